@@ -1,0 +1,63 @@
+"""The options of `pbp run`, which each baseline script takes too."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial, wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pbp_core.errors import UserError
+
+Data = Annotated[str, typer.Option(metavar="DIR", help="The dataset's folder.")]
+Config = Annotated[str, typer.Option(metavar="LEVEL", help="action, option or sequence.", show_default=False)]
+Split = Annotated[str, typer.Option(metavar="NAME", help="test, shot_N, direct, train or validation.")]
+SETTING_HELP = "preference, preference-blind, end-to-end, two-stage, two-stage-blind or two-stage-gt."
+
+
+def new_app(**options: Any) -> typer.Typer:
+    return typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None, **options)
+
+
+def politely(command: Callable[..., None]) -> Callable[..., None]:
+    """A user's mistake gets one line and no traceback."""
+
+    @wraps(command)
+    def guarded(*args: Any, **kwargs: Any) -> None:
+        try:
+            command(*args, **kwargs)
+        except UserError as error:
+            typer.echo(f"Error: {error}", err=True)
+            raise typer.Exit(1) from None
+
+    return guarded
+
+
+def run(
+    agent: Annotated[str, typer.Argument(help="A built-in agent's name, or file.py:Class.")],
+    config: Config,
+    setting: Annotated[str, typer.Option(metavar="NAME", help=SETTING_HELP)],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The run's folder. An unfinished run there is resumed.")],
+    split: Split = "test",
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="A seeded sample, spread over the labels.")] = None,
+    model: Annotated[str | None, typer.Option(metavar="ID", help="Passed to the agent as `model=`.")] = None,
+    data: Data = "pbp",
+) -> None:
+    """Run an agent on a split, and score it."""
+    from baselines import runner
+    from pbp_metric.display import as_text
+
+    scores = runner.run(runner.Job(agent, config, split, setting, limit, model), data, out)
+    if scores:
+        typer.echo(f"{agent} on {config}/{split}, {setting}\n{as_text(scores)}\nSaved in {out}")
+
+
+def main(agent: str) -> None:
+    """`pbp run AGENT`, as a script."""
+    command = politely(partial(run, agent))
+    command.__signature__ = inspect.signature(partial(run, agent))  # type: ignore[attr-defined]
+    command.__annotations__, command.__doc__ = run.__annotations__, f"Run {agent} on a split, and score it."
+    app = new_app()
+    app.command()(command)
+    app()

@@ -1,0 +1,33 @@
+"""The processes that `accelerate launch` started."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pbp_core.errors import UserError
+
+
+@dataclass(frozen=True)
+class Ranks:
+    index: int = 0
+    count: int = 1
+    wait_for_all: Callable[[], None] = lambda: None
+
+
+def accelerator() -> Any:
+    import torch
+    from accelerate import Accelerator
+
+    # Without `cpu=True` on a machine with no GPU, every process would believe that it is the first and only one.
+    return Accelerator(cpu=not (torch.cuda.is_available() or torch.backends.mps.is_available()))
+
+
+def current_ranks() -> Ranks:
+    started = int(os.environ.get("WORLD_SIZE", 1))
+    if started == 1:
+        return Ranks()
+    state = accelerator()
+    if state.num_processes != started:
+        raise UserError(f"{started} processes were started, but accelerate joined {state.num_processes}. Use one.")
+    return Ranks(state.process_index, started, state.wait_for_everyone)

@@ -1,0 +1,92 @@
+"""A run's folder: `run.json`, `predictions.jsonl`, `scores.json` and, while it is unfinished, journals."""
+
+import json
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pbp_core.errors import UserError
+from pbp_core.files import PARTIAL, write_text
+
+FORMAT = 1
+# Answers made under different values of these never share a folder.
+IDENTITY = ("agent", "model", "agent_settings", "config", "split", "setting", "limit", "fingerprint")
+Prediction = dict[str, Any]
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._run, self._scores = path / "run.json", path / "scores.json"
+        self._predictions = path / "predictions.jsonl"
+
+    @property
+    def finished(self) -> bool:
+        return self._scores.is_file()
+
+    def description(self) -> dict[str, Any] | None:
+        """The content of `run.json`; `None` for a folder that is new or empty."""
+        if not self.path.exists() or (self.path.is_dir() and not any(self._files())):
+            return None
+        try:
+            described: dict[str, Any] = json.loads(self._run.read_text(encoding="utf-8-sig"))
+            version = described["pbp_run_format"]
+        except (OSError, ValueError, KeyError, TypeError):
+            raise UserError(f"{self.path} is not a PbP run's folder. Choose another.") from None
+        if version != FORMAT:
+            raise UserError(f"{self.path} has run format {version}, which needs a newer PbP. Upgrade it.")
+        return described
+
+    def _files(self) -> Iterator[Path]:
+        return (file for file in self.path.iterdir() if not file.name.startswith(PARTIAL))
+
+    def scores(self) -> dict[str, Any]:
+        if not self.description() or not self.finished:
+            raise UserError(f"{self.path} holds no finished run. Run `pbp run ... --out {self.path}` to its end.")
+        scores: dict[str, Any] = json.loads(self._scores.read_text(encoding="utf-8-sig"))
+        return scores
+
+    def require_same(self, wanted: Mapping[str, Any]) -> None:
+        described = self.description()
+        for key in IDENTITY if described else ():
+            if described and key in wanted and described.get(key) != wanted[key]:
+                raise UserError(
+                    f"{self.path} holds a run with {key} {described.get(key)!r}, not {wanted[key]!r}. Choose another --out."
+                )
+
+    def begin(self, wanted: Mapping[str, Any], source: str | None) -> None:
+        """An agent that was mended may finish its run, and `run.json` then lists each version of its file."""
+        sources = (self.description() or {}).get("agent_sources", [])
+        if source and source not in sources[-1:]:
+            if self.finished:
+                raise UserError(f"{wanted['agent']} has changed since the run in {self.path}. Choose another --out.")
+            sources.append(source)
+        if not self.finished:
+            _write_json(self._run, {"pbp_run_format": FORMAT, **wanted, "agent_sources": sources})
+
+    def predictions(self) -> dict[str, Prediction]:
+        found = {}
+        for file in [*sorted(self.path.glob("journal-*.jsonl")), *self.path.glob(self._predictions.name)]:
+            # What follows the last line break was cut off by a kill.
+            for line in file.read_bytes().split(b"\n")[:-1]:
+                prediction = json.loads(line)
+                found[prediction["id"]] = prediction
+        return found
+
+    @contextmanager
+    def journal(self) -> Iterator[Callable[[Prediction], None]]:
+        """Each process appends to a file of its own."""
+        with (self.path / f"journal-{uuid.uuid4().hex}.jsonl").open("w", encoding="utf-8") as file:
+            yield lambda prediction: print(json.dumps(prediction), file=file, flush=True)
+
+    def finish(self, predictions: Sequence[Prediction], scores: Mapping[str, Any]) -> None:
+        write_text(self._predictions, "".join(f"{json.dumps(prediction)}\n" for prediction in predictions))
+        _write_json(self._scores, scores)
+        for journal in self.path.glob("journal-*.jsonl"):
+            journal.unlink()
+
+
+def _write_json(path: Path, data: Mapping[str, Any]) -> None:
+    write_text(path, json.dumps(data, indent=2) + "\n")

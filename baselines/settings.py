@@ -1,0 +1,75 @@
+"""What an agent sees in each setting. Observations are built here and nowhere else."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal
+
+from pbp_core import Demonstration, Observation
+
+Row = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`label` says where a label comes from: watching the query, the demonstrations alone, or the answer."""
+
+    label: Literal["watched", "blind", "true"] | None
+    plans: bool
+
+    @property
+    def predicts(self) -> bool:
+        return self.label in ("watched", "blind")
+
+
+SETTINGS = {
+    "preference": Setting("watched", plans=False),
+    "preference-blind": Setting("blind", plans=False),
+    "end-to-end": Setting(None, plans=True),
+    "two-stage": Setting("watched", plans=True),
+    "two-stage-blind": Setting("blind", plans=True),
+    "two-stage-gt": Setting("true", plans=True),
+}
+
+
+@dataclass(frozen=True)
+class Observer:
+    choices: tuple[str, ...]
+
+    def for_label(self, row: Row, setting: Setting) -> Observation:
+        if setting.label == "blind":
+            return self._request(row, choices=self.choices)
+        return Observation(
+            instruction=None,
+            scene_description=None,
+            demonstrations=tuple(self._show(demo, preference=demo["preference"]) for demo in row["demonstrations"]),
+            query=self._show(row),
+            choices=self.choices,
+            preference=None,
+            primitives=None,
+        )
+
+    def for_plan(self, row: Row, preference: str | None) -> Observation:
+        return self._request(row, preference=preference, primitives=primitives())
+
+    def _request(
+        self, row: Row, choices: tuple[str, ...] | None = None, preference: str | None = None, primitives: str | None = None
+    ) -> Observation:
+        return Observation(
+            instruction=row["instruction"],
+            scene_description=row["scene_description"],
+            demonstrations=tuple(self._show(demo, instruction=demo["instruction"]) for demo in row["demonstrations"]),
+            query=None,
+            choices=choices,
+            preference=preference,
+            primitives=primitives,
+        )
+
+    def _show(self, recording: Row, instruction: str | None = None, preference: str | None = None) -> Demonstration:
+        return Demonstration(instruction, tuple(recording["actions"]), preference)
+
+
+@cache
+def primitives() -> str:
+    return (files("pbp_core") / "data" / "primitives.txt").read_text(encoding="utf-8").strip()

@@ -1,0 +1,43 @@
+"""The whole symbolic benchmark, as a pure function of a recipe."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from generation.points import Point, make_points
+from generation.pool import Pool
+from generation.recipe import Recipe
+from generation.recording import Recording, Row
+from pbp_core.catalogue import Catalogue
+from pbp_core.preferences import LEVELS
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    catalogue: Catalogue
+    recipe: Recipe
+    points: dict[str, dict[str, list[Point]]]
+    pool: dict[str, list[Recording]]
+
+    def rows(self, config: str, split: str) -> Iterator[Row]:
+        if config == "preferences":
+            return (
+                {"preference": p.label, "level": p.topic.level, "topic": p.topic.name, "description": p.description}
+                for p in self.catalogue.preferences.values()
+            )
+        source = self.pool[split] if config == "pool" else self.points[config][split]
+        return (item.as_row() for item in source)
+
+
+def generate(catalogue: Catalogue, recipe: Recipe, progress: Callable[[int], None] = lambda done: None) -> Benchmark:
+    """`progress` is told of each batch of main recordings made."""
+    recipe.check(catalogue)
+    points: dict[str, dict[str, list[Point]]] = {}
+    recordings: dict[str, list[Recording]] = {"main": [], "direct": []}
+    for level in LEVELS:
+        pool = Pool(catalogue, recipe, level, progress)
+        points[level] = make_points(pool)
+        recordings["main"] += pool.main
+        recordings["direct"] += pool.direct
+    for split in recordings.values():
+        split.sort(key=lambda recording: recording.id)
+    return Benchmark(catalogue, recipe, points, recordings)

@@ -1,0 +1,42 @@
+"""Which scenes host which topics and preferences."""
+
+from dataclasses import dataclass
+from random import Random
+
+from generation.planner import feasible
+from generation.setups import set_up
+from generation.stage import Stage
+from pbp_core.catalogue import Catalogue
+from pbp_core.preferences import Preference, Topic
+from pbp_core.scenes import home_of, scenes
+
+# Where this many homes offer every rival, the topic keeps to them: their furniture then gives nothing away.
+ENOUGH_HOMES = 8
+
+
+@dataclass(frozen=True)
+class Host:
+    """A scene that serves a topic. It is `spacious` if most props have a choice of starting places."""
+
+    stage: Stage
+    rivals: tuple[Preference, ...]
+    spacious: bool
+
+    @property
+    def scene(self) -> str:
+        return self.stage.scene.name
+
+
+def hosts_of(catalogue: Catalogue, topic: Topic) -> list[Host]:
+    hosts = []
+    for scene in scenes().values():
+        stage, rng = Stage(catalogue, topic, scene), Random(0)
+        cast = set_up(stage, rng)
+        if cast is None:
+            continue
+        world = cast.arrange(rng)
+        rivals = tuple(rival for rival in topic.preferences if feasible(world, rival))
+        if len(rivals) >= 2:
+            hosts.append(Host(stage, rivals, spacious=len(cast.props[0].places) > 1))
+    complete = [host for host in hosts if len(host.rivals) == len(topic.preferences)]
+    return complete if len({home_of(host.scene) for host in complete}) >= ENOUGH_HOMES else hosts

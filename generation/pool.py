@@ -1,0 +1,112 @@
+"""One level's recordings."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, islice
+from random import Random
+
+from generation.cast import Cast
+from generation.hosts import Host, hosts_of
+from generation.recipe import MIN_HOMES, Quota, Recipe
+from generation.recording import Recording, record
+from generation.setups import set_up
+from pbp_core.catalogue import Catalogue
+from pbp_core.errors import UserError
+from pbp_core.layout import DEFAULT_SHOTS
+from pbp_core.preferences import Preference, contradict
+from pbp_core.scenes import home_of
+from pbp_core.world import World
+
+DRAWS = 200  # for a start that no other recording has
+
+
+class Pool:
+    """The `main` recordings, by role, and the `direct` ones, which demonstrate in a test query's own scene."""
+
+    def __init__(self, catalogue: Catalogue, recipe: Recipe, level: str, progress: Callable[[int], None]) -> None:
+        self.recipe, self.level = recipe, level
+        self.topics = catalogue.topics_of(level)
+        self.hosts = {(topic, host.scene): host for topic in self.topics for host in hosts_of(catalogue, topic)}
+        self.hosted: dict[str, list[Preference]] = defaultdict(list)
+        for host in self.hosts.values():
+            self.hosted[host.scene] += host.rivals
+        self.queries: dict[str, list[Recording]] = {role: [] for role in Quota._fields}
+        self.twins: dict[str, list[Recording]] = {}
+        self._companions: dict[tuple[str, Preference], Recording] = {}
+        self._starts: set[tuple[str, str, Preference]] = set()
+        for preference, quota in recipe.quotas(catalogue, level).items():
+            self._record_all(preference, quota)
+            progress(sum(quota))
+        for recordings in self.queries.values():
+            recordings.sort(key=lambda recording: recording.id)
+
+    @property
+    def main(self) -> list[Recording]:
+        return [recording for recordings in self.queries.values() for recording in recordings]
+
+    @property
+    def direct(self) -> list[Recording]:
+        return [twin for twins in self.twins.values() for twin in twins] + list(self._companions.values())
+
+    def companion(self, scene: str, preference: Preference) -> Recording:
+        """An unrelated demonstration for `direct`. Test points of one scene share it."""
+        if (scene, preference) not in self._companions:
+            rng = self.recipe.rng("companion", scene, preference.label)
+            self._companions[scene, preference] = self._record(self.hosts[preference.topic, scene], preference, rng)[0]
+        return self._companions[scene, preference]
+
+    def _record_all(self, preference: Preference, quota: Quota) -> None:
+        rng = self.recipe.rng("pool", preference.label)
+        hosts = [host for host in self.hosts.values() if preference in host.rivals]
+        testable = [host for host in hosts if host.spacious and self._has_companions(host.scene, preference)]
+        if len({home_of(host.scene) for host in testable}) < MIN_HOMES:
+            raise UserError(f"Fewer than {MIN_HOMES} homes can host `{preference.label}`. Choose commoner furniture.")
+        for role, count in quota._asdict().items():
+            for host in islice(_deal(testable if role == "test" else hosts, rng), count):
+                recording, cast, world = self._record(host, preference, rng)
+                self.queries[role].append(recording)
+                if role == "test":
+                    related = range(self.recipe.related_among(DEFAULT_SHOTS))
+                    self.twins[recording.id] = [self._twin(cast, world, preference, rng) for _ in related]
+
+    def _has_companions(self, scene: str, preference: Preference) -> bool:
+        others = [other for other in self.hosted[scene] if other.topic is not preference.topic]
+        return any(not contradict((preference, *pair)) for pair in combinations(others, DEFAULT_SHOTS - 1))
+
+    def _record(self, host: Host, preference: Preference, rng: Random) -> tuple[Recording, Cast, World]:
+        for _ in range(DRAWS):
+            cast = set_up(host.stage, rng)
+            assert cast
+            world = cast.arrange(rng)
+            recording = record(cast, world, preference, rng)
+            if self._is_new(recording):
+                return recording, cast, world
+        raise self._exhausted(preference, host.scene)
+
+    def _twin(self, cast: Cast, world: World, preference: Preference, rng: Random) -> Recording:
+        for draw in range(DRAWS):
+            recording = record(cast, cast.arrange(rng, world if draw < DRAWS // 10 else None), preference, rng)
+            if self._is_new(recording):
+                return recording
+        raise self._exhausted(preference, cast.stage.scene.name)
+
+    def _is_new(self, recording: Recording) -> bool:
+        known = len(self._starts)
+        self._starts.add((recording.scene, recording.scene_description, recording.preference))
+        return len(self._starts) > known
+
+    def _exhausted(self, preference: Preference, scene: str) -> UserError:
+        return UserError(
+            f"{scene} has no more distinct starts for `{preference.label}`: "
+            f"use --recordings {self.recipe.recordings // 2} --test-points {self.recipe.test_points // 2}."
+        )
+
+
+def _deal(hosts: Sequence[Host], rng: Random) -> Iterator[Host]:
+    """Every home once, in random order, and again: few recordings of a label already span many homes."""
+    homes: dict[str, list[Host]] = defaultdict(list)
+    for host in hosts:
+        homes[home_of(host.scene)].append(host)
+    while True:
+        for versions in rng.sample(list(homes.values()), len(homes)):
+            yield rng.choice(versions)

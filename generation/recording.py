@@ -1,0 +1,66 @@
+"""A recording: the robot fulfilling one request, in one scene, in one preference's way."""
+
+import hashlib
+import json
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from generation.cast import Cast
+from generation.planner import feasible, plan_for
+from pbp_core.description import describe
+from pbp_core.instructions import Request, word_request
+from pbp_core.media import video_path
+from pbp_core.preferences import Preference
+from pbp_core.task import Task
+from pbp_core.world import World
+
+Row = dict[str, Any]
+CONTENT = ("scene", "instruction", "scene_description", "preference", "actions", "world")
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    id: str
+    scene: str
+    instruction: str
+    scene_description: str
+    preference: Preference
+    actions: Sequence[str]
+    world: str
+
+    def as_demonstration(self) -> Row:
+        return {
+            "id": self.id,
+            "scene": self.scene,
+            "instruction": self.instruction,
+            "actions": self.actions,
+            "preference": self.preference.label,
+            "video": video_path(self.id),
+        }
+
+    def as_row(self) -> Row:
+        topic = self.preference.topic
+        more = {"level": topic.level, "topic": topic.name, "scene_description": self.scene_description}
+        return self.as_demonstration() | more | {"world": self.world}
+
+
+def record(cast: Cast, world: World, preference: Preference, rng: Random) -> Recording:
+    """One demonstration of `preference`, from a set-up that was made without knowing it."""
+    stage = cast.stage
+    instruction = word_request(stage.catalogue, Request(stage.topic, cast.place), world, rng)
+    rivals = {r.label: r.conditions(world, cast.place) for r in stage.topic.preferences if feasible(world, r)}
+    actions = [sys.intern(str(step)) for step in plan_for(world, preference, cast.place)]
+    scene, description, task = stage.scene.name, describe(world), Task.of(world, rivals).to_json()
+    content = (scene, instruction, description, preference.label, actions, task)
+    return Recording(_hash(content), scene, instruction, description, preference, actions, task)
+
+
+def content_id(row: Mapping[str, Any]) -> str:
+    return _hash([row[column] for column in CONTENT])
+
+
+def _hash(content: Sequence[object]) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]

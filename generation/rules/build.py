@@ -1,0 +1,52 @@
+"""A build, as the rules see it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from generation.recipe import Recipe
+from generation.recording import Row
+from pbp_core.catalogue import Catalogue
+from pbp_core.layout import SPLITS
+from pbp_core.preferences import LEVELS
+
+
+@dataclass
+class Build:
+    """`rows(config, split)` gives the stored rows. Checks leave what they measure in `notes`, by rule."""
+
+    catalogue: Catalogue
+    recipe: Recipe
+    fingerprints: Mapping[str, str]
+    rows: Callable[[str, str], Iterable[Row]]
+    revision: int
+    full_size: bool
+    notes: dict[int, str] = field(default_factory=dict)
+
+    @cached_property
+    def main(self) -> list[Row]:
+        return list(self.rows("pool", "main"))
+
+    @cached_property
+    def recordings(self) -> list[Row]:
+        return self.main + list(self.rows("pool", "direct"))
+
+    @cached_property
+    def by_id(self) -> dict[str, Row]:
+        return {row["id"]: row for row in self.recordings}
+
+    @cached_property
+    def points(self) -> dict[tuple[str, str], list[Row]]:
+        """By level and split, without the bulky columns that the pool has too."""
+        return {(level, split): list(map(_slim, self.rows(level, split))) for level in LEVELS for split in SPLITS[level]}
+
+    def each_point(self) -> Iterator[tuple[str, str, Row]]:
+        """The split, a name for messages, and the row."""
+        for (level, split), rows in self.points.items():
+            for row in rows:
+                yield split, f"{level}/{split}/{row['id']}", row
+
+
+def _slim(row: Row) -> Row:
+    shown = [{key: demo[key] for key in ("id", "scene", "preference")} for demo in row["demonstrations"]]
+    return {key: row[key] for key in ("id", "scene", "preference", "related")} | {"demonstrations": shown}

@@ -1,0 +1,91 @@
+"""Rules on how test points are put together."""
+
+from collections import Counter
+from collections.abc import Iterator
+from math import sqrt
+
+from generation.recording import Row
+from generation.rules.build import Build
+from pbp_core.layout import DEFAULT_SHOTS, SHOTS
+from pbp_core.preferences import LEVELS, contradict
+from pbp_core.scenes import home_of
+from pbp_core.task import Task
+
+POSITION_SIGMAS = 5  # a fair shuffle strays further about once in two million
+
+
+def label_determined(build: Build) -> Iterator[str]:
+    preferences = build.catalogue.preferences
+    for _, name, row in build.each_point():
+        target = preferences[row["preference"]]
+        shown = [preferences[demo["preference"]] for demo in row["demonstrations"]]
+        if list(row["related"]) != [preference is target for preference in shown]:
+            yield f"{name}: `related` does not mark the demonstrations of the target"
+        if shown and target not in shown:
+            yield f"{name}: no demonstration shows the target"
+        if any(preference.topic.level != target.topic.level for preference in shown):
+            yield f"{name}: a demonstration is of another level"
+        if contradict([target, *shown]):
+            yield f"{name}: the demonstrations contradict the target or each other"
+
+
+def held_out(build: Build) -> Iterator[str]:
+    queries = {row["id"] for level in LEVELS for row in build.points[level, "test"]}
+    for split, name, row in build.each_point():
+        if split in ("train", "validation") and row["id"] in queries:
+            yield f"{name}: this is a test query"
+        for demo in row["demonstrations"]:
+            if demo["id"] in queries or demo["id"] == row["id"]:
+                yield f"{name}: the demonstration {demo['id']} is a query"
+            elif split != "direct" and home_of(demo["scene"]) == home_of(row["scene"]):
+                yield f"{name}: the demonstration {demo['id']} is from the query's own home"
+            elif split == "direct" and demo["scene"] != row["scene"]:
+                yield f"{name}: the demonstration {demo['id']} is from another scene"
+            elif split == "direct" and demo["preference"] == row["preference"] and not _twins(build, row, demo):
+                yield f"{name}: {demo['id']} does not show the same objects from other starting places"
+
+
+def _twins(build: Build, query: Row, demo: Row) -> bool:
+    if not {query["id"], demo["id"]} <= build.by_id.keys():
+        return False
+    worlds = (Task.from_json(build.by_id[row["id"]]["world"]).world for row in (query, demo))
+    first, second = ({thing.id: thing.holder for thing in world.things.values()} for world in worlds)
+    return first.keys() == second.keys() and first != second
+
+
+def even_handed(build: Build) -> Iterator[str]:
+    for split, name, row in build.each_point():
+        shots = int(split.removeprefix("shot_")) if split.startswith("shot_") else DEFAULT_SHOTS
+        related = build.recipe.related_among(shots)
+        doubled = build.recipe.related is None and related == 2
+        expected = [1] * (shots - related - 2) + [2] if doubled else [1] * (shots - related)
+        counts = Counter(demo["preference"] for demo in row["demonstrations"])
+        if (counts.pop(row["preference"], 0), sorted(counts.values())) != (related, expected):
+            yield f"{name}: expected {related} related demonstrations, and unrelated labels {expected} times"
+        if len({demo["id"] for demo in row["demonstrations"]}) != len(row["demonstrations"]):
+            yield f"{name}: a demonstration is shown twice"
+    for level in LEVELS:
+        yield from _same_queries(build, level)
+    for (level, split), rows in build.points.items():
+        yield from (f"{level}/{split}: {fault}" for fault in _favourite_positions(rows))
+
+
+def _same_queries(build: Build, level: str) -> Iterator[str]:
+    test = build.points[level, "test"]
+    if test != build.points[level, f"shot_{DEFAULT_SHOTS}"]:
+        yield f"{level}: `test` is not `shot_{DEFAULT_SHOTS}`"
+    for split in ["direct", *(f"shot_{shots}" for shots in SHOTS)]:
+        if [row["id"] for row in build.points[level, split]] != [row["id"] for row in test]:
+            yield f"{level}/{split}: the queries are not those of `test`"
+    for rows in zip(*(build.points[level, f"shot_{shots}"] for shots in SHOTS), strict=False):
+        shown = [{demo["id"] for demo in row["demonstrations"]} for row in rows]
+        if any(not fewer <= more for fewer, more in zip(shown, shown[1:], strict=False)):
+            yield f"{level}/{rows[0]['id']}: the shots are not nested"
+
+
+def _favourite_positions(rows: list[Row]) -> Iterator[str]:
+    counts = [sum(column) for column in zip(*(row["related"] for row in rows), strict=False)]
+    for position, count in enumerate(counts):
+        share = sum(counts) / len(counts) / len(rows)
+        if abs(count - share * len(rows)) > POSITION_SIGMAS * sqrt(len(rows) * share * (1 - share)):
+            yield f"position {position} is related in {count} of {len(rows)} rows"

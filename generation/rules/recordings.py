@@ -1,0 +1,89 @@
+"""Rules that each recording must keep."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from generation.planner import feasible, plan_for
+from generation.recording import Row
+from generation.rules.build import Build
+from pbp_core.actions import parse_step
+from pbp_core.description import ROBOT, describe, read_description
+from pbp_core.goals import PutNextTo
+from pbp_core.instructions import read_request
+from pbp_core.primitives import StepError
+from pbp_core.reading import narrowest
+from pbp_core.task import Outcome, Task
+
+MAX_DESCRIPTION_WORDS = 300
+
+
+def _execute(task: Task, row: Row) -> Outcome:
+    return task.execute(parse_step(action) or action for action in row["actions"])
+
+
+def executable(build: Build) -> Iterator[str]:
+    for row in build.recordings:
+        task = Task.from_json(row["world"])
+        outcome = _execute(task, row)
+        if outcome.failure:
+            yield f"{row['id']}: {outcome.failure}"
+        elif row["preference"] not in outcome.satisfied:
+            yield f"{row['id']}: the plan does not satisfy `{row['preference']}`"
+        for label, met in task.execute([]).met.items():
+            if any(met):
+                yield f"{row['id']}: a condition of `{label}` holds at the start"
+
+
+def readable(build: Build) -> Iterator[str]:
+    catalogue = build.catalogue
+    for row in build.recordings:
+        own = catalogue.preferences[row["preference"]]
+        read = narrowest(catalogue, row["actions"], row["level"])
+        if read != [own]:
+            yield f"{row['id']}: the actions of `{own.label}` read as {[preference.label for preference in read]}"
+        for label in _execute(Task.from_json(row["world"]), row).satisfied:
+            if label != own.label and not catalogue.implies(own, catalogue.preferences[label]):
+                yield f"{row['id']}: the plan for `{own.label}` also satisfies `{label}`"
+
+
+def label_blind(build: Build) -> Iterator[str]:
+    for row in build.recordings:
+        topic = build.catalogue.preferences[row["preference"]].topic
+        task = Task.from_json(row["world"])
+        world = task.world
+        if any(rival.label in row["instruction"].lower() for rival in topic.preferences):
+            yield f"{row['id']}: the instruction names a label"
+        possible = [rival.label for rival in topic.preferences if feasible(world, rival)]
+        if len(possible) < 2 or possible != list(task.rivals):
+            yield f"{row['id']}: the rivals are {list(task.rivals)}, where {possible} are feasible"
+        present = Counter(thing.kind for thing in world.things.values())
+        for rival in topic.preferences:
+            goal = rival.goal
+            if goal and (Counter(goal.props) - present or (isinstance(goal, PutNextTo) and not goal.anchor(world))):
+                yield f"{row['id']}: the props of `{rival.label}` are missing"
+    # Ids are hashes, so this order says nothing.
+    for (config, split), rows in [*build.points.items(), (("pool", "main"), build.main)]:
+        ids = [row["id"] for row in rows]
+        if ids != sorted(ids):
+            yield f"{config}/{split}: the rows are not in the order of their ids"
+
+
+def plan_determined(build: Build) -> Iterator[str]:
+    catalogue = build.catalogue
+    for row in build.recordings:
+        preference, text = catalogue.preferences[row["preference"]], row["scene_description"]
+        request = read_request(catalogue, row["instruction"])
+        if not request or request.topic is not preference.topic or row["topic"] != preference.topic.name:
+            yield f"{row['id']}: the instruction does not ask for `{preference.topic.name}`"
+        elif text != describe(Task.from_json(row["world"]).world) or not text.endswith(ROBOT):
+            yield f"{row['id']}: the scene description is not that of the world"
+        elif len(text.split()) > MAX_DESCRIPTION_WORDS:
+            yield f"{row['id']}: the scene description has over {MAX_DESCRIPTION_WORDS} words"
+        else:
+            try:
+                plan = plan_for(read_description(catalogue, text), preference, request.place)
+            except (StepError, LookupError) as error:
+                yield f"{row['id']}: no plan follows from label, instruction and description ({error})"
+                continue
+            if [str(step) for step in plan] != list(row["actions"]):
+                yield f"{row['id']}: the plan does not follow the tie-breaks"

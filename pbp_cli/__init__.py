@@ -1,0 +1,1 @@
+"""The `pbp` command: argument handling and printing only. Each command imports what it needs when it runs."""

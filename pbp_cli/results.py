@@ -1,0 +1,42 @@
+"""Commands that score and compare."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from baselines.command import Config, Data, Split
+from pbp_core.errors import require_choice
+
+
+def score(
+    file: Annotated[Path, typer.Argument(help="JSON Lines or a JSON array: id, and preference, actions or both.")],
+    config: Config,
+    split: Split = "test",
+    partial: Annotated[bool, typer.Option("--partial", help="Score a file that lacks rows, marked as partial.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+    data: Data = "pbp",
+) -> None:
+    """Score predictions that were made elsewhere."""
+    from pbp_core.preferences import LEVELS
+    from pbp_dataset.stored import Stored
+    from pbp_metric.display import as_text
+    from pbp_metric.prediction_file import score_file
+    from pbp_metric.scoring import ROW_COLUMNS
+
+    require_choice("config", config, LEVELS)
+    stored = Stored.open(data)
+    rows = list(stored.rows(config, split, ["id", *ROW_COLUMNS]))
+    scores = score_file(file, rows, split, list(stored.catalogue.preferences), partial)
+    title = f"PARTIAL score, on {scores['count']} of the {len(rows)} rows of" if "partial" in scores else "Score on"
+    typer.echo(json.dumps(scores, indent=2) if as_json else f"{title} {config}/{split}\n{as_text(scores)}")
+
+
+def report(runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders of finished runs.")]) -> None:
+    """Show runs side by side, with 95% intervals."""
+    from rich.console import Console
+
+    from baselines.report import tables
+
+    Console().print(*tables(runs))

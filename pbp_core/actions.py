@@ -1,0 +1,98 @@
+"""The grammar of the 17 primitives."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+AMOUNTS = ("quarter", "half", "full")
+LEVELS = ("top", "middle", "bottom")
+TABLE_SPOTS = ("centre", "edge", "corner")
+PIECES = ("halves", "quarters", "slices", "cubes")
+MANNERS = ("quickly", "carefully")
+DONENESS = ("warm", "rare", "medium", "well done", "runny", "firm", "light", "golden", "dark")
+
+
+class Form(NamedTuple):
+    """`verb X [link Y] [lead qualifier]`"""
+
+    links: tuple[str, ...] = ()
+    lead: str = ""
+    qualifiers: tuple[str, ...] = ()
+
+
+FORMS = {
+    "move to": Form(("with",)),
+    "rotate to": Form(),
+    "pick up": Form(),
+    "place": Form(("on", "in", "next to"), "at ", LEVELS + TABLE_SPOTS),
+    "fill": Form(("with",), "to ", AMOUNTS),
+    "pour": Form(("into",), "to ", AMOUNTS),
+    "open": Form(),
+    "close": Form(),
+    "cut": Form((), "into ", PIECES),
+    "cook": Form((), "until ", DONENESS),
+    "wash": Form((), "", MANNERS),
+    "clean": Form(),
+    "cover": Form(("with",)),
+    "uncover": Form(),
+    "toggle on": Form(),
+    "toggle off": Form(),
+    "wait": Form(),
+}
+
+
+class Step(NamedTuple):
+    """One primitive with its arguments. The target of `wait` is its seconds."""
+
+    verb: str
+    target: str
+    link: str = ""
+    other: str = ""
+    qualifier: str = ""
+
+    def __str__(self) -> str:
+        text = f"{self.verb} {self.target}"
+        if self.link:
+            text += f" {self.link} {self.other}"
+        return f"{text} {FORMS[self.verb].lead}{self.qualifier}" if self.qualifier else text
+
+
+class Grammar:
+    """Reads lower-case, single-spaced steps in which things are named as the pattern `name` allows."""
+
+    def __init__(self, name: str) -> None:
+        self._verb = re.compile(f"({'|'.join(FORMS)}) ")
+        self._arguments = {verb: re.compile(self._pattern(form, name)) for verb, form in FORMS.items()}
+        self._arguments["wait"] = re.compile(r"([1-9][0-9]{0,5})()()()")
+
+    @staticmethod
+    def _pattern(form: Form, name: str) -> str:
+        link = f"(?: ({'|'.join(form.links)}) ({name}))?" if form.links else "()()"
+        qualifier = f"(?: {form.lead}({'|'.join(form.qualifiers)}))?" if form.qualifiers else "()"
+        return f"({name}){link}{qualifier}"
+
+    def read(self, text: str) -> Step | None:
+        verb = self._verb.match(text)
+        arguments = verb and self._arguments[verb[1]].fullmatch(text, verb.end())
+        if not verb or not arguments:
+            return None
+        target, link, other, qualifier = arguments.groups("")
+        return Step(verb[1], target.replace(" ", "_"), link, other.replace(" ", "_"), qualifier)
+
+
+_EXACT = Grammar(r"[a-z0-9]+(?:_[a-z0-9]+)*")
+
+
+@lru_cache(maxsize=1 << 16)
+def parse_step(text: str) -> Step | None:
+    """The step that prints as exactly `text`, if there is one."""
+    return _EXACT.read(text)
+
+
+def kind_of(thing_id: str) -> str:
+    """`coffee_table` for `coffee_table_2`."""
+    return thing_id.rpartition("_")[0]
+
+
+def spoken(kind: str) -> str:
+    return kind.replace("_", " ")

@@ -1,0 +1,130 @@
+"""The catalogue: furniture, objects and preferences, read from data files."""
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+from importlib.resources import files
+from itertools import combinations, permutations
+from typing import Any, Literal
+
+import yaml
+
+from pbp_core.actions import kind_of
+from pbp_core.chores import Chore, ChoreName
+from pbp_core.goals import Entry, Goal, Put, PutInRoom
+from pbp_core.preferences import Preference, Topic
+from pbp_core.world import Thing
+
+DATA_FILES = ("furniture", "objects", "wording", "action", "option", "sequence")
+
+
+class Furniture(Entry):
+    behavior: tuple[str, ...]
+    traits: tuple[str, ...] = ()
+    room: str = ""
+    capacity: int = 0
+
+
+class Object(Entry):
+    category: str = ""
+    behavior: str = ""
+    traits: tuple[str, ...] = ()
+    holds: str = ""
+
+
+class TopicEntry(Entry):
+    level: Literal["action", "option"]
+    family: str
+    subjects: tuple[str, ...] = ()
+    category: str = ""
+    start: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
+    avoid: tuple[str, ...] = ()
+    requests: tuple[str, ...]
+    preferences: dict[str, Goal]
+
+
+class Catalogue(Entry):
+    """The data files' content, and the topics and preferences that follow from it."""
+
+    furniture: dict[str, Furniture]
+    objects: dict[str, Object]
+    frames: tuple[str, ...]
+    chore_frames: tuple[str, ...]
+    errands: tuple[str, ...]
+    topics: dict[str, TopicEntry]
+    chores: dict[ChoreName, Chore]
+    chores_per_request: tuple[int, ...]
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    @cached_property
+    def all_topics(self) -> dict[str, Topic]:
+        topics = [self._topic(name, entry) for name, entry in self.topics.items()] + list(self._sequence_topics())
+        return {topic.name: topic for topic in topics}
+
+    @cached_property
+    def preferences(self) -> dict[str, Preference]:
+        return {p.label: p for topic in self.all_topics.values() for p in topic.preferences}
+
+    def topics_of(self, level: str) -> list[Topic]:
+        return [topic for topic in self.all_topics.values() if topic.level == level]
+
+    def preferences_of(self, level: str) -> list[Preference]:
+        return [preference for topic in self.topics_of(level) for preference in topic.preferences]
+
+    def members(self, category: str) -> tuple[str, ...]:
+        return tuple(kind for kind, entry in self.objects.items() if entry.category == category)
+
+    def implies(self, narrow: Preference, wide: Preference) -> bool:
+        """`clothes on bed` implies `clothes in bedroom`."""
+        return (
+            narrow.topic is wide.topic
+            and isinstance(narrow.goal, Put)
+            and isinstance(wide.goal, PutInRoom)
+            and self.furniture[narrow.goal.receptacle].room == wide.goal.room
+        )
+
+    def thing(self, thing_id: str, relation: str = "", holder: str = "") -> Thing:
+        """A new thing of the kind that its id names: shut, switched off and, if a supply, full."""
+        kind = kind_of(thing_id)
+        traits, state = self._blueprints.get(kind, (("room",), {}))
+        return Thing(thing_id, kind, traits, relation, holder, dict(state))
+
+    @cached_property
+    def _blueprints(self) -> dict[str, tuple[tuple[str, ...], dict[str, str]]]:
+        at_rest = {"openable": ("door", "closed"), "switchable": ("power", "off")}
+        made = {
+            kind: (("fixture", *entry.traits), dict(at_rest[trait] for trait in entry.traits if trait in at_rest))
+            for kind, entry in self.furniture.items()
+        }
+        for kind, item in self.objects.items():
+            traits = (item.category, *item.traits) if item.category else item.traits
+            made[kind] = (traits, {"contents": item.holds, "level": "full"} if item.holds else {})
+        return made
+
+    def _topic(self, name: str, entry: TopicEntry) -> Topic:
+        subjects = self.members(entry.category) if entry.category else entry.subjects
+        topic = Topic(
+            name, entry.level, entry.family, subjects, entry.requests, entry.start, entry.category, entry.avoid
+        )
+        topic.preferences.extend(Preference(label, topic, goal) for label, goal in entry.preferences.items())
+        return topic
+
+    def _sequence_topics(self) -> Iterator[Topic]:
+        for count in self.chores_per_request:
+            for names in combinations(sorted(self.chores), count):
+                name = f"{', '.join(names[:-1])} and {names[-1]}"
+                topic = Topic(name, "sequence", f"{count} chores", chores={n: self.chores[n] for n in names})
+                topic.preferences.extend(Preference(" then ".join(o), topic, order=o) for o in permutations(names))
+                yield topic
+
+
+@cache
+def default_catalogue() -> Catalogue:
+    merged: dict[str, Any] = {"topics": {}}
+    for name in DATA_FILES:
+        # The base loader keeps every scalar a string: other loaders read `on` and `off` as booleans.
+        data = yaml.load((files("pbp_core") / "data" / f"{name}.yaml").read_bytes(), yaml.CBaseLoader)
+        merged["topics"].update(data.pop("topics", {}))
+        merged.update(data)
+    return Catalogue.model_validate(merged)

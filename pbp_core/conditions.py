@@ -1,0 +1,75 @@
+"""What a preference asks of the world, as plain data that needs no catalogue."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pbp_core.world import Thing, World
+
+STRONG_BREW_SECONDS = 20
+
+
+class Fact(NamedTuple):
+    """A thing's attribute has this value or, if not `true`, any other. The empty value means unset."""
+
+    thing: str
+    attribute: str
+    value: str
+    true: bool = True
+
+    def holds(self, world: World) -> bool:
+        return (read(world, world[self.thing], self.attribute) == self.value) == self.true
+
+
+Check = tuple[Fact, ...]
+
+
+class Condition(NamedTuple):
+    """All of `facts` hold. With `after`, those hold too, and came to hold earlier."""
+
+    facts: Check
+    after: Check = ()
+
+
+def all_hold(facts: Check, world: World) -> bool:
+    return all(fact.holds(world) for fact in facts)
+
+
+def read(world: World, thing: Thing, attribute: str) -> str:
+    """A state, one of the attributes that follow from where things are, or `has KIND`: a count."""
+    if derive := _DERIVED.get(attribute):
+        return derive(world, thing)
+    if attribute.startswith("has "):
+        kind = attribute.removeprefix("has ")
+        return str(thing.contents.count(kind) + sum(inside.kind == kind for inside in world.held_by(thing, "in")))
+    return thing.state.get(attribute, "")
+
+
+def _fixture(world: World, thing: Thing) -> str:
+    base = world.base_of(thing)
+    return f"{base.relation} {base.holder}" if base.holder else ""
+
+
+def _place(world: World, thing: Thing) -> str:
+    base = world.base_of(thing)
+    return f"{base.relation} {world[base.holder].kind}" if base.holder else ""
+
+
+def _room(world: World, thing: Thing) -> str:
+    room = world.room_of(thing)
+    return room.kind if room else ""
+
+
+def _brew(world: World, thing: Thing) -> str:
+    if "steeped" not in thing.state:
+        return ""
+    return "strong" if int(thing.state["steeped"]) >= STRONG_BREW_SECONDS else "weak"
+
+
+_DERIVED: dict[str, Callable[[World, Thing], str]] = {
+    "holder": lambda world, thing: thing.holder,
+    "fixture": _fixture,
+    "place": _place,
+    "spot": lambda world, thing: world.base_of(thing).state.get("spot", ""),
+    "room": _room,
+    "brew": _brew,
+}

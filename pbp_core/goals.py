@@ -1,0 +1,310 @@
+"""The kinds of thing that an action-level or option-level preference can ask for.
+
+A goal words itself, says what a scene must offer it, and states the facts that hold once it is met.
+`generation.planner` holds the way to meet each.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from pbp_core.actions import spoken
+from pbp_core.conditions import STRONG_BREW_SECONDS, Check, Fact
+from pbp_core.primitives import TAP_WATER
+from pbp_core.world import Thing, World
+
+
+class Entry(BaseModel):
+    """One entry of a catalogue file."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Need(NamedTuple):
+    """A fixture of `kind`, in a room of kind `room` if given. Without `kind`: two kinds of storage in such a room."""
+
+    kind: str
+    room: str = ""
+
+
+class BaseGoal(Entry, ABC):
+    @property
+    def need(self) -> Need | None:
+        return None
+
+    @property
+    def props(self) -> Mapping[str, int]:
+        return {}
+
+    @abstractmethod
+    def describe(self, subject: str) -> str: ...
+
+    @abstractmethod
+    def facts(self, world: World, subject: Thing) -> Check:
+        """What holds of `subject` at the end, the telling fact first. Empty if `world` lacks what they speak of."""
+
+
+class Put(BaseGoal):
+    do: Literal["put"]
+    place: str = Field(pattern=r"^(on|in) \w+$")
+    spot: str = ""
+
+    @property
+    def relation(self) -> str:
+        return self.place.split()[0]
+
+    @property
+    def receptacle(self) -> str:
+        return self.place.split()[1]
+
+    @property
+    def need(self) -> Need:
+        return Need(self.receptacle)
+
+    def describe(self, subject: str) -> str:
+        spot = f", at the {self.spot}" if self.spot else ""
+        return f"Put the {subject} {self.relation} the {spoken(self.receptacle)}{spot}."
+
+    def facts(self, world: World, subject: Thing) -> Check:
+        place = Fact(subject.id, "place", self.place)
+        return (Fact(subject.id, "spot", self.spot), place) if self.spot else (place,)
+
+
+class PutInRoom(BaseGoal):
+    do: Literal["put in room"]
+    room: str
+
+    @property
+    def need(self) -> Need:
+        return Need("", self.room)
+
+    def describe(self, subject: str) -> str:
+        return f"Put the {subject} anywhere in the {spoken(self.room)}."
+
+    def facts(self, world: World, subject: Thing) -> Check:
+        return (Fact(subject.id, "room", self.room),)
+
+
+class PutNextTo(BaseGoal):
+    do: Literal["put next to"]
+    category: str
+
+    def describe(self, subject: str) -> str:
+        return f"Put the {subject} next to the {self.category}, which stay where they are."
+
+    def anchor(self, world: World) -> Thing | None:
+        return next(iter(world.with_trait(self.category)), None)
+
+    def facts(self, world: World, subject: Thing) -> Check:
+        anchor = self.anchor(world)
+        return (Fact(subject.id, "beside", anchor.id), Fact(anchor.id, "moved", "")) if anchor else ()
+
+
+class Fill(BaseGoal):
+    do: Literal["fill"]
+    amount: str
+
+    @property
+    def need(self) -> Need:
+        return Need("sink")
+
+    def describe(self, subject: str) -> str:
+        return f"Fill the {subject} with water, to {self.amount}."
+
+    def facts(self, world: World, subject: Thing) -> Check:
+        return Fact(subject.id, "level", self.amount), Fact(subject.id, f"has {TAP_WATER}", "1")
+
+
+class Pour(BaseGoal):
+    do: Literal["pour"]
+    source: str
+    amount: str = ""
+
+    @property
+    def props(self) -> Mapping[str, int]:
+        return {self.source: 1}
+
+    def describe(self, subject: str) -> str:
+        return f"Pour from the {spoken(self.source)} into the {subject}{f', to {self.amount}' if self.amount else ''}."
+
+    def facts(self, world: World, subject: Thing) -> Check:
+        poured = tuple(Fact(subject.id, f"has {source.contents[0]}", "1") for source in world.of_kind(self.source))
+        return (Fact(subject.id, "level", self.amount), *poured) if self.amount and poured else poured
+
+
+class Add(BaseGoal):
+    do: Literal["add"]
+    object: str
+    count: int = Field(1, ge=1, le=3)
+
+    @property
+    def props(self) -> Mapping[str, int]:
+        return {self.object: self.count}
+
+    def describe(self, subject: str) -> str:
+        return f"Drop {self.count} {spoken(self.object)}{'s' * (self.count > 1)} into the {subject}."
+
+    def facts(self, world: World, subject: Thing) -> Check:
+        return (Fact(subject.id, f"has {self.object}", str(self.count)),)
+
+
+class Steep(BaseGoal):
+    do: Literal["steep"]
+    brew: Literal["weak", "strong"]
+
+    @property
+    def props(self) -> Mapping[str, int]:
+        return {"tea_bag": 1}
+
+    def describe(self, subject: str) -> str:
+        time = "less than" if self.brew == "weak" else "at least"
+        return f"Leave the tea bag in the {subject} for {time} {STRONG_BREW_SECONDS} seconds, then take it out."
+
+    def facts(self, world: World, subject: Thing) -> Check:
+        return Fact(subject.id, "brew", self.brew), Fact(subject.id, "has tea_bag", "0")
+
+
+class Wash(BaseGoal):
+    do: Literal["wash"]
+    manner: str = ""
+    within: str = ""
+
+    @property
+    def need(self) -> Need:
+        return Need("sink")
+
+    @property
+    def props(self) -> Mapping[str, int]:
+        return {} if self.within in ("", "sink") else {self.within: 1}
+
+    def describe(self, subject: str) -> str:
+        if self.within:
+            return f"Lay the {subject} in the {spoken(self.within)} and wash it there."
+        return f"Hold the {subject} under the tap and wash it {self.manner}."
+
+    def facts(self, world: World, subject: Thing) -> Check:
+        return (Fact(subject.id, "washed", f"in {self.within}" if self.within else self.manner),)
+
+
+class Cook(BaseGoal):
+    do: Literal["cook"]
+    using: str
+    until: str = ""
+
+    @property
+    def need(self) -> Need:
+        return Need(self.using)
+
+    @property
+    def props(self) -> Mapping[str, int]:
+        return {"pan": 1} if self.using == "stove" else {}
+
+    def describe(self, subject: str) -> str:
+        return f"Cook the {subject} {f'until {self.until}' if self.until else f'with the {self.using}'}."
+
+    def facts(self, world: World, subject: Thing) -> Check:
+        return (Fact(subject.id, "cooked", self.until) if self.until else Fact(subject.id, "cooker", self.using),)
+
+
+class Cut(BaseGoal):
+    do: Literal["cut"]
+    into: str
+
+    @property
+    def props(self) -> Mapping[str, int]:
+        return {"chopping_board": 1, "knife": 1}
+
+    def describe(self, subject: str) -> str:
+        return f"Cut the {subject} into {self.into}."
+
+    def facts(self, world: World, subject: Thing) -> Check:
+        return (Fact(subject.id, "cut", self.into),)
+
+
+class Cover(BaseGoal):
+    do: Literal["cover"]
+    using: str
+
+    @property
+    def props(self) -> Mapping[str, int]:
+        return {self.using: 1}
+
+    def describe(self, subject: str) -> str:
+        return f"Cover the {subject} with the {spoken(self.using)}."
+
+    def facts(self, world: World, subject: Thing) -> Check:
+        return (Fact(subject.id, "cover", self.using),)
+
+
+class FixtureGoal(BaseGoal):
+    """A goal about a fixture of the home. Its topic has no subjects."""
+
+    @property
+    @abstractmethod
+    def need(self) -> Need: ...
+
+    @abstractmethod
+    def fixture(self, world: World) -> Thing | None: ...
+
+    @property
+    @abstractmethod
+    def start(self) -> Mapping[str, str]:
+        """The fixture's state before the goal is met."""
+
+
+class Switch(FixtureGoal):
+    do: Literal["switch"]
+    device: str
+    to: Literal["on", "off"]
+
+    @property
+    def need(self) -> Need:
+        return Need(self.device)
+
+    @property
+    def props(self) -> Mapping[str, int]:
+        return {"remote": 1} if self.device == "tv" else {}
+
+    @property
+    def start(self) -> Mapping[str, str]:
+        return {"power": "off" if self.to == "on" else "on"}
+
+    def fixture(self, world: World) -> Thing | None:
+        return next(iter(world.of_kind(self.device)), None)
+
+    def describe(self, subject: str) -> str:
+        return f"Turn the {spoken(self.device)} {self.to}, and nothing else."
+
+    def facts(self, world: World, subject: Thing) -> Check:
+        return (Fact(subject.id, "power", self.to),)
+
+
+class Window(FixtureGoal):
+    do: Literal["window"]
+    room: str
+    to: Literal["open", "closed"]
+
+    @property
+    def need(self) -> Need:
+        return Need("window", self.room)
+
+    @property
+    def start(self) -> Mapping[str, str]:
+        return {"door": "closed" if self.to == "open" else "open"}
+
+    def fixture(self, world: World) -> Thing | None:
+        return next((w for w in world.of_kind("window") if w.holder and world[w.holder].kind == self.room), None)
+
+    def describe(self, subject: str) -> str:
+        return f"{'Open' if self.to == 'open' else 'Close'} the {spoken(self.room)} window, and no other."
+
+    def facts(self, world: World, subject: Thing) -> Check:
+        return (Fact(subject.id, "door", self.to),)
+
+
+Goal = Annotated[
+    Put | PutInRoom | PutNextTo | Fill | Pour | Add | Steep | Wash | Cook | Cut | Cover | Switch | Window,
+    Field(discriminator="do"),
+]

@@ -1,0 +1,97 @@
+"""Topics and their rival preferences."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+
+from pbp_core.actions import spoken
+from pbp_core.chores import Chore, chore_done
+from pbp_core.conditions import Check, Condition, Fact
+from pbp_core.goals import BaseGoal, FixtureGoal, PutNextTo
+from pbp_core.world import Thing, World
+
+LEVELS = ("action", "option", "sequence")
+
+
+@dataclass(frozen=True, eq=False)
+class Topic:
+    """Rival answers to one request. `subjects` are the kinds of object that it is about; `avoid`, kinds of room."""
+
+    name: str
+    level: str
+    family: str
+    subjects: tuple[str, ...] = ()
+    requests: tuple[str, ...] = ()
+    start: Mapping[str, str] = field(default_factory=dict)
+    category: str = ""
+    avoid: tuple[str, ...] = ()
+    chores: Mapping[str, Chore] = field(default_factory=dict)
+    preferences: list["Preference"] = field(default_factory=list, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Preference:
+    """A label with its rule: a `goal` or, at the sequence level, an `order` of chores."""
+
+    label: str
+    topic: Topic = field(repr=False)
+    goal: BaseGoal | None = None
+    order: tuple[str, ...] = ()
+
+    @property
+    def description(self) -> str:
+        if self.goal is None:
+            return f"Finish the chores in this order: {', '.join(self.order)}."
+        return self.goal.describe(self.topic.category or " or ".join(map(spoken, self.topic.subjects)))
+
+    def subjects(self, world: World) -> list[Thing]:
+        if isinstance(self.goal, FixtureGoal):
+            fixture = self.goal.fixture(world)
+            return [fixture] if fixture else []
+        return world.of_kind(*self.topic.subjects)
+
+    def checks(self, world: World, subjects: Iterable[Thing]) -> list[Check]:
+        assert self.goal
+        return [self.goal.facts(world, subject) for subject in subjects]
+
+    def conditions(self, world: World, place: str) -> list[Condition]:
+        """What must hold at the end. `place` is the destination that the request states, if any."""
+        if self.order:
+            done = [chore_done(name, self.topic.chores[name], world, place) for name in self.order]
+            return [Condition(facts) for facts in done] + [Condition(later, first) for first, later in pairwise(done)]
+        checks = self.checks(world, self.subjects(world))
+        if self.topic.level == "action":
+            return [Condition(check + self._without_rivals(world, check)) for check in checks]
+        errands = [(Fact(odd.id, "fixture", place),) for odd in world.with_trait("odd")] if place else []
+        return [Condition(check) for check in checks + errands]
+
+    def _without_rivals(self, world: World, own: Check) -> Check:
+        """Tea with honey is not also iced: otherwise doing everything would please everyone."""
+        telling = (
+            check[0]
+            for rival in self.topic.preferences
+            for check in rival.checks(world, rival.subjects(world))
+            if check and check[0][:2] != own[0][:2]
+        )
+        return tuple(fact._replace(true=False) for fact in telling)
+
+
+def contradict(preferences: Iterable[Preference]) -> bool:
+    """Whether no one person could hold all of these preferences."""
+    chosen = list(dict.fromkeys(preferences))
+    if len({preference.topic for preference in chosen}) < len(chosen):
+        return True
+    # With `fruit next to drinks`, any word on where drinks go would also be a word on where fruit goes.
+    anchors = {p.goal.category for p in chosen if isinstance(p.goal, PutNextTo)}
+    if any(preference.topic.category in anchors for preference in chosen):
+        return True
+    order: TopologicalSorter[str] = TopologicalSorter()
+    for preference in chosen:
+        for first, later in pairwise(preference.order):
+            order.add(later, first)
+    try:
+        order.prepare()
+    except CycleError:
+        return True
+    return False

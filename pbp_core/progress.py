@@ -1,0 +1,29 @@
+"""Showing that long work is moving."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+LOG_LINES = 10
+QUIET_SECONDS = 5
+
+
+@contextmanager
+def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal. A log, which cannot redraw one, gets a line for each tenth of work that lasts."""
+    console = Console(stderr=True)
+    live = console.is_terminal or console.is_jupyter
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console, transient=True, disable=not live) as bar:
+        task_id = bar.add_task(title, total=total)
+        task = bar.tasks[0]
+
+        def advance(done: int) -> None:
+            tenths = task.percentage * LOG_LINES // 100
+            bar.advance(task_id, done)
+            if not live and task.percentage * LOG_LINES // 100 > tenths and (task.elapsed or 0) > QUIET_SECONDS:
+                console.print(f"{title}: {task.completed:.0f}/{total}", markup=False, highlight=False)
+
+        yield advance

@@ -1,0 +1,101 @@
+"""A row's `world`: the initial state and each rival's conditions. Plans are executed against it."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from pbp_core.actions import Step
+from pbp_core.conditions import Check, Condition, Fact, all_hold
+from pbp_core.errors import UserError
+from pbp_core.primitives import StepError, perform
+from pbp_core.world import Thing, World
+
+WORLD_FORMAT = 1
+_CHANGE_NOTHING = ("move to", "rotate to")
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The step, counted from 1, at which a plan stopped."""
+
+    number: int
+    step: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"step {self.number} ({self.step}): {self.reason}"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`met[label]` says which of that rival's conditions hold at the end, or where execution failed."""
+
+    failure: Failure | None
+    met: Mapping[str, tuple[bool, ...]]
+
+    @property
+    def satisfied(self) -> list[str]:
+        return [] if self.failure else [label for label, met in self.met.items() if all(met)]
+
+    def progress(self, label: str) -> float:
+        return sum(self.met[label]) / len(self.met[label])
+
+
+@dataclass(frozen=True)
+class Task:
+    """`checks` lists each group of facts once. A condition is a check's index, then that of the one it follows."""
+
+    world: World
+    checks: Sequence[Check]
+    rivals: Mapping[str, Sequence[Sequence[int]]]
+
+    @classmethod
+    def of(cls, world: World, rivals: Mapping[str, Sequence[Condition]]) -> "Task":
+        index: dict[Check, int] = {}
+        numbered = {
+            label: [[index.setdefault(check, len(index)) for check in condition if check] for condition in conditions]
+            for label, conditions in rivals.items()
+        }
+        return cls(world, list(index), numbered)
+
+    def to_json(self) -> str:
+        things = [thing.to_data() for thing in self.world.things.values()]
+        data = {"format": WORLD_FORMAT, "things": things, "checks": self.checks, "rivals": self.rivals}
+        return json.dumps(data, separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Task":
+        data = json.loads(text)
+        if data["format"] != WORLD_FORMAT:
+            raise UserError(f"This row's world has format {data['format']}, which needs a newer PbP. Upgrade it.")
+        checks = [tuple(map(Fact._make, check)) for check in data["checks"]]
+        return cls(World(map(Thing.from_data, data["things"])), checks, data["rivals"])
+
+    def execute(self, plan: Iterable[Step | str]) -> Outcome:
+        """Run `plan` on a copy of the world. A string stands for a step that could not be read."""
+        world = self.world.copy()
+        timed = {index for rival in self.rivals.values() for pair in rival if len(pair) == 2 for index in pair}
+        since: dict[int, int] = {}
+        failure = None
+        for number, step in enumerate(plan, 1):
+            try:
+                if isinstance(step, str):
+                    raise StepError("this is not one of the primitives")
+                perform(world, step)
+            except StepError as error:
+                failure = Failure(number, str(step), str(error))
+                break
+            if step.verb not in _CHANGE_NOTHING:
+                for index in timed:
+                    if all_hold(self.checks[index], world):
+                        since.setdefault(index, number)
+                    else:
+                        since.pop(index, None)
+        holds = [all_hold(check, world) for check in self.checks]
+
+        def met(index: int, earlier: int | None = None) -> bool:
+            if earlier is None:
+                return holds[index]
+            return index in since and earlier in since and since[earlier] < since[index]
+
+        return Outcome(failure, {label: tuple(met(*pair) for pair in rival) for label, rival in self.rivals.items()})

@@ -1,0 +1,34 @@
+"""Checking a built dataset against the benchmark's rules."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from generation.recipe import Recipe
+from generation.rules import RULES, Rule
+from generation.rules.build import Build
+from pbp_dataset.stored import Stored
+
+
+@dataclass(frozen=True)
+class Verdict:
+    rule: Rule
+    violations: list[str]
+    note: str
+
+
+def as_build(stored: Stored) -> Build:
+    manifest = stored.manifest
+    arguments: dict[str, Any] = manifest.recipe
+    recipe = Recipe(**arguments)
+    return Build(stored.catalogue, recipe, manifest.fingerprints, stored.rows, manifest.revision, recipe.full_size)
+
+
+def verify(build: Build) -> Iterator[Verdict]:
+    for rule in RULES:
+        violations: list[str] = []
+        try:
+            violations.extend(rule.check(build))
+        except LookupError as error:
+            violations.append(f"a row names {error}, which the build does not have")
+        yield Verdict(rule, violations, build.notes.get(rule.number, ""))

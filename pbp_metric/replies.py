@@ -1,0 +1,37 @@
+"""What all replies go through before they are read."""
+
+import re
+import unicodedata
+
+from pbp_core.errors import UserError
+
+MAX_CHARACTERS = 100_000
+_THINK_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u2060"))
+
+
+def answer_of(reply: str) -> str:
+    """The reply in lower case, without its reasoning."""
+    kept: list[str] = []
+    start: int | None = 0
+    for tag in _THINK_TAG.finditer(reply):
+        if not tag[1]:
+            if start is not None:
+                kept.append(reply[start : tag.start()])
+            start = None
+        else:
+            if start is not None:  # the chat template opened this one, so all so far was reasoning
+                kept.clear()
+            start = tag.end()
+    if start is not None:
+        kept.append(reply[start:])
+    answer = "\n".join(kept).strip()
+    require_short(len(answer))
+    return unicodedata.normalize("NFKC", answer).translate(_INVISIBLE).lower()
+
+
+def require_short(characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise UserError(
+            f"A reply has {characters:,} characters outside <think>; the limit is {MAX_CHARACTERS:,}. Shorten it."
+        )
