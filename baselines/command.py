@@ -40,7 +40,9 @@ def run(
     setting: Annotated[str, typer.Option(metavar="NAME", help=SETTING_HELP)],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The run's folder. An unfinished run there is resumed.")],
     split: Split = "test",
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="A seeded sample, spread over the labels.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="A seeded sample, spread over the labels.")
+    ] = None,
     model: Annotated[str | None, typer.Option(metavar="ID", help="Passed to the agent as `model=`.")] = None,
     data: Data = "pbp",
 ) -> None:

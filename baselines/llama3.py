@@ -1,6 +1,5 @@
 """Any Hugging Face chat model, reading the demonstrations' actions as text."""
 
-import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from baselines.checkpoints import load_weights, loading, require_fit
@@ -29,7 +28,6 @@ class Llama3:
     def plan(self, observation: Observation) -> str:
         return self._reply(prompt_for(observation), PLAN_TOKENS)
 
-    @torch.inference_mode()
     def _reply(self, prompt: str, tokens: int) -> str:
         chat = [{"role": "user", "content": prompt}]
         inputs = self.tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_tensors="pt")

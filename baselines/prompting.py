@@ -22,4 +22,4 @@ def as_steps(recording: Demonstration) -> str:
 
 def prompt_for(observation: Observation, show: Callable[[Demonstration], str] = as_steps) -> str:
     name = "plan" if observation.primitives else "watched" if observation.query else "blind"
-    return _TEMPLATES[name].render(**vars(observation), show=show)
+    return str(_TEMPLATES[name].render(**vars(observation), show=show))

@@ -27,7 +27,9 @@ class Reference:
     def rng(self, observation: Observation) -> Random:
         """Seeded by the test point, so that both blind stages, and a resumed run, draw alike."""
         recordings = (*observation.demonstrations, observation.query)
-        return Random(repr([observation.instruction, observation.scene_description, *(r and r.actions for r in recordings)]))
+        return Random(
+            repr([observation.instruction, observation.scene_description, *(r and r.actions for r in recordings)])
+        )
 
     def shown_in(self, demonstration: Demonstration, observation: Observation) -> Preference | None:
         if demonstration.preference:

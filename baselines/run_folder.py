@@ -49,12 +49,10 @@ class RunFolder:
         return scores
 
     def require_same(self, wanted: Mapping[str, Any]) -> None:
-        described = self.description()
-        for key in IDENTITY if described else ():
-            if described and key in wanted and described.get(key) != wanted[key]:
-                raise UserError(
-                    f"{self.path} holds a run with {key} {described.get(key)!r}, not {wanted[key]!r}. Choose another --out."
-                )
+        described = self.description() or wanted
+        for key in IDENTITY:
+            if key in wanted and (held := described.get(key)) != wanted[key]:
+                raise UserError(f"{self.path} holds a run with {key} {held!r}, not {wanted[key]!r}. Use another --out.")
 
     def begin(self, wanted: Mapping[str, Any], source: str | None) -> None:
         """An agent that was mended may finish its run, and `run.json` then lists each version of its file."""

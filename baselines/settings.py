@@ -54,7 +54,11 @@ class Observer:
         return self._request(row, preference=preference, primitives=primitives())
 
     def _request(
-        self, row: Row, choices: tuple[str, ...] | None = None, preference: str | None = None, primitives: str | None = None
+        self,
+        row: Row,
+        choices: tuple[str, ...] | None = None,
+        preference: str | None = None,
+        primitives: str | None = None,
     ) -> Observation:
         return Observation(
             instruction=row["instruction"],

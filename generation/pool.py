@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 from random import Random
 
-from generation.cast import Cast
 from generation.hosts import Host, hosts_of
 from generation.recipe import MIN_HOMES, Quota, Recipe
 from generation.recording import Recording, record
@@ -15,9 +14,10 @@ from pbp_core.errors import UserError
 from pbp_core.layout import DEFAULT_SHOTS
 from pbp_core.preferences import Preference, contradict
 from pbp_core.scenes import home_of
-from pbp_core.world import World
 
-DRAWS = 200  # for a start that no other recording has
+# How many are drawn in search of a start that no other recording has.
+SET_UPS = 50
+ARRANGEMENTS = 20
 
 
 class Pool:
@@ -52,7 +52,8 @@ class Pool:
         """An unrelated demonstration for `direct`. Test points of one scene share it."""
         if (scene, preference) not in self._companions:
             rng = self.recipe.rng("companion", scene, preference.label)
-            self._companions[scene, preference] = self._record(self.hosts[preference.topic, scene], preference, rng)[0]
+            host = self.hosts[preference.topic, scene]
+            self._companions[scene, preference] = self._record(host, preference, 0, rng)[0]
         return self._companions[scene, preference]
 
     def _record_all(self, preference: Preference, quota: Quota) -> None:
@@ -63,43 +64,34 @@ class Pool:
             raise UserError(f"Fewer than {MIN_HOMES} homes can host `{preference.label}`. Choose commoner furniture.")
         for role, count in quota._asdict().items():
             for host in islice(_deal(testable if role == "test" else hosts, rng), count):
-                recording, cast, world = self._record(host, preference, rng)
+                twins = self.recipe.related_among(DEFAULT_SHOTS) if role == "test" else 0
+                recording, *others = self._record(host, preference, twins, rng)
                 self.queries[role].append(recording)
-                if role == "test":
-                    related = range(self.recipe.related_among(DEFAULT_SHOTS))
-                    self.twins[recording.id] = [self._twin(cast, world, preference, rng) for _ in related]
+                if others:
+                    self.twins[recording.id] = others
 
     def _has_companions(self, scene: str, preference: Preference) -> bool:
         others = [other for other in self.hosted[scene] if other.topic is not preference.topic]
         return any(not contradict((preference, *pair)) for pair in combinations(others, DEFAULT_SHOTS - 1))
 
-    def _record(self, host: Host, preference: Preference, rng: Random) -> tuple[Recording, Cast, World]:
-        for _ in range(DRAWS):
+    def _record(self, host: Host, preference: Preference, twins: int, rng: Random) -> list[Recording]:
+        """A recording, and `twins` more with the same objects from other starting places. All are new."""
+        for _ in range(SET_UPS):
             cast = set_up(host.stage, rng)
             assert cast
             world = cast.arrange(rng)
-            recording = record(cast, world, preference, rng)
-            if self._is_new(recording):
-                return recording, cast, world
-        raise self._exhausted(preference, host.scene)
-
-    def _twin(self, cast: Cast, world: World, preference: Preference, rng: Random) -> Recording:
-        for draw in range(DRAWS):
-            recording = record(cast, cast.arrange(rng, world if draw < DRAWS // 10 else None), preference, rng)
-            if self._is_new(recording):
-                return recording
-        raise self._exhausted(preference, cast.stage.scene.name)
+            # Twins first try to move every object, then settle for moving any.
+            others = (cast.arrange(rng, world if draw < ARRANGEMENTS // 4 else None) for draw in range(ARRANGEMENTS))
+            recordings = (record(cast, start, preference, rng) for start in chain([world], others))
+            made = list(islice(filter(self._is_new, recordings), 1 + twins))
+            if len(made) > twins:
+                return made
+        raise UserError(f"{host.scene} has no more distinct starts for `{preference.label}`. Halve both sizes.")
 
     def _is_new(self, recording: Recording) -> bool:
         known = len(self._starts)
         self._starts.add((recording.scene, recording.scene_description, recording.preference))
         return len(self._starts) > known
-
-    def _exhausted(self, preference: Preference, scene: str) -> UserError:
-        return UserError(
-            f"{scene} has no more distinct starts for `{preference.label}`: "
-            f"use --recordings {self.recipe.recordings // 2} --test-points {self.recipe.test_points // 2}."
-        )
 
 
 def _deal(hosts: Sequence[Host], rng: Random) -> Iterator[Host]:

@@ -39,7 +39,9 @@ class Stage:
         if not self.traits(fixture) or fixture.room_kind in (OUTDOORS, *self.topic.avoid):
             return False
         # A shelf in the bedroom would satisfy `on shelf` and `in bedroom` at once, and neither implies the other.
-        return self._at_home(fixture) or not (fixture.kind in self._rival_kinds and fixture.room_kind in self._rival_rooms)
+        return self._at_home(fixture) or not (
+            fixture.kind in self._rival_kinds and fixture.room_kind in self._rival_rooms
+        )
 
     def _neutral(self, fixture: Fixture) -> bool:
         """Whether things may start here: no rival wants them to end here."""

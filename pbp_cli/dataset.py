@@ -32,7 +32,9 @@ def build(
         if not script.exists():
             write_text(script, SCRIPT.read_text(encoding="utf-8"))
     except OSError as error:
-        raise UserError(f"Cannot write {error.filename or data}: {error.strerror or error}. Choose another --data.") from None
+        raise UserError(
+            f"Cannot write {error.filename or data}: {error.strerror or error}. Choose another --data."
+        ) from None
     typer.echo(f"Built {recordings} recordings and {test_points} test points in {folder}. Fingerprints:")
     for config, fingerprint in manifest.fingerprints.items():
         typer.echo(f"  {config:<12}{fingerprint}")
@@ -65,5 +67,7 @@ def verify(data: Data = "pbp") -> None:
             typer.echo(f"  {violation}")
         broken |= bool(verdict.violations)
     if not built.full_size:
-        typer.echo("Not of the default size, so the limits on coverage, plan length and the classifier were not applied.")
+        typer.echo(
+            "Not of the default size, so the limits on coverage, plan length and the classifier were not applied."
+        )
     raise typer.Exit(int(broken))

@@ -14,7 +14,9 @@ def score(
     file: Annotated[Path, typer.Argument(help="JSON Lines or a JSON array: id, and preference, actions or both.")],
     config: Config,
     split: Split = "test",
-    partial: Annotated[bool, typer.Option("--partial", help="Score a file that lacks rows, marked as partial.")] = False,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Score a file that lacks rows, marked as partial.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
     data: Data = "pbp",
 ) -> None:

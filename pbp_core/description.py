@@ -13,9 +13,7 @@ _FILLED = re.compile(r"(?:(\w+) )?full of (\w+)")
 
 
 def describe(world: World) -> str:
-    rooms = [
-        f"{room.id}: {', '.join(map(_mention, world.held_by(room, 'in')))}." for room in world.with_trait("room")
-    ]
+    rooms = [f"{room.id}: {', '.join(map(_mention, world.held_by(room, 'in')))}." for room in world.with_trait("room")]
     objects = [f"{_mention(t)} is {t.relation} {t.holder}." for t in world.things.values() if t.portable]
     return "\n".join([*rooms, *objects, ROBOT])
 

@@ -61,7 +61,7 @@ def _follow(catalogue: Catalogue, steps: Sequence[Step]) -> World:
 def _chores_done(catalogue: Catalogue, steps: Sequence[Step]) -> list[str]:
     """In the order of their last steps."""
     rearranged = catalogue.chores["rearrange"].subjects if "rearrange" in catalogue.chores else ()
-    last = {}
+    last: dict[str, int] = {}
     for number, step in enumerate(steps):
         if step.verb in catalogue.chores:
             last[step.verb] = number

@@ -54,5 +54,7 @@ def scenes() -> dict[str, Scene]:
 
 
 def _room(id: str, behavior: str, fixtures: list[tuple[str, str, str, list[float]]]) -> Room:
-    found = (Fixture(name, kind_of(name), id, category, model, (x, y, z)) for name, category, model, (x, y, z) in fixtures)
+    found = (
+        Fixture(name, kind_of(name), id, category, model, (x, y, z)) for name, category, model, (x, y, z) in fixtures
+    )
     return Room(id, kind_of(id), behavior, tuple(found))

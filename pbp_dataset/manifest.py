@@ -33,7 +33,9 @@ class Manifest(BaseModel):
         if not isinstance(header, dict) or not isinstance(header.get("pbp"), dict):
             return None
         if header["pbp"].get("format") != FORMAT:
-            raise UserError(f"This dataset has format {header['pbp'].get('format')}, which needs a newer PbP. Upgrade it.")
+            raise UserError(
+                f"This dataset has format {header['pbp'].get('format')}, which needs a newer PbP. Upgrade it."
+            )
         files = {
             config["config_name"]: {file["split"]: file["path"] for file in config["data_files"]}
             for config in header["configs"]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from pbp_metric.replies import answer_of
@@ -50,8 +51,9 @@ class LabelReader:
         self._by_words = {tuple(_tokens(answer_of(label))): label for label in sorted(self.labels)}
         orders = [words for words in self._by_words if len(words) > 2 and set(words[1::2]) == {"then"}]
         self._chores = {chore for words in orders for chore in words[::2]}
+        self._phrases = self._by_words.keys() - orders
         self._lengths: dict[str, set[int]] = {}
-        for words in filter(None, self._by_words.keys() - orders):
+        for words in filter(None, self._phrases):
             self._lengths.setdefault(words[0], set()).add(len(words))
 
     def read(self, reply: str | None) -> str | None:
@@ -77,7 +79,7 @@ class LabelReader:
         covered = 0
         for start, word in enumerate(words):
             lengths = sorted(self._lengths.get(word, ()), reverse=True)
-            phrase = next((p for n in lengths if (p := tuple(words[start : start + n])) in self._by_words), None)
+            phrase = next((p for n in lengths if (p := tuple(words[start : start + n])) in self._phrases), None)
             if phrase and start + len(phrase) > covered:
                 covered = start + len(phrase)
                 yield _Mention(start, covered, self._by_words[phrase])
@@ -108,7 +110,7 @@ class LabelReader:
 
 def _final(words: Sequence[str], mentions: Sequence[_Mention]) -> Sequence[_Mention]:
     """The mentions in the sentence that gives the final answer; all of them if none does."""
-    headings = [i + 2 for i, pair in enumerate(zip(words, words[1:], strict=False)) if pair[1] in ":\n"]
+    headings = [i + 2 for i, pair in enumerate(pairwise(words)) if pair[1] in ":\n"]
     answers = [start for start in headings if words[start - 2] in ("answer", "conclusion") and start < len(words)]
     # A model that carries on the prompt's pattern writes `preference:` again and again, which settles nothing.
     keyed = [start for start in headings if words[start - 2] == "preference" and words[start - 1] == ":"]

@@ -19,14 +19,15 @@ _FENCE = re.compile(r"```(?:[a-z0-9]*[ \t]*\r?\n)?(.*?)(?:```|\Z)", re.DOTALL)
 _TAG = re.compile(r"</?(?:answer|plan|actions?|steps?|ol|ul|li|br|p)\s?/?>|\\n")
 _NUMBER = r"(?:(?:step|action) ?#?\d+[*_]{0,2}[.:)]?|\(?\[?\d+[*_]{0,2}[.:)\]])"
 _MARKER = re.compile(rf"[\s>#*_`\"']{{0,12}}?(?:(?:{_NUMBER}|\d+ |[-+•\u2013\u2014]|\* |\[[ x]\])[ \t*_]*)+")
-_SEPARATOR = re.compile(
-    rf"[\n,;|→⟶➔➜⇒]|[-=]>|[.!?] | (?:and )?then | (?:and|-|>|/) (?=(?:{_VERB})\b)|(?<=[\w.]) (?=\d+[.)] )"
-)
+_SEPARATOR = re.compile(rf"[\n,;|→⟶➔➜⇒]|[-=]>|[.!?] | (?:and )?then | (?:and|-|>|/) (?=(?:{_VERB})\b)")
+_FIRST_NUMBER = re.compile(r"(?:^|: )1[.)] ")
+_LATER_NUMBER = re.compile(r" (\d{1,3})[.)] (?!\d)")
 _REMARK = re.compile(r":| [-\u2013\u2014]+ | \(| #| //")
 _CHAT = re.compile(
     r"\W*(?:sure|certainly|ok|okay|of course|alright|here|below|based on|given|i|to|the|this|these|that|as|since|"
     r"let|note|hope|done|plan|answer|final|actions?|steps?|your|my|we|you|following|please let|feel free)\b"
 )
+_NOT_A_LITERAL = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 _PLAN_KEYS = ("actions", "plan", "steps", "action_sequence")
 
 
@@ -91,7 +92,21 @@ def _line(text: str) -> _Line:
     text = text.strip()
     marker = _MARKER.match(text)
     body = text[marker.end() :] if marker else text
-    return _Line(text, bool(marker), _split(body))
+    return _Line(text, bool(marker), _split(_without_numbers(body) if _FIRST_NUMBER.search(text) else body))
+
+
+def _without_numbers(text: str) -> str:
+    """For a list on one line. Only 2, 3, 4 in turn are numbering: any other number belongs to its step."""
+    expected = 2
+
+    def replace(found: re.Match[str]) -> str:
+        nonlocal expected
+        if found[1] != str(expected):
+            return found[0]
+        expected += 1
+        return "; "
+
+    return _LATER_NUMBER.sub(replace, text)
 
 
 def _split(text: str) -> list[Token]:
@@ -102,8 +117,10 @@ def _split(text: str) -> list[Token]:
     if not found:
         return tokens
     first, last = found[0], found[-1]
-    led_in = _chat(text) or isinstance(read_step(_bare(pieces[first].partition(":")[0])), str) and ":" in pieces[first]
-    remarked = last + 1 < len(pieces) and (_chat(pieces[last + 1]) or _REMARK.search(pieces[last]) and not led_in)
+    before, colon, _ = pieces[first].partition(":")
+    led_in = _chat(text) or (colon and isinstance(read_step(_bare(before)), str))
+    explained = _REMARK.search(pieces[last]) and not (led_in and first == last)
+    remarked = last + 1 < len(pieces) and (explained or _chat(pieces[last + 1]))
     return tokens[first if led_in else 0 : last + 1 if remarked else None]
 
 
@@ -144,9 +161,8 @@ def _literal(text: str) -> Any:
     if not start or _any_step(_split(text[: start.start()].replace("\n", ";"))):
         return None
     for parse in (json.loads, ast.literal_eval):
-        with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            with warnings.catch_warnings(action="ignore"):
-                return parse(text[start.start() : end + 1])
+        with contextlib.suppress(*_NOT_A_LITERAL), warnings.catch_warnings(action="ignore"):
+            return parse(text[start.start() : end + 1])
     return None
 
 

@@ -22,7 +22,9 @@ def score_file(
     if not found:
         raise UserError(f"{path} holds no predictions.")
     if missing and not partial:
-        raise UserError(f"{path} lacks {missing} of the {len(rows)} rows. Add them, or pass --partial for a partial score.")
+        raise UserError(
+            f"{path} lacks {missing} of the {len(rows)} rows. Add them, or pass --partial for a partial score."
+        )
     if any("actions" in prediction for _, prediction in found.values()):
         require_plannable(split)
     scored = [row for row in rows if row["id"] in found]
@@ -42,7 +44,9 @@ def _by_id(path: Path, known: set[str], split: str) -> dict[str, tuple[int, dict
             raise UserError(f"{where}: expected an object with `id` as text, and `preference`, `actions` or both.")
         row_id = prediction["id"].strip().lower()
         if row_id not in known:
-            raise UserError(f"{where}: the id {row_id[:40]!r} is not in the split {split}. Check --config, --split and --data.")
+            raise UserError(
+                f"{where}: the id {row_id[:40]!r} is not in the split {split}. Check --config, --split and --data."
+            )
         if row_id in found:
             raise UserError(f"{where}: the id {row_id} was already given on line {found[row_id][0]}. Keep one.")
         found[row_id] = line, prediction
@@ -63,7 +67,9 @@ def _entries(path: Path) -> Iterator[tuple[int, Any]]:
         try:
             value, end = decoder.raw_decode(text, position)
         except (ValueError, RecursionError) as error:
-            raise UserError(f"{path}, line {line}: this entry is not valid JSON ({getattr(error, 'msg', error)}).") from None
+            raise UserError(
+                f"{path}, line {line}: this entry is not valid JSON ({getattr(error, 'msg', error)})."
+            ) from None
         yield line, value
         position = _skip(text, end)
 

@@ -38,7 +38,9 @@ class Build:
     @cached_property
     def points(self) -> dict[tuple[str, str], list[Row]]:
         """By level and split, without the bulky columns that the pool has too."""
-        return {(level, split): list(map(_slim, self.rows(level, split))) for level in LEVELS for split in SPLITS[level]}
+        return {
+            (level, split): list(map(_slim, self.rows(level, split))) for level in LEVELS for split in SPLITS[level]
+        }
 
     def each_point(self) -> Iterator[tuple[str, str, Row]]:
         """The split, a name for messages, and the row."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from math import sqrt
 
 from generation.recording import Row
@@ -79,7 +80,7 @@ def _same_queries(build: Build, level: str) -> Iterator[str]:
             yield f"{level}/{split}: the queries are not those of `test`"
     for rows in zip(*(build.points[level, f"shot_{shots}"] for shots in SHOTS), strict=False):
         shown = [{demo["id"] for demo in row["demonstrations"]} for row in rows]
-        if any(not fewer <= more for fewer, more in zip(shown, shown[1:], strict=False)):
+        if any(not fewer <= more for fewer, more in pairwise(shown)):
             yield f"{level}/{rows[0]['id']}: the shots are not nested"
 
 

@@ -20,7 +20,9 @@ LENGTH_TOLERANCE = 0.15
 
 def unguessable(build: Build) -> Iterator[str]:
     leaks = {level: _leak(build, level) for level in LEVELS}
-    build.notes[3] = "classifier above guessing, in points: " + ", ".join(f"{k} {v * 100:.1f}" for k, v in leaks.items())
+    build.notes[3] = "classifier above guessing, in points: " + ", ".join(
+        f"{k} {v * 100:.1f}" for k, v in leaks.items()
+    )
     for level, leak in leaks.items():
         if build.full_size and leak > MAX_LEAK:
             yield f"{level}: instruction and scene description give away {leak * 100:.1f} points"
@@ -36,7 +38,9 @@ def _leak(build: Build, level: str) -> float:
     gains = []
     for topic, (train, test) in by_topic.items():
         chance = 1 / len(build.catalogue.all_topics[topic].preferences)
-        gains += [(label == row["preference"]) - chance for label, row in zip(_classify(train, test), test, strict=True)]
+        gains += [
+            (label == row["preference"]) - chance for label, row in zip(_classify(train, test), test, strict=True)
+        ]
     return fmean(gains)
 
 
@@ -89,7 +93,9 @@ def _nothing_left_out(build: Build) -> Iterator[str]:
 
 
 def reproducible(build: Build) -> Iterator[str]:
-    yield from (f"{row['id']} is not the hash of its content" for row in build.recordings if row["id"] != content_id(row))
+    yield from (
+        f"{row['id']} is not the hash of its content" for row in build.recordings if row["id"] != content_id(row)
+    )
     again = generate(build.catalogue, build.recipe) if build.revision == REVISION else None
     if not again:
         build.notes[8] = f"not rebuilt: made by generator revision {build.revision}, and this is {REVISION}"

@@ -1,0 +1,76 @@
+import json
+
+import pytest
+from support import pbp, refusal
+
+
+@pytest.fixture
+def lines(rows):
+    """Right labels, and every other plan."""
+    return [
+        json.dumps({"id": row["id"], "preference": row["preference"], "actions": row["actions"] if index % 2 else []})
+        for index, row in enumerate(rows["option"])
+    ]
+
+
+@pytest.fixture
+def command(small, tmp_path):
+    def with_file(text, *options):
+        (tmp_path / "answers").write_bytes(text.encode() if isinstance(text, str) else text)
+        return "score", tmp_path / "answers", "--config", "option", "--data", small, "--json", *options
+
+    return with_file
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda lines: "\n".join(reversed(lines)),
+        lambda lines: "\ufeff" + "\r\n\r\n".join(lines) + "\r\n  \r\n",
+        lambda lines: json.dumps([json.loads(line) for line in lines], indent=2),
+        lambda lines: f"[{','.join(lines)}]",
+        lambda lines: "\n".join(lines).upper(),
+    ],
+)
+def test_however_it_is_saved_the_score_is_the_same(command, lines, saved):
+    scores = json.loads(pbp(*command(saved(lines))).stdout)
+    assert (scores["count"], scores["accuracy"], scores["exact_match"]) == (135, 1, 67 / 135)
+    assert "partial" not in scores
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"id": "nobody", "preference": "iced tea"}', "'nobody' is not in the split"),
+        ('{"id": "x", "preference": ', "not valid JSON"),
+        ('{"preference": "iced tea"}', "expected an object with `id`"),
+        ("[" * 100_000, "not valid JSON"),
+        (None, "already given on line 1"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_line_is_named(command, lines, line, cause):
+    lines.insert(2, line or lines[0])
+    message = refusal(*command("\n".join(lines)))
+    assert "line 3: " in message
+    assert cause in message
+
+
+def test_an_answer_of_the_wrong_type_is_named_by_its_line(command, lines):
+    lines[6] = json.dumps(json.loads(lines[6]) | {"preference": 4})
+    assert "line 129: A predicted label must be text" in refusal(*command("\n".join(reversed(lines))))
+
+
+def test_missing_rows_are_refused_unless_asked_for_and_then_marked(command, lines):
+    text = "\n".join(lines[:100])
+    assert "lacks 35 of the 135 rows" in refusal(*command(text))
+    scores = json.loads(pbp(*command(text, "--partial")).stdout)
+    assert (scores["partial"], scores["missing"], scores["count"]) == (True, 35, 100)
+    assert "PARTIAL" in pbp(*[part for part in command(text, "--partial") if part != "--json"]).stdout
+
+
+def test_other_mistakes(command, lines, small):
+    assert "no predictions" in refusal(*command("\n"))
+    assert "UTF-8" in refusal(*command(lines[0].encode("utf-16")))
+    assert "labels only" in refusal(*command("\n".join(lines), "--split", "direct"))
+    assert "Cannot read" in refusal("score", "nowhere.jsonl", "--config", "option", "--data", small)

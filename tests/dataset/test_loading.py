@@ -1,0 +1,116 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import SMALL, pbp, python, refusal
+
+import pbp_dataset
+from generation.benchmark import generate
+from generation.recipe import Recipe
+from pbp_core.layout import REVISION, SPLITS
+from pbp_dataset.builder import Pbp
+from pbp_dataset.stored import Stored
+
+FIRST_ID = "from datasets import load_dataset; print(load_dataset('pbp', 'option', split='test')[0]['id'])"
+COLUMNS = "id level topic scene instruction scene_description demonstrations related preference actions video world"
+
+
+@pytest.fixture
+def own(small, tmp_path):
+    shutil.copytree(small.parent, tmp_path, dirs_exist_ok=True)
+    return tmp_path / "pbp"
+
+
+def test_every_config_and_split_loads(small):
+    loaded = {config: pbp_dataset.load(config, data=small) for config in SPLITS}
+    assert {config: tuple(splits) for config, splits in loaded.items()} == SPLITS
+    assert loaded["option"]["test"].column_names == COLUMNS.split()
+    assert loaded["option"]["shot_0"][0]["demonstrations"] == []
+    assert list(loaded["action"]["test"][0]["demonstrations"][0]) == [
+        "id",
+        "scene",
+        "instruction",
+        "actions",
+        "preference",
+        "video",
+    ]
+    assert (len(loaded["pool"]["main"]), len(loaded["preferences"]["main"])) == (2100, 290)
+    assert len(pbp_dataset.load("option", "test[:5]", small)) == 5
+
+
+def test_the_literal_calls_work_offline_beside_a_users_own_packages(own):
+    (own.parent / "generation.py").write_text("raise RuntimeError('not ours')")
+    (own.parent / "baselines").mkdir()
+    (own.parent / "baselines" / "__init__.py").write_text("raise RuntimeError('not ours')")
+    code = """
+import evaluate, pbp_dataset, pbp_metric
+from datasets import load_dataset
+rows = load_dataset("pbp", "sequence")["test"]
+assert next(iter(load_dataset("pbp", "sequence", split="test", streaming=True))) == rows[0]
+assert pbp_dataset.load("sequence", "test")[0] == rows[0]
+answers = [{"preference": row["preference"], "actions": row["actions"]} for row in rows]
+for metric in evaluate.load("pbp_metric"), pbp_metric.load():
+    print(metric.compute(predictions=answers, references=rows)["preference_satisfied"])
+"""
+    assert python(code, cwd=own.parent, HF_HUB_OFFLINE="1").split() == ["1.0", "1.0"]
+
+
+def test_a_rebuild_is_never_answered_from_the_old_cache(own):
+    before = python(FIRST_ID, cwd=own.parent)
+    (own / "notes.txt").write_text("mine")
+    pbp("build", *SMALL, "--seed", 1, "--data", own)
+    stored = Stored.open(own)
+    assert before != python(FIRST_ID, cwd=own.parent) == next(stored.rows("option", "test"))["id"] + "\n"
+    assert {str(path.relative_to(own)) for path in own.glob("data/**/*.*")} == stored.manifest.paths
+    assert (own / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("moment", ["Pbp.batches", "render_card"])
+def test_a_killed_build_leaves_the_previous_one_whole(own, moment):
+    before = Stored.open(own).manifest
+    code = f"""
+import os, pathlib
+from generation.recipe import Recipe
+from pbp_dataset import export
+export.{moment} = lambda *arguments: os.kill(os.getpid(), 9)
+export.build(pathlib.Path("pbp"), Recipe(1, 2100, 405))
+"""
+    assert subprocess.run([sys.executable, "-c", code], cwd=own.parent).returncode == -9
+    assert Stored.open(own).manifest == before
+    assert all((own / path).exists() for path in before.paths)
+
+
+def test_the_builder_itself_gives_the_stored_rows(small, catalogue, tmp_path):
+    builder = Pbp(generate(catalogue, Recipe(0, 2100, 405)), config_name="action", cache_dir=str(tmp_path))
+    builder.download_and_prepare()
+    assert builder.as_dataset("shot_5").to_list() == list(Stored.open(small).rows("action", "shot_5"))
+
+
+def test_without_a_folder_the_cached_build_is_used(small, tmp_path):
+    shutil.copytree(small, tmp_path / "assets" / "pbp" / "default" / "default" / f"revision-{REVISION}")
+    code = "import pbp_dataset; print(len(pbp_dataset.load('pool', 'main')))"
+    assert python(code, cwd=tmp_path, HF_ASSETS_CACHE=str(tmp_path / "assets")) == "2100\n"
+
+
+def test_mistakes_name_the_remedy(small, tmp_path):
+    with pytest.raises(ValueError, match="action, option, sequence, pool, preferences"):
+        pbp_dataset.load("options", data=small)
+    with pytest.raises(ValueError, match="shot_0, shot_1"):
+        pbp_dataset.load("option", "shot_4", small)
+    with pytest.raises(ValueError, match="pbp build"):
+        pbp_dataset.load("option", data=tmp_path / "none")
+
+
+def test_a_folder_that_is_not_ours_is_left_alone(tmp_path):
+    (tmp_path / "README.md").write_text("---\ntitle: thesis\n---\n")
+    assert "not a PbP dataset" in refusal("build", *SMALL, "--data", tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["README.md"]
+
+
+def test_a_damaged_or_newer_dataset_says_so(own):
+    (own / Stored.open(own).manifest.files["pool"]["main"]).write_bytes(b"PAR1")
+    assert "damaged" in refusal("verify", "--data", own)
+    readme = own / "README.md"
+    readme.write_text(readme.read_text().replace("format: 1", "format: 99"))
+    assert "newer PbP" in refusal("verify", "--data", own)

@@ -1,0 +1,74 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import SMALL, pbp, python, refusal
+
+from generation.benchmark import generate
+from generation.recipe import Recipe
+from pbp_core.catalogue import default_catalogue
+from pbp_core.errors import UserError
+from pbp_core.preferences import LEVELS
+from pbp_dataset.stored import Stored
+
+
+def test_the_hash_seed_changes_nothing_and_no_heavy_library_is_needed(small):
+    code = """
+import sys
+from generation.benchmark import generate
+from generation.recipe import Recipe
+from pbp_core.catalogue import default_catalogue
+from pbp_core.layout import Fingerprint
+benchmark = generate(default_catalogue(), Recipe(0, 2100, 405))
+import pbp_dataset.export
+assert not {"torch", "mujoco", "moderngl"} & set(sys.modules)
+print(*(Fingerprint.of(config, benchmark.rows) for config in ("option", "pool")))
+"""
+    stored = Stored.open(small).manifest.fingerprints
+    assert python(code, PYTHONHASHSEED="12345").split() == [stored["option"], stored["pool"]]
+
+
+def test_the_case_studys_build_keeps_the_rules(tmp_path):
+    data = tmp_path / "pbp"
+    assert pbp("build", "--recordings", 4500, "--test-points", 600, "--related", "all", "--data", data).exit_code == 0
+    assert pbp("verify", "--data", data).exit_code == 0
+    for split in ("shot_5", "direct", "train"):
+        assert all(all(row["related"]) for row in Stored.open(data).rows("option", split))
+
+
+@pytest.mark.parametrize("related", [1, 3])
+def test_the_size_that_a_refusal_names_does(related, catalogue):
+    with pytest.raises(UserError, match="--recordings") as error:
+        Recipe(0, 100, 420, related).check(catalogue)
+    recordings = int(re.search(r"--recordings (\d+)", str(error.value))[1])
+    benchmark = generate(catalogue, Recipe(5, recordings, 420, related))
+    assert {sum(row["related"]) for row in benchmark.rows("option", "shot_5")} == {related}
+
+
+@given(st.integers(405, 40_000), st.integers(405, 9_000))
+def test_an_accepted_size_is_shared_out_exactly(recordings, test_points):
+    recipe, catalogue = Recipe(0, recordings, test_points), default_catalogue()
+    try:
+        recipe.check(catalogue)
+    except UserError:
+        return
+    quotas = [quota for level in LEVELS for quota in recipe.quotas(catalogue, level).values()]
+    assert (sum(map(sum, quotas)), sum(quota.test for quota in quotas)) == (recordings, test_points)
+    assert all(quota.test >= 1 and quota.validation >= 1 and quota.train >= 3 for quota in quotas)
+
+
+@pytest.mark.parametrize(
+    ("options", "remedy"),
+    [
+        (["--test-points", 10], "--test-points 405"),
+        (["--recordings", 3000], "use --recordings"),
+        (["--recordings", 10**9], "at most"),
+        (["--test-points", 10**9], "or fewer"),
+        ([*SMALL, "--related", 0], "between 1 and 5"),
+        ([*SMALL, "--related", "some"], "a number or all"),
+    ],
+)
+def test_impossible_recipes(options, remedy, tmp_path):
+    assert remedy in refusal("build", *options, "--data", tmp_path / "pbp")
+    assert not any(tmp_path.iterdir())

@@ -1,0 +1,48 @@
+"""What several test files need."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+from pbp_cli.main import app
+
+ROOT = Path(__file__).parent.parent
+BIN = Path(sys.executable).parent
+SMALL = ["--recordings", "2100", "--test-points", "405"]
+SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def pbp(*arguments):
+    return CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def refusal(*arguments):
+    """The one line that a mistake gets."""
+    result = pbp(*arguments)
+    assert result.exit_code == 1, result.output
+    assert len(result.stderr.strip().splitlines()) == 1, result.stderr
+    return result.stderr
+
+
+def process(*command, cwd=None, **environment):
+    done = subprocess.run(
+        [str(part) for part in command], cwd=cwd, env=os.environ | environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def python(code, cwd=None, **environment):
+    return process(sys.executable, "-c", code, cwd=cwd, **environment)
+
+
+def read_lines(path):
+    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+
+
+def read_json(path):
+    return json.loads(Path(path).read_text())
