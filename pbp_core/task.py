@@ -1,6 +1,7 @@
 """A row's `world`: the initial state and each rival's conditions. Plans are executed against it."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from pbp_core.primitives import StepError, perform
 from pbp_core.world import Thing, World
 
 WORLD_FORMAT = 1
+_CARRIERS = frozenset(("on", "in"))
 _CHANGE_NOTHING = ("move to", "rotate to")
 
 
@@ -75,6 +77,10 @@ class Task:
         """Run `plan` on a copy of the world. A string stands for a step that could not be read."""
         world = self.world.copy()
         timed = {index for rival in self.rivals.values() for pair in rival if len(pair) == 2 for index in pair}
+        concerning: dict[str, set[int]] = defaultdict(set)
+        for index in timed:
+            for fact in self.checks[index]:
+                concerning[fact.thing].add(index)
         since: dict[int, int] = {}
         failure = None
         for number, step in enumerate(plan, 1):
@@ -86,7 +92,9 @@ class Task:
                 failure = Failure(number, str(step), str(error))
                 break
             if step.verb not in _CHANGE_NOTHING:
-                for index in timed:
+                # Lifting or setting down a plate also moves whatever is on it.
+                piled = step.verb in ("pick up", "place") and not _CARRIERS.isdisjoint(world[step.target].traits)
+                for index in timed if piled else concerning[step.target] | concerning[step.other]:
                     if all_hold(self.checks[index], world):
                         since.setdefault(index, number)
                     else:

@@ -75,7 +75,7 @@ def _from_block(text: str) -> list[Token]:
         return wrapped
     lines = [line for line in map(_line, _TAG.sub("\n", text).splitlines()) if line.tokens]
     if len(lines) == 1:
-        return lines[0].tokens
+        return list(lines[0].tokens)
     readable = [index for index, line in enumerate(lines) if line.readable]
     is_list = bool(readable) and all(lines[index].listed for index in readable)
     plan: list[Token] = []
@@ -88,6 +88,7 @@ def _from_block(text: str) -> list[Token]:
     return plan
 
 
+@lru_cache(maxsize=1 << 16)
 def _line(text: str) -> _Line:
     text = text.strip()
     marker = _MARKER.match(text)
@@ -109,6 +110,7 @@ def _without_numbers(text: str) -> str:
     return _LATER_NUMBER.sub(replace, text)
 
 
+@lru_cache(maxsize=1 << 16)
 def _split(text: str) -> list[Token]:
     """The steps of one line, less a lead-in before them or a remark after."""
     pieces = [piece for piece in _SEPARATOR.split(text) if any(map(str.isalpha, piece))]

@@ -158,7 +158,7 @@ def _plan(value: Any) -> list[Token]:
 
 
 def _distance(scored: RowScore, plan: Sequence[Token], reference: Sequence[Token]) -> RowScore:
-    distance = Levenshtein.distance([str(step) for step in plan], [str(step) for step in reference])
+    distance = Levenshtein.distance(plan, reference)
     scored.longer_plan = max(len(plan), len(reference))
     scored.values["levenshtein"] = float(distance)
     scored.values["normalized_levenshtein"] = distance / max(1, scored.longer_plan)
