@@ -7,7 +7,7 @@ from pbp_core.errors import UserError
 
 MAX_CHARACTERS = 100_000
 _THINK_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u2060"))
+_INVISIBLE = re.compile(r"[\ufeff\u200b-\u200d\u2060]|\x1b\[[\d;]*m")
 
 
 def answer_of(reply: str) -> str:
@@ -27,7 +27,7 @@ def answer_of(reply: str) -> str:
         kept.append(reply[start:])
     answer = "\n".join(kept).strip()
     require_short(len(answer))
-    return unicodedata.normalize("NFKC", answer).translate(_INVISIBLE).lower()
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", answer)).lower()
 
 
 def require_short(characters: int) -> None:

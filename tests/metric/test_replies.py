@@ -106,6 +106,7 @@ def test_every_label_is_read_as_itself_and_as_no_other():
         [
             "{}.",
             "1. **{}**",
+            "\x1b[32m{}\x1b[0m",
             '{{"preference": "{}"}}',
             "```\n['{}']\n```",
             "Sure! The user's preference is:\n\n`{}`",
