@@ -12,7 +12,7 @@ from pbp_core.files import PARTIAL, write_text
 
 FORMAT = 1
 # Answers made under different values of these never share a folder.
-IDENTITY = ("agent", "model", "agent_settings", "config", "split", "setting", "limit", "fingerprint")
+IDENTITY = ("agent", "model", "agent_settings", "config", "split", "setting", "limit", "fingerprint", "render")
 Prediction = dict[str, Any]
 
 
@@ -56,13 +56,22 @@ class RunFolder:
 
     def begin(self, wanted: Mapping[str, Any], source: str | None) -> None:
         """An agent that was mended may finish its run, and `run.json` then lists each version of its file."""
-        sources = (self.description() or {}).get("agent_sources", [])
+        described = self.description() or {}
+        sources = described.get("agent_sources", [])
         if source and source not in sources[-1:]:
             if self.finished:
                 raise UserError(f"{wanted['agent']} has changed since the run in {self.path}. Choose another --out.")
             sources.append(source)
         if not self.finished:
-            _write_json(self._run, {"pbp_run_format": FORMAT, **wanted, "agent_sources": sources})
+            _write_json(self._run, {"pbp_run_format": FORMAT, **described, **wanted, "agent_sources": sources})
+
+    def note_render(self, render: Mapping[str, Any]) -> None:
+        """The agent has looked at pixels that were drawn so."""
+        described = self.description() or {}
+        if "render" in described:
+            self.require_same({"render": render})
+        else:
+            _write_json(self._run, described | {"render": render})
 
     def predictions(self) -> dict[str, Prediction]:
         found = {}

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from importlib.metadata import version
 from itertools import zip_longest
 from pathlib import Path
@@ -14,6 +15,9 @@ from baselines.ranks import current_ranks
 from baselines.run_folder import Prediction, RunFolder
 from baselines.settings import SETTINGS, Observer, Row, Setting
 from pbp_core.errors import UserError, require_choice
+from pbp_core.media import BACKEND, FPS
+from pbp_dataset import frames
+from generation.rendering import provenance
 from pbp_core.preferences import LEVELS
 from pbp_core.progress import progress
 from pbp_dataset.stored import Stored
@@ -55,7 +59,8 @@ def run(job: Job, data: str, out: Path) -> dict[str, Any] | None:
     ranks.wait_for_all()
 
     labels = stored.catalogue.preferences
-    observer = Observer(tuple(preference.label for preference in stored.catalogue.preferences_of(job.config)))
+    choices = tuple(preference.label for preference in stored.catalogue.preferences_of(job.config))
+    observer = Observer(choices, getattr(agent, "modality", "text"), partial(_frames, data, folder))
     reader, done = LabelReader(labels), folder.predictions()
     todo = [row for row in rows[ranks.index :: ranks.count] if row["id"] not in done]
     with folder.journal() as note, progress(job.agent, len(todo)) as advance:
@@ -83,6 +88,12 @@ def sample(rows: Sequence[Row], limit: int | None) -> list[Row]:
     dealt = [row_id for turn in zip_longest(*by_label.values()) for row_id in turn if row_id]
     chosen = set(dealt[:limit])
     return [row for row in rows if row["id"] in chosen]
+
+
+def _frames(data: str, folder: RunFolder, recording_id: str, count: int, view: str) -> Any:
+    pixels = frames(recording_id, count, view, data)
+    folder.note_render(provenance(BACKEND, FPS))
+    return pixels
 
 
 def _predict(agent: Any, row: Row, setting: Setting, observer: Observer, reader: LabelReader) -> Prediction:

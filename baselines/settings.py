@@ -1,12 +1,13 @@
 """What an agent sees in each setting. Observations are built here and nowhere else."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from typing import Any, Literal
 
 from pbp_core import Demonstration, Observation
+from pbp_core.observation import drawn_by
 
 Row = Mapping[str, Any]
 
@@ -35,7 +36,11 @@ SETTINGS = {
 
 @dataclass(frozen=True)
 class Observer:
+    """`frames` draws a recording, given its id, a count and a view."""
+
     choices: tuple[str, ...]
+    modality: str
+    frames: Callable[[str, int, str], Any]
 
     def for_label(self, row: Row, setting: Setting) -> Observation:
         if setting.label == "blind":
@@ -71,7 +76,8 @@ class Observer:
         )
 
     def _show(self, recording: Row, instruction: str | None = None, preference: str | None = None) -> Demonstration:
-        return Demonstration(instruction, tuple(recording["actions"]), preference)
+        actions = tuple(recording["actions"]) if self.modality == "text" else None
+        return drawn_by(partial(self.frames, recording["id"]), Demonstration(instruction, actions, preference))
 
 
 @cache

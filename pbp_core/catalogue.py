@@ -7,6 +7,7 @@ from itertools import combinations, permutations
 from typing import Any, Literal
 
 import yaml
+from pydantic import Field
 
 from pbp_core.actions import kind_of
 from pbp_core.chores import Chore, ChoreName
@@ -22,6 +23,8 @@ class Furniture(Entry):
     traits: tuple[str, ...] = ()
     room: str = ""
     capacity: int = 0
+    size: tuple[tuple[float, float], ...] = Field((), exclude=True)
+    shape: str = Field("", exclude=True)
 
 
 class Object(Entry):
@@ -29,6 +32,9 @@ class Object(Entry):
     behavior: str = ""
     traits: tuple[str, ...] = ()
     holds: str = ""
+    # Looks belong to the renderer, and are not stored with a build.
+    flesh: str = Field("", exclude=True)
+    shape: str = Field("", exclude=True)
 
 
 class TopicEntry(Entry):

@@ -1,25 +1,27 @@
 """Writing files so that an interruption never leaves half of one."""
 
+import errno
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
+
+from pbp_core.errors import UserError
 
 PARTIAL = ".partial-"
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary path, renamed to `path` when the block ends well."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f"{PARTIAL}{uuid.uuid4().hex}-{path.name}")
+def write_bytes(path: Path, content: bytes) -> None:
+    temporary = path.with_name(f"{PARTIAL}{uuid.uuid4().hex}")
     try:
-        yield temporary
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            temporary.write_bytes(content)
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        remedy = "Free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Make that place writable"
+        raise UserError(f"Cannot write {path}: {error.strerror}. {remedy}, and run the same command again.") from None
 
 
 def write_text(path: Path, text: str) -> None:
-    with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8", newline="\n")
+    write_bytes(path, text.encode())

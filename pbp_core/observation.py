@@ -1,6 +1,10 @@
 """What an agent is shown. Whatever a setting withholds is `None`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from pbp_core.errors import UserError
 
 
 @dataclass(frozen=True)
@@ -10,6 +14,19 @@ class Demonstration:
     instruction: str | None
     actions: tuple[str, ...] | None
     preference: str | None
+    # No field, so that it stays out of `repr`, `==` and `asdict`.
+    _draw: ClassVar[Callable[[int, str], Any] | None] = None
+
+    def frames(self, count: int = 8, view: str = "ego") -> Any:
+        """Evenly spaced frames, as a uint8 array `[count, 512, 512, 3]`. `view` is ego, third or map."""
+        if self._draw is None:
+            raise UserError("This demonstration was not made by `pbp run`. Use pbp_dataset.frames(id) instead.")
+        return self._draw(count, view)
+
+
+def drawn_by(draw: Callable[[int, str], Any], demonstration: Demonstration) -> Demonstration:
+    object.__setattr__(demonstration, "_draw", draw)
+    return demonstration
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -62,11 +63,53 @@ class Stored:
     def rows(self, config: str, split: str, columns: Sequence[str] | None = None) -> Iterator[dict[str, Any]]:
         self.require(config, split)
         path = self.file(self.manifest.files[config][split])
-        try:
+        with _reading(path):
             for batch in pq.ParquetFile(path).iter_batches(1000, columns=columns):
                 yield from batch.to_pylist()
-        except (pa.ArrowException, OSError):
-            raise UserError(f"{path} is damaged. Run `{_build_command(self.name)}` again.") from None
+
+    def recording_ids(self) -> list[str]:
+        return list(self._pool()[1])
+
+    def recording(self, recording_id: str) -> dict[str, Any]:
+        """What it takes to draw a recording of the pool."""
+        table, positions = self._pool()
+        position = positions.get(str(recording_id).strip().lower())
+        if position is None:
+            raise UserError(f"{self.name} has no recording {recording_id!r}. Take an id from a row or demonstration.")
+        row: dict[str, Any] = table.slice(position, 1).to_pylist()[0]
+        return row
+
+    def _pool(self) -> tuple[pa.Table, dict[str, int]]:
+        return _indexed(tuple(map(self.file, self.manifest.files["pool"].values())))
+
+    @property
+    def media_root(self) -> Path:
+        """Where renders are kept: in the dataset's folder or, for one on the Hub, in the assets cache."""
+        if not self.hub_revision:
+            return Path(self.name)
+        from huggingface_hub import cached_assets_path
+
+        return cached_assets_path("pbp", self.name)
+
+
+@lru_cache(maxsize=2)
+def _indexed(paths: tuple[Path, ...]) -> tuple[pa.Table, dict[str, int]]:
+    """Safe to keep, since a file's name carries its fingerprint."""
+    tables = []
+    for path in paths:
+        with _reading(path):
+            # Without threads, which a forked DataLoader worker would not have.
+            tables.append(pq.ParquetFile(path).read(["id", "scene", "actions", "world"], use_threads=False))
+    table = pa.concat_tables(tables)
+    return table, {name: position for position, name in enumerate(table["id"].to_pylist())}
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError):
+        raise UserError(f"{path} is damaged. Run `pbp build` again.") from None
 
 
 def _build_command(data: str | os.PathLike[str]) -> str:

@@ -1,0 +1,98 @@
+"""Where the views look from, and which rooms they can see."""
+
+from collections.abc import Iterator
+from math import atan2, cos, degrees, dist, radians, tan
+from typing import NamedTuple
+
+import numpy as np
+
+from generation.embedded.arm import Pose
+from generation.embedded.home import CEILING, DOOR_HEIGHT, Doorway, Home, Space
+from generation.embedded.meshes import Array
+from pbp_core.media import SIZE
+
+NEAR, FAR = 0.05, 60.0
+THIRD_PERSON_SPAN = 2.7  # metres seen across, at the robot
+Window = tuple[int, int, int, int]  # left, bottom, width and height, in pixels
+WHOLE: Window = (0, 0, SIZE, SIZE)
+
+
+class Camera(NamedTuple):
+    eye: Array
+    matrix: Array  # from the world to clip space, upside down
+
+
+def looking(eye: Array, forward: Array, field_of_view: float) -> Camera:
+    forward = forward / np.linalg.norm(forward)
+    right = np.array([forward[1], -forward[0], 0]) / np.hypot(*forward[:2])
+    zoom = 1 / tan(radians(field_of_view) / 2)
+    axes = np.array([right * zoom, np.cross(forward, right) * zoom, forward * (FAR + NEAR) / (FAR - NEAR), forward])
+    matrix = np.column_stack([axes, -axes @ eye])
+    matrix[2, 3] -= 2 * FAR * NEAR / (FAR - NEAR)
+    return Camera(eye, matrix)
+
+
+def third_person(room: Space, pose: Pose, ending: Pose) -> Camera:
+    """From high in the room, to the side of where the step ends: the robot faces a wall, and hides its work from behind."""
+    left, near, right, far = room.floor.grown(-0.9)
+    x, y = room.floor.centre
+
+    def merit(spot: tuple[float, float]) -> float:
+        behind = -cos(atan2(spot[1] - ending.y, spot[0] - ending.x) - ending.yaw)
+        return -abs(behind - 0.35) - 0.25 * abs(dist(spot, ending[:2]) - 2.6)
+
+    spots = [(u, v) for u in (left, x, right) for v in (near, y, far)]
+    eye = np.array([*max(spots, key=merit), CEILING - 0.08])
+    forward = np.array([pose.x + 0.3 * cos(pose.yaw) + 1e-3, pose.y + 0.3 * np.sin(pose.yaw), 0.85]) - eye
+    return looking(eye, forward, 2 * degrees(atan2(THIRD_PERSON_SPAN / 2, float(np.linalg.norm(forward)))))
+
+
+def overhead(rooms: list[Space]) -> Camera:
+    """Straight down on these rooms, with north up."""
+    corners = np.array([room.floor for room in rooms]).reshape(-1, 2)
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    (x, y), scale = (low + high) / 2, 2 / (max(high - low) + 0.6)
+    matrix = np.array([[scale, 0, 0, -x * scale], [0, -scale, 0, y * scale], [0, 0, -0.3, 0], [0, 0, 0, 1]])
+    return Camera(np.array([x, y, 100]), matrix)
+
+
+def visible_rooms(home: Home, camera: Camera) -> dict[str, Window]:
+    """The camera's room and those seen through doorways, each with the part of the screen that it can fill."""
+    found: dict[str, Window] = {}
+    for name, window in _seen(home, camera, home.room_at(camera.eye.tolist()), WHOLE, ()):
+        found[name] = _hull(found.get(name, window), window)
+    return found
+
+
+def _seen(home: Home, camera: Camera, room: Space, window: Window, path: tuple[str, ...]) -> Iterator[tuple[str, Window]]:
+    yield room.id, window
+    for doorway in room.doorways:
+        own = doorway.rooms.index(room.id)
+        (x, y), (ex, ey) = doorway.centre, doorway.entrances[own]
+        on_this_side = (camera.eye[0] - x) * (ex - x) + (camera.eye[1] - y) * (ey - y) > -1e-3
+        if on_this_side and doorway.rooms[1 - own] not in path and (through := _through(camera, doorway, window)):
+            yield from _seen(home, camera, home.rooms[doorway.rooms[1 - own]], through, (*path, room.id))
+
+
+def _through(camera: Camera, doorway: Doorway, window: Window) -> Window | None:
+    if dist(camera.eye[:2], doorway.centre) < 0.7:
+        return window
+    first, second = doorway.jambs
+    corners = np.array([(*first, 0, 1), (*second, 0, 1), (*second, DOOR_HEIGHT, 1), (*first, DOOR_HEIGHT, 1)]) @ camera.matrix.T
+    ahead = []
+    for a, b in zip(corners, np.roll(corners, 1, axis=0), strict=True):
+        if a[3] > NEAR:
+            ahead.append(a)
+        if (a[3] > NEAR) != (b[3] > NEAR):
+            ahead.append(a + (b - a) * (NEAR - a[3]) / (b[3] - a[3]))
+    if not ahead:
+        return None
+    pixels = np.array([(corner[:2] / corner[3] + 1) * SIZE / 2 for corner in ahead])
+    left, bottom = np.maximum(pixels.min(axis=0) - 2, window[:2])
+    right, top = np.minimum(pixels.max(axis=0) + 2, np.add(window[:2], window[2:]))
+    return (int(left), int(bottom), int(right) - int(left), int(top) - int(bottom)) if left < right and bottom < top else None
+
+
+def _hull(a: Window, b: Window) -> Window:
+    left, bottom = min(a[0], b[0]), min(a[1], b[1])
+    return left, bottom, max(a[0] + a[2], b[0] + b[2]) - left, max(a[1] + a[3], b[1] + b[3]) - bottom

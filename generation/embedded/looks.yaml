@@ -1,0 +1,103 @@
+# How states, homes and the robot look. Shapes are in the language of docs/shapes.md.
+levels: {quarter: 0.25, half: 0.55, full: 1}
+substances:
+  water: "#1f7fe8"
+  tea: "#a3470f"
+  coffee: "#2b170c"
+  milk: "#fdfbf3"
+  juice: "#ff9d14"
+  wine: "#6d1030"
+  soup: "#d9541e"
+  honey: "#f5b400"
+  cocoa: "#5a301a"
+  cereal: "#dc9a33"
+  rice: "#f3e9c6"
+grains: [cereal, rice]
+brew: ["#e8c25a", "#451a06"]
+# Anything cooked also steams, which is all that `warm` shows.
+doneness:
+  done: "#7a4318"
+  rare: "#b0483a"
+  medium: "#84492a"
+  well done: "#35200f"
+  runny: "#ff8c00"
+  firm: "#f7e68f"
+  light: "#efd08a"
+  golden: "#cf8a24"
+  dark: "#4d2a10"
+
+pieces:
+  halves:
+    round: |
+      lathe skin 4.8 0 0 0 0 2.4 0.6 3.8 2.2 4.2 4 0 4 mirror
+      cyl flesh 4.8 0 4 7.6 7.6 0.2 mirror
+    long: |
+      rod skin -7 -2.8 1.9 3 -2.8 1.9 1.9 repeat=2,3,5.6,0
+      rod flesh -7.1 -2.8 1.9 3.1 -2.8 1.9 1.6 repeat=2,3,5.6,0
+    flat: |
+      box skin 4.2 0 2.4 5.8 11.6 4.8 mirror
+      box #58b32f 4.2 0 2.6 6.2 12 0.8 mirror
+      box flesh 4.2 0 4.8 5 10.8 0.2 mirror
+  quarters:
+    round: |
+      ball skin 4.4 3.2 1.5 7 3.8 3 mirror repeat=2,0,-6.4,0
+      box flesh 4.4 3.2 2.3 5.4 2.3 2.3 45 0 0 mirror repeat=2,0,-6.4,0
+    flat: |
+      box skin 3.8 3.6 2.4 5.2 5.2 4.8 mirror repeat=2,0,-7.2,0
+      box #58b32f 3.8 3.6 2.6 5.6 5.6 0.8 mirror repeat=2,0,-7.2,0
+      box flesh 3.8 3.6 4.8 4.5 4.5 0.2 mirror repeat=2,0,-7.2,0
+  slices:
+    round: |
+      cyl skin -5.6 0 1.4 6.4 6.4 0.6 0 -20 0 repeat=6,2.3,0,0
+      cyl flesh -5.6 0 1.4 5.6 5.6 0.7 0 -20 0 repeat=6,2.3,0,0
+  cubes:
+    round: |
+      box flesh -5.1 -3.6 1.1 2.2 2.2 2.2 0 0 15 repeat=4,3.4,0.2,0
+      box skin -5.1 0 1.1 2.2 2.2 2.2 0 0 -20 repeat=4,3.4,0,0
+      box flesh -5.1 3.6 1.1 2.2 2.2 2.2 0 0 35 repeat=4,3.4,-0.2,0
+
+stain: |
+  ball #5a3a17 0 0 0 15 11 0.4
+  ball #5a3a17 5 4 0 9 8 0.4
+  ball #6e4a1e -8 -4 0 5 4 0.4 around=4
+  box #3d2810 9 -3 0.2 1 1 0.6 around=7
+
+# Each home draws one of each; each room, its own wall and fabric.
+palettes:
+  wood: ["#a9743f", "#7c5231", "#c9a06a", "#96603a", "#b88c5d"]
+  paint: ["#eeeae0", "#b8c9c0", "#aebdd1", "#ded0b8", "#8fa3a0"]
+  stone: ["#d9d6cf", "#9a9fa6", "#c9bba3", "#b4bcc0"]
+  fabric: ["#5b7fa8", "#6f9477", "#a8625b", "#8b7fa8", "#b39a62", "#7d848c"]
+  wall: ["#efe9dc", "#dde7e4", "#e4e6ef", "#f0dfd0", "#e3e8d4", "#ead9dc", "#d5e0ea"]
+  boards: ["#b98f5e", "#94683f", "#cfae80", "#a89580"]
+  tiles: ["#d7dade", "#cfc4b2", "#b5c2c7", "#c9ccc0"]
+  light: ["#fff4e0", "#ffffff", "#f0f6ff", "#ffeed6"]
+tiled_rooms: [kitchen, bathroom, utility_room, garage, grocery_store, spa, hammam, locker_room, pantry_room]
+
+# By body of robot.xml.
+robot:
+  base: |
+    lathe #e9ecef 0 0 2 0 0 22 0 23 3 23 10 19 13 0 13
+    ring #24262a 0 0 5 22.6 1.2
+    box #8d939b -13 0 92 7 9 160
+  carriage: |
+    box #e9ecef -9 0 2 20 15 14
+    box #e9ecef -6 0 22 6 8 30
+  upper_arm: |
+    tube #f08c00 0 0 4 4 36 0 4 3.2
+  forearm: |
+    rod #4b5158 0 0 -3 0 0 6 3.4
+    tube #e9ecef 0 0 0 2.8 36 0 0 2.3
+  wrist: |
+    rod #4b5158 0 0 -6 0 0 2 2.2
+  hand: |
+    tube #f08c00 0 0 0 2.3 9 0 0 1.8
+    box #4b5158 10.5 0 0 2.4 9.6 2.6
+  left_finger: |
+    box #24262a 16 0.4 0 9.6 0.8 1.4
+  right_finger: |
+    box #24262a 16 -0.4 0 9.6 0.8 1.4
+  head: |
+    box #e9ecef -6 0 0 11 19 10
+    box #24262a -0.6 0 0 0.6 16 6
+    ball #4aa8ee -0.4 -4 0 1 3 3 repeat=2,0,8,0 glow

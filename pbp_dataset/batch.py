@@ -1,0 +1,87 @@
+"""Rendering many recordings, with one worker a core."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from pathlib import Path
+
+from generation import rendering
+from generation.rendering import Row
+from pbp_core.errors import UserError
+from pbp_core.media import annotations_path
+from pbp_core.progress import progress
+from pbp_dataset.stored import Stored
+
+
+@dataclass(frozen=True)
+class Order:
+    root: Path
+    views: Sequence[str]
+    backend: str
+    fps: int
+
+    def is_done(self, row: Row) -> bool:
+        annotated = (self.root / annotations_path(row["id"], self.backend, self.fps)).exists()
+        return annotated and not rendering.missing_views(self.root, row["id"], self.views, self.backend, self.fps)
+
+    def fulfil(self, row: Row) -> str | None:
+        """Why this recording failed, if it did. What would fail them all, such as a full disk, is raised."""
+        try:
+            rendering.render(row, self.root, self.views, self.backend, self.fps)
+        except UserError:
+            raise
+        except Exception as error:
+            return f"{type(error).__name__}: {error}"
+        return None
+
+
+def chosen(stored: Stored, ids: Sequence[str], limit: int | None) -> list[Row]:
+    """Without `ids`, the whole pool: `main`, then `direct`."""
+    rows = [stored.recording(name) for name in (ids or stored.recording_ids()[:limit])]
+    return list({row["id"]: row for row in rows}.values())[:limit]
+
+
+def render_all(order: Order, rows: Sequence[Row], workers: int | None) -> Iterator[tuple[str, str]]:
+    """The id and cause of each failure. What is already rendered is skipped."""
+    rendering.require_options(order.views, order.backend, order.fps)
+    todo = sorted((row for row in rows if not order.is_done(row)), key=lambda row: row["scene"])
+    with progress("Rendering", len(todo)) as advance:
+        for row, failure in zip(todo, _fulfilled(order, todo, min(len(todo), workers or _cores())), strict=True):
+            advance(1)
+            if failure:
+                yield row["id"], failure
+
+
+def _fulfilled(order: Order, rows: Sequence[Row], workers: int) -> Iterator[str | None]:
+    if workers <= 1:
+        yield from map(order.fulfil, rows)
+        return
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    try:
+        yield from pool.map(order.fulfil, rows)
+    except BrokenProcessPool:
+        raise UserError("A worker was killed, perhaps for lack of memory. Run again, with fewer --workers.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _follow_parent() -> None:
+    """A worker would otherwise outlive a killed command, waiting for work for ever."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    parent = multiprocessing.parent_process()
+    assert parent
+
+    def watch() -> None:
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
