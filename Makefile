@@ -4,7 +4,9 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 LEVELS := action option sequence
 AGENTS := empty random copy guess nearest induction
 
-.PHONY: run test docs
+GL_PACKAGES := libegl1 libgl1 libgl1-mesa-dri
+
+.PHONY: run test docs gl
 
 run: .venv/base
 	$(BIN)/pbp build
@@ -14,8 +16,10 @@ run: .venv/base
 	  $(BIN)/pbp run $$agent --config $$level --setting two-stage-blind --out runs/reference/$$level-$$agent >/dev/null || exit; \
 	done; done
 	@$(BIN)/pbp report $(foreach level,$(LEVELS),$(AGENTS:%=runs/reference/$(level)-%))
+	@$(MAKE) --no-print-directory gl
+	$(BIN)/pbp render --limit 1
 
-test: .venv/dev
+test: .venv/dev gl
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -24,14 +28,26 @@ test: .venv/dev
 
 docs: .venv/base
 	$(BIN)/python tools/catalogue_page.py
+	$(BIN)/python tools/contact_sheet.py docs/images
+
+# Debian and Ubuntu. Elsewhere OpenGL comes with the system, or `pbp render` says what is missing.
+gl:
+	@if command -v dpkg-query >/dev/null && \
+	    [ "$$(dpkg-query -W -f='$${db:Status-Abbrev}\n' $(GL_PACKAGES) 2>/dev/null | grep -c '^ii')" -lt $(words $(GL_PACKAGES)) ]; then \
+	  if [ "$$(id -u)" = 0 ]; then \
+	    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(GL_PACKAGES); \
+	  else \
+	    echo "Rendering needs OpenGL: sudo apt-get install $(GL_PACKAGES)"; exit 1; \
+	  fi; \
+	fi
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/base: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable .
+	$(PIP) --editable ".[render]"
 	@touch $@
 
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable ".[models,dev]"
+	$(PIP) --editable ".[render,models,dev]"
 	@touch $@ .venv/base

@@ -14,12 +14,12 @@ from baselines.agents import find_agent
 from baselines.ranks import current_ranks
 from baselines.run_folder import Prediction, RunFolder
 from baselines.settings import SETTINGS, Observer, Row, Setting
+from generation.rendering import provenance
 from pbp_core.errors import UserError, require_choice
 from pbp_core.media import BACKEND, FPS
-from pbp_dataset import frames
-from generation.rendering import provenance
 from pbp_core.preferences import LEVELS
 from pbp_core.progress import progress
+from pbp_dataset import frames
 from pbp_dataset.stored import Stored
 from pbp_metric.labels import LabelReader
 from pbp_metric.plans import read_plan

@@ -32,7 +32,10 @@ def encode(frames: Iterable[NDArray[np.uint8]], fps: int, provenance: Mapping[st
         converter, last = av.video.reformatter.VideoReformatter(), None
         for count, pixels in enumerate(frames, 1):
             if pixels is not last:
-                last, picture = pixels, converter.reformat(av.VideoFrame.from_numpy_buffer(pixels, "rgba"), format="yuv420p")
+                last, picture = (
+                    pixels,
+                    converter.reformat(av.VideoFrame.from_numpy_buffer(pixels, "rgba"), format="yuv420p"),
+                )
             picture.pts = count - 1
             container.mux(stream.encode(picture))
         container.mux(stream.encode(None))

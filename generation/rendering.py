@@ -88,7 +88,9 @@ def render(row: Row, root: Path, views: Iterable[str], backend: str, fps: int) -
         pq.write_table(table, file, compression="zstd")
         write_bytes(path, file.getvalue())
     elif json.loads(pq.read_schema(path).metadata[b"pbp"])["renderer_version"] != BACKENDS[backend]:
-        raise UserError(f"Another version of the renderer drew {path.with_suffix('.*')}. Delete those files to redraw them.")
+        raise UserError(
+            f"Another version of the renderer drew {path.with_suffix('.*')}. Delete those files to redraw them."
+        )
     for view in missing_views(root, row["id"], views, backend, fps):
         described = {"id": row["id"], "view": view, **provenance(backend, fps)}
         video = encode(film.frames(range(len(film)), view), fps, described)

@@ -15,7 +15,7 @@ class Demonstration:
     actions: tuple[str, ...] | None
     preference: str | None
     # No field, so that it stays out of `repr`, `==` and `asdict`.
-    _draw: ClassVar[Callable[[int, str], Any] | None] = None
+    _draw: ClassVar[Any] = None
 
     def frames(self, count: int = 8, view: str = "ego") -> Any:
         """Evenly spaced frames, as a uint8 array `[count, 512, 512, 3]`. `view` is ego, third or map."""

@@ -40,7 +40,7 @@ class Order:
         return None
 
 
-def chosen(stored: Stored, ids: Sequence[str], limit: int | None) -> list[Row]:
+def chosen(stored: Stored, ids: Sequence[str], limit: int | None) -> Sequence[Row]:
     """Without `ids`, the whole pool: `main`, then `direct`."""
     rows = [stored.recording(name) for name in (ids or stored.recording_ids()[:limit])]
     return list({row["id"]: row for row in rows}.values())[:limit]

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 MAX_FRAMES = 1024
 
 
-def frames(id: str, count: int = 8, view: str = "ego", data: Data = None, backend: str = BACKEND) -> "NDArray[np.uint8]":
+def frames(
+    id: str, count: int = 8, view: str = "ego", data: Data = None, backend: str = BACKEND
+) -> "NDArray[np.uint8]":
     """`count` evenly spaced frames, from the first to the last, as `[count, 512, 512, 3]`. No video is encoded."""
     import numpy as np
 

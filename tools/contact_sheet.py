@@ -19,13 +19,13 @@ CELL = 150
 
 
 def portrait(parts: Sequence[Part], direction: tuple[float, float, float]) -> Image.Image:
-    canvas = shared_canvas()
     points = np.concatenate([part.mesh.points for part in parts])
     centre, size = (points.min(axis=0) + points.max(axis=0)) / 2, np.linalg.norm(np.ptp(points, axis=0))
-    canvas.begin(looking(centre - np.array(direction) * size * 2.15, np.array(direction), 28).matrix)
-    for drawn in (parts, read_shape("slab #b9b4a8 -3000 3000 -3000 3000 -1 -0.1 glow").parts):
-        canvas.draw(Drawable(canvas, drawn), np.eye(4), tint=(1, 1, 1))
-    return Image.fromarray(canvas.finish()[..., :3]).resize((CELL, CELL), Image.Resampling.LANCZOS)
+    with shared_canvas() as canvas:
+        canvas.begin(looking(centre - np.array(direction) * size * 2.15, np.array(direction), 28).matrix)
+        for drawn in (parts, read_shape("slab #b9b4a8 -3000 3000 -3000 3000 -1 -0.1 glow").parts):
+            canvas.draw(Drawable(canvas, drawn), np.eye(4), tint=(1, 1, 1))
+        return Image.fromarray(canvas.finish()[..., :3]).resize((CELL, CELL), Image.Resampling.LANCZOS)
 
 
 def sheet(portraits: Mapping[str, Image.Image], columns: int) -> Image.Image:

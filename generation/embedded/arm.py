@@ -52,7 +52,9 @@ class Pose(NamedTuple):
     def looking_at(self, point: Array) -> "Pose":
         forward, left = self.seen_from_base(point)
         forward -= HEAD_FORWARD
-        return self._replace(pan=atan2(left, forward), nod=atan2(self.lift + HEAD_RISE - point[2], hypot(forward, left)))
+        return self._replace(
+            pan=atan2(left, forward), nod=atan2(self.lift + HEAD_RISE - point[2], hypot(forward, left))
+        )
 
 
 def joints_of(pose: Pose, held_centre: tuple[float, float] = (0, 0)) -> list[float] | None:

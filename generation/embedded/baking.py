@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from embreex import mesh_construction, rtcore_scene
+from numpy.typing import NDArray
 
 from generation.embedded.home import CEILING
 from generation.embedded.meshes import Array, Mesh
@@ -21,9 +22,11 @@ def baked_light(mesh: Mesh, blockers: Mesh, floor: Rect) -> Array:
     mesh_construction.TriangleMesh(scene, blockers.points.astype(np.float32), blockers.faces.astype(np.int32))
     # A vertex on the very edge of a wall or the floor would see the room from outside.
     left, near, right, far = floor.grown(-0.03)
-    origins = (mesh.points + mesh.normals * 0.004).clip((left, near, 0.004), (right, far, CEILING - 0.1)).astype(np.float32)
+    origins = (
+        (mesh.points + mesh.normals * 0.004).clip((left, near, 0.004), (right, far, CEILING - 0.1)).astype(np.float32)
+    )
 
-    def clear(which: Array, directions: Array, within: Array | float) -> Array:
+    def clear(which: NDArray[np.bool_], directions: Array, within: Array | float) -> Array:
         rays = np.ascontiguousarray(directions, np.float32)
         return np.asarray(scene.run(origins[which], rays, query="DISTANCE") >= within)
 
@@ -42,7 +45,7 @@ def baked_light(mesh: Mesh, blockers: Mesh, floor: Rect) -> Array:
         weight = (mesh.normals * towards).sum(axis=1)
         facing = weight > 0
         direct[facing] += weight[facing] * clear(facing, towards[facing], distance[facing] - 0.02) / len(lamps)
-    return AMBIENT * (DARKEST + (1 - DARKEST) * seen / total) + DIRECT * direct
+    return np.asarray(AMBIENT * (DARKEST + (1 - DARKEST) * seen / total) + DIRECT * direct)
 
 
 def _sphere(count: int) -> Array:

@@ -30,7 +30,14 @@ class Birdseye:
                 if not bottom:
                     ends = [self._pixel(wall.point(along, -0.04)) for along in (start, end)]
                     pen.line(ends, WALLS, max(2, round(0.1 * self._scale)))
-            pen.text(self._pixel(room.floor.centre), spoken(room.kind), WALLS, anchor="mm", stroke_width=2, stroke_fill="white")
+            pen.text(
+                self._pixel(room.floor.centre),
+                spoken(room.kind),
+                WALLS,
+                anchor="mm",
+                stroke_width=2,
+                stroke_fill="white",
+            )
 
     def _pixel(self, point: Sequence[float]) -> tuple[float, float]:
         x, y = (self._matrix[:2] @ (point[0], point[1], 0, 1) + 1) * SIZE / 2

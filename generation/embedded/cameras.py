@@ -33,7 +33,7 @@ def looking(eye: Array, forward: Array, field_of_view: float) -> Camera:
 
 
 def third_person(room: Space, pose: Pose, ending: Pose) -> Camera:
-    """From high in the room, to the side of where the step ends: the robot faces a wall, and hides its work from behind."""
+    """From high up and to the side of where the step ends: from behind, the robot would hide its work."""
     left, near, right, far = room.floor.grown(-0.9)
     x, y = room.floor.centre
 
@@ -64,7 +64,9 @@ def visible_rooms(home: Home, camera: Camera) -> dict[str, Window]:
     return found
 
 
-def _seen(home: Home, camera: Camera, room: Space, window: Window, path: tuple[str, ...]) -> Iterator[tuple[str, Window]]:
+def _seen(
+    home: Home, camera: Camera, room: Space, window: Window, path: tuple[str, ...]
+) -> Iterator[tuple[str, Window]]:
     yield room.id, window
     for doorway in room.doorways:
         own = doorway.rooms.index(room.id)
@@ -78,7 +80,10 @@ def _through(camera: Camera, doorway: Doorway, window: Window) -> Window | None:
     if dist(camera.eye[:2], doorway.centre) < 0.7:
         return window
     first, second = doorway.jambs
-    corners = np.array([(*first, 0, 1), (*second, 0, 1), (*second, DOOR_HEIGHT, 1), (*first, DOOR_HEIGHT, 1)]) @ camera.matrix.T
+    corners = (
+        np.array([(*first, 0, 1), (*second, 0, 1), (*second, DOOR_HEIGHT, 1), (*first, DOOR_HEIGHT, 1)])
+        @ camera.matrix.T
+    )
     ahead = []
     for a, b in zip(corners, np.roll(corners, 1, axis=0), strict=True):
         if a[3] > NEAR:
@@ -90,7 +95,11 @@ def _through(camera: Camera, doorway: Doorway, window: Window) -> Window | None:
     pixels = np.array([(corner[:2] / corner[3] + 1) * SIZE / 2 for corner in ahead])
     left, bottom = np.maximum(pixels.min(axis=0) - 2, window[:2])
     right, top = np.minimum(pixels.max(axis=0) + 2, np.add(window[:2], window[2:]))
-    return (int(left), int(bottom), int(right) - int(left), int(top) - int(bottom)) if left < right and bottom < top else None
+    return (
+        (int(left), int(bottom), int(right) - int(left), int(top) - int(bottom))
+        if left < right and bottom < top
+        else None
+    )
 
 
 def _hull(a: Window, b: Window) -> Window:

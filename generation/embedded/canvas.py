@@ -3,7 +3,8 @@
 import os
 import sys
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -41,7 +42,9 @@ _IDS = "#version 330\nflat in float id; out vec4 pixel; void main() { pixel = ve
 class Drawable:
     """Parts merged into one buffer, the see-through ones last."""
 
-    def __init__(self, canvas: "Canvas", parts: Sequence[Part], light: Array | None = None, tags: Sequence[int] = ()) -> None:
+    def __init__(
+        self, canvas: "Canvas", parts: Sequence[Part], light: Array | None = None, tags: Sequence[int] = ()
+    ) -> None:
         mesh = joined([part.mesh for part in parts])
         counts = [len(part.mesh.points) for part in parts]
         colours = np.repeat(np.array([part.colour for part in parts], float), counts, axis=0)
@@ -79,10 +82,11 @@ class Canvas:
 
         try:
             options: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
-            self.gl = moderngl.create_context(330, standalone=True, **options)
+            self.gl: Any = moderngl.create_context(330, standalone=True, **options)
         except Exception as error:  # glcontext raises plain exceptions
             raise UserError(f"OpenGL is not available ({error}). On Debian or Ubuntu: {GL_PACKAGES}") from None
         self.device = self.gl.info["GL_RENDERER"]
+        self.gl.front_face = "cw"  # see `finish`
         self._screen = self.gl.simple_framebuffer((SIZE, SIZE))
         self._programs = [self.gl.program(_VERTEX_SHADER, fragment) for fragment in (_COLOURS, _IDS)]
         self._drawables: OrderedDict[Hashable, Drawable] = OrderedDict()
@@ -101,6 +105,7 @@ class Canvas:
             oldest = self._drawables.popitem(last=False)[1]
             self._bytes -= oldest.bytes
             oldest.release()
+        self._clear.clear()
         self._program, self._ids = self._programs[ids], ids
         self._program["view"].write(view.T.astype("f4").tobytes())
         self._screen.use()
@@ -132,7 +137,6 @@ class Canvas:
         self._screen.use()
         for drawable, uniforms, window in self._clear:
             self._render(drawable, uniforms, window, drawable.solid, drawable.total)
-        self._clear.clear()
         self._screen.depth_mask = True
         pixels = np.empty((SIZE, SIZE, 4), np.uint8)
         self._screen.read_into(pixels, components=4)
@@ -141,11 +145,13 @@ class Canvas:
 
 @cache
 def _canvas_of(process: int) -> Canvas:
-    canvas = Canvas()
-    canvas.gl.front_face = "cw"  # see `finish`
-    return canvas
-
-
-def shared_canvas() -> Canvas:
     """A forked worker must not use its parent's."""
-    return _canvas_of(os.getpid())
+    return Canvas()
+
+
+@contextmanager
+def shared_canvas() -> Iterator[Canvas]:
+    """It is current only inside the block, so that other threads and other libraries' contexts can take turns."""
+    canvas = _canvas_of(os.getpid())
+    with canvas.gl:
+        yield canvas

@@ -125,7 +125,9 @@ class Choreographer:
 
     def _holding_handle(self, piece: Piece, opening: float) -> Pose:
         hinge, handle = piece.point("hinge"), piece.point("handle")
-        shut, wide = ((-0.15, -0.7), (-0.15, -0.3)) if piece.has_lid else ((handle[0] - 0.15, -0.76), (hinge[0] + 0.3, -1.04))
+        shut, wide = (
+            ((-0.15, -0.7), (-0.15, -0.3)) if piece.has_lid else ((handle[0] - 0.15, -0.76), (hinge[0] + 0.3, -1.04))
+        )
         x, y = (a + (b - a) * opening for a, b in zip(shut, wide, strict=True))
         point = piece.to_world(piece.handle_at(opening))
         return self.mover.before(piece, x, y)._replace(hand=0, pitch=radians(15)).touching(point).looking_at(point)
@@ -137,7 +139,9 @@ class Choreographer:
             mover.touchable = (piece.id,)
             local, from_top = piece.point("switch"), "top" in piece.markers["switch"][0].words
             point = piece.to_world(local)
-            base = mover.before(piece, min(max(local[0], -piece.size[0] / 2 + 0.2), 0.0), STAND["top"] - 0.12 * (not from_top))
+            base = mover.before(
+                piece, min(max(local[0], -piece.size[0] / 2 + 0.2), 0.0), STAND["top"] - 0.12 * (not from_top)
+            )
             press = base._replace(hand=radians(35), pitch=radians(55 if from_top else 15)).touching(point)
             near = press._replace(z=press.z + 0.06) if from_top else press._replace(forward=press.forward - 0.06)
             point = point + (self._middle(piece) - point) * 0.4 * (piece.size[0] > 0.5)
@@ -229,7 +233,9 @@ class Choreographer:
 
     def _middle(self, piece: Piece) -> Array:
         height = piece.slots[0].z if piece.slots else piece.size[2] * 0.75
-        return piece.to_world((0, 0.15 if piece.slots else 0, piece.point("switch")[2] if piece.size[0] < 0.3 else height))
+        return piece.to_world(
+            (0, 0.15 if piece.slots else 0, piece.point("switch")[2] if piece.size[0] < 0.3 else height)
+        )
 
     def _approach(self, piece: Piece) -> None:
         """Back to the piece, if the robot has turned away since it came."""
@@ -246,7 +252,9 @@ class Choreographer:
 
     def _working(self, site: Site, pitch: float) -> Pose:
         y = min(site.slot.y - WORKING_DISTANCE[site.slot.access], NEAREST_BASE)
-        return self.mover.before(site.piece, self._standpoint(site)[0], y)._replace(hand=site.angle, pitch=radians(pitch))
+        return self.mover.before(site.piece, self._standpoint(site)[0], y)._replace(
+            hand=site.angle, pitch=radians(pitch)
+        )
 
     @contextmanager
     def _hand_at(self, site: Site, model: Model, arriving: str = "") -> Iterator[None]:
@@ -264,7 +272,8 @@ class Choreographer:
             rim = piece.size[2] if site.slot.relation == "in" else 0
             rise += max(rim, self.sites.top_of(piece), site.point[2] + CLEARANCE) - site.point[2]
         hover = contact._replace(z=contact.z + rise).looking_at(gaze)
-        with mover.reaching(self._stand(site, hover.z).looking_at(gaze), [hover, contact]):
+        direct = site.slot.access == "front" and "hinge" in piece.markers
+        with mover.reaching(self._stand(site, hover.z).looking_at(gaze), [hover, contact], direct):
             yield
 
     @contextmanager

@@ -1,13 +1,15 @@
 """One recording, ready to be drawn: any frame, from any view."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
+from threading import RLock
 from typing import Any
 
 from generation.embedded.arm import Pose
 from generation.embedded.birdseye import Birdseye
 from generation.embedded.cameras import WHOLE, overhead, third_person, visible_rooms
-from generation.embedded.canvas import Pixels, shared_canvas
+from generation.embedded.canvas import Canvas, Pixels, shared_canvas
 from generation.embedded.choreography import Choreographer
 from generation.embedded.home import home_for
 from generation.embedded.painter import Painter
@@ -19,6 +21,7 @@ from pbp_core.task import Task
 
 WHOLE_ROBOT = tuple(LOOKS["robot"])
 SEEN_BY_ITSELF = tuple(body for body in WHOLE_ROBOT if body not in ("head", "carriage"))
+_TURNS = RLock()  # films share the canvas, and their scene's MuJoCo data
 
 
 @lru_cache(maxsize=50)
@@ -31,10 +34,11 @@ class Film:
     """Making one plans the whole motion, which needs no GL."""
 
     def __init__(self, row: Mapping[str, Any], fps: int) -> None:
-        self.painter = painter_for(row["scene"])
-        self.home, self.physics = self.painter.home, self.painter.physics
-        choreographer = Choreographer(self.home, self.physics, Task.from_json(row["world"]).world)
-        self.steps = choreographer.act([step for step in map(parse_step, row["actions"]) if step])
+        with _TURNS:
+            self.painter = painter_for(row["scene"])
+            self.home, self.physics = self.painter.home, self.painter.physics
+            choreographer = Choreographer(self.home, self.physics, Task.from_json(row["world"]).world)
+            self.steps = choreographer.act([step for step in map(parse_step, row["actions"]) if step])
         self.detours = choreographer.mover.detours
         self._frames = moments_of(self.steps, fps)
 
@@ -67,31 +71,35 @@ class Film:
         """
         last = {step: index for index, (step, segment, _) in enumerate(self._frames) if segment.handled}
         for now in map(self.moment, last.values()):
-            self.set_to(now)
-            camera = self.painter.head_camera()
-            yield now.step, now.handled, self.painter.pixels_of(shared_canvas(), camera, now.state, SEEN_BY_ITSELF, now.handled)
+            with self.posed(now) as canvas:
+                pixels = self.painter.pixels_of(
+                    canvas, self.painter.head_camera(), now.state, SEEN_BY_ITSELF, now.handled
+                )
+            yield now.step, now.handled, pixels
 
-    def set_to(self, now: Moment) -> None:
-        self.physics.arrange(now.state)
-        self.physics.pose(now.pose)
+    @contextmanager
+    def posed(self, now: Moment) -> Iterator[Canvas]:
+        with _TURNS, shared_canvas() as canvas:
+            self.physics.arrange(now.state)
+            self.physics.pose(now.pose)
+            yield canvas
 
     def _draw(self, now: Moment, view: str) -> Pixels:
-        self.set_to(now)
-        if view == "ego":
-            camera, robot = self.painter.head_camera(), SEEN_BY_ITSELF
-        else:
-            camera, robot = third_person(self.home.room_at(now.pose), now.pose, self.steps[now.step][-1].end), WHOLE_ROBOT
-        rooms = visible_rooms(self.home, camera)
-        rooms.setdefault(self.home.room_at(now.pose).id, WHOLE)
-        return self.painter.paint(shared_canvas(), camera, rooms, now.state, robot)
+        room = self.home.room_at(now.pose)
+        with self.posed(now) as canvas:
+            if view == "ego":
+                camera, robot = self.painter.head_camera(), SEEN_BY_ITSELF
+            else:
+                camera, robot = third_person(room, now.pose, self.steps[now.step][-1].end), WHOLE_ROBOT
+            rooms = {room.id: WHOLE} | visible_rooms(self.home, camera)
+            return self.painter.paint(canvas, camera, rooms, now.state, robot)
 
     @cached_property
     def _birdseye(self) -> Birdseye:
         poses = [Pose(x, y, yaw) for _, x, y, yaw in self.track()]
         camera = overhead(list(dict.fromkeys(map(self.home.room_at, poses))))
         reach = 1 / camera.matrix[0, 0]
-        rooms = [r for r in self.home.rooms.values() if r.floor.grown(reach).contains(camera.eye.tolist())]
-        first = self.moment(0)
-        self.set_to(first)
-        photograph = self.painter.paint(shared_canvas(), camera, {room.id: WHOLE for room in rooms}, State({}, {}), ())
+        rooms = [room for room in self.home.rooms.values() if room.floor.grown(reach).contains(camera.eye.tolist())]
+        with self.posed(self.moment(0)) as canvas:
+            photograph = self.painter.paint(canvas, camera, {room.id: WHOLE for room in rooms}, State({}, {}), ())
         return Birdseye(camera, rooms, photograph, poses)

@@ -40,13 +40,20 @@ def walls_of(floor: Rect) -> list[Wall]:
     """North, east, south and west."""
     left, near, right, far = floor
     width, depth = right - left, far - near
-    return [Wall((left, far), 0, width), Wall((right, far), -pi / 2, depth), Wall((right, near), pi, width), Wall((left, near), pi / 2, depth)]
+    return [
+        Wall((left, far), 0, width),
+        Wall((right, far), -pi / 2, depth),
+        Wall((right, near), pi, width),
+        Wall((left, near), pi / 2, depth),
+    ]
 
 
 class Furnishing:
     """An attempt to fit a room's furniture on a given floor. If it is not `complete`, the floor must grow."""
 
-    def __init__(self, room: Room, floor: Rect, entrances: Sequence[Point], outer: int, palette: Mapping[str, str], rng: Random) -> None:
+    def __init__(
+        self, room: Room, floor: Rect, entrances: Sequence[Point], outer: int, palette: Mapping[str, str], rng: Random
+    ) -> None:
         self.room, self.floor, self.palette = room, floor, palette
         self.pieces: list[Piece] = []
         self._solid: list[Rect] = []

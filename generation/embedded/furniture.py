@@ -38,7 +38,9 @@ def size_of(fixture: Fixture) -> tuple[float, float, float]:
     """Width, depth and top: BEHAVIOR's, held to what the robot can use."""
     wanted = (max(fixture.size[:2]), min(fixture.size[:2]), fixture.size[2])
     limits = default_catalogue().furniture[fixture.kind].size
-    width, depth, top = (min(max(round(side, 2), low / 100), high / 100) for side, (low, high) in zip(wanted, limits, strict=True))
+    width, depth, top = (
+        min(max(round(side, 2), low / 100), high / 100) for side, (low, high) in zip(wanted, limits, strict=True)
+    )
     return width, depth, top
 
 

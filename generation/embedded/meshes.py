@@ -45,12 +45,12 @@ def turned(x: float = 0, y: float = 0, z: float = 0) -> Array:
     a, b = radians(x), radians(y)
     about_x = np.array([[1, 0, 0], [0, cos(a), -sin(a)], [0, sin(a), cos(a)]])
     about_y = np.array([[cos(b), 0, sin(b)], [0, 1, 0], [-sin(b), 0, cos(b)]])
-    return about_z(radians(z)) @ about_y @ about_x
+    return np.asarray(about_z(radians(z)) @ about_y @ about_x)
 
 
 def _grid_faces(rows: int, columns: int) -> NDArray[np.int64]:
     corner = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1)
-    return (corner + np.array([0, 1, columns + 1, 0, columns + 1, columns])).reshape(-1, 3)
+    return np.asarray(corner + np.array([0, 1, columns + 1, 0, columns + 1, columns])).reshape(-1, 3)
 
 
 def sheet(corner: ArrayLike, across: ArrayLike, up: ArrayLike, cell: float = np.inf) -> Mesh:
@@ -72,7 +72,9 @@ def box(size: ArrayLike, cell: float = np.inf) -> Mesh:
 
 def lathe(profile: Sequence[tuple[float, float]], sides: int) -> Mesh:
     """Spins (radius, height) points about z. The outside is to the right of the direction of travel."""
-    outward = [np.array([z1 - z0, r0 - r1]) / (hypot(r1 - r0, z1 - z0) or 1) for (r0, z0), (r1, z1) in pairwise(profile)]
+    outward = [
+        np.array([z1 - z0, r0 - r1]) / (hypot(r1 - r0, z1 - z0) or 1) for (r0, z0), (r1, z1) in pairwise(profile)
+    ]
     angles = np.linspace(0, 2 * np.pi, sides + 1)
     circle = np.stack([np.cos(angles), np.sin(angles), np.ones_like(angles)], axis=1)
     bands = []

@@ -76,9 +76,9 @@ class Mover:
             self.glide(pose)
 
     @contextmanager
-    def reaching(self, stand: Pose, path: Sequence[Pose]) -> Iterator[None]:
-        """Out along `path` from the tucked pose `stand`, and after the block back the same way."""
-        for pose in (stand, *path):
+    def reaching(self, stand: Pose, path: Sequence[Pose], direct: bool = False) -> Iterator[None]:
+        """From the tucked pose `stand`, unless `direct`, out along `path`; after the block, back to `stand`."""
+        for pose in path if direct else (stand, *path):
             self.reach(pose._replace(grip=self.pose.grip))
         yield
         for pose in (*reversed(path[:-1]), stand):
@@ -129,7 +129,9 @@ class Mover:
             length, onwards = dist(here, there), atan2(there[1] - here[1], there[0] - here[0])
             arriving = there is goal and facing is not None
             # The base is holonomic, so a short last leg is driven sideways.
-            marks = [] if length < (2 * TURNING_LENGTH if arriving else 0.01) else [(min(TURNING_LENGTH, length), onwards)]
+            marks = (
+                [] if length < (2 * TURNING_LENGTH if arriving else 0.01) else [(min(TURNING_LENGTH, length), onwards)]
+            )
             if arriving and facing is not None:
                 marks += [(length - TURNING_LENGTH, onwards)] * len(marks) + [(length, facing)]
             else:

@@ -55,13 +55,17 @@ class Painter:
         head = self.physics.frame_of("head")
         return looking(head[:3, 3], head[:3, 0], self.physics.model.cam_fovy[0])
 
-    def paint(self, canvas: Canvas, camera: Camera, rooms: Mapping[str, Window], state: State, robot: Sequence[str]) -> Pixels:
+    def paint(
+        self, canvas: Canvas, camera: Camera, rooms: Mapping[str, Window], state: State, robot: Sequence[str]
+    ) -> Pixels:
         """`robot` names the bodies of it to draw."""
         canvas.begin(camera.matrix)
         for room, window, items in self._by_room(rooms, state, robot):
             light = self._light(room, state)
             for item in items:
-                canvas.draw(self._drawable(canvas, item), item.place, window if item.owner != "robot" else None, **light)
+                canvas.draw(
+                    self._drawable(canvas, item), item.place, window if item.owner != "robot" else None, **light
+                )
             canvas.draw(self._room(canvas, room), np.eye(4), window, **light)
         return canvas.finish()
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from importlib.resources import files
-from typing import Any
 
 import mujoco
 import numpy as np
@@ -28,11 +27,15 @@ def _numbers(values: Iterable[float]) -> str:
     return " ".join(f"{value:.4f}" for value in values)
 
 
+def _box(centre: Iterable[float], half: Iterable[float]) -> str:
+    return f'<geom type="box" pos="{_numbers(centre)}" size="{_numbers(half)}" {_SOLID}/>'
+
+
 def _boxes(parts: Iterable[Part], origin: Array | float = 0.0) -> Iterator[str]:
     for part in parts:
         low, high = part.bounds
         if np.sort(high - low)[1] > 0.025:  # wires and knobs are no obstacle
-            yield f'<geom type="box" pos="{_numbers((low + high) / 2 - origin)}" size="{_numbers((high - low) / 2 + 1e-4)}" {_SOLID}/>'
+            yield _box((low + high) / 2 - origin, (high - low) / 2 + 1e-4)
 
 
 def _piece(piece: Piece) -> Iterator[str]:
@@ -52,19 +55,21 @@ def home_xml(home: Home) -> str:
         for wall, start, end, bottom in wall_spans(room):
             rect = wall.rect(start, end, -WALL / 2, 0)
             half = ((rect.right - rect.left) / 2, (rect.far - rect.near) / 2, (CEILING - bottom) / 2)
-            bodies.append(f'<geom type="box" pos="{_numbers((*rect.centre, bottom + half[2]))}" size="{_numbers(half)}" {_SOLID}/>')
+            bodies.append(_box((*rect.centre, bottom + half[2]), half))
     for piece in home.pieces.values():
         bodies += _piece(piece) if piece.kind != "rug" else ()
     # Objects differ by recording, so they borrow these. Only shrinking a geom keeps MuJoCo's bounding volumes true.
     stand_in = f'<geom type="cylinder" size="0.12 0.12" {_SOLID}/>'
-    bodies += [f'<body name="object/{i}" mocap="true" pos="{_numbers(_AWAY)}">{stand_in}</body>' for i in range(MAX_OBJECTS)]
+    bodies += [
+        f'<body name="object/{i}" mocap="true" pos="{_numbers(_AWAY)}">{stand_in}</body>' for i in range(MAX_OBJECTS)
+    ]
     robot = (files("generation.embedded") / "robot.xml").read_text(encoding="utf-8")
     return robot.replace("</worldbody>", "\n".join([*bodies, "</worldbody>"]))
 
 
 class Physics:
-    def __init__(self, home: Home, model: Any = None) -> None:
-        self.model = model or mujoco.MjModel.from_xml_string(home_xml(home))
+    def __init__(self, home: Home) -> None:
+        self.model = mujoco.MjModel.from_xml_string(home_xml(home))
         self.data = mujoco.MjData(self.model)
         self._names = [self.model.body(body).name for body in self.model.geom_bodyid]
         self._objects = [self._names.index(f"object/{index}") for index in range(MAX_OBJECTS)]

@@ -104,7 +104,7 @@ def look_of(thing: Thing) -> Look:
             liquid = _mixed(liquid, substance_colour(added), 0.6)
         if "steeped" in state:
             strength = min(1.0, int(state["steeped"]) / (1.5 * STRONG_BREW_SECONDS))
-            liquid = _mixed(*map(colour, LOOKS["brew"]), strength**2)
+            liquid = _mixed(colour(LOOKS["brew"][0]), colour(LOOKS["brew"][1]), strength**2)
         level = float(LOOKS["levels"][state["level"]])
         look = look._replace(level=level, liquid=liquid, grains=thing.contents[0] in LOOKS["grains"])
     return look
@@ -116,7 +116,9 @@ def substance_colour(name: str) -> Colour:
 
 def surface_of(inside: Inside, level: float) -> tuple[float, float]:
     """The contents' radius and height."""
-    return inside.low_radius + (inside.high_radius - inside.low_radius) * level, inside.low + (inside.high - inside.low) * level
+    return inside.low_radius + (inside.high_radius - inside.low_radius) * level, inside.low + (
+        inside.high - inside.low
+    ) * level
 
 
 def parts_of(kind: str, look: Look) -> list[Part]:

@@ -10,7 +10,16 @@ from pbp_core.preferences import LEVELS
 from pbp_dataset.stored import Stored
 
 # If these change on purpose, raise REVISION with them.
-PINNED = (1, {'action': '77da6a55b7278072', 'option': '0b8e17832963bda0', 'sequence': 'be70f7ec21f01448', 'pool': '20e53b9028c66570', 'preferences': 'a818ae4589d2da21'})
+PINNED = (
+    1,
+    {
+        "action": "77da6a55b7278072",
+        "option": "0b8e17832963bda0",
+        "sequence": "be70f7ec21f01448",
+        "pool": "20e53b9028c66570",
+        "preferences": "a818ae4589d2da21",
+    },
+)
 
 
 def test_the_fingerprints_are_pinned(default):

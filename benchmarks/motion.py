@@ -1,0 +1,33 @@
+"""Plan the motion of every recording of a built dataset, and report failures and lengths. Needs no GL."""
+
+import argparse
+import json
+import time
+from collections import defaultdict
+from statistics import fmean
+
+from generation.embedded.film import Film
+from generation.embedded.placing import MotionError
+from pbp_core.layout import SPLITS
+from pbp_core.media import FPS
+from pbp_core.progress import progress
+from pbp_dataset.stored import Stored
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", default="pbp")
+    stored, started = Stored.open(parser.parse_args().data), time.process_time()
+    rows = [row | {"split": split} for split in SPLITS["pool"] for row in stored.rows("pool", split)]
+    lengths, failures, detours = defaultdict(list), {}, 0
+    with progress("Planning", len(rows)) as advance:
+        for row in rows:
+            try:
+                film = Film(row, FPS)
+                lengths[f"{row['split']} {row['level']}"].append(len(film) / FPS)
+                detours += film.detours
+            except MotionError as error:
+                failures[row["id"]] = f"{row['scene']}, {error}"
+            advance(1)
+    seconds = {name: [round(f(found)) for f in (min, fmean, max)] for name, found in sorted(lengths.items())}
+    report = {"recordings": len(rows), "failures": failures, "ompl_detours": detours, "min_mean_max_seconds": seconds}
+    print(json.dumps(report | {"cpu_minutes": round((time.process_time() - started) / 60, 1)}, indent=1))

@@ -1,0 +1,190 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+from dataclasses import replace
+from itertools import combinations
+from random import Random
+
+import av
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+from support import BIN, pbp, python, read_json, read_lines, refusal
+
+import pbp_dataset
+from generation.embedded import choreography
+from generation.embedded.film import Film
+from generation.embedded.placing import MotionError
+from generation.hosts import hosts_of
+from generation.recording import record
+from generation.setups import set_up
+from pbp_core.media import VIEWS
+from pbp_dataset.stored import Stored
+
+
+@pytest.fixture
+def own(small, tmp_path):
+    return shutil.copytree(small, tmp_path / "pbp")
+
+
+@pytest.fixture(scope="module")
+def short(rows):
+    """Recordings that take a moment to render."""
+    return sorted(rows["action"][:40], key=lambda row: len(Film(row, 8)))[:4]
+
+
+def files_of(data):
+    return sorted(path.name for path in data.glob("videos/**/*.*"))
+
+
+def test_a_render_has_three_views_and_annotations_in_step(own, short):
+    import decord
+
+    row = short[0]
+    assert str(own / row["video"]) in pbp("render", row["id"], "--data", own).stdout
+    table = pbp_dataset.annotations(row["id"], data=own)
+    assert table.column_names == ["frame", "step", "action", "x", "y", "yaw"]
+    assert table["action"].to_pylist() == [row["actions"][step] for step in table["step"].to_pylist()]
+    written = {path: path.stat().st_mtime_ns for path in own.glob("videos/**/*.*")}
+    for view in VIEWS:
+        path = pbp_dataset.video(row["id"], view, data=own)
+        with av.open(path) as container:
+            stream, described = container.streams.video[0], json.loads(container.metadata["comment"])
+            assert (stream.codec.name, stream.pix_fmt, stream.average_rate) == ("h264", "yuv420p", 8)
+        assert described == {
+            "id": row["id"],
+            "view": view,
+            "format": 1,
+            "backend": "embedded",
+            "renderer_version": 1,
+            "fps": 8,
+        }
+        reader, drawn = decord.VideoReader(str(path)), pbp_dataset.frames(row["id"], 2, view, own)
+        assert (len(reader), drawn.shape, drawn.dtype) == (len(table), (2, 512, 512, 3), np.uint8)
+        decoded = reader.get_batch([0, len(reader) - 1]).asnumpy()
+        assert np.abs(decoded.astype(int) - drawn).mean() < 4 < drawn.std()
+        assert (drawn[0] != drawn[1]).any()
+    assert written == {path: path.stat().st_mtime_ns for path in own.glob("videos/**/*.*")}
+    assert len(written) == 4
+
+
+def test_frames_and_annotations_write_nothing_and_30_fps_lasts_as_long(own, short):
+    name = short[0]["id"]
+    assert pbp_dataset.frames(name, data=own).shape == (8, 512, 512, 3)
+    slow, fast = (pbp_dataset.annotations(name, data=own, fps=fps) for fps in (8, 30))
+    assert len(fast) / 30 == pytest.approx(len(slow) / 8, abs=0.4)
+    assert files_of(own) == []
+
+
+def test_rivals_from_one_start_end_in_different_pictures(catalogue):
+    """From the same set-up and the same place, so only the preference's consequence can differ."""
+    for topic in catalogue.topics_of("action"):
+        rng, host = Random(0), max(hosts_of(catalogue, topic), key=lambda host: len(host.rivals))
+        cast = set_up(host.stage, rng)
+        world = cast.arrange(rng)
+        films = {rival.label: Film(record(cast, world, rival, rng).as_row(), 8) for rival in host.rivals}
+        for (first, film), (second, other) in combinations(films.items(), 2):
+            if topic.family == "wash":  # all end clean; the manner shows in the doing
+                assert film.track() != other.track()
+                continue
+            handling = [now for now in map(film.moment, range(len(film))) if now.handled]
+            now = ([now for now in handling if topic.subjects and now.handled in now.state.looks] or handling)[-1]
+            states = [f.moment(len(f) - 1).state for f in (film, other)]
+            doors = {"doors": now.state.doors} if topic.subjects else {}  # as open as they were at that moment
+            endings = [now._replace(state=replace(state, **doors)) for state in states]
+            pictures = [film._draw(ending, "ego").astype(int) for ending in endings]
+            assert (np.abs(pictures[0] - pictures[1]).max(axis=2) > 15).sum() > 100, (first, second)
+
+
+def test_frames_work_in_forked_dataloader_workers_and_threads(small, short):
+    code = f"""
+import pbp_dataset, torch
+from concurrent.futures import ThreadPoolExecutor
+ids = {[row["id"] for row in short]}
+draw = lambda name: pbp_dataset.frames(name, 2, data={str(small)!r})
+expected = [draw(name) for name in ids]
+loader = torch.utils.data.DataLoader(ids, batch_size=None, collate_fn=draw, num_workers=2, timeout=120)
+for found in list(loader), list(ThreadPoolExecutor(3).map(draw, ids)):
+    print(all((a == b).all() for a, b in zip(found, expected, strict=True)))
+"""
+    assert python(code).split() == ["True", "True"]
+
+
+def test_a_video_agent_gets_frames_but_no_actions_and_the_run_says_how_they_were_drawn(small, tmp_path):
+    (tmp_path / "eyes.py").write_text("""
+class Eyes:
+    modality = "video"
+    def predict_preference(self, observation):
+        recordings = (observation.query, *observation.demonstrations)
+        return repr([(shown.actions, shown.frames(1).shape) for shown in recordings])
+""")
+    options = ["--config", "action", "--split", "shot_1", "--setting", "preference", "--limit", 1, "--data", small]
+    pbp("run", f"{tmp_path}/eyes.py:Eyes", *options, "--out", tmp_path / "run")
+    assert read_lines(tmp_path / "run/predictions.jsonl")[0]["reply"]["preference"] == repr(
+        [(None, (1, 512, 512, 3))] * 2
+    )
+    assert read_json(tmp_path / "run/run.json")["render"] == {
+        "format": 1,
+        "backend": "embedded",
+        "renderer_version": 1,
+        "fps": 8,
+    }
+
+
+def test_a_killed_render_leaves_whole_videos_and_two_that_carry_on_at_once_both_succeed(own, short):
+    command = [BIN / "pbp", "render", *(row["id"] for row in short), "--views", "ego", "--workers", "2", "--data", own]
+    render = subprocess.Popen(command, start_new_session=True)
+    while not list(own.glob("videos/**/*.mp4")) and render.poll() is None:
+        time.sleep(0.02)
+    os.killpg(render.pid, signal.SIGKILL)
+    render.wait()
+    early = {path: path.stat().st_mtime_ns for path in own.glob("videos/**/*.mp4")}
+    assert 0 < len(early) < len(short)
+    assert [other.wait() for other in [subprocess.Popen(command) for _ in range(2)]] == [0, 0]
+    assert all(path.stat().st_mtime_ns == time for path, time in early.items())
+    for row in short:
+        with av.open(own / row["video"]) as container:
+            frames = sum(1 for _ in container.decode(video=0))
+        assert frames == len(pq.read_table(own / row["video"].replace(".ego.mp4", ".parquet")))
+
+
+def test_one_failure_is_listed_and_the_batch_goes_on(own, short, monkeypatch):
+    act = choreography.Choreographer.act
+
+    def failing(self, steps):
+        if [str(step) for step in steps] == short[0]["actions"]:
+            raise MotionError("stuck")
+        return act(self, steps)
+
+    monkeypatch.setattr(choreography.Choreographer, "act", failing)
+    result = pbp("render", short[0]["id"], short[1]["id"], "--views", "map", "--workers", 1, "--data", own)
+    assert (result.exit_code, files_of(own)) == (1, [f"{short[1]['id']}.map.mp4", f"{short[1]['id']}.parquet"])
+    assert f"FAILED {short[0]['id']}: MotionError: stuck" in result.stderr
+
+
+def test_a_full_disk_says_so(own, short, monkeypatch):
+    monkeypatch.setattr("pathlib.Path.write_bytes", lambda *_: open("/dev/full", "wb", 0).write(b"x"))  # noqa: SIM115, PTH123
+    assert "No space left on device. Free some space" in refusal("render", short[0]["id"], "--data", own)
+    assert files_of(own) == []
+
+
+def test_missing_gl_names_the_packages(own, short):
+    no_drivers = os.environ | {"__EGL_VENDOR_LIBRARY_FILENAMES": "/nowhere.json"}
+    done = subprocess.run(
+        [BIN / "pbp", "render", short[0]["id"], "--data", own], env=no_drivers, capture_output=True, text=True
+    )
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+    assert "apt-get install libegl1" in done.stderr
+
+
+def test_other_mistakes(small):
+    name = Stored.open(small).recording_ids()[0]
+    assert "has no recording 'nobody'" in refusal("render", "nobody", "--data", small)
+    assert "ego, third, map" in refusal("render", name, "--views", "top", "--data", small)
+    assert "Choose from: embedded" in refusal("render", name, "--backend", "blender", "--data", small)
+    assert "8, 30" in refusal("render", name, "--fps", 25, "--data", small)
+    with pytest.raises(ValueError, match="from 1 to 1024"):
+        pbp_dataset.frames(name, 0, data=small)
