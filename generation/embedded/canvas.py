@@ -87,8 +87,8 @@ class Canvas:
             raise UserError(f"OpenGL is not available ({error}). On Debian or Ubuntu: {GL_PACKAGES}") from None
         self.device = self.gl.info["GL_RENDERER"]
         self.gl.front_face = "cw"  # see `finish`
-        self._screen = self.gl.simple_framebuffer((SIZE, SIZE))
-        self._programs = [self.gl.program(_VERTEX_SHADER, fragment) for fragment in (_COLOURS, _IDS)]
+        self._screen: Any = self.gl.simple_framebuffer((SIZE, SIZE))
+        self._programs: list[Any] = [self.gl.program(_VERTEX_SHADER, fragment) for fragment in (_COLOURS, _IDS)]
         self._drawables: OrderedDict[Hashable, Drawable] = OrderedDict()
         self._bytes = 0
         self._clear: list[tuple[Drawable, dict[str, Any], Any]] = []
