@@ -13,9 +13,10 @@ import mujoco
 import numpy as np
 
 from generation.embedded import furniture, meshes, shell
+from generation.embedded.baked_room import chunks_of
 from generation.embedded.film import SEEN_BY_ITSELF, Film
 from generation.embedded.home import CEILING
-from generation.embedded.painter import Item, fixed_parts
+from generation.embedded.painter import Item
 from generation.embedded.shapes import Part
 from pbp_core.media import SIZE
 
@@ -26,13 +27,14 @@ class Baseline:
         spec.visual.global_.offwidth = spec.visual.global_.offheight = SIZE
         spec.visual.quality.offsamples, spec.visual.quality.shadowsize = 0, 1024
         spec.stat.extent, spec.visual.map.znear = 5, 0.01
+        spec.visual.map.shadowscale = 1
         spec.visual.headlight.ambient = [0.5] * 3
         spec.worldbody.add_light(dir=[0, 0, -1], cutoff=70, exponent=0, diffuse=[0.4] * 3)
         spec.worldbody.add_body(mocap=True).add_camera(fovy=film.physics.model.cam_fovy[0], xyaxes=[0, -1, 0, 0, 0, 1])
         furniture._shape.cache_clear()
-        with patch.object(furniture, "BAKING_CELL", np.inf), patch.object(shell, "CELL", np.inf):
+        with patch.object(furniture, "BAKING_CELL", np.inf), patch.multiple(shell, CELL=np.inf, WALL_BANDS=[CEILING]):
             for room in film.home.rooms.values():
-                _add(spec, spec.worldbody, fixed_parts(room)[0])
+                _add(spec, spec.worldbody, [part for chunk in chunks_of(room) for part in chunk])
             self.bodies: dict[Any, int] = {}
             for index in indices:
                 for item in self._items(index):
@@ -47,7 +49,9 @@ class Baseline:
         film, now = self.film, self.film.moment(index)
         film.physics.arrange(now.state)
         film.physics.pose(now.pose)
-        items = [item for room in film.home.rooms.values() for item in film.painter.room_items(room, now.state)]
+        items = [
+            item for room in film.home.rooms.values() for item in film.painter.room_items(room, now.state, room.pieces)
+        ]
         return [item for item in items if item.owner] + list(film.painter.robot_items(now.state, SEEN_BY_ITSELF))
 
     def frame(self, index: int, shadows: bool) -> Any:

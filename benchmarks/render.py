@@ -37,7 +37,7 @@ def cpu_seconds(work: Callable[..., object], *arguments: Any) -> float:
 
 
 def against_mujoco(rows: Rows, picture: Path | None) -> dict[str, float]:
-    """The three renderers take turns, frame by frame."""
+    """The three renderers take turns, three times over each recording's 16 frames."""
     times, strips = defaultdict(list), []
     for row in rows:
         film = Film(row, FPS)
@@ -50,9 +50,8 @@ def against_mujoco(rows: Rows, picture: Path | None) -> dict[str, float]:
         }
         list(film.frames(indices, "ego"))  # loads the rooms, as compiling did for MuJoCo
         strips.append(np.hstack([renderer(indices[9]) for renderer in draw.values()]))
-        for index in indices:
-            for name, renderer in draw.items():
-                times[name].append(cpu_seconds(renderer, index))
+        for name, renderer in [*draw.items()] * 3:
+            times[name] += [cpu_seconds(renderer, index) for index in indices]
         baseline.renderer.close()
     if picture:
         Image.fromarray(np.vstack(strips[:3])).save(picture)
@@ -74,6 +73,7 @@ def pool_cost(rows: Rows, timed: int) -> dict[str, float]:
 def frames_cost(rows: Rows, data: str) -> dict[str, float]:
     for row in rows:
         pbp_dataset.frames(row["id"], 8, data=data)
+    rendering._film.cache_clear()  # so that the motion is planned again
     return {"frames_seconds": fmean(cpu_seconds(pbp_dataset.frames, row["id"], 8, "ego", data) for row in rows)}
 
 
@@ -100,7 +100,7 @@ if __name__ == "__main__":
     with multiprocessing.get_context("spawn").Pool(1) as worker:
         found = worker.apply(worker_memory, (sample[:200],))
     found |= (
-        pool_cost(sample, 12) | frames_cost(sample[:30], options.data) | against_mujoco(sample[:9], options.picture)
+        pool_cost(sample, 12) | frames_cost(sample[:30], options.data) | against_mujoco(sample[:30], options.picture)
     )
     with shared_canvas() as canvas:
         report = {name: round(value, 2) for name, value in found.items()} | {"device": canvas.device}

@@ -4,6 +4,7 @@ import io
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from math import remainder, tau
 from pathlib import Path
 from typing import Any, Protocol
@@ -49,10 +50,15 @@ def require_options(views: Iterable[str], backend: str, fps: int) -> None:
 
 def open_film(row: Row, backend: str, fps: int) -> Film:
     require_options((), backend, fps)
+    return _film(row["scene"], tuple(row["actions"]), row["world"], fps)
+
+
+@lru_cache(maxsize=8)
+def _film(scene: str, actions: tuple[str, ...], world: str, fps: int) -> Film:
     with _render_extra():
         from generation.embedded import film
 
-    return film.Film(row, fps)
+    return film.Film({"scene": scene, "actions": actions, "world": world}, fps)
 
 
 def provenance(backend: str, fps: int) -> dict[str, Any]:

@@ -24,7 +24,8 @@ def portrait(parts: Sequence[Part], direction: tuple[float, float, float]) -> Im
     with shared_canvas() as canvas:
         canvas.begin(looking(centre - np.array(direction) * size * 2.15, np.array(direction), 28).matrix)
         for drawn in (parts, read_shape("slab #b9b4a8 -3000 3000 -3000 3000 -1 -0.1 glow").parts):
-            canvas.draw(Drawable(canvas, drawn), np.eye(4), tint=(1, 1, 1))
+            canvas.light(None, (1, 1, 1), (0, 0, 0, 0))
+            canvas.draw(Drawable(canvas, drawn), np.eye(4))
         return Image.fromarray(canvas.finish()[..., :3]).resize((CELL, CELL), Image.Resampling.LANCZOS)
 
 

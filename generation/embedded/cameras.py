@@ -1,13 +1,14 @@
 """Where the views look from, and which rooms they can see."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from math import atan2, cos, degrees, dist, radians, tan
 from typing import NamedTuple
 
 import numpy as np
 
 from generation.embedded.arm import Pose
-from generation.embedded.home import CEILING, DOOR_HEIGHT, Doorway, Home, Space
+from generation.embedded.home import CEILING, DOOR_HEIGHT, DOOR_WIDTH, Doorway, Home, Space
 from generation.embedded.meshes import Array
 from pbp_core.media import SIZE
 
@@ -26,7 +27,8 @@ def looking(eye: Array, forward: Array, field_of_view: float) -> Camera:
     forward = forward / np.linalg.norm(forward)
     right = np.array([forward[1], -forward[0], 0]) / np.hypot(*forward[:2])
     zoom = 1 / tan(radians(field_of_view) / 2)
-    axes = np.array([right * zoom, np.cross(forward, right) * zoom, forward * (FAR + NEAR) / (FAR - NEAR), forward])
+    down = np.array([-forward[2] * right[1], forward[2] * right[0], -np.hypot(*forward[:2])])
+    axes = np.array([right * zoom, down * zoom, forward * (FAR + NEAR) / (FAR - NEAR), forward])
     matrix = np.column_stack([axes, -axes @ eye])
     matrix[2, 3] -= 2 * FAR * NEAR / (FAR - NEAR)
     return Camera(eye, matrix)
@@ -77,29 +79,48 @@ def _seen(
 
 
 def _through(camera: Camera, doorway: Doorway, window: Window) -> Window | None:
-    if dist(camera.eye[:2], doorway.centre) < 0.7:
+    if dist(camera.eye[:2], doorway.centre) < DOOR_WIDTH / 2:
         return window
-    first, second = doorway.jambs
-    corners = (
-        np.array([(*first, 0, 1), (*second, 0, 1), (*second, DOOR_HEIGHT, 1), (*first, DOOR_HEIGHT, 1)])
-        @ camera.matrix.T
-    )
+    corners = (_corners(doorway) @ camera.matrix.T).tolist()
     ahead = []
-    for a, b in zip(corners, np.roll(corners, 1, axis=0), strict=True):
-        if a[3] > NEAR:
-            ahead.append(a)
-        if (a[3] > NEAR) != (b[3] > NEAR):
-            ahead.append(a + (b - a) * (NEAR - a[3]) / (b[3] - a[3]))
+    for (x, y, _, w), (u, v, _, t) in zip(corners, corners[1:] + corners[:1], strict=True):
+        if w > NEAR:
+            ahead.append((x / w, y / w))
+        if (w > NEAR) != (t > NEAR):
+            share = (NEAR - w) / (t - w)
+            ahead.append(((x + (u - x) * share) / NEAR, (y + (v - y) * share) / NEAR))
     if not ahead:
         return None
-    pixels = np.array([(corner[:2] / corner[3] + 1) * SIZE / 2 for corner in ahead])
-    left, bottom = np.maximum(pixels.min(axis=0) - 2, window[:2])
-    right, top = np.minimum(pixels.max(axis=0) + 2, np.add(window[:2], window[2:]))
-    return (
-        (int(left), int(bottom), int(right) - int(left), int(top) - int(bottom))
-        if left < right and bottom < top
-        else None
-    )
+    spans = []
+    for axis, values in enumerate(zip(*ahead, strict=True)):
+        low, high = (int((end + 1) * SIZE / 2) for end in (min(values), max(values)))
+        spans.append((max(low - 2, window[axis]), min(high + 3, window[axis] + window[axis + 2])))
+    (left, right), (bottom, top) = spans
+    return (left, bottom, right - left, top - bottom) if left < right and bottom < top else None
+
+
+@lru_cache(maxsize=2000)
+def _corners(doorway: Doorway) -> Array:
+    first, second = doorway.jambs
+    return np.array([(*first, 0, 1), (*second, 0, 1), (*second, DOOR_HEIGHT, 1), (*first, DOOR_HEIGHT, 1)])
+
+
+class Frustum:
+    """What a camera sees through a window."""
+
+    def __init__(self, camera: Camera, window: Window) -> None:
+        x, y, width, height = (side * 2 / SIZE for side in window)
+        edges = [(1, 0, 0, 1 - x), (-1, 0, 0, x + width - 1), (0, 1, 0, 1 - y), (0, -1, 0, y + height - 1)]
+        planes = np.array(edges) @ camera.matrix
+        self._planes = planes / np.sqrt((planes[:, :3] ** 2).sum(axis=1, keepdims=True))
+
+    def meets_boxes(self, boxes: Array) -> list[bool]:
+        """Each box is a centre, a 1 and a half size."""
+        depths = boxes[:, :4] @ self._planes.T + boxes[:, 4:] @ np.abs(self._planes[:, :3]).T
+        return list((depths.min(axis=1) > 0).tolist())
+
+    def meets_ball(self, centre: Array, radius: float) -> bool:
+        return bool(min((self._planes @ centre).tolist()) > -radius)
 
 
 def _hull(a: Window, b: Window) -> Window:

@@ -19,14 +19,14 @@ from pbp_core.media import SIZE
 Pixels = NDArray[np.uint8]
 GL_PACKAGES = "sudo apt-get install libegl1 libgl1 libgl1-mesa-dri"
 CACHED_BYTES = 160_000_000
-BACKGROUND = (0.93, 0.93, 0.92, 1.0)
+BACKGROUND = (0.55, 0.5, 0.45, 1.0)  # dull, since it shows through the odd crack between triangles
 _VERTEX = np.dtype([("point", "f4", 3), ("normal", "f4", 3), ("colour", "u1", 4), ("tag", "f4")])
 
 # All light is worked out by vertex, since on a CPU the pixels are the cost. A zero normal marks baked light.
 _VERTEX_SHADER = """#version 330
 uniform mat4 view, place; uniform vec3 tint; uniform vec4 lamp; uniform float tag_offset;
 in vec3 point, normal; in vec4 colour; in float tag;
-out vec4 shade; flat out float id;
+noperspective out vec4 shade; flat out float id;
 void main() {
     vec4 at = place * vec4(point, 1);
     vec3 n = mat3(place) * normal, off = at.xyz - lamp.xyz;
@@ -35,7 +35,7 @@ void main() {
     id = tag + tag_offset;
     gl_Position = view * at;
 }"""
-_COLOURS = "#version 330\nin vec4 shade; out vec4 pixel; void main() { pixel = shade; }"
+_COLOURS = "#version 330\nnoperspective in vec4 shade; out vec4 pixel; void main() { pixel = shade; }"
 _IDS = "#version 330\nflat in float id; out vec4 pixel; void main() { pixel = vec4(id / 255, 0, 0, 1); }"
 
 
@@ -60,6 +60,8 @@ class Drawable:
         faces = np.concatenate([mesh.faces[~clear], mesh.faces[clear]]).astype("u4")
         self.solid, self.total, self.bytes = 3 * int((~clear).sum()), faces.size, vertices.nbytes + faces.nbytes
         self._buffers = canvas.gl.buffer(vertices.tobytes()), canvas.gl.buffer(faces.tobytes())
+        low, high = mesh.points.min(axis=0), mesh.points.max(axis=0)
+        self.centre, self.radius = np.append((low + high) / 2, 1), float(np.linalg.norm(high - low)) / 2
         self._canvas, self._arrays = canvas, dict[Any, Any]()
 
     def render(self, program: Any, first: int, end: int) -> None:
@@ -91,9 +93,9 @@ class Canvas:
         self._programs: list[Any] = [self.gl.program(_VERTEX_SHADER, fragment) for fragment in (_COLOURS, _IDS)]
         self._drawables: OrderedDict[Hashable, Drawable] = OrderedDict()
         self._bytes = 0
-        self._clear: list[tuple[Drawable, dict[str, Any], Any]] = []
+        self._clear: list[tuple[Drawable, Array, Any]] = []
 
-    def drawable(self, key: Hashable, make: Callable[[], Drawable]) -> Drawable:
+    def drawable(self, key: Hashable, make: Callable[[], Drawable]) -> Any:
         if key not in self._drawables:
             self._drawables[key] = make()
             self._bytes += self._drawables[key].bytes
@@ -106,37 +108,43 @@ class Canvas:
             self._bytes -= oldest.bytes
             oldest.release()
         self._clear.clear()
+        self._lighting: Any = None
         self._program, self._ids = self._programs[ids], ids
+        self._place = self._program["place"]
         self._program["view"].write(view.T.astype("f4").tobytes())
         self._screen.use()
         self._screen.scissor = None
         self._screen.clear(*((0, 0, 0, 1) if ids else BACKGROUND))
         self.gl.enable_only(self.gl.DEPTH_TEST | self.gl.CULL_FACE)
 
-    def draw(self, drawable: Drawable, place: Array, window: Any = None, **uniforms: Any) -> None:
-        """`window` is the part of the screen to keep to."""
-        uniforms["place"] = place.T.astype("f4").tobytes()
-        self._render(drawable, uniforms, window, 0, drawable.solid)
-        if drawable.total > drawable.solid and not self._ids:
-            self._clear.append((drawable, uniforms, window))
-
-    def _render(self, drawable: Drawable, uniforms: dict[str, Any], window: Any, first: int, end: int) -> None:
+    def light(self, window: Any, tint: tuple[float, ...], lamp: tuple[float, ...]) -> None:
+        """For what is drawn from here on. `window` is the part of the screen to keep to."""
+        if self._lighting == (window, tint, lamp):
+            return
+        self._lighting = window, tint, lamp
         self._screen.scissor = window
-        for name, value in uniforms.items():
-            if name == "place":
-                self._program[name].write(value)
-            elif uniform := self._program.get(name, None):
-                uniform.value = value
-        if end > first:
+        if not self._ids:
+            self._program["tint"].value, self._program["lamp"].value = tint, lamp
+
+    def draw(self, drawable: Drawable, place: Array, tag: int = 0, spans: Sequence[tuple[int, int]] = ()) -> None:
+        """`spans` are the ranges of solid vertices to draw, if not all."""
+        self._place.write(place.astype("f4").tobytes("F"))
+        if self._ids:
+            self._program["tag_offset"].value = tag
+        elif drawable.total > drawable.solid:
+            self._clear.append((drawable, place, self._lighting))
+        for first, end in spans or [(0, drawable.solid)] * bool(drawable.solid):
             drawable.render(self._program, first, end)
 
     def finish(self) -> Pixels:
         """RGBA, top row first: the cameras' projections are upside down to that end."""
-        self.gl.enable(self.gl.BLEND)
-        self._screen.depth_mask = False
-        self._screen.use()
-        for drawable, uniforms, window in self._clear:
-            self._render(drawable, uniforms, window, drawable.solid, drawable.total)
+        if self._clear:
+            self.gl.enable(self.gl.BLEND)
+            self._screen.depth_mask = False
+        for drawable, place, lighting in self._clear:
+            self.light(*lighting)
+            self._place.write(place.astype("f4").tobytes("F"))
+            drawable.render(self._program, drawable.solid, drawable.total)
         self._screen.depth_mask = True
         pixels = np.empty((SIZE, SIZE, 4), np.uint8)
         self._screen.read_into(pixels, components=4)

@@ -271,7 +271,9 @@ class Choreographer:
         if site.slot.access == "top":
             rim = piece.size[2] if site.slot.relation == "in" else 0
             rise += max(rim, self.sites.top_of(piece), site.point[2] + CLEARANCE) - site.point[2]
-        hover = contact._replace(z=contact.z + rise).looking_at(gaze)
+        # Above all that stands there, unless a tap is in the way up there.
+        hovers = [contact._replace(z=contact.z + up).looking_at(gaze) for up in (rise, 2 * CLEARANCE)]
+        hover = hovers[bool(mover.obstacle(hovers[0]))]
         direct = site.slot.access == "front" and "hinge" in piece.markers
         with mover.reaching(self._stand(site, hover.z).looking_at(gaze), [hover, contact], direct):
             yield

@@ -91,7 +91,7 @@ class Film:
                 camera, robot = self.painter.head_camera(), SEEN_BY_ITSELF
             else:
                 camera, robot = third_person(room, now.pose, self.steps[now.step][-1].end), WHOLE_ROBOT
-            rooms = {room.id: WHOLE} | visible_rooms(self.home, camera)
+            rooms = visible_rooms(self.home, camera) | {room.id: WHOLE}
             return self.painter.paint(canvas, camera, rooms, now.state, robot)
 
     @cached_property

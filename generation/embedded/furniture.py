@@ -19,7 +19,7 @@ from pbp_core.scenes import Fixture
 
 SLOT = 0.249
 MAX_COLUMNS = 6
-BAKING_CELL = 0.22
+BAKING_CELL = 0.33
 DOOR_SWING = pi / 2
 
 

@@ -83,11 +83,14 @@ def lathe(profile: Sequence[tuple[float, float]], sides: int) -> Mesh:
             continue
         ends = [outward[max(index - 1, 0)], outward[min(index + 1, len(outward) - 1)]]
         normals = [own + other if own @ other > SMOOTH_BELOW else own for other in ends]
+        faces = _grid_faces(2, sides + 1)
+        # Where the band meets the axis, every other triangle has no area.
+        faces = faces[1::2] if profile[index][0] < 1e-9 else faces[::2] if profile[index + 1][0] < 1e-9 else faces
         bands.append(
             Mesh(
                 np.concatenate([circle * (r, r, z) for r, z in profile[index : index + 2]]),
                 np.concatenate([circle * (r, r, z) / hypot(r, z) for r, z in normals]),
-                _grid_faces(2, sides + 1),
+                faces,
             )
         )
     return joined(bands)

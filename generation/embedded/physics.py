@@ -1,6 +1,7 @@
 """A home and the robot as a MuJoCo model, for kinematics and collision. Nothing is simulated dynamically."""
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from importlib.resources import files
 
 import mujoco
@@ -20,6 +21,7 @@ MAX_OBJECTS = 20
 TOUCH = 0.004  # overlap up to this is contact, not collision
 GRIPPER = ("hand", "left_finger", "right_finger", "held")
 _SOLID = 'contype="0" conaffinity="1" group="3"'
+_IDENTITY = np.eye(4)
 _AWAY = (0.0, 0.0, -10.0)
 
 
@@ -75,6 +77,7 @@ class Physics:
         self._objects = [self._names.index(f"object/{index}") for index in range(MAX_OBJECTS)]
         self._held = self.model.geom("held").id
         self._hinges = {p.id: self.model.joint(p.id).qposadr[0] for p in home.pieces.values() if "hinge" in p.markers}
+        self._body = cache(self.data.body)
         self._qpos, self._state = self.data.qpos, State({}, {})
         self._held_centre = (0.0, 0.0)
 
@@ -121,7 +124,7 @@ class Physics:
 
     def frame_of(self, body: str) -> Array:
         """The body's pose, as a 4 x 4 matrix."""
-        found, matrix = self.data.body(body), np.eye(4)
+        found, matrix = self._body(body), _IDENTITY.copy()
         matrix[:3, :3], matrix[:3, 3] = found.xmat.reshape(3, 3), found.xpos
         return matrix
 

@@ -80,14 +80,14 @@ def read_shape(
         tint, flags = colour((palette or {}).get(words[0], words[0])), FLAGS.intersection(words)
         options = dict(word.split("=") for word in words if "=" in word)
         numbers = [_number(word, sizes) for word in words[1:] if word not in flags and "=" not in word]
-        for piece in _solid(solid, numbers, cell / CENTIMETRE):
+        for piece in _solid(solid, numbers, np.inf if flags else cell / CENTIMETRE):
             metres = Mesh(piece.points * CENTIMETRE, piece.normals, piece.faces)
             shape.parts += [Part(copy, tint, flags) for copy in _copies(metres, options, "mirror" in flags, sizes)]
     return shape
 
 
 def _sides(diameter: float) -> int:
-    return 6 if diameter < 1.5 else 10 if diameter < 5 else 16
+    return 6 if diameter < 2.5 else 10 if diameter < 8.5 else 16
 
 
 def _solid(solid: str, n: Sequence[float], cell: float) -> list[Mesh]:

@@ -1,6 +1,7 @@
 """A room's floor, walls and ceiling. They face inwards only, so a camera above them sees in."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -11,8 +12,10 @@ from generation.embedded.home import CEILING, DOOR_HEIGHT, DOOR_WIDTH, WALL, Spa
 from generation.embedded.props import LOOKS
 from generation.embedded.shapes import Colour, Part, colour
 
-CELL = 0.3
-BOARD = (1.5, 0.2)
+CELL = 0.5
+WALL_BANDS = (0.6, 1.15, 1.75, CEILING)
+SHADOW_REACH = 1.3  # further from the walls the light is even, so boards need no cuts
+BOARD = (1.5, 0.28)
 TILE = (0.5, 0.5)
 LAWN, SKY, TRIM = colour("#6aa84f"), colour("#a9d8fa"), colour("#f7f5f0")
 
@@ -41,13 +44,17 @@ def shell_of(room: Space) -> list[Part]:
     parts.append(Part(ceiling, SKY if room.kind == "garden" else TRIM, frozenset(["glow"])))
     for wall, start, end, bottom in wall_spans(room):
         across = (*np.subtract(wall.point(end, 0), wall.point(start, 0)), 0)
-        face = meshes.sheet((*wall.point(start, 0), bottom), across, (0, 0, CEILING - bottom), CELL * 1.3)
-        parts.append(Part(face, colour(room.palette["wall"])))
+        heights = [bottom, *(height for height in WALL_BANDS if height > bottom)]
+        for low, high in pairwise(heights):
+            face = meshes.sheet((*wall.point(start, 0), 0), across, (0, 0, 1e-3), CELL * 1.2)
+            parts.append(
+                Part(face.moved((0, 0, low), np.diag([1, 1, (high - low) / 1e-3])), colour(room.palette["wall"]))
+            )
         if bottom:
             parts += [_trim(wall, x - 0.04, x + 0.04, 0, bottom) for x in (start - 0.035, end + 0.035)]
             parts.append(_trim(wall, start - 0.075, end + 0.075, bottom - 0.005, bottom + 0.07))
         else:
-            parts.append(Part(meshes.sheet((*wall.point(start, 0.006), 0), across, (0, 0, 0.09), CELL * 2), TRIM))
+            parts.append(Part(meshes.sheet((*wall.point(start, 0.006), 0), across, (0, 0, 0.09), CELL * 4), TRIM))
     return parts
 
 
@@ -67,7 +74,10 @@ def _floor(room: Space) -> Iterator[Part]:
         for column, x in enumerate(np.arange(left - stagger, right - 1e-6, length)):
             x0, x1 = max(x, left), min(x + length, right)
             shade = 1 - 0.09 * ((row + column) % 2 if tiled else rng.random() * 1.5)
-            board = meshes.sheet((x0, y, 0), (x1 - x0, 0, 0), (0, min(width, far - y), 0), CELL)
+            even = all(room.floor.grown(-SHADOW_REACH).contains((end, y + width / 2)) for end in (x0, x1))
+            board = meshes.sheet(
+                (x0, y, 0), (x1 - x0, 0, 0), (0, min(width, far - y), 0), np.inf if even else CELL * 1.5
+            )
             yield Part(board, _shaded(base, shade))
 
 
