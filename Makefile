@@ -49,5 +49,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable ".[render,models,dev]"
+	$(PIP) --editable ".[render,models,api,dev]"
 	@touch $@ .venv/base

@@ -5,12 +5,16 @@ import importlib
 import importlib.util
 import inspect
 import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
+from baselines.answering import Learner
 from baselines.reference import Reference
-from baselines.settings import Setting
+from baselines.settings import SETTINGS
 from pbp_core.catalogue import Catalogue
 from pbp_core.errors import UserError, require_choice
 
@@ -22,6 +26,13 @@ BUILT_IN = {
     "nearest": "reference:Nearest",
     "induction": "reference:Induction",
     "llama3": "llama3:Llama3",
+    "llava_next": "llava_next:LlavaNext",
+    "eilev": "eilev:Eilev",
+    "vlm": "vlm:Vlm",
+    "gpt4": "gpt4:Gpt4",
+    "gpt4v": "gpt4v:Gpt4V",
+    "vivit": "vivit:Vivit",
+    "dag_opt": "dag_opt:DagOpt",
 }
 MODALITIES = ("text", "video")
 
@@ -34,13 +45,33 @@ class AgentClass:
     cls: type
     source: str | None = None
 
-    def require(self, setting_name: str, setting: Setting) -> None:
+    def refusal(self, setting_name: str) -> str | None:
+        """Why it cannot do that setting, if it cannot."""
+        setting = SETTINGS[setting_name]
+        if issubclass(self.cls, Learner) and setting_name not in self.cls.settings:
+            return f"{self.name} cannot do --setting {setting_name}. Choose from: {', '.join(self.cls.settings)}."
         for method, needed in (("predict_preference", setting.predicts), ("plan", setting.plans)):
             if needed and not callable(getattr(self.cls, method, None)):
-                raise UserError(f"{self.name} cannot do --setting {setting_name}, which needs a `{method}` method.")
+                return f"{self.name} cannot do --setting {setting_name}, which needs a `{method}` method."
+        return None
 
-    def make(self, model: str | None, catalogue: Catalogue) -> Any:
-        arguments: dict[str, Any] = {} if model is None else {"model": model}
+    def read_options(self, texts: Sequence[str]) -> dict[str, Any]:
+        """`NAME=VALUE` texts as arguments of the constructor, each of its annotated type."""
+        parameters = inspect.signature(self.cls, eval_str=bool(texts)).parameters
+        options = {}
+        for name, _, value in (text.partition("=") for text in texts):
+            require_choice(f"option of {self.name}:", name, [n for n in parameters if n not in ("model", "catalogue")])
+            annotation = parameters[name].annotation
+            try:
+                options[name] = TypeAdapter(
+                    str if annotation is inspect.Parameter.empty else annotation
+                ).validate_python(value)
+            except ValidationError as error:
+                raise UserError(f"--set {name}: {error.errors()[0]['msg']}.") from None
+        return options
+
+    def make(self, model: str | None, options: Mapping[str, Any], catalogue: Catalogue) -> Any:
+        arguments = dict(options) | ({} if model is None else {"model": model})
         if issubclass(self.cls, Reference):
             arguments["catalogue"] = catalogue
         try:
@@ -61,7 +92,8 @@ def find_agent(name: str) -> AgentClass:
         try:
             return AgentClass(name, getattr(importlib.import_module(f"baselines.{module}"), class_name))
         except ModuleNotFoundError as error:
-            raise UserError(f"{name} needs {error.name}. Install PbP with its `models` extra.") from None
+            extra = "api" if name.startswith("gpt") else "models"
+            raise UserError(f"{name} needs {error.name}. Install PbP with its `{extra}` extra.") from None
     path = Path(file)
     if not path.is_file():
         raise UserError(f"There is no file {file}. Name an agent as file.py:Class.")

@@ -1,11 +1,13 @@
-"""Loading a checkpoint, with the true reason when that fails."""
+"""Loading a Hugging Face checkpoint, and getting a reply from it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import torch
 
+from baselines.answering import LABEL_TOKENS, PLAN_TOKENS, Answer, room_for_reply, usage_of
+from baselines.prompting import PROMPTS_HASH
 from baselines.ranks import accelerator
 from pbp_core.errors import UserError
 
@@ -41,10 +43,32 @@ def load_weights(model_class: Any, model: str) -> Any:
         return model_class.from_pretrained(model, dtype=dtype).to(device).eval()
 
 
-def require_fit(model: str, prompt: int, reply: int, context: int) -> None:
-    """transformers runs past a model's context without an error, and the output is then noise."""
-    if prompt + reply > context:
-        raise UserError(
-            f"A prompt of {prompt} tokens and a reply of up to {reply} exceed the {context} that {model} can hold. "
-            "Use a split with fewer shots, or a model with a longer context."
-        )
+def describe(name: str, model: Any) -> dict[str, Any]:
+    """The paper samples with top-k 1, which is greedy decoding."""
+    loaded = {"checkpoint": name, "commit": getattr(model.config, "_commit_hash", None), "dtype": str(model.dtype)}
+    return loaded | {"prompts": PROMPTS_HASH, "decoding": "greedy", "new_tokens": [LABEL_TOKENS, PLAN_TOKENS]}
+
+
+def context_of(model: Any) -> int:
+    config = model.config.get_text_config()
+    rope = getattr(config, "rope_parameters", None) or {}
+    return int(config.max_position_embeddings * (rope["factor"] if rope.get("rope_type") == "linear" else 1))
+
+
+def stop_tokens(model: Any, tokenizer: Any) -> set[int]:
+    stops = model.generation_config.eos_token_id
+    return {tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])} - {None}
+
+
+def generated(name: str, model: Any, tokenizer: Any, inputs: Mapping[str, Any], wanted: int, **options: Any) -> Answer:
+    """The greedy reply to one prompt."""
+    length = inputs["input_ids"].shape[1]
+    limit = room_for_reply(name, length, wanted, context_of(model))
+    moved = {
+        key: value.to(model.device, model.dtype if value.is_floating_point() else None) for key, value in inputs.items()
+    }
+    output = model.generate(
+        **moved, max_new_tokens=limit, do_sample=False, num_beams=1, repetition_penalty=1.0, **options
+    )
+    reply = output[0, length:]
+    return Answer(tokenizer.decode(reply, skip_special_tokens=True), usage_of(length, len(reply), limit))

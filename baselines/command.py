@@ -13,6 +13,10 @@ from pbp_core.errors import UserError
 Data = Annotated[str, typer.Option(metavar="DIR", help="The dataset's folder.")]
 Config = Annotated[str, typer.Option(metavar="LEVEL", help="action, option or sequence.", show_default=False)]
 Split = Annotated[str, typer.Option(metavar="NAME", help="test, shot_N, direct, train or validation.")]
+Agent = Annotated[str, typer.Argument(help="A built-in agent's name, or file.py:Class.")]
+Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="A seeded sample, spread over the labels.")]
+Model = Annotated[str | None, typer.Option(metavar="ID", help="Passed to the agent as `model=`.")]
+Options = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Passed to the agent too.")]
 SETTING_HELP = "preference, preference-blind, end-to-end, two-stage, two-stage-blind or two-stage-gt."
 
 
@@ -35,22 +39,21 @@ def politely(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def run(
-    agent: Annotated[str, typer.Argument(help="A built-in agent's name, or file.py:Class.")],
+    agent: Agent,
     config: Config,
     setting: Annotated[str, typer.Option(metavar="NAME", help=SETTING_HELP)],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The run's folder. An unfinished run there is resumed.")],
     split: Split = "test",
-    limit: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="A seeded sample, spread over the labels.")
-    ] = None,
-    model: Annotated[str | None, typer.Option(metavar="ID", help="Passed to the agent as `model=`.")] = None,
+    limit: Limit = None,
+    model: Model = None,
+    options: Options = None,
     data: Data = "pbp",
 ) -> None:
     """Run an agent on a split, and score it."""
     from baselines import runner
     from pbp_metric.display import as_text
 
-    scores = runner.run(runner.Job(agent, config, split, setting, limit, model), data, out)
+    scores = runner.Runner(agent, model, options or [], data).run(config, split, setting, limit, out)
     if scores:
         typer.echo(f"{agent} on {config}/{split}, {setting}\n{as_text(scores)}\nSaved in {out}")
 

@@ -1,41 +1,46 @@
 """Any Hugging Face chat model, reading the demonstrations' actions as text."""
 
+from collections.abc import Iterator, Sequence
+
+from pydantic import PositiveInt
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from baselines.checkpoints import load_weights, loading, require_fit
+from baselines.answering import Answer, Baseline, reply_tokens, room_for_reply, usage_of
+from baselines.checkpoints import context_of, describe, load_weights, loading, stop_tokens
 from baselines.command import main
-from baselines.prompting import PROMPTS_HASH, prompt_for
+from baselines.decoding import Decoder
+from baselines.prompting import prompt_for
 from pbp_core import Observation
 from pbp_core.errors import UserError
 
-LABEL_TOKENS = 48
-PLAN_TOKENS = 1024
 
-
-class Llama3:
-    def __init__(self, model: str = "meta-llama/Meta-Llama-3-8B-Instruct") -> None:
-        self.name = model
+class Llama3(Baseline):
+    def __init__(
+        self, model: str = "meta-llama/Meta-Llama-3-8B-Instruct", restrict: bool = False, batch_size: PositiveInt = 8
+    ) -> None:
+        self.name, self.restrict, self.batch_size = model, restrict, batch_size
         with loading(model):
             self.tokenizer = AutoTokenizer.from_pretrained(model)
         if not self.tokenizer.chat_template:
             raise UserError(f"{model} has no chat template. Choose an instruction-tuned model with --model.")
         self.model = load_weights(AutoModelForCausalLM, model)
-        self.pbp_settings = {"checkpoint": model, "prompts": PROMPTS_HASH, "new_tokens": [LABEL_TOKENS, PLAN_TOKENS]}
+        self.decoder = Decoder(self.model, stop_tokens(self.model, self.tokenizer))
+        self.pbp_settings = describe(model, self.model) | {"restrict": restrict}
 
-    def predict_preference(self, observation: Observation) -> str:
-        return self._reply(prompt_for(observation), LABEL_TOKENS)
+    def tokens(self, observation: Observation) -> list[int]:
+        chat = [{"role": "user", "content": prompt_for(observation)}]
+        return list(self.tokenizer.apply_chat_template(chat, add_generation_prompt=True)["input_ids"])
 
-    def plan(self, observation: Observation) -> str:
-        return self._reply(prompt_for(observation), PLAN_TOKENS)
-
-    def _reply(self, prompt: str, tokens: int) -> str:
-        chat = [{"role": "user", "content": prompt}]
-        inputs = self.tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_tensors="pt")
-        length = inputs["input_ids"].shape[1]
-        require_fit(self.name, length, tokens, self.model.config.max_position_embeddings)
-        # The paper samples with top-k 1, which is greedy decoding.
-        output = self.model.generate(**inputs.to(self.model.device), max_new_tokens=tokens, do_sample=False)
-        return str(self.tokenizer.decode(output[0, length:], skip_special_tokens=True))
+    def answers(self, observations: Sequence[Observation]) -> Iterator[tuple[int, Answer]]:
+        prompts, wanted = [self.tokens(observation) for observation in observations], reply_tokens(observations[0])
+        limits = [room_for_reply(self.name, len(prompt), wanted, context_of(self.model)) for prompt in prompts]
+        labels, end = observations[0].choices if self.restrict else None, self.tokenizer.eos_token_id
+        allowed = [[*self.tokenizer.encode(x, add_special_tokens=False), end] for x in labels] if labels else None
+        for start in range(0, len(prompts), self.batch_size):
+            batch = slice(start, start + self.batch_size)
+            for index, reply in enumerate(self.decoder.decode(prompts[batch], limits[batch], allowed), start):
+                text = self.tokenizer.decode(reply, skip_special_tokens=True)
+                yield index, Answer(text, usage_of(len(prompts[index]), len(reply), limits[index]))
 
 
 if __name__ == "__main__":

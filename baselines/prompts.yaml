@@ -2,7 +2,10 @@
 # `show(recording)` is a recording's steps or, for a video agent, its video.
 watched: |-
   You are a household robot that works out how its user likes things done.
-  The possible preferences are: {{ choices | join("; ") }}.
+  The possible preferences are:
+  {% for choice in choices %}
+  - {{ choice }}
+  {% endfor %}
   {% for demonstration in demonstrations %}
 
   Recording {{ loop.index }}: {{ show(demonstration) }}
@@ -14,7 +17,10 @@ watched: |-
 
 blind: |-
   You are a household robot that works out how its user likes things done.
-  The possible preferences are: {{ choices | join("; ") }}.
+  The possible preferences are:
+  {% for choice in choices %}
+  - {{ choice }}
+  {% endfor %}
   {% for demonstration in demonstrations %}
 
   Earlier request {{ loop.index }}: {{ demonstration.instruction }}
@@ -43,3 +49,6 @@ plan: |-
   {% endif %}
   New request: {{ instruction }}
   Reply with your plan, one step a line, and nothing else.
+
+# Stands for a video when all are tiled into one run of images.
+tile: "the video in row {{ row }}, column {{ column }} of the images, which are in order of time"

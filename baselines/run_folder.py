@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,18 @@ from pbp_core.files import PARTIAL, write_text
 
 FORMAT = 1
 # Answers made under different values of these never share a folder.
-IDENTITY = ("agent", "model", "agent_settings", "config", "split", "setting", "limit", "fingerprint", "render")
+IDENTITY = (
+    "agent",
+    "model",
+    "options",
+    "agent_settings",
+    "config",
+    "split",
+    "setting",
+    "limit",
+    "fingerprint",
+    "render",
+)
 Prediction = dict[str, Any]
 
 
@@ -74,12 +86,13 @@ class RunFolder:
             _write_json(self._run, described | {"render": render})
 
     def predictions(self) -> dict[str, Prediction]:
-        found = {}
+        found: dict[str, Prediction] = {}
         for file in [*sorted(self.path.glob("journal-*.jsonl")), *self.path.glob(self._predictions.name)]:
             # What follows the last line break was cut off by a kill.
             for line in file.read_bytes().split(b"\n")[:-1]:
                 prediction = json.loads(line)
-                found[prediction["id"]] = prediction
+                # Each stage writes the row again, with more in it.
+                found[prediction["id"]] = max(found.get(prediction["id"], {}), prediction, key=len)
         return found
 
     @contextmanager
@@ -90,9 +103,20 @@ class RunFolder:
 
     def finish(self, predictions: Sequence[Prediction], scores: Mapping[str, Any]) -> None:
         write_text(self._predictions, "".join(f"{json.dumps(prediction)}\n" for prediction in predictions))
+        usage = sum((Counter(stage) for p in predictions for stage in p.get("usage", {}).values()), Counter[str]())
+        if usage:
+            _write_json(self._run, (self.description() or {}) | {"usage": usage})
         _write_json(self._scores, scores)
         for journal in self.path.glob("journal-*.jsonl"):
             journal.unlink()
+
+
+def require_runs_only(path: Path) -> None:
+    if path.exists() and not path.is_dir():
+        raise UserError(f"{path} is a file. Choose another --out.")
+    for inside in path.iterdir() if path.exists() else ():
+        if not inside.name.startswith("."):
+            RunFolder(inside).description()
 
 
 def _write_json(path: Path, data: Mapping[str, Any]) -> None:

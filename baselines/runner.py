@@ -1,114 +1,106 @@
 """Running an agent over a split, and scoring it."""
 
-from collections import defaultdict
+import hashlib
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from functools import partial
+from functools import cached_property, partial
 from importlib.metadata import version
-from itertools import zip_longest
 from pathlib import Path
-from random import Random
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from baselines.agents import find_agent
+from baselines.answering import Example, Learner
+from baselines.footage import RunFootage
 from baselines.ranks import current_ranks
-from baselines.run_folder import Prediction, RunFolder
-from baselines.settings import SETTINGS, Observer, Row, Setting
+from baselines.run_folder import RunFolder
+from baselines.sampling import sample
+from baselines.settings import SETTINGS, Observer, Row
+from baselines.stages import Stages
 from generation.rendering import provenance
 from pbp_core.errors import UserError, require_choice
 from pbp_core.media import BACKEND, FPS
 from pbp_core.preferences import LEVELS
-from pbp_core.progress import progress
-from pbp_dataset import frames
 from pbp_dataset.stored import Stored
 from pbp_metric.labels import LabelReader
-from pbp_metric.plans import read_plan
 from pbp_metric.scoring import require_plannable, score
 
-
-@dataclass(frozen=True)
-class Job:
-    agent: str
-    config: str
-    split: str
-    setting: str
-    limit: int | None = None
-    model: str | None = None
+# These change how fast answers come, not what they are, so a run may be resumed with others.
+PACE = ("batch_size", "concurrency", "retries", "workers")
 
 
-def run(job: Job, data: str, out: Path) -> dict[str, Any] | None:
-    """Answer what `out` does not yet hold. The first process returns the scores."""
-    require_choice("config", job.config, LEVELS)
-    require_choice("setting", job.setting, SETTINGS)
-    setting, stored, folder = SETTINGS[job.setting], Stored.open(data), RunFolder(out)
-    if setting.plans:
-        require_plannable(job.split)
-    rows = sample(list(stored.rows(job.config, job.split)), job.limit)
-    agent_class = find_agent(job.agent)
-    agent_class.require(job.setting, setting)
+class Runner:
+    """One agent, loaded once, for any number of runs on one dataset."""
 
-    described = asdict(job) | {"fingerprint": stored.manifest.fingerprints[job.config]}
-    folder.require_same(described)  # before a model is loaded
-    ranks = current_ranks()
-    agent = agent_class.make(job.model, stored.catalogue)
-    described |= {"agent_settings": getattr(agent, "pbp_settings", {}), "data": data}
-    described |= {"recipe": stored.manifest.recipe, "pbp_version": version("pbp")}
-    folder.require_same(described)
-    if ranks.index == 0:
-        folder.begin(described, agent_class.source)
-    ranks.wait_for_all()
+    def __init__(self, agent: str, model: str | None, options: Sequence[str], data: str) -> None:
+        self.data, self.stored = data, Stored.open(data)
+        self.agent_class, self.model = find_agent(agent), model
+        self.options = self.agent_class.read_options(options)
 
-    labels = stored.catalogue.preferences
-    choices = tuple(preference.label for preference in stored.catalogue.preferences_of(job.config))
-    observer = Observer(choices, getattr(agent, "modality", "text"), partial(_frames, data, folder))
-    reader, done = LabelReader(labels), folder.predictions()
-    todo = [row for row in rows[ranks.index :: ranks.count] if row["id"] not in done]
-    with folder.journal() as note, progress(job.agent, len(todo)) as advance:
-        for row in todo:
-            note(_predict(agent, row, setting, observer, reader))
-            advance(1)
-    ranks.wait_for_all()
-    if ranks.index:
-        return None
+    @cached_property
+    def agent(self) -> Any:
+        return self.agent_class.make(self.model, self.options, self.stored.catalogue)
 
-    done = folder.predictions()
-    predictions = [done[row["id"]] for row in rows]
-    scores = score(predictions, rows, labels)
-    folder.finish(predictions, scores)
-    return scores
+    def run(self, config: str, split: str, setting_name: str, limit: int | None, out: Path) -> dict[str, Any] | None:
+        """Answer what `out` does not yet hold. The first process returns the scores."""
+        require_choice("config", config, LEVELS)
+        require_choice("setting", setting_name, SETTINGS)
+        setting, folder, catalogue = SETTINGS[setting_name], RunFolder(out), self.stored.catalogue
+        if setting.plans:
+            require_plannable(split)
+        if refusal := self.agent_class.refusal(setting_name):
+            raise UserError(refusal)
+        rows = sample(list(self.stored.rows(config, split)), limit)
+        ranks = current_ranks()
+        described = self._described(folder, {"config": config, "split": split, "setting": setting_name, "limit": limit})
+        if ranks.index == 0:
+            folder.begin(described, self.agent_class.source)
+        ranks.wait_for_all()
 
+        choices = tuple(preference.label for preference in catalogue.preferences_of(config))
+        observer = Observer(choices, getattr(self.agent, "modality", "text"), partial(RunFootage, self.data, folder))
+        if isinstance(self.agent, Learner) and not folder.finished:
+            self._teach(described, observer, rows[0])
+        with folder.journal() as note:
+            stages = Stages(
+                self.agent, setting, observer, LabelReader(catalogue.preferences), folder.predictions(), note
+            )
+            stages.answer(rows[ranks.index :: ranks.count])
+        ranks.wait_for_all()
+        if ranks.index:
+            return None
 
-def sample(rows: Sequence[Row], limit: int | None) -> list[Row]:
-    """`limit` rows, dealt from each label in turn. A smaller sample is part of a larger one, in every split alike."""
-    if limit is None:
-        return list(rows)
-    by_label: dict[str, list[str]] = defaultdict(list)
-    for row in Random(0).sample(rows, len(rows)):
-        by_label[row["preference"]].append(row["id"])
-    dealt = [row_id for turn in zip_longest(*by_label.values()) for row_id in turn if row_id]
-    chosen = set(dealt[:limit])
-    return [row for row in rows if row["id"] in chosen]
+        done = folder.predictions()
+        predictions = [done.get(row["id"], {}) for row in rows]
+        if missing := sum(not prediction.keys() >= set(setting.answers) for prediction in predictions):
+            cause = stages.last_failure or "in another process"
+            raise UserError(f"Calls failed ({cause}), so {missing} of {len(rows)} rows lack an answer. Run this again.")
+        scores = score(predictions, rows, catalogue.preferences)
+        folder.finish(predictions, scores)
+        return scores
 
+    def _described(self, folder: RunFolder, job: dict[str, Any]) -> dict[str, Any]:
+        options = {name: value for name, value in self.options.items() if name not in PACE}
+        described = {"agent": self.agent_class.name, "model": self.model, "options": to_jsonable_python(options), **job}
+        described["fingerprint"] = self.stored.manifest.fingerprints[job["config"]]
+        folder.require_same(described)  # before a model is loaded
+        described["agent_settings"] = to_jsonable_python(getattr(self.agent, "pbp_settings", {}))
+        if getattr(self.agent, "modality", "text") == "video":
+            described["render"] = provenance(BACKEND, FPS)
+        folder.require_same(described)
+        return described | {"data": self.data, "recipe": self.stored.manifest.recipe, "pbp_version": version("pbp")}
 
-def _frames(data: str, folder: RunFolder, recording_id: str, count: int, view: str) -> Any:
-    pixels = frames(recording_id, count, view, data)
-    folder.note_render(provenance(BACKEND, FPS))
-    return pixels
-
-
-def _predict(agent: Any, row: Row, setting: Setting, observer: Observer, reader: LabelReader) -> Prediction:
-    prediction: Prediction = {"id": row["id"]}
-    replies: dict[str, Any] = {}
-    label = row["preference"] if setting.label == "true" else None
-    if setting.predicts:
-        reply = replies["preference"] = agent.predict_preference(observer.for_label(row, setting))
-        if not isinstance(reply, str | None):
-            raise UserError(f"`predict_preference` returned a {type(reply).__name__}. Return text or None.")
-        label = prediction["preference"] = reader.read(reply)
-    if setting.plans:
-        reply = replies["actions"] = agent.plan(observer.for_plan(row, label))
-        is_steps = isinstance(reply, list | tuple) and all(isinstance(step, str) for step in reply)
-        if not is_steps and not isinstance(reply, str | None):
-            raise UserError(f"`plan` returned {str(reply)[:60]!r}. Return text, a list of text, or None.")
-        prediction["actions"] = [str(step) for step in read_plan(reply)]
-    return prediction | {"reply": replies}
+    def _teach(self, run: dict[str, Any], observer: Observer, like: Row) -> None:
+        """Training rows have three demonstrations; for fewer shots, the related ones are kept first."""
+        setting, shots = SETTINGS[run["setting"]], len(like["demonstrations"])
+        examples = []
+        for row in self.stored.rows(run["config"], "train"):
+            kept = sorted(sorted(range(len(row["related"])), key=lambda index: not row["related"][index])[:shots])
+            shown = row | {"demonstrations": [row["demonstrations"][index] for index in kept]}
+            observation = observer.for_plan(shown, None) if setting.plans else observer.for_label(shown, setting)
+            examples.append(Example(observation, row["preference"], row["actions"]))
+        lesson = [
+            run.get(key) for key in ("agent", "agent_settings", "fingerprint", "setting", "render", "pbp_version")
+        ]
+        shown_at_most = len(examples[0].observation.demonstrations)
+        self.agent.fit(examples, hashlib.sha256(repr([*lesson, shown_at_most]).encode()).hexdigest()[:16])

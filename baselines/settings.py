@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from importlib.resources import files
 from typing import Any, Literal
 
 from pbp_core import Demonstration, Observation
-from pbp_core.observation import drawn_by
+from pbp_core.observation import Footage, with_footage
 
 Row = Mapping[str, Any]
 
@@ -23,6 +23,10 @@ class Setting:
     def predicts(self) -> bool:
         return self.label in ("watched", "blind")
 
+    @property
+    def answers(self) -> tuple[str, ...]:
+        return ("preference",) * self.predicts + ("actions",) * self.plans
+
 
 SETTINGS = {
     "preference": Setting("watched", plans=False),
@@ -36,11 +40,11 @@ SETTINGS = {
 
 @dataclass(frozen=True)
 class Observer:
-    """`frames` draws a recording, given its id, a count and a view."""
+    """`footage` gives a recording's pixels from its id."""
 
     choices: tuple[str, ...]
     modality: str
-    frames: Callable[[str, int, str], Any]
+    footage: Callable[[str], Footage]
 
     def for_label(self, row: Row, setting: Setting) -> Observation:
         if setting.label == "blind":
@@ -77,7 +81,7 @@ class Observer:
 
     def _show(self, recording: Row, instruction: str | None = None, preference: str | None = None) -> Demonstration:
         actions = tuple(recording["actions"]) if self.modality == "text" else None
-        return drawn_by(partial(self.frames, recording["id"]), Demonstration(instruction, actions, preference))
+        return with_footage(self.footage(recording["id"]), Demonstration(instruction, actions, preference))
 
 
 @cache

@@ -35,10 +35,18 @@ def score(
     typer.echo(json.dumps(scores, indent=2) if as_json else f"{title} {config}/{split}\n{as_text(scores)}")
 
 
-def report(runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders of finished runs.")]) -> None:
-    """Show runs side by side, with 95% intervals."""
+def report(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Finished runs, or folders of them.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets index.html, tables.md, tables.tex.")] = Path("report"),
+    data: Data = "pbp",
+) -> None:
+    """Turn runs into the paper's tables and figures, with floors and 95% intervals."""
     from rich.console import Console
 
-    from baselines.report import tables
+    from baselines.report import results, summary, tables, writing
+    from pbp_dataset.stored import Stored
 
-    Console().print(*tables(runs))
+    writing.claim(out)
+    found = results.Results(runs, Stored.open(data))
+    Console().print(*summary.summary(found.runs))
+    typer.echo(f"Report: {writing.write_report(found, tables.all_tables(found), out)}")

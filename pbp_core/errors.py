@@ -9,4 +9,4 @@ class UserError(ValueError):
 
 def require_choice(what: str, given: object, valid: Collection[str]) -> None:
     if given not in valid:
-        raise UserError(f"Unknown {what} {given!r}. Choose from: {', '.join(valid)}.")
+        raise UserError(f"Unknown {what} {given!r}. Choose from: {', '.join(valid) or 'nothing'}.")

@@ -1,10 +1,20 @@
 """What an agent is shown. Whatever a setting withholds is `None`."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from pbp_core.errors import UserError
+
+
+class Footage(Protocol):
+    """A recording's pixels. Internal."""
+
+    @property
+    def id(self) -> str: ...
+
+    def frames(self, count: int, view: str) -> Any: ...
+
+    def seconds(self) -> float: ...
 
 
 @dataclass(frozen=True)
@@ -15,18 +25,22 @@ class Demonstration:
     actions: tuple[str, ...] | None
     preference: str | None
     # No field, so that it stays out of `repr`, `==` and `asdict`.
-    _draw: ClassVar[Any] = None
+    _footage: ClassVar[Footage | None] = None
 
     def frames(self, count: int = 8, view: str = "ego") -> Any:
         """Evenly spaced frames, as a uint8 array `[count, 512, 512, 3]`. `view` is ego, third or map."""
-        if self._draw is None:
-            raise UserError("This demonstration was not made by `pbp run`. Use pbp_dataset.frames(id) instead.")
-        return self._draw(count, view)
+        return footage_of(self).frames(count, view)
 
 
-def drawn_by(draw: Callable[[int, str], Any], demonstration: Demonstration) -> Demonstration:
-    object.__setattr__(demonstration, "_draw", draw)
+def with_footage(footage: Footage, demonstration: Demonstration) -> Demonstration:
+    object.__setattr__(demonstration, "_footage", footage)
     return demonstration
+
+
+def footage_of(demonstration: Demonstration) -> Footage:
+    if demonstration._footage is None:
+        raise UserError("This demonstration was not made by `pbp run`. Use pbp_dataset.frames(id) instead.")
+    return demonstration._footage
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,6 @@
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 from filelock import FileLock
@@ -12,14 +14,20 @@ settings.register_profile("quick", derandomize=True, max_examples=150, deadline=
 settings.load_profile("quick")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def shared(tmp_path_factory):
-    """A folder that all workers share. The Hugging Face caches that tests fill lie in it too."""
-    folder = tmp_path_factory.getbasetemp()
-    folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
-    for name in ("DATASETS", "ASSETS", "MODULES", "METRICS"):
-        os.environ[f"HF_{name}_CACHE"] = str(folder / name.lower())
-    return folder
+def pytest_configure(config):
+    """One scratch folder for all workers, with the Hugging Face caches in it, set before anything reads them."""
+    if not hasattr(config, "workerinput"):
+        scratch = tempfile.TemporaryDirectory(prefix="pbp-tests-")
+        config.add_cleanup(scratch.cleanup)
+        os.environ["PBP_TEST_SCRATCH"] = scratch.name
+        for name in ("DATASETS", "ASSETS", "MODULES", "METRICS"):
+            os.environ[f"HF_{name}_CACHE"] = f"{scratch.name}/{name.lower()}"
+        os.environ["OMP_NUM_THREADS"] = "1"  # each worker has one core
+
+
+@pytest.fixture(scope="session")
+def shared():
+    return Path(os.environ["PBP_TEST_SCRATCH"])
 
 
 def built_once(folder, *options):

@@ -3,7 +3,7 @@ import json
 import pytest
 from support import pbp, read_json, read_lines, refusal
 
-from baselines.runner import sample
+from baselines.sampling import sample
 from baselines.settings import SETTINGS
 from pbp_core.preferences import LEVELS
 
@@ -95,7 +95,7 @@ def test_induction_is_perfect_wherever_there_are_demonstrations(command, tmp_pat
     assert (scores.get("accuracy", 1), scores.get("levenshtein", 0), scores["unparsed"]) == (1, 0, 0)
 
 
-def test_the_floors_lie_where_they_should(command, tmp_path):
+def test_the_floors_lie_where_they_should(command, small, tmp_path):
     scores = {}
     for agent in ("empty", "random", "copy", "guess", "nearest"):
         pbp(*command(agent, "two-stage-blind", out=agent))
@@ -104,7 +104,7 @@ def test_the_floors_lie_where_they_should(command, tmp_path):
     assert 0 == accuracy["empty"] <= accuracy["random"] < accuracy["guess"] < accuracy["copy"] < accuracy["nearest"]
     assert scores["guess"]["goal_reached"] == 1
     assert accuracy["guess"] <= scores["guess"]["preference_satisfied"] < 0.3
-    assert "nearest" in pbp("report", *(tmp_path / agent for agent in scores)).stdout
+    assert "nearest" in pbp("report", tmp_path, "--data", small, "--out", tmp_path / "report").stdout
 
 
 @pytest.mark.parametrize("agent", ["empty", "random", "copy", "guess", "nearest", "induction"])

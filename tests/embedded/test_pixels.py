@@ -15,6 +15,7 @@ import pytest
 from support import BIN, pbp, python, read_json, read_lines, refusal
 
 import pbp_dataset
+from generation import rendering
 from generation.embedded import choreography
 from generation.embedded.film import Film
 from generation.embedded.placing import MotionError
@@ -160,6 +161,7 @@ def test_one_failure_is_listed_and_the_batch_goes_on(own, short, monkeypatch):
         return act(self, steps)
 
     monkeypatch.setattr(choreography.Choreographer, "act", failing)
+    rendering._film.cache_clear()
     result = pbp("render", short[0]["id"], short[1]["id"], "--views", "map", "--workers", 1, "--data", own)
     assert (result.exit_code, files_of(own)) == (1, [f"{short[1]['id']}.map.mp4", f"{short[1]['id']}.parquet"])
     assert f"FAILED {short[0]['id']}: MotionError: stuck" in result.stderr

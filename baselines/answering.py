@@ -1,0 +1,79 @@
+"""What the runner asks of our own baselines, beyond the two methods that any agent has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pbp_core import Observation
+from pbp_core.errors import UserError
+
+LABEL_TOKENS = 48
+PLAN_TOKENS = 1024
+LEAST_REPLY_TOKENS = 256
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A `failure` is the call's and not the model's, so it is tried again and never scored."""
+
+    reply: Any
+    usage: Mapping[str, int] = field(default_factory=dict)
+    failure: str | None = None
+
+
+class Baseline(ABC):
+    """`pbp_settings` is all that decides its answers, and is recorded with the run."""
+
+    pbp_settings: Mapping[str, Any]
+
+    @abstractmethod
+    def answers(self, observations: Sequence[Observation]) -> Iterator[tuple[int, Answer]]:
+        """Each with its position, in any order. All are of one stage."""
+
+    def predict_preference(self, observation: Observation) -> Any:
+        return next(self.answers([observation]))[1].reply
+
+    plan = predict_preference
+
+
+class OneByOne(Baseline):
+    @abstractmethod
+    def answer(self, observation: Observation) -> Answer: ...
+
+    def answers(self, observations: Sequence[Observation]) -> Iterator[tuple[int, Answer]]:
+        return enumerate(map(self.answer, observations))
+
+
+class Example(NamedTuple):
+    observation: Observation
+    preference: str
+    actions: Sequence[str]
+
+
+class Learner(OneByOne):
+    """It is first shown the `train` split, as the run's setting and number of shots would show it."""
+
+    settings: tuple[str, ...]  # those that it can do
+
+    @abstractmethod
+    def fit(self, examples: Sequence[Example], key: str) -> None:
+        """`key` is the same whenever examples and settings are, so weights can be kept under it."""
+
+
+def reply_tokens(observation: Observation) -> int:
+    return PLAN_TOKENS if observation.primitives else LABEL_TOKENS
+
+
+def room_for_reply(model: str, prompt: int, wanted: int, context: int) -> int:
+    """transformers runs past a model's context without an error, and the output is then noise."""
+    if context - prompt < min(wanted, LEAST_REPLY_TOKENS):
+        raise UserError(
+            f"A prompt of {prompt} tokens leaves no room for a reply in the {context} that {model} can hold. "
+            "Use fewer shots or frames, or a model with a longer context."
+        )
+    return min(wanted, context - prompt)
+
+
+def usage_of(prompt: int, reply: int, limit: int) -> dict[str, int]:
+    return {"prompt_tokens": prompt, "completion_tokens": reply, "replies_cut_off": int(reply >= limit)}

@@ -1,0 +1,46 @@
+"""Videos as ViViT takes them: two frames a second, padded with the last."""
+
+import io
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
+
+import numpy as np
+from huggingface_hub import cached_assets_path
+from PIL import Image
+
+from pbp_core import Demonstration
+from pbp_core.files import write_bytes
+from pbp_core.media import BACKEND, BACKENDS
+from pbp_core.observation import footage_of
+
+FRAMES_A_SECOND = 2
+KEPT_UP_TO_BYTES = 2_000_000  # larger clips would fill a disk, so they are drawn anew each time
+
+
+def resized(frames: Any, size: int) -> Any:
+    return np.stack([np.asarray(Image.fromarray(frame).resize((size, size), Image.Resampling.BOX)) for frame in frames])
+
+
+@dataclass(frozen=True)
+class Clips:
+    """A video that is too long for `frames` is spread evenly over them, never cut."""
+
+    frames: int
+    size: int
+
+    def of(self, recording: Demonstration) -> Any:
+        footage = footage_of(recording)
+        folder = cached_assets_path("pbp", "clips", f"{BACKEND}-{BACKENDS[BACKEND]}-{self.frames}-{self.size}")
+        path = folder / f"{footage.id}.npy"
+        if path.exists():
+            return np.load(path)
+        count = min(self.frames, ceil(footage.seconds() * FRAMES_A_SECOND))
+        clip = np.pad(
+            resized(recording.frames(count), self.size), [(0, self.frames - count), (0, 0), (0, 0), (0, 0)], "edge"
+        )
+        if clip.nbytes <= KEPT_UP_TO_BYTES:
+            file = io.BytesIO()
+            np.save(file, clip)
+            write_bytes(path, file.getvalue())
+        return clip

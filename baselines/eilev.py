@@ -1,0 +1,64 @@
+"""EILEV (Yu et al., 2023). It adds no weights to BLIP-2, so stock BLIP-2 loads it and this script feeds it videos."""
+
+from typing import Any
+
+import torch
+from pydantic import PositiveInt
+from transformers import AutoTokenizer, Blip2ForConditionalGeneration, BlipImageProcessorPil
+
+from baselines.answering import Answer, OneByOne, reply_tokens
+from baselines.checkpoints import describe, generated, load_weights, loading, stop_tokens
+from baselines.command import main
+from baselines.prompting import interleaved
+from pbp_core import Demonstration, Observation
+
+
+class Eilev(OneByOne):
+    modality = "video"
+
+    def __init__(self, model: str = "kpyu/eilev-blip2-opt-2.7b", frames: PositiveInt = 8) -> None:
+        self.name, self.frames = model, frames
+        self.model = load_weights(Blip2ForConditionalGeneration, model)
+        with loading(model):
+            self.tokenizer, self.images = (
+                AutoTokenizer.from_pretrained(model),
+                BlipImageProcessorPil.from_pretrained(model),
+            )
+        self.newline = self._encoded("\n")
+        self.pbp_settings = describe(model, self.model) | {"frames": frames}
+
+    def _encoded(self, text: str) -> list[int]:
+        return list(self.tokenizer.encode(text, add_special_tokens=False))
+
+    def watch(self, video: Demonstration) -> Any:
+        """The queries attend to all frames' patches at once. Nothing tells them the order of the frames."""
+        model, pixels = self.model, self.images(list(video.frames(self.frames)), return_tensors="pt").pixel_values
+        patches = model.vision_model(pixels.to(model.device, model.dtype)).last_hidden_state.flatten(0, 1)[None]
+        queries = model.qformer(query_embeds=model.query_tokens, encoder_hidden_states=patches).last_hidden_state
+        return model.language_projection(queries.to(patches.dtype))[0]
+
+    def inputs(self, observation: Observation) -> dict[str, Any]:
+        """A video is its queries and a newline, and the text before it ends in a newline."""
+        texts, videos = interleaved(observation)
+        texts[-1] += "\nAnswer:"
+        ids, starts = [self.tokenizer.bos_token_id], []
+        for text in texts[:-1]:
+            ids += self._encoded(text.strip() + "\n")
+            starts.append(len(ids))
+            ids += [self.tokenizer.pad_token_id] * self.model.config.num_query_tokens + self.newline
+        tokens = torch.tensor([ids + self._encoded(texts[-1].strip())], device=self.model.device)
+        embeddings = self.model.get_input_embeddings()(tokens)
+        for start, video in zip(starts, videos, strict=True):
+            embeddings[0, start : start + self.model.config.num_query_tokens] = self.watch(video)
+        return {"input_ids": tokens, "inputs_embeds": embeddings, "attention_mask": torch.ones_like(tokens)}
+
+    def answer(self, observation: Observation) -> Answer:
+        language = self.model.language_model
+        stops = [*stop_tokens(language, self.tokenizer), *(self.newline if observation.choices else ())]
+        with torch.inference_mode():
+            inputs = self.inputs(observation)
+            return generated(self.name, language, self.tokenizer, inputs, reply_tokens(observation), eos_token_id=stops)
+
+
+if __name__ == "__main__":
+    main("eilev")

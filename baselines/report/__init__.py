@@ -1,0 +1,1 @@
+"""Run folders as the paper's tables and figures."""

@@ -1,0 +1,115 @@
+"""Finished runs, scored row by row, and the reference agents on the very same rows."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from baselines.agents import find_agent
+from baselines.footage import RunFootage
+from baselines.run_folder import Prediction, RunFolder
+from baselines.sampling import sample
+from baselines.settings import SETTINGS, Observer, Row
+from baselines.stages import Stages
+from pbp_core.errors import UserError
+from pbp_core.layout import DEFAULT_SHOTS
+from pbp_core.preferences import LEVELS
+from pbp_dataset.stored import Stored
+from pbp_metric.labels import LabelReader
+from pbp_metric.scoring import RowScore, score_rows, summarise
+
+FLOORS = ("guess", "copy", "nearest")
+CEILING = "induction"
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """`name` tells the agent from others in the report; `agent` is what `pbp run` was given."""
+
+    name: str
+    agent: str
+    level: str
+    split: str
+    setting: str
+    rows: Sequence[Row]
+    predictions: Sequence[Prediction]
+    labels: Sequence[str]
+
+    @cached_property
+    def by_row(self) -> list[RowScore]:
+        return score_rows(self.predictions, self.rows, self.labels)
+
+    @cached_property
+    def scores(self) -> dict[str, Any]:
+        return summarise(self.by_row)
+
+    @cached_property
+    def sample(self) -> tuple[str, ...]:
+        return tuple(row["id"] for row in self.rows)
+
+    @property
+    def key(self) -> str:
+        """The paper's measure for its setting."""
+        return "levenshtein" if SETTINGS[self.setting].plans else "accuracy"
+
+    @property
+    def shots(self) -> int:
+        return len(self.rows[0]["demonstrations"])
+
+
+class Results:
+    def __init__(self, paths: Sequence[Path], stored: Stored) -> None:
+        self.stored, self._labels = stored, list(stored.catalogue.preferences)
+        self._rows: dict[tuple[str, str], list[Row]] = {}
+        self._references: dict[tuple[object, ...], Result] = {}
+        folders = list({folder.path.resolve(): folder for path in paths for folder in _folders(path)}.values())
+        runs = [self._result(folder) for folder in folders]
+        # Runs that nothing else tells apart are told apart by their folders.
+        cells = [(run.name, run.level, run.split, run.setting) for run in runs]
+        counts = Counter(cells)
+        runs = [
+            replace(run, name=f"{run.name} [{folder.path}]") if counts[cell] > 1 else run
+            for run, folder, cell in zip(runs, folders, cells, strict=True)
+        ]
+        self.runs = sorted(runs, key=lambda run: (LEVELS.index(run.level), list(SETTINGS).index(run.setting)))
+
+    def _result(self, folder: RunFolder) -> Result:
+        folder.scores()
+        run = folder.description() or {}
+        if run["fingerprint"] != self.stored.manifest.fingerprints.get(run["config"]):
+            raise UserError(
+                f"{folder.path} was run on another dataset (then at {run['data']}) than {self.stored.name}. "
+                "Report on each dataset's runs apart, naming it with --data."
+            )
+        split = "test" if run["split"] == f"shot_{DEFAULT_SHOTS}" else run["split"]
+        if (run["config"], split) not in self._rows:
+            self._rows[run["config"], split] = list(self.stored.rows(run["config"], split))
+        rows, answers = sample(self._rows[run["config"], split], run["limit"]), folder.predictions()
+        if answers.keys() != {row["id"] for row in rows}:
+            raise UserError(f"The predictions in {folder.path} are not those of its run. Run it again in a new folder.")
+        options = (f"{key}={value}" for key, value in run.get("options", {}).items())
+        name = " ".join(filter(None, [run["agent"], run["model"], *options]))
+        predictions = [answers[row["id"]] for row in rows]
+        return Result(name, run["agent"], run["config"], split, run["setting"], rows, predictions, self._labels)
+
+    def reference(self, agent: str, like: Result) -> Result:
+        key = (agent, like.split, like.setting, like.sample)
+        if key not in self._references:
+            catalogue = self.stored.catalogue
+            choices = tuple(preference.label for preference in catalogue.preferences_of(like.level))
+            observer = Observer(choices, "text", partial(RunFootage, self.stored.name, RunFolder(Path())))
+            made = find_agent(agent).make(None, {}, catalogue)
+            stages = Stages(made, SETTINGS[like.setting], observer, LabelReader(self._labels), {}, lambda row: None)
+            stages.answer(like.rows)
+            self._references[key] = replace(
+                like, name=agent, agent=agent, predictions=[stages.done[i] for i in like.sample]
+            )
+        return self._references[key]
+
+
+def _folders(path: Path) -> Iterator[RunFolder]:
+    """A run's folder, or those inside a folder of runs."""
+    inside = sorted(file.parent for file in path.glob("*/run.json"))
+    return map(RunFolder, inside or [path])

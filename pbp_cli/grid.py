@@ -1,0 +1,34 @@
+"""The command that runs the paper's whole grid."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from baselines.command import Agent, Data, Limit, Model, Options
+
+
+def grid(
+    agent: Agent,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets a folder for each run. Unfinished ones are resumed.")],
+    limit: Limit = None,
+    model: Model = None,
+    options: Options = None,
+    data: Data = "pbp",
+) -> None:
+    """Run an agent on every level, setting and number of shots, and on `direct`."""
+    from baselines.grid import cells
+    from baselines.run_folder import require_runs_only
+    from baselines.runner import Runner
+    from baselines.settings import SETTINGS
+
+    runner, todo = Runner(agent, model, options or [], data), list(cells())
+    require_runs_only(out)
+    refused = {setting: refusal for setting in SETTINGS if (refusal := runner.agent_class.refusal(setting))}
+    for refusal in refused.values():
+        typer.echo(f"Left out: {refusal}")
+    todo = [cell for cell in todo if cell[2] not in refused]
+    for number, cell in enumerate(todo, 1):
+        if runner.run(*cell, limit, out / "-".join(cell)):
+            typer.echo(f"{number}/{len(todo)} {' '.join(cell)}")
+    typer.echo(f"Next: pbp report {out}")

@@ -1,0 +1,130 @@
+import base64
+import io
+import json
+import os
+import socket
+import subprocess
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import BIN, SMOL, pbp, read_json, read_lines, refusal
+
+import pbp_dataset
+from baselines.sampling import sample
+
+KEY = "sk-not-a-real-key"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.calls.append((self.path, self.headers, body))
+        status = self.server.status_of(len(self.server.calls))
+        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": "iced tea"}}
+        reply = {"choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 2}}
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("retry-after-ms", "1")
+        self.end_headers()
+        self.wfile.write(json.dumps(reply if status == 200 else {"error": {"message": f"bad {KEY}"}}).encode())
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as mock:
+        mock.calls, mock.status_of, mock.url = [], lambda number: 200, f"http://127.0.0.1:{mock.server_port}"
+        threading.Thread(target=mock.serve_forever, daemon=True).start()
+        monkeypatch.delenv("AZURE_OPENAI_ENDPOINT", raising=False)
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{mock.url}/v1")
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        yield mock
+        mock.shutdown()
+
+
+@pytest.fixture
+def command(small, tmp_path):
+    def arguments(agent, limit, *options, setting="preference"):
+        job = ["--config", "action", "--setting", setting, "--limit", limit]
+        return "run", agent, *job, "--data", small, "--out", tmp_path / "run", *options
+
+    return arguments
+
+
+def test_calls_run_at_once_are_retried_and_counted_and_no_key_is_kept(server, command, tmp_path):
+    together = threading.Barrier(4, timeout=30)
+    server.status_of = lambda number: (429, 500)[together.wait() % 2] if number <= 4 else 200
+    assert pbp(*command("gpt4", 4)).exit_code == 0
+    assert (len(server.calls), server.calls[0][2]["temperature"]) == (8, 0.05)
+    assert read_json(tmp_path / "run/run.json")["usage"] == {"prompt_tokens": 40, "completion_tokens": 8}
+    assert not any(KEY in path.read_text() for path in (tmp_path / "run").iterdir())
+
+
+def test_a_failed_call_is_not_scored_and_is_all_that_a_resumed_run_repeats(server, command, tmp_path):
+    server.status_of = lambda number: 500 if number in (5, 6) else 200
+    arguments = command("gpt4", 3, "--set", "concurrency=1", "--set", "retries=1", setting="two-stage")
+    message = refusal(*arguments)
+    assert "1 of 3 rows lack an answer" in message
+    assert KEY not in message
+    assert (len(server.calls), (tmp_path / "run/scores.json").exists()) == (7, False)
+    assert pbp(*command("gpt4", 3, setting="two-stage")).exit_code == 0
+    assert len(server.calls) == 8
+    assert "with model None" in refusal(*command("gpt4", 3, "--model", "other", setting="two-stage"))
+
+
+def test_another_prompt_is_not_mixed_in(server, command, monkeypatch):
+    pbp(*command("gpt4", 1))
+    monkeypatch.setattr("baselines.api.PROMPTS_HASH", "reworded")
+    assert "agent_settings" in refusal(*command("gpt4", 1))
+
+
+@pytest.mark.parametrize(("status", "cause"), [(401, "refused the key"), (404, "has no model"), (500, "Calls failed")])
+def test_a_server_that_refuses_everything_ends_the_run_early(server, command, status, cause):
+    server.status_of = lambda number: status
+    assert cause in refusal(*command("gpt4", 100, "--set", "retries=0", "--set", "concurrency=2"))
+    assert len(server.calls) < 50
+
+
+def test_azure_gets_four_videos_tiled_into_eight_images(server, command, monkeypatch, rows, small):
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", server.url)
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", KEY)
+    pbp(*command("gpt4v", 1, "--model", "mine"))
+    ((path, headers, body),) = server.calls
+    assert (path.split("=")[0], headers["api-key"]) == ("/openai/deployments/mine/chat/completions?api-version", KEY)
+    *images, text = body["messages"][0]["content"]
+    assert len(images) == 8
+    assert "Last recording: the video in row 2, column 2" in text["text"]
+    last = Image.open(io.BytesIO(base64.b64decode(images[-1]["image_url"]["url"].split(",")[1])))
+    tiles = np.asarray(last, int).reshape(2, 224, 2, 224, 3).swapaxes(1, 2).reshape(4, 224, 224, 3)
+    row = sample(rows["action"], 1)[0]
+    for tile, recording in zip(tiles, [*row["demonstrations"], row], strict=True):
+        frame = Image.fromarray(pbp_dataset.frames(recording["id"], 2, data=small)[-1]).resize((224, 224))
+        assert np.abs(tile - np.asarray(frame)).mean() < 5
+
+
+def test_a_real_model_behind_transformers_serve(command, monkeypatch, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    serve = [BIN / "transformers", "serve", "--host", "127.0.0.1", "--port", str(port), "--dtype", "float32"]
+    monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{port}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    with subprocess.Popen(serve, env=os.environ | {"HF_HUB_DISABLE_UPDATE_CHECK": "1"}) as served:
+        try:
+            for _ in range(600):
+                with socket.socket() as probe:
+                    if served.poll() is not None or probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.25)
+            assert pbp(*command("gpt4", 1, "--model", SMOL, "--split", "shot_0")).exit_code == 0
+        finally:
+            served.kill()
+    (prediction,) = read_lines(tmp_path / "run/predictions.jsonl")
+    assert prediction["reply"]["preference"].strip()
+    assert prediction["usage"]["preference"]["prompt_tokens"] > 300

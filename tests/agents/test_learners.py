@@ -1,0 +1,71 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from support import pbp, read_json, refusal
+
+from baselines import notears
+from baselines.answering import Example
+from baselines.vivit import Vivit
+from pbp_core import Demonstration, Observation
+from pbp_core.observation import with_footage
+
+TINY = {"size": 32, "frames": 4, "width": 64, "depth": 1, "rate": 2e-3, "batch": 2}
+
+
+def test_notears_gradient():
+    rng = np.random.default_rng(0)
+    data, vector = rng.normal(size=(7, 3)), rng.uniform(0, 0.4, 2 * 9 * 10 + 2 * 30 + 3)
+    numeric = approx_fprime(vector, lambda at: notears.objective(at, data, 3.0, 0.5)[0], 1e-7)
+    assert notears.objective(vector, data, 3.0, 0.5)[1] == pytest.approx(numeric, abs=1e-4)
+
+
+def test_notears_recovers_a_known_graph():
+    a, b, c, d = np.random.default_rng(0).normal(size=(4, 400))
+    c += 3 * np.tanh(2 * a) + 2 * b
+    d += 3 * np.sin(c / 2)
+    graph = notears.learn(np.column_stack([d, a, c, b]), 300).graph
+    assert {(int(i), int(j)) for i, j in np.argwhere(graph)} == {(1, 2), (3, 2), (2, 0)}
+
+
+def test_dag_opt_beats_copying_and_refuses_to_plan(small, tmp_path):
+    job = ["run", "dag_opt", "--config", "action", "--data", small, "--out", tmp_path, "--setting"]
+    assert "cannot do --setting end-to-end. Choose from: preference." in refusal(*job, "end-to-end")
+    assert "traits, examples, iterations" in refusal(*job, "preference", "--set", "speed=9")
+    assert "--set traits: " in refusal(*job, "preference", "--set", "traits=many")
+    pbp(*job, "preference", "--set", "traits=25", "--set", "examples=1", "--set", "iterations=5")
+    assert read_json(tmp_path / "scores.json")["accuracy_ci95"][0] > 1 / 3
+
+
+def fading(name, start, end):
+    def frames(count, view):
+        return np.linspace(start, end, count).astype(np.uint8).reshape(-1, 1, 1, 1) * np.ones((512, 512, 3), np.uint8)
+
+    return with_footage(SimpleNamespace(id=name, frames=frames, seconds=lambda: 2), Demonstration(None, None, None))
+
+
+def test_vivit_learns_an_order_in_time_as_a_label_and_as_a_plan():
+    videos = {"dawn": fading("dawn", 0, 250), "dusk": fading("dusk", 250, 0)}
+    plans = {"dawn": ["move to lamp_1", "toggle off lamp_1"], "dusk": ["toggle on lamp_1"]}
+    labelled = {label: Observation(None, None, (), video, tuple(videos), None, None) for label, video in videos.items()}
+    asked = {
+        label: Observation("Light.", "lamp_1", (video,), None, None, None, "rules") for label, video in videos.items()
+    }
+    for key, observations in (("labels", labelled), ("plans", asked)):
+        agent = Vivit(epochs=60, **TINY)
+        agent.fit([Example(observations[label], label, plans[label]) for label in videos], key)
+        for label, observation in observations.items():
+            lines = [line.strip() for line in agent.plan(observation).splitlines()]
+            assert lines == ([label] if key == "labels" else plans[label])
+
+
+@pytest.mark.parametrize("setting", ["preference", "end-to-end"])
+def test_vivit_trains_and_answers_on_real_videos(small, tmp_path, setting):
+    options = [
+        part for name, value in (TINY | {"epochs": 1, "examples": 2}).items() for part in ("--set", f"{name}={value}")
+    ]
+    job = ["--config", "action", "--split", "shot_1", "--setting", setting, "--limit", 1, "--data", small]
+    assert "Epoch 1: training loss" in pbp("run", "vivit", *job, *options, "--out", tmp_path / "first").stdout
+    assert "Epoch" not in pbp("run", "vivit", *job, *options, "--out", tmp_path / "again").stdout
+    assert read_json(tmp_path / "first/scores.json") == read_json(tmp_path / "again/scores.json")

@@ -1,0 +1,101 @@
+"""Each video reaches the model, in its place. LLaVA-NeXT-Video and EILEV are tiny random models of the real classes."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+import transformers as hf
+from support import SMOL, pbp, read_json, read_lines
+
+from baselines.eilev import Eilev
+from baselines.llava_next import LlavaNext
+from baselines.vlm import Vlm
+from pbp_core import Demonstration, Observation
+from pbp_core.observation import with_footage
+
+TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+VISION = TINY | {"intermediate_size": 32, "image_size": 32, "patch_size": 8, "initializer_range": 0.5}
+
+
+def grey(shade, label=None):
+    footage = SimpleNamespace(frames=lambda count, view: np.full((count, 512, 512, 3), shade, np.uint8))
+    return with_footage(footage, Demonstration(None, None, label))
+
+
+def watching(shades):
+    shown = tuple(
+        grey(shade, label) for shade, label in zip(shades, ("iced tea", "rare steak", "firm egg"), strict=False)
+    )
+    return Observation(None, None, shown, grey(shades[-1]), ("iced tea", "rare steak", "firm egg"), None, None)
+
+
+@pytest.fixture(scope="module")
+def checkpoints(tmp_path_factory):
+    folder, tokenizer = tmp_path_factory.mktemp("models"), hf.AutoTokenizer.from_pretrained(SMOL)
+    tokenizer.add_tokens(["<video>"], special_tokens=True)
+    text = TINY | {"vocab_size": len(tokenizer), "max_position_embeddings": 2048}
+    torch.manual_seed(0)
+    llava = hf.LlavaNextVideoConfig(
+        vision_config=hf.CLIPVisionConfig(**VISION),
+        text_config=hf.LlamaConfig(**text, intermediate_size=32),
+        video_token_index=len(tokenizer) - 1,
+    )
+    eilev = hf.Blip2Config(
+        vision_config=VISION,
+        qformer_config=TINY | {"intermediate_size": 32, "encoder_hidden_size": 16, "initializer_range": 0.5},
+        text_config=hf.OPTConfig(**text, ffn_dim=32, word_embed_proj_dim=16).to_dict(),
+        num_query_tokens=4,
+    )
+    for part in (hf.LlavaNextVideoForConditionalGeneration(llava), tokenizer):
+        part.save_pretrained(folder / "llava_next")
+    images = hf.BlipImageProcessorPil(size={"height": 32, "width": 32})
+    for part in (hf.Blip2ForConditionalGeneration(eilev), tokenizer, images):
+        part.save_pretrained(folder / "eilev")
+    return {name: str(folder / name) for name in ("llava_next", "eilev")}
+
+
+def read_by(agent, language, observation):
+    """The embeddings that the language model is given."""
+    seen = []
+    hook = language.register_forward_pre_hook(
+        lambda _, args, named: seen.append(named.get("inputs_embeds")), with_kwargs=True
+    )
+    agent.answer(observation)
+    hook.remove()
+    return seen[0][0]
+
+
+@pytest.mark.parametrize("name", ["llava_next", "eilev"])
+def test_changing_one_video_changes_its_own_positions_alone(checkpoints, name):
+    agent = LlavaNext(checkpoints[name]) if name == "llava_next" else Eilev(checkpoints[name])
+    language = agent.model.model.language_model if name == "llava_next" else agent.model.language_model
+    shades = [10, 70, 130, 190]
+    before, ids = read_by(agent, language, watching(shades)), agent.inputs(watching(shades))["input_ids"][0]
+    for video, heading in enumerate(["Recording 1:", "Recording 2:", "Recording 3:", "Last recording:"]):
+        after = read_by(agent, language, watching([*shades[:video], 250, *shades[video + 1 :]]))
+        changed = (before != after).any(dim=1).nonzero().flatten().tolist()
+        assert changed == list(range(changed[0], changed[0] + (8 * 4 if name == "llava_next" else 4)))
+        assert agent.tokenizer.decode(ids[: changed[0]]).strip().endswith(heading)
+
+
+@pytest.mark.parametrize("name", ["llava_next", "eilev"])
+def test_a_saved_checkpoint_runs_on_real_frames(checkpoints, name, small, tmp_path, monkeypatch):
+    monkeypatch.setattr("baselines.answering.PLAN_TOKENS", 8)
+    options = ["--config", "action", "--split", "shot_1", "--setting", "two-stage", "--limit", 1, "--data", small]
+    assert pbp("run", name, "--model", checkpoints[name], *options, "--out", tmp_path).exit_code == 0
+    assert read_lines(tmp_path / "predictions.jsonl")[0]["usage"].keys() == {"preference", "actions"}
+    assert read_json(tmp_path / "run.json")["render"]["backend"] == "embedded"
+
+
+def test_smolvlm_with_its_real_weights_sees_the_frames(monkeypatch):
+    agent = Vlm("HuggingFaceTB/SmolVLM2-256M-Video-Instruct", frames=1)
+    inputs = agent.inputs(watching([0, 80, 160, 240]))
+    assert inputs["pixel_values"][0].mean(dim=(1, 2, 3)).diff().min() > 0
+    text = agent.processor.tokenizer.decode(inputs["input_ids"][0])
+    assert [part.count("<image>") for part in text.split("Its preference:")] == [64] * 4
+
+    red = SimpleNamespace(frames=lambda count, view: np.full((count, 512, 512, 3), (220, 10, 10), np.uint8))
+    video = with_footage(red, Demonstration(None, None, None))
+    monkeypatch.setattr("baselines.vlm.interleaved", lambda _: (["", "What colour is this? One word."], [video]))
+    assert "red" in agent.predict_preference(watching([0])).lower()
