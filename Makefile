@@ -15,7 +15,7 @@ run: .venv/base
 	  echo "Running $$agent on $$level"; \
 	  $(BIN)/pbp run $$agent --config $$level --setting two-stage-blind --out runs/reference/$$level-$$agent >/dev/null || exit; \
 	done; done
-	@$(BIN)/pbp report $(foreach level,$(LEVELS),$(AGENTS:%=runs/reference/$(level)-%))
+	@$(BIN)/pbp report --out runs/reference/report $(foreach level,$(LEVELS),$(AGENTS:%=runs/reference/$(level)-%))
 	@$(MAKE) --no-print-directory gl
 	$(BIN)/pbp render --limit 1
 
