@@ -17,7 +17,7 @@ run: .venv/base
 	done; done
 	@$(BIN)/pbp report --out runs/reference/report $(foreach level,$(LEVELS),$(AGENTS:%=runs/reference/$(level)-%))
 	@$(MAKE) --no-print-directory gl
-	$(BIN)/pbp render --limit 1
+	@$(BIN)/pbp render $$(head -n 1 runs/reference/action-guess/predictions.jsonl | cut -d '"' -f 4)
 
 test: .venv/dev gl
 	$(BIN)/ruff check .
