@@ -12,8 +12,9 @@ from pbp_dataset.stored import Stored
 if __name__ == "__main__":
     rows = [row for row in Stored.open("pbp").rows("pool", "main") if row["preference"] == "fruit in fridge"]
     name = min(rows, key=lambda row: len(pbp_dataset.annotations(row["id"])))["id"]
-    strips = np.concatenate([pbp_dataset.frames(name, 72, view) for view in VIEWS], axis=2)
+    strips = np.concatenate([pbp_dataset.frames(name, 60, view) for view in VIEWS], axis=2)
     first, *rest = (
-        Image.fromarray(strip).resize((660, 220), Image.Resampling.LANCZOS).quantize(64) for strip in strips
+        Image.fromarray(strip).resize((660, 220), Image.Resampling.LANCZOS).quantize(128, Image.Quantize.FASTOCTREE)
+        for strip in strips
     )
-    first.save(sys.argv[1], save_all=True, append_images=rest, duration=170, loop=0, optimize=True)
+    first.save(sys.argv[1], save_all=True, append_images=rest, duration=200, loop=0, optimize=True)

@@ -17,6 +17,7 @@ from generation.embedded.shapes import Part
 from generation.embedded.shell import shell_of
 
 BLOCK = 1.2  # the floor and walls are culled in blocks of about this size
+CHEAPER_THAN_A_CALL = 150  # vertices: a gap this short is drawn rather than skipped
 OBJECT_TAG = 255
 
 
@@ -54,7 +55,8 @@ class BakedRoom(Drawable):
         for index in compress(range(len(visible)), visible):
             first, end = self._starts[index : index + 2]
             if end > first:
-                spans.append((spans.pop()[0] if spans and spans[-1][1] == first else first, end))
+                joins = spans and first - spans[-1][1] <= CHEAPER_THAN_A_CALL
+                spans.append((spans.pop()[0] if joins else first, end))
         return spans
 
 

@@ -1,6 +1,5 @@
 """Where the views look from, and which rooms they can see."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from math import atan2, cos, degrees, dist, radians, tan
 from typing import NamedTuple
@@ -8,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from generation.embedded.arm import Pose
-from generation.embedded.home import CEILING, DOOR_HEIGHT, DOOR_WIDTH, Doorway, Home, Space
+from generation.embedded.home import CEILING, DOOR_HEIGHT, DOOR_WIDTH, Home, Space
 from generation.embedded.meshes import Array
+from generation.embedded.navigation import Point
 from pbp_core.media import SIZE
 
 NEAR, FAR = 0.05, 60.0
@@ -61,27 +61,38 @@ def overhead(rooms: list[Space]) -> Camera:
 def visible_rooms(home: Home, camera: Camera) -> dict[str, Window]:
     """The camera's room and those seen through doorways, each with the part of the screen that it can fill."""
     found: dict[str, Window] = {}
-    for name, window in _seen(home, camera, home.room_at(camera.eye.tolist()), WHOLE, ()):
-        found[name] = _hull(found.get(name, window), window)
+    eye, (doorways, corners) = camera.eye[:2].tolist(), _doorways(home)
+    clipped = (corners @ camera.matrix.T).reshape(-1, 4, 4)
+    frontier: list[tuple[str, Window, tuple[str, ...]]] = [(home.room_at(eye).id, WHOLE, ())]
+    while frontier:
+        name, window, path = frontier.pop()
+        found[name] = _hull(found[name], window) if name in found else window
+        for index, beyond, (x, y), (ex, ey) in doorways[name]:
+            if beyond not in path and (eye[0] - x) * (ex - x) + (eye[1] - y) * (ey - y) > -1e-3:
+                within = dist(eye, (x, y)) < DOOR_WIDTH / 2
+                if through := window if within else _through(clipped[index].tolist(), window):
+                    frontier.append((beyond, through, (*path, name)))
     return found
 
 
-def _seen(
-    home: Home, camera: Camera, room: Space, window: Window, path: tuple[str, ...]
-) -> Iterator[tuple[str, Window]]:
-    yield room.id, window
-    for doorway in room.doorways:
-        own = doorway.rooms.index(room.id)
-        (x, y), (ex, ey) = doorway.centre, doorway.entrances[own]
-        on_this_side = (camera.eye[0] - x) * (ex - x) + (camera.eye[1] - y) * (ey - y) > -1e-3
-        if on_this_side and doorway.rooms[1 - own] not in path and (through := _through(camera, doorway, window)):
-            yield from _seen(home, camera, home.rooms[doorway.rooms[1 - own]], through, (*path, room.id))
+@lru_cache(maxsize=50)
+def _doorways(home: Home) -> tuple[dict[str, list[tuple[int, str, Point, Point]]], Array]:
+    """For each room, its doorways: index, the room beyond, centre and entrance. And all their corners."""
+    ways = list(dict.fromkeys(way for room in home.rooms.values() for way in room.doorways))
+    by_room: dict[str, list[tuple[int, str, Point, Point]]] = {name: [] for name in home.rooms}
+    corners = []
+    for index, way in enumerate(ways):
+        for side in (0, 1):
+            by_room[way.rooms[side]].append((index, way.rooms[1 - side], way.centre, way.entrances[side]))
+        first, second = way.jambs
+        corners += [(*first, 0, 1), (*second, 0, 1), (*second, DOOR_HEIGHT, 1), (*first, DOOR_HEIGHT, 1)]
+    return by_room, np.array(corners)
 
 
-def _through(camera: Camera, doorway: Doorway, window: Window) -> Window | None:
-    if dist(camera.eye[:2], doorway.centre) < DOOR_WIDTH / 2:
-        return window
-    corners = (_corners(doorway) @ camera.matrix.T).tolist()
+def _through(corners: list[list[float]], window: Window) -> Window | None:
+    """The part of `window` that a doorway covers, given its corners in clip space."""
+    if max(corner[3] for corner in corners) <= NEAR:
+        return None
     ahead = []
     for (x, y, _, w), (u, v, _, t) in zip(corners, corners[1:] + corners[:1], strict=True):
         if w > NEAR:
@@ -89,20 +100,12 @@ def _through(camera: Camera, doorway: Doorway, window: Window) -> Window | None:
         if (w > NEAR) != (t > NEAR):
             share = (NEAR - w) / (t - w)
             ahead.append(((x + (u - x) * share) / NEAR, (y + (v - y) * share) / NEAR))
-    if not ahead:
-        return None
     spans = []
     for axis, values in enumerate(zip(*ahead, strict=True)):
         low, high = (int((end + 1) * SIZE / 2) for end in (min(values), max(values)))
         spans.append((max(low - 2, window[axis]), min(high + 3, window[axis] + window[axis + 2])))
     (left, right), (bottom, top) = spans
     return (left, bottom, right - left, top - bottom) if left < right and bottom < top else None
-
-
-@lru_cache(maxsize=2000)
-def _corners(doorway: Doorway) -> Array:
-    first, second = doorway.jambs
-    return np.array([(*first, 0, 1), (*second, 0, 1), (*second, DOOR_HEIGHT, 1), (*first, DOOR_HEIGHT, 1)])
 
 
 class Frustum:

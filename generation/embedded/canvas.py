@@ -26,7 +26,7 @@ _VERTEX = np.dtype([("point", "f4", 3), ("normal", "f4", 3), ("colour", "u1", 4)
 _VERTEX_SHADER = """#version 330
 uniform mat4 view, place; uniform vec3 tint; uniform vec4 lamp; uniform float tag_offset;
 in vec3 point, normal; in vec4 colour; in float tag;
-noperspective out vec4 shade; flat out float id;
+out vec4 shade; flat out float id;
 void main() {
     vec4 at = place * vec4(point, 1);
     vec3 n = mat3(place) * normal, off = at.xyz - lamp.xyz;
@@ -35,7 +35,7 @@ void main() {
     id = tag + tag_offset;
     gl_Position = view * at;
 }"""
-_COLOURS = "#version 330\nnoperspective in vec4 shade; out vec4 pixel; void main() { pixel = shade; }"
+_COLOURS = "#version 330\nin vec4 shade; out vec4 pixel; void main() { pixel = shade; }"
 _IDS = "#version 330\nflat in float id; out vec4 pixel; void main() { pixel = vec4(id / 255, 0, 0, 1); }"
 
 

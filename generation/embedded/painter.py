@@ -71,6 +71,7 @@ class Painter:
         robot: Sequence[str],
         tagged: str,
     ) -> None:
+        tag = tag_of(self.home, tagged) if tagged else 0
         robots_room = self.home.room_at(self.physics.data.qpos[:2].tolist())
         for name, window in rooms.items():
             room = self.home.rooms[name]
@@ -82,9 +83,7 @@ class Painter:
             for item in chain(self.robot_items(state, robot) if room is robots_room else (), items):
                 drawable = self._drawable(canvas, item)
                 if frustum.meets_ball(item.place @ drawable.centre, drawable.radius):
-                    canvas.draw(
-                        drawable, item.place, tag_of(self.home, tagged) if tagged and item.owner == tagged else 0
-                    )
+                    canvas.draw(drawable, item.place, tag * (item.owner == tagged))
             if spans := baked.spans(visible):
                 canvas.draw(baked, _IN_PLACE, spans=spans)
 

@@ -98,7 +98,8 @@ def _solid(solid: str, n: Sequence[float], cell: float) -> list[Mesh]:
         case "box":
             return [meshes.box(n[3:6], cell).moved(n[:3], meshes.turned(*n[6:]))]
         case "ball" | "cyl":
-            sides = _sides(max(n[3:6]))
+            # A label must have as many sides as the lathed bottle that it wraps.
+            sides = 16 if solid == "cyl" and n[3] > 5 else _sides(max(n[3:6]))
             unit = _unit_ball(sides) if solid == "ball" else meshes.rod((0, 0, -0.5), (0, 0, 0.5), 0.5, 0.5, sides)
             return [unit.moved(n[:3], meshes.turned(*n[6:]) @ np.diag(n[3:6]))]
         case "rod":

@@ -80,6 +80,12 @@ def test_frames_and_annotations_write_nothing_and_30_fps_lasts_as_long(own, shor
     assert files_of(own) == []
 
 
+def test_no_triangle_comes_out_black(small, short):
+    """Mesa draws clipped triangles black under some interpolation modes."""
+    for row in short:
+        assert pbp_dataset.frames(row["id"], 8, data=small).max(axis=3).min() > 0
+
+
 def test_rivals_from_one_start_end_in_different_pictures(catalogue):
     """From the same set-up and the same place, so only the preference's consequence can differ."""
     for topic in catalogue.topics_of("action"):
