@@ -11,18 +11,21 @@ from typing import Any
 import torch
 from torch.nn.functional import pad
 from transformers import DynamicCache
-from transformers.cache_utils import DynamicLayer
+from transformers.cache_utils import Cache, DynamicLayer
+
+from baselines.attention_cache import GrowingLayer
 
 Tokens = Sequence[int]
-Layers = list[tuple[Any, Any]]  # each layer's keys and values
 
 
 class Decoder:
     def __init__(self, model: Any, stops: Collection[int]) -> None:
         self.model, self.stops = model, stops
+        layers = DynamicCache(config=model.config).layers
         # Sliding windows and recurrent states cannot be cut or padded, so such models read each prompt whole.
-        self.shares = all(type(layer) is DynamicLayer for layer in DynamicCache(config=model.config).layers)
-        self._last: tuple[Tokens, Layers] = ([], [])
+        self.shares = all(type(layer) is DynamicLayer for layer in layers)
+        self._reading, self._writing = (Cache(layers=[GrowingLayer() for _ in layers]) for _ in range(2))
+        self._last: Tokens = []
 
     def decode(
         self, prompts: Sequence[Tokens], limits: Sequence[int], allowed: Sequence[Tokens] | None
@@ -31,10 +34,10 @@ class Decoder:
         if not self.shares and len(prompts) > 1:
             return [self.decode([prompt], [limit], allowed)[0] for prompt, limit in zip(prompts, limits, strict=True)]
         with torch.inference_mode():
-            read = [self._read(prompt) for prompt in prompts]
-            logits = torch.cat([found for found, _ in read])
-            cache, mask = self._together([cache for _, cache in read], list(map(len, prompts)))
-            del read
+            longest = max(map(len, prompts))
+            mask = self._tensor([[0] * (longest - len(prompt)) + [1] * len(prompt) for prompt in prompts])
+            cache = self._writing if self.shares else DynamicCache(config=self.model.config)
+            logits = self._read_all(prompts) if self.shares else self._read(prompts[0], cache)
             replies: list[list[int]] = [[] for _ in prompts]
             active = list(range(len(prompts)))
             while True:
@@ -44,7 +47,10 @@ class Decoder:
                 if not going:
                     return replies
                 if len(going) < len(active):
-                    cache.batch_select_indices(self._tensor(going))
+                    # The last rows move into the gaps, so that the others need not be copied.
+                    going = [n if n in going else going.pop() for n in range(len(going))]
+                    for layer in cache.layers:
+                        layer.keep_rows(going)
                     mask, active = mask[going], [active[n] for n in going]
                 mask = pad(mask, (0, 1), value=1)
                 tokens, positions = self._tensor([replies[row][-1:] for row in active]), mask.sum(1, keepdim=True) - 1
@@ -60,33 +66,25 @@ class Decoder:
             reply[:] = open_ways[token][0] if len(open_ways[token]) == 1 else [*reply, token]
         return reply[-1] not in self.stops and len(reply) < limit
 
-    def _read(self, prompt: Tokens) -> tuple[Any, Any]:
-        known = len(commonprefix([list(self._last[0]), list(prompt[:-1])]))  # noqa: RUF071 - tokens, not paths
-        cache = self._cache([(keys[:, :, :known], values[:, :, :known]) for keys, values in self._last[1] if known])
-        logits = self.model(self._tensor([prompt[known:]]), cache=cache, logits_to_keep=1).logits[:, -1]
-        if self.shares:
-            self._last = prompt, [(layer.keys, layer.values) for layer in cache.layers]
-        return logits, cache
+    def _read_all(self, prompts: Sequence[Tokens]) -> Any:
+        """Each prompt's next logits. The prompts' states are left in `_writing`, padded on the left."""
+        longest, logits = max(map(len, prompts)), []
+        for row, prompt in enumerate(prompts):
+            known = len(commonprefix([list(self._last), list(prompt[:-1])]))  # noqa: RUF071 - tokens, not paths
+            self._last = prompt[:known]
+            for layer in self._reading.layers:
+                layer.keep_first(known)
+            logits.append(self._read(prompt[known:], self._reading))
+            self._last = prompt
+            for read, batch in zip(self._reading.layers, self._writing.layers, strict=True):
+                if read.is_initialized:  # some models share states between layers
+                    batch.resize(len(prompts), longest, (read.keys, read.values))
+                    batch.keys[row, :, -len(prompt) :] = read.keys[0]
+                    batch.values[row, :, -len(prompt) :] = read.values[0]
+        return torch.cat(logits)
 
-    def _together(self, caches: Sequence[Any], lengths: Sequence[int]) -> tuple[Any, Any]:
-        longest = max(lengths)
-        mask = self._tensor([[0] * (longest - length) + [1] * length for length in lengths])
-        if len(caches) == 1:
-            return caches[0], mask
-
-        def stacked(states: Sequence[Any]) -> Any:
-            return torch.cat([pad(state, (0, 0, longest - state.shape[2], 0)) for state in states])
-
-        layers = zip(*(cache.layers for cache in caches), strict=True)
-        return self._cache(
-            [(stacked([x.keys for x in same]), stacked([x.values for x in same])) for same in layers]
-        ), mask
-
-    def _cache(self, layers: Layers) -> Any:
-        cache = DynamicCache(config=self.model.config)
-        for index, (keys, values) in enumerate(layers):
-            cache.update(keys, values, index)
-        return cache
+    def _read(self, tokens: Tokens, cache: Any) -> Any:
+        return self.model(self._tensor([tokens]), cache=cache, logits_to_keep=1).logits[:, -1]
 
     def _tensor(self, values: Any) -> Any:
         return torch.tensor(values, device=self.model.device)
