@@ -1,7 +1,7 @@
 """Where the views look from, and which rooms they can see."""
 
 from functools import lru_cache
-from math import atan2, cos, degrees, dist, radians, tan
+from math import atan2, cos, degrees, dist, hypot, radians, tan
 from typing import NamedTuple
 
 import numpy as np
@@ -24,14 +24,16 @@ class Camera(NamedTuple):
 
 
 def looking(eye: Array, forward: Array, field_of_view: float) -> Camera:
-    forward = forward / np.linalg.norm(forward)
-    right = np.array([forward[1], -forward[0], 0]) / np.hypot(*forward[:2])
-    zoom = 1 / tan(radians(field_of_view) / 2)
-    down = np.array([-forward[2] * right[1], forward[2] * right[0], -np.hypot(*forward[:2])])
-    axes = np.array([right * zoom, down * zoom, forward * (FAR + NEAR) / (FAR - NEAR), forward])
-    matrix = np.column_stack([axes, -axes @ eye])
-    matrix[2, 3] -= 2 * FAR * NEAR / (FAR - NEAR)
-    return Camera(eye, matrix)
+    # In plain floats: on three numbers NumPy is several times slower, and this runs for every frame.
+    (x, y, z), (u, v, w) = eye.tolist(), (forward / hypot(*forward.tolist())).tolist()
+    level, zoom, depth = hypot(u, v), 1 / tan(radians(field_of_view) / 2), (FAR + NEAR) / (FAR - NEAR)
+    right = zoom * v / level, -zoom * u / level, 0.0
+    down = -w * right[1], w * right[0], -zoom * level
+    rows = [
+        [a, b, c, -a * x - b * y - c * z] for a, b, c in (right, down, (depth * u, depth * v, depth * w), (u, v, w))
+    ]
+    rows[2][3] -= 2 * FAR * NEAR / (FAR - NEAR)
+    return Camera(eye, np.array(rows))
 
 
 def third_person(room: Space, pose: Pose, ending: Pose) -> Camera:
@@ -62,7 +64,7 @@ def visible_rooms(home: Home, camera: Camera) -> dict[str, Window]:
     """The camera's room and those seen through doorways, each with the part of the screen that it can fill."""
     found: dict[str, Window] = {}
     eye, (doorways, corners) = camera.eye[:2].tolist(), _doorways(home)
-    clipped = (corners @ camera.matrix.T).reshape(-1, 4, 4)
+    clipped = corners.dot(camera.matrix.T).reshape(-1, 4, 4)
     frontier: list[tuple[str, Window, tuple[str, ...]]] = [(home.room_at(eye).id, WHOLE, ())]
     while frontier:
         name, window, path = frontier.pop()
@@ -113,17 +115,24 @@ class Frustum:
 
     def __init__(self, camera: Camera, window: Window) -> None:
         x, y, width, height = (side * 2 / SIZE for side in window)
-        edges = [(1, 0, 0, 1 - x), (-1, 0, 0, x + width - 1), (0, 1, 0, 1 - y), (0, -1, 0, y + height - 1)]
-        planes = np.array(edges) @ camera.matrix
-        self._planes = planes / np.sqrt((planes[:, :3] ** 2).sum(axis=1, keepdims=True))
+        across, down, _, (p, q, r, s) = camera.matrix.tolist()
+        edges = (across, 1, 1 - x), (across, -1, x + width - 1), (down, 1, 1 - y), (down, -1, y + height - 1)
+        self._planes = []
+        for (a, b, c, d), sign, edge in edges:
+            a, b, c, d = sign * a + edge * p, sign * b + edge * q, sign * c + edge * r, sign * d + edge * s
+            self._planes.append((a, b, c, d, hypot(a, b, c)))
 
     def meets_boxes(self, boxes: Array) -> list[bool]:
         """Each box is a centre, a 1 and a half size."""
-        depths = boxes[:, :4] @ self._planes.T + boxes[:, 4:] @ np.abs(self._planes[:, :3]).T
-        return list((depths.min(axis=1) > 0).tolist())
+        depths = np.array([(a, b, c, d, abs(a), abs(b), abs(c)) for a, b, c, d, _ in self._planes]).dot(boxes.T)
+        return list((np.minimum.reduce(depths) > 0).tolist())
 
     def meets_ball(self, centre: Array, radius: float) -> bool:
-        return bool(min((self._planes @ centre).tolist()) > -radius)
+        x, y, z, _ = centre.tolist()
+        for a, b, c, d, length in self._planes:  # noqa: SIM110 - twice as fast as `all`
+            if a * x + b * y + c * z + d <= -radius * length:
+                return False
+        return True
 
 
 def _hull(a: Window, b: Window) -> Window:

@@ -26,16 +26,18 @@ _VERTEX = np.dtype([("point", "f4", 3), ("normal", "f4", 3), ("colour", "u1", 4)
 _VERTEX_SHADER = """#version 330
 uniform mat4 view, place; uniform vec3 tint; uniform vec4 lamp; uniform float tag_offset;
 in vec3 point, normal; in vec4 colour; in float tag;
-out vec4 shade; flat out float id;
+out vec3 shade; flat out float opacity, id;
 void main() {
     vec4 at = place * vec4(point, 1);
     vec3 n = mat3(place) * normal, off = at.xyz - lamp.xyz;
     float lit = normal == vec3(0) ? 1.0 : 0.82 + 0.17 * n.z + 0.11 * dot(n, vec3(0.8, 0.6, 0));
-    shade = vec4(colour.rgb * lit * (tint + vec3(0.34, 0.16, -0.12) * lamp.w / (1 + 0.7 * dot(off, off))), colour.a);
+    shade = colour.rgb * lit * (tint + vec3(0.34, 0.16, -0.12) * lamp.w / (1 + 0.7 * dot(off, off)));
+    opacity = colour.a;
     id = tag + tag_offset;
     gl_Position = view * at;
 }"""
-_COLOURS = "#version 330\nin vec4 shade; out vec4 pixel; void main() { pixel = shade; }"
+_COLOURS = """#version 330
+in vec3 shade; flat in float opacity; out vec4 pixel; void main() { pixel = vec4(shade, opacity); }"""
 _IDS = "#version 330\nflat in float id; out vec4 pixel; void main() { pixel = vec4(id / 255, 0, 0, 1); }"
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from math import dist
 from random import Random
@@ -59,7 +59,11 @@ class Home:
     roadmap: Roadmap
 
     def room_at(self, point: Sequence[float]) -> Space:
-        return next(room for room in self.rooms.values() if room.floor.grown(WALL / 2).contains(point))
+        return next(room for extent, room in self._extents if extent.contains(point))
+
+    @cached_property
+    def _extents(self) -> list[tuple[Rect, Space]]:
+        return [(room.floor.grown(WALL / 2), room) for room in self.rooms.values()]
 
 
 @cache

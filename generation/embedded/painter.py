@@ -16,7 +16,7 @@ from generation.embedded.furniture import Piece
 from generation.embedded.home import Home, Space
 from generation.embedded.meshes import Array
 from generation.embedded.physics import Physics
-from generation.embedded.props import LOOKS, model_of, parts_of
+from generation.embedded.props import LOOKS, Look, model_of, parts_of
 from generation.embedded.shapes import Part, colour, read_shape
 from generation.embedded.timeline import State
 from pbp_core.actions import kind_of
@@ -82,7 +82,7 @@ class Painter:
             items = self.room_items(room, state, compress(room.pieces, visible))
             for item in chain(self.robot_items(state, robot) if room is robots_room else (), items):
                 drawable = self._drawable(canvas, item)
-                if frustum.meets_ball(item.place @ drawable.centre, drawable.radius):
+                if frustum.meets_ball(item.place.dot(drawable.centre), drawable.radius):
                     canvas.draw(drawable, item.place, tag * (item.owner == tagged))
             if spans := baked.spans(visible):
                 canvas.draw(baked, _IN_PLACE, spans=spans)
@@ -92,14 +92,12 @@ class Painter:
             yield Item("robot", body, partial(_shape, LOOKS["robot"][body]), self.physics.frame_of(body))
         if state.held:
             centre = placed(0, 0, -model_of(kind_of(state.held)).height / 2, np.pi)
-            yield self._object(state.held, state, self.physics.frame_of("held") @ centre)
+            yield _object(state.held, state.looks[state.held], self.physics.frame_of("held").dot(centre))
 
     def room_items(self, room: Space, state: State, pieces: Iterable[Piece]) -> Iterator[Item]:
         for name, at in state.resting.items():
             if room.floor.contains(at):
-                yield self._object(name, state, placed(*at))
-                width, depth, _ = model_of(kind_of(name)).size
-                yield Item("", "shadow", _shadow, placed(*at, scale=(width, depth, 1)))
+                yield from _resting(name, state.looks[name], at)
         for name, (point, size) in state.stains.items():
             if size and room.floor.contains(point):
                 yield Item(name, "stain", partial(_shape, LOOKS["stain"]), placed(*point, scale=(size, size, 1)))
@@ -116,10 +114,6 @@ class Painter:
             if switched in piece.changes:
                 yield _at_rest(piece, switched)
 
-    def _object(self, name: str, state: State, place: Array) -> Item:
-        key = kind_of(name), state.looks[name]
-        return Item(name, key, partial(parts_of, *key), place)
-
     def _drawable(self, canvas: Canvas, item: Item) -> Drawable:
         drawable: Drawable = canvas.drawable(item.key, lambda: Drawable(canvas, item.parts()))
         return drawable
@@ -133,6 +127,17 @@ class Painter:
             elif piece.room == room.id and piece.kind == "lamp" and on:
                 lamp = (*piece.origin, piece.size[2], 1.0)
         return tint, lamp
+
+
+def _object(name: str, look: Look, place: Array) -> Item:
+    key = kind_of(name), look
+    return Item(name, key, partial(parts_of, *key), place)
+
+
+@lru_cache(maxsize=2000)
+def _resting(name: str, look: Look, at: tuple[float, float, float, float]) -> tuple[Item, Item]:
+    width, depth, _ = model_of(kind_of(name)).size
+    return _object(name, look, placed(*at)), Item("", "shadow", _shadow, placed(*at, scale=(width, depth, 1)))
 
 
 @lru_cache(maxsize=2000)
