@@ -6,7 +6,7 @@ AGENTS := empty random copy guess nearest induction
 
 GL_PACKAGES := libegl1 libgl1 libgl1-mesa-dri
 
-.PHONY: run test docs gl
+.PHONY: run test docs gl test-tools
 
 run: .venv/base
 	$(BIN)/pbp build
@@ -19,7 +19,7 @@ run: .venv/base
 	@$(MAKE) --no-print-directory gl
 	@$(BIN)/pbp render $$(head -n 1 runs/reference/action-guess/predictions.jsonl | cut -d '"' -f 4)
 
-test: .venv/dev gl
+test: .venv/dev test-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -31,13 +31,15 @@ docs: .venv/base
 	$(BIN)/python tools/contact_sheet.py docs/images
 
 # Debian and Ubuntu. Elsewhere OpenGL comes with the system, or `pbp render` says what is missing.
-gl:
+gl: PACKAGES := $(GL_PACKAGES)
+test-tools: PACKAGES := $(GL_PACKAGES) slurmctld slurmd slurm-client $(if $(shell command -v $${CHROMIUM:-chromium}),,chromium)
+gl test-tools:
 	@if command -v dpkg-query >/dev/null && \
-	    [ "$$(dpkg-query -W -f='$${db:Status-Abbrev}\n' $(GL_PACKAGES) 2>/dev/null | grep -c '^ii')" -lt $(words $(GL_PACKAGES)) ]; then \
+	    [ "$$(dpkg-query -W -f='$${db:Status-Abbrev}\n' $(PACKAGES) 2>/dev/null | grep -c '^ii')" -lt $(words $(PACKAGES)) ]; then \
 	  if [ "$$(id -u)" = 0 ]; then \
-	    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(GL_PACKAGES); \
+	    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(PACKAGES); \
 	  else \
-	    echo "Rendering needs OpenGL: sudo apt-get install $(GL_PACKAGES)"; exit 1; \
+	    echo "This needs system packages: sudo apt-get install --no-install-recommends $(PACKAGES)"; exit 1; \
 	  fi; \
 	fi
 

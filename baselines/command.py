@@ -10,7 +10,8 @@ import typer
 
 from pbp_core.errors import UserError
 
-Data = Annotated[str, typer.Option(metavar="DIR", help="The dataset's folder.")]
+Data = Annotated[str, typer.Option(metavar="DIR", help="The dataset's folder or, for reading, its Hub id.")]
+Backend = Annotated[str, typer.Option(metavar="NAME", help="What draws the videos: embedded.")]
 Config = Annotated[str, typer.Option(metavar="LEVEL", help="action, option or sequence.", show_default=False)]
 Split = Annotated[str, typer.Option(metavar="NAME", help="test, shot_N, direct, train or validation.")]
 Agent = Annotated[str, typer.Argument(help="A built-in agent's name, or file.py:Class.")]

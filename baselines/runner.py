@@ -21,6 +21,7 @@ from generation.rendering import provenance
 from pbp_core.errors import UserError, require_choice
 from pbp_core.media import BACKEND, FPS
 from pbp_core.preferences import LEVELS
+from pbp_dataset.pixels import Pixels
 from pbp_dataset.stored import Stored
 from pbp_metric.labels import LabelReader
 from pbp_metric.scoring import require_plannable, score
@@ -34,6 +35,7 @@ class Runner:
 
     def __init__(self, agent: str, model: str | None, options: Sequence[str], data: str) -> None:
         self.data, self.stored = data, Stored.open(data)
+        self.pixels = Pixels(self.stored)
         self.agent_class, self.model = find_agent(agent), model
         self.options = self.agent_class.read_options(options)
 
@@ -58,7 +60,7 @@ class Runner:
         ranks.wait_for_all()
 
         choices = tuple(preference.label for preference in catalogue.preferences_of(config))
-        observer = Observer(choices, getattr(self.agent, "modality", "text"), partial(RunFootage, self.data, folder))
+        observer = Observer(choices, getattr(self.agent, "modality", "text"), partial(RunFootage, self.pixels, folder))
         if isinstance(self.agent, Learner) and not folder.finished:
             self._teach(described, observer, rows[0])
         with folder.journal() as note:

@@ -14,9 +14,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from pbp_core.errors import UserError, require_choice
+from pbp_core.errors import UserError
 from pbp_core.files import write_bytes
-from pbp_core.media import BACKENDS, FRAME_RATES, RENDER_FORMAT, VIEWS, annotations_path, video_path
+from pbp_core.media import BACKENDS, RENDER_FORMAT, annotations_path, require_options, video_path
 
 Row = Mapping[str, Any]
 
@@ -39,13 +39,6 @@ def _render_extra() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise UserError(f"Rendering needs {error.name}. Install PbP with its `render` extra.") from None
-
-
-def require_options(views: Iterable[str], backend: str, fps: int) -> None:
-    for view in views:
-        require_choice("view", view, VIEWS)
-    require_choice("back end", backend, BACKENDS)
-    require_choice("frame rate", str(fps), list(map(str, FRAME_RATES)))
 
 
 def open_film(row: Row, backend: str, fps: int) -> Film:

@@ -1,31 +1,61 @@
 """The command that draws recordings."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from baselines.command import Data
+from baselines.command import Backend, Data
+from pbp_core.errors import UserError, require_choice
 from pbp_core.media import BACKEND, FPS, VIEWS, video_path
 
+if TYPE_CHECKING:
+    from pbp_dataset.slurm import Submission
+
 PATHS_SHOWN = 3
+ALL_VIEWS = ",".join(VIEWS)
+Fps = Annotated[int, typer.Option(metavar="8|30")]
+
+
+def read_views(text: str) -> list[str]:
+    views = list(dict.fromkeys(view.strip().lower() for view in text.split(",")))
+    for view in views:
+        require_choice("view", view, VIEWS)
+    return views
 
 
 def render(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="By default, the whole pool.")] = None,
-    views: Annotated[str, typer.Option(metavar="LIST", help="Any of ego, third and map.")] = ",".join(VIEWS),
-    backend: Annotated[str, typer.Option(metavar="NAME")] = BACKEND,
-    fps: Annotated[int, typer.Option(metavar="8|30")] = FPS,
+    views: Annotated[str, typer.Option(metavar="LIST", help="Any of ego, third and map.")] = ALL_VIEWS,
+    backend: Backend = BACKEND,
+    fps: Fps = FPS,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N recordings.")] = None,
     workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="By default, one a core.")] = None,
+    shard: Annotated[str | None, typer.Option(metavar="I/N", help="Only that one of N equal shares.")] = None,
+    slurm: Annotated[bool, typer.Option("--slurm", help="Submit what is missing as a job array.")] = False,
+    jobs: Annotated[int | None, typer.Option(min=1, max=1000, metavar="N", help="Slurm: tasks. [default: 64]")] = None,
+    partition: Annotated[str | None, typer.Option(metavar="NAME", help="Slurm: the partition.")] = None,
+    time: Annotated[int | None, typer.Option(min=2, metavar="MINUTES", help="Slurm: a task's. [default: 240]")] = None,
+    cpus: Annotated[int | None, typer.Option(min=1, metavar="N", help="Slurm: a task's cores. [default: 1]")] = None,
+    memory: Annotated[int | None, typer.Option(min=1, metavar="GB", help="Slurm: a task's memory.")] = None,
+    gpus: Annotated[int | None, typer.Option(min=1, metavar="N", help="Slurm: a task's GPUs.")] = None,
+    sbatch: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Slurm: any other option.")] = None,
     data: Data = "pbp",
 ) -> None:
     """Render videos and per-frame annotations. The same command carries on where it stopped."""
-    from pbp_dataset import batch
+    from pbp_dataset import batch, shards
+    from pbp_dataset import slurm as cluster
     from pbp_dataset.stored import Stored
 
+    if not slurm and any((jobs, partition, time, cpus, memory, gpus, sbatch)):
+        raise UserError("--jobs, --partition, --time, --cpus, --memory, --gpus and --sbatch need --slurm. Add it.")
     stored = Stored.open(data)
-    order = batch.Order(stored.media_root, [view.strip().lower() for view in views.split(",")], backend, fps)
+    order = batch.Order(stored.media_root, read_views(views), backend, fps)
     rows = batch.chosen(stored, ids or [], limit)
+    rows = shards.shard(rows, shard) if shard is not None else rows
+    if slurm:
+        allocation = cluster.Allocation(partition, time or 240, cpus or 1, memory, gpus, sbatch or [])
+        _announce(cluster.submit(order, rows, jobs or 64, allocation, workers))
+        return
     failed = set()
     for recording_id, cause in batch.render_all(order, rows, workers):
         typer.echo(f"FAILED {recording_id}: {cause}", err=True)
@@ -35,3 +65,9 @@ def render(
         for view in order.views if row["id"] not in failed else ():
             typer.echo(f"  {order.root / video_path(row['id'], view, backend, fps)}")
     raise typer.Exit(int(bool(failed)))
+
+
+def _announce(made: "Submission") -> None:
+    typer.echo(f"Recordings: {made.done} rendered, {made.queued} already in the queue, {made.submitted} submitted.")
+    if made.jobs:
+        typer.echo(f"Job {made.jobs[0].partition('_')[0]}, tasks: {len(made.jobs)}. Logs: {made.logs}")

@@ -7,6 +7,11 @@ from typing import Any
 
 # Raise this whenever the same recipe comes to give other rows. `pbp verify` can rebuild only its own revision.
 REVISION = 1
+# Made before anything else, so that a folder whose first build was killed is still known to be ours.
+WORKSHOP = ".pbp"
+TABLES = "data"
+ROWS_PER_GROUP = 500
+PLAYABLE = "_video"  # ends the name of a column that only the Hub's copy has
 SHOTS = (0, 1, 2, 3, 5)
 DEFAULT_SHOTS = 3
 _POINT_SPLITS = ("test", *(f"shot_{shots}" for shots in SHOTS), "direct", "train", "validation")

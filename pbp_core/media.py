@@ -1,5 +1,11 @@
 """What a recording's pixels are like, and where they lie, relative to the dataset's root."""
 
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pbp_core.errors import require_choice
+
 SIZE = 512
 VIEWS = ("ego", "third", "map")
 FRAME_RATES = (8, 30)
@@ -8,16 +14,41 @@ BACKEND = "embedded"
 # Each with its renderer version. Raise that whenever the same recording comes to look or move differently.
 BACKENDS = {BACKEND: 1}
 RENDER_FORMAT = 1
+ANNOTATIONS = "annotations"
+_PATH = re.compile(r"videos/([a-z]+)/([0-9]{1,3})fps/[0-9a-f]{2}/([0-9a-f]{16})\.(?:(ego|third|map)\.mp4|parquet)")
+
+
+def require_options(views: Iterable[str], backend: str, fps: int) -> None:
+    for view in views:
+        require_choice("view", view, VIEWS)
+    require_choice("back end", backend, BACKENDS)
+    require_choice("frame rate", str(fps), list(map(str, FRAME_RATES)))
+
+
+class Name(NamedTuple):
+    """One file of a render. `kind` is a view, or `ANNOTATIONS`."""
+
+    id: str
+    kind: str
+    backend: str
+    fps: int
+
+    @property
+    def path(self) -> str:
+        # The Hub allows 10,000 files a folder, hence the level of folders named by the id's first two digits.
+        stem = f"videos/{self.backend}/{self.fps}fps/{self.id[:2]}/{self.id}"
+        return f"{stem}.parquet" if self.kind == ANNOTATIONS else f"{stem}.{self.kind}.mp4"
+
+    @classmethod
+    def parse(cls, path: str) -> "Name | None":
+        found = _PATH.fullmatch(path)
+        name = found and cls(found[3], found[4] or ANNOTATIONS, found[1], int(found[2]))
+        return name if name and name.path == path else None
 
 
 def video_path(recording_id: str, view: str = "ego", backend: str = BACKEND, fps: int = FPS) -> str:
-    return f"{_stem(recording_id, backend, fps)}.{view}.mp4"
+    return Name(recording_id, view, backend, fps).path
 
 
 def annotations_path(recording_id: str, backend: str = BACKEND, fps: int = FPS) -> str:
-    return f"{_stem(recording_id, backend, fps)}.parquet"
-
-
-def _stem(recording_id: str, backend: str, fps: int) -> str:
-    # The Hub allows 10,000 files a folder, hence the level of folders named by the id's first two digits.
-    return f"videos/{backend}/{fps}fps/{recording_id[:2]}/{recording_id}"
+    return Name(recording_id, ANNOTATIONS, backend, fps).path

@@ -13,7 +13,7 @@ from pathlib import Path
 from generation import rendering
 from generation.rendering import Row
 from pbp_core.errors import UserError
-from pbp_core.media import annotations_path
+from pbp_core.media import annotations_path, require_options
 from pbp_core.progress import progress
 from pbp_dataset.stored import Stored
 
@@ -48,7 +48,7 @@ def chosen(stored: Stored, ids: Sequence[str], limit: int | None) -> Sequence[Ro
 
 def render_all(order: Order, rows: Sequence[Row], workers: int | None) -> Iterator[tuple[str, str]]:
     """The id and cause of each failure. What is already rendered is skipped."""
-    rendering.require_options(order.views, order.backend, order.fps)
+    require_options(order.views, order.backend, order.fps)
     todo = sorted((row for row in rows if not order.is_done(row)), key=lambda row: row["scene"])
     with progress("Rendering", len(todo)) as advance:
         for row, failure in zip(todo, _fulfilled(order, todo, min(len(todo), workers or _cores())), strict=True):

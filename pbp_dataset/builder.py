@@ -10,9 +10,8 @@ from datasets import Features, List, Value
 
 from generation.benchmark import Benchmark
 from generation.recording import Row
-from pbp_core.layout import SPLITS
+from pbp_core.layout import ROWS_PER_GROUP, SPLITS
 
-ROWS_PER_GROUP = 500
 _TEXT = Value("string")
 _STEPS = List(_TEXT)
 _DEMONSTRATION = {

@@ -1,16 +1,19 @@
-"""A recording's frames, video and annotations, drawn on first use."""
+"""A recording's frames, video and annotations, downloaded or drawn on first use."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pbp_core.errors import UserError
-from pbp_core.media import BACKEND, FPS, annotations_path, video_path
+from pbp_core.media import ANNOTATIONS, BACKEND, FPS, Name, require_options
 from pbp_dataset.loading import Data, locate
 
 if TYPE_CHECKING:
     import numpy as np
     import pyarrow as pa
     from numpy.typing import NDArray
+
+    from pbp_dataset.stored import Stored
 
 MAX_FRAMES = 1024
 
@@ -19,40 +22,70 @@ def frames(
     id: str, count: int = 8, view: str = "ego", data: Data = None, backend: str = BACKEND
 ) -> "NDArray[np.uint8]":
     """`count` evenly spaced frames, from the first to the last, as `[count, 512, 512, 3]`. No video is encoded."""
-    import numpy as np
-
-    from generation import rendering
-
-    rendering.require_options([view], backend, FPS)
-    if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_FRAMES:
-        raise UserError(f"`count` must be a whole number from 1 to {MAX_FRAMES}, not {count!r}.")
-    film = rendering.open_film(locate(data).recording(id), backend, FPS)
-    indices = np.linspace(0, len(film) - 1, count).round().astype(int).tolist()
-    return np.stack([pixels[..., :3] for pixels in film.frames(indices, view)])
+    return Pixels(locate(data), backend).frames(id, count, view)
 
 
 def video(id: str, view: str = "ego", data: Data = None, backend: str = BACKEND, fps: int = FPS) -> Path:
     """The path of an H.264 MP4."""
-    stored = locate(data)
-    row = stored.recording(id)
-    path = stored.media_root / video_path(row["id"], view, backend, fps)
-    if not path.is_file():
-        from generation import rendering
-
-        rendering.require_options([view], backend, fps)
-        rendering.render(row, stored.media_root, [view], backend, fps)
-    return path
+    return Pixels(locate(data), backend, fps).video(id, view)
 
 
 def annotations(id: str, data: Data = None, backend: str = BACKEND, fps: int = FPS) -> "pa.Table":
     """A row a frame: `frame`, `step`, `action`, and the base's `x`, `y` and `yaw`. This needs no GL."""
-    import pyarrow.parquet as pq
+    return Pixels(locate(data), backend, fps).annotations(id)
 
-    stored = locate(data)
-    row = stored.recording(id)
-    path = stored.media_root / annotations_path(row["id"], backend, fps)
-    if path.is_file():
-        return pq.read_table(path)
-    from generation import rendering
 
-    return rendering.annotations_of(row, rendering.open_film(row, backend, fps), backend, fps)
+@dataclass(frozen=True)
+class Pixels:
+    """One back end's renders of one dataset."""
+
+    stored: "Stored"
+    backend: str = BACKEND
+    fps: int = FPS
+
+    def frames(self, recording_id: str, count: int, view: str) -> "NDArray[np.uint8]":
+        import numpy as np
+
+        from generation import rendering
+
+        require_options([view], self.backend, self.fps)
+        if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_FRAMES:
+            raise UserError(f"`count` must be a whole number from 1 to {MAX_FRAMES}, not {count!r}.")
+        film = rendering.open_film(self.stored.recording(recording_id), self.backend, self.fps)
+        indices = np.linspace(0, len(film) - 1, count).round().astype(int).tolist()
+        return np.stack([pixels[..., :3] for pixels in film.frames(indices, view)])
+
+    def video(self, recording_id: str, view: str) -> Path:
+        require_options([view], self.backend, self.fps)
+        # A video never lies without its annotations, which say what version any further view must be of.
+        self.held(recording_id, ANNOTATIONS)
+        if path := self.held(recording_id, view):
+            return path
+        from generation import rendering
+
+        row = self.stored.recording(recording_id)
+        rendering.render(row, self.stored.media_root, [view], self.backend, self.fps)
+        return self.stored.media_root / Name(row["id"], view, self.backend, self.fps).path
+
+    def annotations(self, recording_id: str) -> "pa.Table":
+        import pyarrow.parquet as pq
+
+        require_options([], self.backend, self.fps)
+        if path := self.held(recording_id, ANNOTATIONS):
+            return pq.read_table(path)
+        from generation import rendering
+
+        row = self.stored.recording(recording_id)
+        return rendering.annotations_of(row, rendering.open_film(row, self.backend, self.fps), self.backend, self.fps)
+
+    def held(self, recording_id: str, kind: str) -> Path | None:
+        """The file, if it was rendered before, here or by whoever pushed the dataset."""
+        name = Name(str(recording_id).strip().lower(), kind, self.backend, self.fps)
+        path = self.stored.media_root / name.path
+        if self.stored.hub_revision:
+            from pbp_dataset.hub import fetch
+
+            if name.path in fetch.index_of(self.stored):  # which spares downloading the pool
+                return path if path.is_file() else fetch.fetch(self.stored, name)
+        self.stored.recording(recording_id)
+        return path if path.is_file() else None

@@ -14,9 +14,11 @@ import pyarrow.parquet as pq
 
 from pbp_core.catalogue import Catalogue
 from pbp_core.errors import UserError, require_choice
+from pbp_core.layout import PLAYABLE
 from pbp_dataset.manifest import README, Manifest
 
-_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_PART = r"\w([\w.-]{0,94}\w)?"
+HUB_ID = re.compile(rf"(?!.*(--|\.\.|\.git$)){_PART}/{_PART}", re.ASCII)
 
 
 @dataclass
@@ -31,9 +33,17 @@ class Stored:
         folder = Path(data).expanduser()
         if (folder / README).is_file():
             return cls(str(folder.resolve()))
-        if isinstance(data, str) and _HUB_ID.fullmatch(data) and not folder.parent.exists():
-            return cls(data, _hub_revision(data))
+        if isinstance(data, str) and HUB_ID.fullmatch(data) and not folder.parent.exists():
+            try:
+                return cls.on_hub(data)
+            except UserError as error:
+                raise UserError(f"{data} is no folder (`{_build_command(data)}` makes one). {error}") from None
         raise UserError(f"There is no dataset at {data}. Run `{_build_command(data)}` first.")
+
+    @classmethod
+    def on_hub(cls, repo: str) -> "Stored":
+        """At its present commit, whatever is pushed later."""
+        return cls(repo, _downloaded(repo, README, None).parent.name)  # the cache names a snapshot after its commit
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -46,11 +56,14 @@ class Stored:
     def catalogue(self) -> Catalogue:
         return Catalogue.model_validate_json(self.file(self.manifest.catalogue).read_bytes())
 
+    @property
+    def point_configs(self) -> list[str]:
+        """Those that agents are run on."""
+        return [config for config, splits in self.manifest.files.items() if "test" in splits]
+
     def file(self, path: str) -> Path:
         if self.hub_revision:
-            from huggingface_hub import hf_hub_download
-
-            return Path(hf_hub_download(self.name, path, repo_type="dataset", revision=self.hub_revision))
+            return _downloaded(self.name, path, self.hub_revision)
         if not Path(self.name, path).is_file():
             raise UserError(f"{self.name} lacks {path}. Run `{_build_command(self.name)}` again.")
         return Path(self.name, path)
@@ -64,7 +77,9 @@ class Stored:
         self.require(config, split)
         path = self.file(self.manifest.files[config][split])
         with _reading(path):
-            for batch in pq.ParquetFile(path).iter_batches(1000, columns=columns):
+            file = pq.ParquetFile(path)
+            built = [name for name in file.schema_arrow.names if not name.endswith(PLAYABLE)]
+            for batch in file.iter_batches(1000, columns=columns or built):
                 yield from batch.to_pylist()
 
     def recording_ids(self) -> list[str]:
@@ -80,7 +95,11 @@ class Stored:
         return row
 
     def _pool(self) -> tuple[pa.Table, dict[str, int]]:
-        return _indexed(tuple(map(self.file, self.manifest.files["pool"].values())))
+        return _indexed(self._pool_files)
+
+    @cached_property
+    def _pool_files(self) -> tuple[Path, ...]:
+        return tuple(map(self.file, self.manifest.files["pool"].values()))
 
     @property
     def media_root(self) -> Path:
@@ -116,14 +135,10 @@ def _build_command(data: str | os.PathLike[str]) -> str:
     return "pbp build" if Path(data).resolve() == Path("pbp").resolve() else f"pbp build --data {data}"
 
 
-def _hub_revision(repo: str) -> str:
+def _downloaded(repo: str, path: str, revision: str | None) -> Path:
     from huggingface_hub import hf_hub_download
 
-    try:
-        readme = hf_hub_download(repo, README, repo_type="dataset")
-    except OSError as error:
-        raise UserError(
-            f"{repo} is no folder, and the Hub did not serve it ({type(error).__name__}). "
-            f"Check the name and your login, or run `{_build_command(repo)}`."
-        ) from None
-    return Path(readme).parent.name  # the cache names a snapshot after its commit
+    from pbp_dataset.hub.errors import talking_to_hub
+
+    with talking_to_hub(repo):
+        return Path(hf_hub_download(repo, path, repo_type="dataset", revision=revision))

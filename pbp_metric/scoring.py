@@ -20,14 +20,31 @@ from pbp_metric.steps import Token, with_ids
 ANSWERS = ("preference", "actions")
 ROW_COLUMNS = (*ANSWERS, "world")
 RATES = ("accuracy", "exact_match", "executable", "goal_reached", "preference_satisfied")
+_SHORTFALLS = {
+    "executable": "the plan is empty",
+    "goal_reached": "it runs, but does not fulfil the request",
+    "preference_satisfied": "it fulfils the request in a rival's way",
+}
 
 
 @dataclass
 class RowScore:
     values: dict[str, float] = field(default_factory=dict)
     unparsed: bool = False
-    longer_plan: int = 0
+    plan: Sequence[Token] = ()
+    reference: Sequence[Token] = ()
     failure: Failure | None = None
+
+    @property
+    def longer_plan(self) -> int:
+        return max(len(self.plan), len(self.reference))
+
+    @property
+    def shortfall(self) -> str:
+        """Why an executed plan does not satisfy the preference, if it does not."""
+        if self.failure:
+            return f"fails at step {self.failure.number}"
+        return next((cause for key, cause in _SHORTFALLS.items() if self.values.get(key) == 0), "")
 
 
 class RowError(UserError):
@@ -159,7 +176,7 @@ def _plan(value: Any) -> list[Token]:
 
 def _distance(scored: RowScore, plan: Sequence[Token], reference: Sequence[Token]) -> RowScore:
     distance = Levenshtein.distance(plan, reference)
-    scored.longer_plan = max(len(plan), len(reference))
+    scored.plan, scored.reference = plan, reference
     scored.values["levenshtein"] = float(distance)
     scored.values["normalized_levenshtein"] = distance / max(1, scored.longer_plan)
     scored.values["exact_match"] = float(distance == 0)

@@ -1,4 +1,5 @@
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from filelock import FileLock
 from hypothesis import settings
 from support import SMALL, pbp
 
+from generation.embedded.film import Film
 from pbp_core.catalogue import default_catalogue
 from pbp_dataset.stored import Stored
 
@@ -61,3 +63,20 @@ def rows(small):
 @pytest.fixture(scope="session")
 def all_rows(rows):
     return [row for level in rows.values() for row in level]
+
+
+@pytest.fixture(scope="session")
+def short(rows):
+    """Recordings that take a moment to render."""
+    return sorted(rows["action"][:40], key=lambda row: len(Film(row, 8)))[:4]
+
+
+@pytest.fixture(scope="session")
+def rendered(small, short, shared):
+    """The small build, with all views of the first two `short` recordings."""
+    folder = shared / "rendered"
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            shutil.copytree(small, folder, ignore=shutil.ignore_patterns("videos"))
+            assert pbp("render", short[0]["id"], short[1]["id"], "--workers", 1, "--data", folder).exit_code == 0
+    return folder

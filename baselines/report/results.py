@@ -16,6 +16,7 @@ from baselines.stages import Stages
 from pbp_core.errors import UserError
 from pbp_core.layout import DEFAULT_SHOTS
 from pbp_core.preferences import LEVELS
+from pbp_dataset.pixels import Pixels
 from pbp_dataset.stored import Stored
 from pbp_metric.labels import LabelReader
 from pbp_metric.scoring import RowScore, score_rows, summarise
@@ -99,7 +100,7 @@ class Results:
         if key not in self._references:
             catalogue = self.stored.catalogue
             choices = tuple(preference.label for preference in catalogue.preferences_of(like.level))
-            observer = Observer(choices, "text", partial(RunFootage, self.stored.name, RunFolder(Path())))
+            observer = Observer(choices, "text", partial(RunFootage, Pixels(self.stored), RunFolder(Path())))
             made = find_agent(agent).make(None, {}, catalogue)
             stages = Stages(made, SETTINGS[like.setting], observer, LabelReader(self._labels), {}, lambda row: None)
             stages.answer(like.rows)

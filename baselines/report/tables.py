@@ -154,12 +154,8 @@ def _causes(run: Result) -> Iterator[str]:
     for row in run.by_row:
         if row.failure:
             yield re.sub(r"(?<=there is no ).*|\b\w+_\d+\b", "X", row.failure.reason)
-        elif not row.values["executable"]:
-            yield "the plan is empty"
-        elif not row.values["goal_reached"]:
-            yield "it runs, but does not fulfil the request"
-        elif not row.values["preference_satisfied"]:
-            yield "it fulfils the request in a rival's way"
+        elif row.shortfall:
+            yield row.shortfall
 
 
 def all_tables(results: Results) -> list[Table]:

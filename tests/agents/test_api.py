@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 from PIL import Image
-from support import BIN, SMOL, pbp, read_json, read_lines, refusal
+from support import BIN, SMOL, free_port, pbp, read_json, read_lines, refusal
 
 import pbp_dataset
 from baselines.sampling import sample
@@ -110,8 +110,7 @@ def test_azure_gets_four_videos_tiled_into_eight_images(server, command, monkeyp
 
 
 def test_a_real_model_behind_transformers_serve(command, monkeypatch, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     serve = [BIN / "transformers", "serve", "--host", "127.0.0.1", "--port", str(port), "--dtype", "float32"]
     monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{port}/v1")
     monkeypatch.setenv("OPENAI_API_KEY", KEY)

@@ -1,8 +1,6 @@
-import socket
-
 import pytest
 import torch
-from support import BIN, ROOT, SMOL, process, read_json, read_lines, refusal
+from support import BIN, ROOT, SMOL, free_port, process, read_json, read_lines, refusal
 
 from baselines.llama3 import Llama3
 from pbp_core import Demonstration, Observation
@@ -82,8 +80,7 @@ class Agent:
             print(os.environ.get("RANK"), file=log)
         return observation.demonstrations[0].actions
 """)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     run = [BIN / "pbp", "run", f"{tmp_path}/agent.py:Agent", "--config", "action", "--setting", "end-to-end"]
     run += ["--limit", 7, "--data", small, "--out"]
     two = ["--multi_gpu", "--num_processes", 2, "--main_process_ip", "127.0.0.1", "--main_process_port", port]

@@ -66,7 +66,7 @@ def test_a_rebuild_is_never_answered_from_the_old_cache(own):
     assert (own / "notes.txt").read_text() == "mine"
 
 
-@pytest.mark.parametrize("moment", ["Pbp.batches", "render_card"])
+@pytest.mark.parametrize("moment", ["Pbp.batches", "publish"])
 def test_a_killed_build_leaves_the_previous_one_whole(own, moment):
     before = Stored.open(own).manifest
     code = f"""

@@ -31,12 +31,6 @@ def own(small, tmp_path):
     return shutil.copytree(small, tmp_path / "pbp")
 
 
-@pytest.fixture(scope="module")
-def short(rows):
-    """Recordings that take a moment to render."""
-    return sorted(rows["action"][:40], key=lambda row: len(Film(row, 8)))[:4]
-
-
 def files_of(data):
     return sorted(path.name for path in data.glob("videos/**/*.*"))
 

@@ -1,0 +1,1 @@
+"""`pbp view`: the catalogue, test points and runs as local pages."""

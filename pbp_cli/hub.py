@@ -1,0 +1,59 @@
+"""Commands that talk to the Hugging Face Hub."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from baselines.command import Data
+from pbp_cli.dataset import lay_metric
+from pbp_cli.render import ALL_VIEWS, read_views
+
+Repo = Annotated[str, typer.Argument(metavar="REPO", help="user/name")]
+
+
+def push(
+    repo: Repo,
+    public: Annotated[bool, typer.Option("--public", help="Otherwise the repo is private.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List what an empty repo would get; no network.")] = False,
+    metric: Annotated[bool, typer.Option("--metric", help="Push the metric as a Space, not the dataset.")] = False,
+    data: Data = "pbp",
+) -> None:
+    """Upload the tables, the card and whatever is rendered. The same command carries on where it stopped."""
+    from pbp_dataset.hub import push as hub
+    from pbp_dataset.stored import Stored
+    from pbp_metric.space import MARK, space_files
+
+    hub.require_repo_id(repo)
+    target = f"the {'public' if public else 'private'} {'Space' if metric else 'dataset'} {repo}"
+    if dry_run and metric:
+        typer.echo(f"Would send {', '.join(space_files(repo))} to {target}.")
+    elif dry_run:
+        plan = hub.dry_run(Stored.open(data), repo)
+        for upload in plan.uploads:
+            typer.echo(f"{upload.size:>13,}  {upload.path}")
+        size, commits = sum(upload.size for upload in plan.uploads), len(list(plan.commits()))
+        typer.echo(f"Would send {len(plan.uploads):,} files, {size / 1e9:,.2f} GB, to {target}. Commits: {commits}.")
+    else:
+        if metric:
+            commits = hub.push_space(repo, space_files(repo), MARK, public)
+        else:
+            commits = hub.push(Stored.open(data), repo, public, typer.echo)
+        typer.echo(f"Pushed to {target}. Commits: {commits}." if commits else f"Nothing new for {target}.")
+
+
+def pull(
+    repo: Repo,
+    views: Annotated[str, typer.Option(metavar="LIST", help="Any of ego, third and map, or none.")] = ALL_VIEWS,
+    data: Data = "pbp",
+) -> None:
+    """Download a pushed dataset with its videos, in few requests. The same command carries on where it stopped."""
+    from pbp_dataset.hub import fetch
+    from pbp_dataset.hub.push import require_repo_id
+    from pbp_dataset.stored import Stored
+
+    require_repo_id(repo)
+    folder, wanted = Path(data).expanduser(), [] if views.lower() == "none" else read_views(views)
+    count = fetch.pull(Stored.on_hub(repo), folder, wanted)
+    lay_metric(folder)
+    typer.echo(f"{folder} holds the tables of {repo}, and {count:,} of its videos and annotations.")

@@ -1,0 +1,34 @@
+"""The command that serves the viewer."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from baselines.command import Backend, Data
+from pbp_cli.render import Fps
+from pbp_core.media import BACKEND, FPS, require_options
+
+
+def view(
+    runs: Annotated[
+        list[Path] | None, typer.Argument(metavar="[RUN]...", help="Finished runs, or folders of them.")
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free one.")] = 8290,
+    backend: Backend = BACKEND,
+    fps: Fps = FPS,
+    data: Data = "pbp",
+) -> None:
+    """Browse the catalogue, the test points and runs' answers, on this machine only."""
+    from baselines.report.results import Results
+    from baselines.viewer.browsing import Library
+    from baselines.viewer.pages import Pages
+    from baselines.viewer.server import serve
+    from pbp_dataset.pixels import Pixels
+    from pbp_dataset.stored import Stored
+
+    require_options([], backend, fps)
+    stored = Stored.open(data)
+    pages = Pages(Library(stored, Results(runs or [], stored).runs), Pixels(stored, backend, fps))
+    start = "points?run=1" if runs else ""
+    serve(pages, port, lambda address: typer.echo(f"Open {address}{start} (Ctrl+C stops)"))

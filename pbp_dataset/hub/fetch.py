@@ -1,0 +1,88 @@
+"""Getting renders from the Hub: one file, or a whole dataset."""
+
+import hashlib
+import shutil
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download, hf_hub_url
+from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_backoff  # type: ignore[attr-defined]
+
+from pbp_core.errors import UserError
+from pbp_core.files import write_bytes
+from pbp_core.layout import WORKSHOP
+from pbp_core.media import ANNOTATIONS, Name
+from pbp_core.progress import progress
+from pbp_dataset.folder import editing, manifest_in, publish
+from pbp_dataset.hub.errors import AGAIN, talking_to_hub
+from pbp_dataset.hub.index import Entry, read_index
+from pbp_dataset.hub.tables import with_players
+from pbp_dataset.manifest import table_path
+from pbp_dataset.stored import Stored
+
+
+def index_of(stored: Stored) -> Mapping[str, Entry]:
+    return read_index(stored.file(stored.manifest.renders)) if stored.manifest.renders else {}
+
+
+def fetch(stored: Stored, name: Name) -> Path:
+    """Read just this file's bytes from its archive, into the media root."""
+    entry = index_of(stored)[name.path]
+    address = hf_hub_url(stored.name, entry.archive, repo_type="dataset", revision=stored.hub_revision)
+    span = {"Range": f"bytes={entry.offset}-{entry.offset + entry.size - 1}"}
+    with talking_to_hub(stored.name):
+        response = http_backoff("GET", address, headers=build_hf_headers() | span)
+        hf_raise_for_status(response)
+    _keep(stored.media_root, entry, response.content)
+    return stored.media_root / name.path
+
+
+def pull(stored: Stored, folder: Path, views: Collection[str]) -> int:
+    """Make `folder` the dataset as it was pushed, with an archive a request. Returns how many renders it has."""
+    with editing(folder):
+        if (held := manifest_in(folder)) and held.fingerprints["pool"] != stored.manifest.fingerprints["pool"]:
+            raise UserError(f"{folder} holds another build than {stored.name}. Choose another folder with --data.")
+        manifest = stored.manifest.model_copy(deep=True, update={"renders": None})
+        write_bytes(folder / manifest.catalogue, stored.file(manifest.catalogue).read_bytes())
+        for config, splits in manifest.files.items():
+            for split, path in splits.items():
+                splits[split] = table_path(config, split, manifest.fingerprints[config])
+                if not (folder / splits[split]).exists():
+                    write_bytes(folder / splits[split], with_players(stored.file(path), {}))
+        publish(folder, manifest)
+
+        wanted = [entry for entry in index_of(stored).values() if views and entry.name.kind in (*views, ANNOTATIONS)]
+        lacking = defaultdict(list)
+        for entry in wanted:
+            if not (folder / entry.path).exists():
+                lacking[entry.archive].append(entry)
+        downloads = folder / WORKSHOP / "pull"
+        with progress("Fetching archives", len(lacking)) as advance:
+            for archive, members in lacking.items():
+                _unpack(stored, archive, members, folder, downloads)
+                advance(1)
+        shutil.rmtree(downloads, ignore_errors=True)
+    return len(wanted)
+
+
+def _unpack(stored: Stored, archive: str, members: Collection[Entry], folder: Path, downloads: Path) -> None:
+    with talking_to_hub(stored.name):
+        path = Path(
+            hf_hub_download(
+                stored.name, archive, repo_type="dataset", revision=stored.hub_revision, local_dir=downloads
+            )
+        )
+    try:
+        with path.open("rb") as file:
+            for member in members:
+                file.seek(member.offset)
+                _keep(folder, member, file.read(member.size))
+    finally:
+        path.unlink()
+
+
+def _keep(root: Path, entry: Entry, content: bytes) -> None:
+    if hashlib.sha256(content).hexdigest() != entry.sha256:
+        raise UserError(f"{entry.path} arrived damaged from the Hub. {AGAIN}")
+    write_bytes(root / entry.name.path, content)

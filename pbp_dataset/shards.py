@@ -1,0 +1,33 @@
+"""Sharing recordings out among machines."""
+
+import re
+from collections.abc import Sequence
+
+from generation.rendering import Row
+from pbp_core.errors import UserError
+
+MAX_SHARDS = 10_000
+
+
+def shards(rows: Sequence[Row], count: int) -> list[list[Row]]:
+    """Runs of the rows in the order of their scenes, of about equal work. Only a scene at a cut is loaded twice."""
+    ordered = sorted(rows, key=lambda row: (row["scene"], row["id"]))
+    total, before = sum(map(_work, ordered)), 0
+    parts: list[list[Row]] = [[] for _ in range(count)]
+    for row in ordered:
+        parts[(2 * before + _work(row)) * count // (2 * total)].append(row)
+        before += _work(row)
+    return parts
+
+
+def _work(row: Row) -> int:
+    return len(row["actions"])
+
+
+def shard(rows: Sequence[Row], which: str) -> list[Row]:
+    """`which` is `I/N`. Shard N is shard 0, so that counting from either 0 or 1 covers all."""
+    found = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", which)
+    index, count = map(int, found.groups()) if found else (0, 0)
+    if not (1 <= count <= MAX_SHARDS and index <= count):
+        raise UserError(f"--shard takes I/N, such as 2/8, with I at most N and N at most {MAX_SHARDS}, not {which!r}.")
+    return shards(rows, count)[index % count]

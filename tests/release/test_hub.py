@@ -1,0 +1,185 @@
+import io
+import os
+import re
+import shutil
+import subprocess
+import tarfile
+from collections import Counter
+
+import pytest
+from stand_in_hub import Hub, Repo
+from support import BIN, pbp, process, python, read_json, refusal
+
+from pbp_core.media import ANNOTATIONS, VIEWS, Name
+from pbp_dataset.hub.index import Entry
+from pbp_dataset.hub.plan import Published, plan_push
+from pbp_dataset.manifest import Manifest
+from pbp_dataset.stored import Stored
+
+REPO = "datasets/user/pbp"
+# `datasets` would ask the real Hub's viewer service.
+ON_LOOPBACK = "import datasets; datasets.config.USE_PARQUET_EXPORT = False\n"
+
+
+@pytest.fixture
+def hub(tmp_path):
+    hub = Hub()
+    hub.env = hub.environment(tmp_path / "home")
+    hub.pbp = lambda *arguments: process(BIN / "pbp", *arguments, cwd=tmp_path, **hub.env)
+    yield hub
+    hub.shutdown()
+    hub.server_close()
+
+
+@pytest.fixture
+def own(rendered, tmp_path):
+    return shutil.copytree(rendered, tmp_path / "own")
+
+
+def refused(hub, *arguments, setup="", **environment):
+    """The client waits between its retries, which the stand-in does not need."""
+    code = f"import time; time.sleep = lambda seconds: None\n{setup}\nfrom pbp_cli.main import app; app()"
+    command = [BIN / "python", "-c", code, *map(str, arguments)]
+    done = subprocess.run(command, env=os.environ | hub.env | environment, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "Traceback" not in done.stderr, done.stderr
+    [message] = re.findall("Error: .*", done.stderr)
+    return message
+
+
+def assert_every_card_was_whole(repo):
+    for files in repo.history:
+        if "README.md" in files:
+            assert Manifest.from_readme(files["README.md"].decode()).paths <= files.keys()
+
+
+def renders_in(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.glob("videos/**/*.*")}
+
+
+def test_the_round_trip(hub, own, short, tmp_path):
+    made, first = renders_in(own), short[0]
+    (own / ".env").write_text("secret")
+    (own / "data/notes.parquet").write_text("mine")
+    shutil.copy(own / first["video"], own / first["video"].replace(first["id"], first["id"][:2] + "0" * 14))
+    hub.pbp("push", "user/pbp", "--data", own)
+    repo = hub.repos[REPO]
+    assert repo.private
+    assert not [path for path in repo.files if ".env" in path or "notes" in path or "0" * 14 in path or ".pbp" in path]
+    assert 'load_dataset("user/pbp", "sequence"' in repo.files["README.md"].decode()
+    archives = [tarfile.TarFile(fileobj=io.BytesIO(c)) for path, c in repo.files.items() if path.endswith(".tar")]
+    assert {member.name: tar.extractfile(member).read() for tar in archives for member in tar} == made
+
+    stock = f"""{ON_LOOPBACK}
+import sys
+sys.modules.update(dict.fromkeys(["pbp_core", "pbp_dataset", "pbp_metric", "generation"]))
+rows = datasets.load_dataset("user/pbp", "action", split="test")
+assert next(iter(datasets.load_dataset("user/pbp", "action", split="test", streaming=True))) == rows[0]
+assert isinstance(rows.features["embedded_video"], datasets.Video)
+print(len(rows), *[row["embedded_video"]["path"] for row in rows if row["embedded_video"]])
+"""
+    count, *playable = python(stock, cwd=tmp_path, **hub.env).split()
+    assert (count, sorted(playable)) == ("135", sorted(f"hf://datasets/user/pbp@main/{r['video']}" for r in short[:2]))
+    assert repo.files[first["video"]] == made[first["video"]]
+
+    hub.sent.clear()
+    code = f"import pbp_dataset; print(pbp_dataset.video({first['id']!r}, 'map', data='user/pbp'))"
+    path = python(code, cwd=tmp_path, __EGL_VENDOR_LIBRARY_FILENAMES="/none", **hub.env).strip()
+    video, notes = (made[Name(first["id"], kind, "embedded", 8).path] for kind in ("map", ANNOTATIONS))
+    assert open(path, "rb").read() == video  # noqa: PTH123, SIM115
+    fetched = [size for _, path, size in hub.sent if "/resolve/" in path and "renders-" not in path]
+    assert fetched == [len(notes), len(video)]
+
+    run = ["run", "induction", "--config", "action", "--setting", "two-stage-blind", "--limit", 5, "--out", "run"]
+    hub.pbp(*run, "--data", "user/pbp")
+    assert read_json(tmp_path / "run/scores.json")["preference_satisfied"] == 1
+    assert pbp("report", tmp_path / "run", "--data", own, "--out", tmp_path / "report").exit_code == 0
+
+    hub.sent.clear()
+    hub.pbp("pull", "user/pbp", "--data", "back")
+    assert sum(path.endswith((".tar", ".mp4")) for _, path, _ in hub.sent) == len(archives) == 4
+    back, built = Stored.open(tmp_path / "back"), Stored.open(own)
+    assert (renders_in(tmp_path / "back"), back.manifest) == (made, built.manifest)
+    assert list(back.rows("action", "shot_5")) == list(built.rows("action", "shot_5"))
+    assert "Nothing new" in hub.pbp("push", "user/pbp", "--data", "back")
+    assert len(repo.history) == 2
+
+
+def test_an_interrupted_push_resumes_and_later_ones_only_add(hub, own, short):
+    small_commits = "import pbp_dataset.hub.plan as plan; plan.COMMIT_FILES = 6"
+    hub.interfere = lambda method, path: "/commit/" in path and len(hub.repos[REPO].history) == 3 and "drop"
+    assert "connection to the Hub failed" in refused(hub, "push", "user/pbp", "--data", own, setup=small_commits)
+    repo, blobs = hub.repos[REPO], len(hub.blobs)
+    assert ("README.md" in repo.files, len(repo.files)) == (False, 11)
+
+    hub.interfere = lambda method, path: None
+    hub.sent.clear()
+    hub.pbp("push", "user/pbp", "--data", own)
+    assert sum(method == "PUT" for method, _, _ in hub.sent) <= len(hub.blobs) - blobs + 3  # `test` is `shot_3`
+    before = dict(repo.files)
+
+    shutil.rmtree(own / "videos")
+    pbp("render", short[2]["id"], "--views", "ego", "--data", own)
+    hub.pbp("push", "user/pbp", "--public", "--data", own)
+    kept = {path for path in before if path.endswith((".tar", ".mp4"))}
+    assert kept | {short[2]["video"]} <= repo.files.keys()
+    named = Manifest.from_readme(repo.files["README.md"].decode()).paths
+    assert {path for path in repo.files if path.startswith("data/")} == named
+    assert "| embedded | 8 | `ego` | 3 |" in repo.files["README.md"].decode()
+    assert not repo.private
+    assert_every_card_was_whole(repo)
+    assert "is public. Pass --public" in refused(hub, "push", "user/pbp", "--data", own)
+
+
+def test_the_metric_loads_from_its_space(hub, tmp_path):
+    hub.pbp("push", "user/pbp_metric", "--metric")
+    assert "Nothing new" in hub.pbp("push", "user/pbp_metric", "--metric")
+    code = """
+import evaluate
+print(evaluate.load("user/pbp_metric").compute(predictions=["Iced tea!", "?"], references=["iced tea"] * 2)["accuracy"])
+"""
+    assert python(code, cwd=tmp_path, **hub.env) == "0.5\n"
+    assert hub.repos["spaces/user/pbp_metric"].private
+
+
+def test_what_goes_wrong_is_explained(hub, own):
+    push = ("push", "user/pbp", "--data", own)
+    assert "hf auth login" in refused(hub, *push, HF_TOKEN="")
+    assert "refused your token" in refused(hub, *push, HF_TOKEN="hf_wrong")
+    assert "has no user/other" in refused(hub, "view", "--data", "user/other")
+
+    limited = 429, {"error": "Too many commits"}, {"RateLimit": '"api";r=0;t=55'}
+    hub.interfere = lambda method, path: "/commit/" in path and limited
+    assert "rate limit was reached (Too many commits). Wait 55 seconds" in refused(hub, *push)
+    hub.blobs.clear()
+    hub.interfere = lambda method, path: method == "PUT" and "drop"
+    assert "connection to the Hub failed" in refused(hub, *push)
+
+    hub.repos[REPO] = Repo(True, [{"README.md": b"# My thesis"}])
+    assert "is not a PbP dataset" in refused(hub, *push)
+    assert len(hub.repos[REPO].history) == 1
+
+
+def test_a_dry_run_needs_no_network_and_no_broken_video_is_sent(hub, own, short):
+    listing = hub.pbp("push", "user/pbp", "--dry-run", "--data", own).splitlines()
+    assert (hub.sent, listing[-2].split()[-1]) == ([], "README.md")
+    assert "to the private dataset user/pbp" in listing[-1]
+    assert "is no Hub id" in refusal("push", "a/b/c", "--dry-run", "--data", own)
+    video = own / short[0]["video"]
+    video.write_bytes(video.read_bytes()[:5000])
+    assert "is truncated" in refusal("push", "user/pbp", "--dry-run", "--data", own)
+
+
+def test_the_whole_pool_stays_within_the_hubs_limits(default):
+    stored, sizes = Stored.open(default), {"ego": 5_000_000, "third": 4_000_000, "map": 500_000, ANNOTATIONS: 20_000}
+    names = [Name(name, kind, "embedded", 8) for name in stored.recording_ids() for kind in (*VIEWS, ANNOTATIONS)]
+    assert len(names) > 100_000  # so they could not all be loose files
+    plan = plan_push(stored, "user/pbp", [Entry(name.path, sizes[name.kind], "", 1, 9) for name in names], Published())
+    commits = list(plan.commits())
+    assert sorted(upload.path for commit in commits for upload in commit) == sorted(plan.files)
+    assert len(plan.files) < 100_000
+    assert max(Counter(path.rpartition("/")[0] for path in plan.files).values()) < 10_000
+    assert max(map(len, commits)) < 100
+    assert max(upload.size for upload in plan.uploads) < 5 * 10**9
+    assert sum(path.endswith(".tar") for path in plan.files) < 200  # a pull's requests
+    assert commits[-1][-1].path == "README.md"
