@@ -11,7 +11,7 @@ from PIL import Image
 
 from pbp_core import Demonstration
 from pbp_core.files import write_bytes
-from pbp_core.media import BACKEND, BACKENDS
+from pbp_core.media import BACKENDS
 from pbp_core.observation import footage_of
 
 FRAMES_A_SECOND = 2
@@ -31,7 +31,8 @@ class Clips:
 
     def of(self, recording: Demonstration) -> Any:
         footage = footage_of(recording)
-        folder = cached_assets_path("pbp", "clips", f"{BACKEND}-{BACKENDS[BACKEND]}-{self.frames}-{self.size}")
+        renderer = f"{footage.backend}-{BACKENDS[footage.backend]}"
+        folder = cached_assets_path("pbp", "clips", f"{renderer}-{self.frames}-{self.size}")
         path = folder / f"{footage.id}.npy"
         if path.exists():
             return np.load(path)

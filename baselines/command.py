@@ -9,9 +9,10 @@ from typing import Annotated, Any
 import typer
 
 from pbp_core.errors import UserError
+from pbp_core.media import BACKEND
 
 Data = Annotated[str, typer.Option(metavar="DIR", help="The dataset's folder or, for reading, its Hub id.")]
-Backend = Annotated[str, typer.Option(metavar="NAME", help="What draws the videos: embedded.")]
+Backend = Annotated[str, typer.Option(metavar="NAME", help="What draws the videos: embedded or omnigibson.")]
 Config = Annotated[str, typer.Option(metavar="LEVEL", help="action, option or sequence.", show_default=False)]
 Split = Annotated[str, typer.Option(metavar="NAME", help="test, shot_N, direct, train or validation.")]
 Agent = Annotated[str, typer.Argument(help="A built-in agent's name, or file.py:Class.")]
@@ -48,13 +49,14 @@ def run(
     limit: Limit = None,
     model: Model = None,
     options: Options = None,
+    backend: Backend = BACKEND,
     data: Data = "pbp",
 ) -> None:
     """Run an agent on a split, and score it."""
     from baselines import runner
     from pbp_metric.display import as_text
 
-    scores = runner.Runner(agent, model, options or [], data).run(config, split, setting, limit, out)
+    scores = runner.Runner(agent, model, options or [], data, backend).run(config, split, setting, limit, out)
     if scores:
         typer.echo(f"{agent} on {config}/{split}, {setting}\n{as_text(scores)}\nSaved in {out}")
 

@@ -16,6 +16,10 @@ class RunFootage:
     folder: RunFolder
     id: str
 
+    @property
+    def backend(self) -> str:
+        return self.pixels.backend
+
     def frames(self, count: int, view: str) -> Any:
         frames = self.pixels.frames(self.id, count, view)
         self.folder.note_render(provenance(self.pixels.backend, self.pixels.fps))

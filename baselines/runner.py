@@ -19,7 +19,7 @@ from baselines.settings import SETTINGS, Observer, Row
 from baselines.stages import Stages
 from generation.rendering import provenance
 from pbp_core.errors import UserError, require_choice
-from pbp_core.media import BACKEND, FPS
+from pbp_core.media import BACKEND, FPS, require_options
 from pbp_core.preferences import LEVELS
 from pbp_dataset.pixels import Pixels
 from pbp_dataset.stored import Stored
@@ -33,9 +33,12 @@ PACE = ("batch_size", "concurrency", "retries", "workers")
 class Runner:
     """One agent, loaded once, for any number of runs on one dataset."""
 
-    def __init__(self, agent: str, model: str | None, options: Sequence[str], data: str) -> None:
+    def __init__(
+        self, agent: str, model: str | None, options: Sequence[str], data: str, backend: str = BACKEND
+    ) -> None:
+        require_options([], backend, FPS)
         self.data, self.stored = data, Stored.open(data)
-        self.pixels = Pixels(self.stored)
+        self.pixels = Pixels(self.stored, backend)
         self.agent_class, self.model = find_agent(agent), model
         self.options = self.agent_class.read_options(options)
 
@@ -87,8 +90,8 @@ class Runner:
         described["fingerprint"] = self.stored.manifest.fingerprints[job["config"]]
         folder.require_same(described)  # before a model is loaded
         described["agent_settings"] = to_jsonable_python(getattr(self.agent, "pbp_settings", {}))
-        if getattr(self.agent, "modality", "text") == "video":
-            described["render"] = provenance(BACKEND, FPS)
+        if getattr(self.agent, "modality", "text") == "video" or "render" in (folder.description() or {}):
+            described["render"] = provenance(self.pixels.backend, FPS)
         folder.require_same(described)
         return described | {"data": self.data, "recipe": self.stored.manifest.recipe, "pbp_version": version("pbp")}
 

@@ -63,7 +63,8 @@ def against_mujoco(rows: Rows, picture: Path | None) -> dict[str, float]:
 def pool_cost(rows: Rows, timed: int) -> dict[str, float]:
     """Whole videos are timed, scene loading included, and scaled by the mean length of a larger sample."""
     with tempfile.TemporaryDirectory() as folder:
-        spent = sum(cpu_seconds(rendering.render, row, Path(folder), ["ego"], BACKEND, FPS) for row in rows[:timed])
+        order = rendering.Order(Path(folder), ["ego"], BACKEND, FPS)
+        spent = sum(cpu_seconds(order.render, row) for row in rows[:timed])
         size = sum(path.stat().st_size for path in Path(folder).rglob("*.mp4"))
     lengths = [len(Film(row, FPS)) for row in rows]
     scale = 15_000 * fmean(lengths) / sum(lengths[:timed])

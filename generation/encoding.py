@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Iterable, Mapping
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from pbp_core.media import SIZE
 
+Pixels = NDArray[np.uint8]
 # Key frames closer than this barely speed up sampling, and cost much space.
 KEY_FRAME_EVERY = 64
 X264 = {"preset": "superfast", "crf": "26", "g": str(KEY_FRAME_EVERY), "threads": "1"}
@@ -20,32 +22,46 @@ class EncodingError(Exception):
     """The video that was written does not read back whole."""
 
 
-def encode(frames: Iterable[NDArray[np.uint8]], fps: int, provenance: Mapping[str, object]) -> bytes:
-    """An MP4 of RGBA `frames`, with `provenance` as JSON in its comment."""
-    file, count = io.BytesIO(), 0
-    with av.open(file, "w", format="mp4") as container:
-        container.metadata["comment"] = json.dumps(provenance)
-        stream = container.add_stream("libx264", fps, X264)
+class Encoder:
+    """An MP4 in memory, with `provenance` as JSON in its comment."""
+
+    def __init__(self, fps: int, provenance: Mapping[str, object]) -> None:
+        self._file, self._count = io.BytesIO(), 0
+        self._container = av.open(self._file, "w", format="mp4")
+        self._container.metadata["comment"] = json.dumps(provenance)
+        stream = self._container.add_stream("libx264", fps, X264)
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height, stream.pix_fmt = SIZE, SIZE, "yuv420p"
         stream.codec_context.colorspace = _BT601
-        converter, last = av.video.reformatter.VideoReformatter(), None
-        for count, pixels in enumerate(frames, 1):
-            if pixels is not last:
-                last, picture = (
-                    pixels,
-                    converter.reformat(av.VideoFrame.from_numpy_buffer(pixels, "rgba"), format="yuv420p"),
-                )
-            picture.pts = count - 1
-            container.mux(stream.encode(picture))
-        container.mux(stream.encode(None))
-    if (found := frame_count(file.getvalue())) != count:
-        raise EncodingError(f"{count} frames were written, but {found} read back")
-    return file.getvalue()
+        self._stream, self._converter = stream, av.video.reformatter.VideoReformatter()
+        self._last: Pixels | None = None
+
+    def add(self, pixels: Pixels) -> None:
+        """RGBA. The same array again is not converted again."""
+        if pixels is not self._last:
+            frame = av.VideoFrame.from_numpy_buffer(pixels, "rgba")
+            self._last, self._picture = pixels, self._converter.reformat(frame, format="yuv420p")
+        self._picture.pts = self._count
+        self._container.mux(self._stream.encode(self._picture))
+        self._count += 1
+
+    def finish(self) -> bytes:
+        self._container.mux(self._stream.encode(None))
+        self._container.close()
+        if (found := len(reader(io.BytesIO(self._file.getvalue())))) != self._count:
+            raise EncodingError(f"{self._count} frames were written, but {found} read back")
+        return self._file.getvalue()
 
 
-def frame_count(video: bytes) -> int:
+def encode(frames: Iterable[Pixels], fps: int, provenance: Mapping[str, object]) -> bytes:
+    encoder = Encoder(fps, provenance)
+    for pixels in frames:
+        encoder.add(pixels)
+    return encoder.finish()
+
+
+def reader(video: BinaryIO) -> Any:
     # Imported late and opened for each call: decord crashes if it precedes torch on CUDA, or outlives a fork.
     import decord
 
-    return len(decord.VideoReader(io.BytesIO(video), num_threads=1))
+    return decord.VideoReader(video, num_threads=1)

@@ -2,53 +2,51 @@
 
 import io
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import lru_cache
 from math import remainder, tau
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
 from pbp_core.errors import UserError
 from pbp_core.files import write_bytes
-from pbp_core.media import BACKENDS, RENDER_FORMAT, annotations_path, require_options, video_path
+from pbp_core.layout import WORKSHOP
+from pbp_core.media import BACKEND, BACKENDS, OMNIGIBSON, RENDER_FORMAT, annotations_path, require_options, video_path
+
+if TYPE_CHECKING:
+    from generation.embedded.film import Film
+    from generation.omnigibson.session import Session
 
 Row = Mapping[str, Any]
+Track = Sequence[tuple[int, float, float, float]]  # for each frame: its step, and the base's x, y and heading
 
 
-class Film(Protocol):
-    """A back end's version of one recording."""
-
-    def __len__(self) -> int: ...
-
-    def track(self) -> Sequence[tuple[int, float, float, float]]:
-        """For each frame: its step, and the x, y and heading of the robot's base."""
-
-    def frames(self, indices: Iterable[int], view: str) -> Iterator[NDArray[np.uint8]]:
-        """RGBA."""
+class MismatchError(Exception):
+    """A recording's new views would not be in step with its stored ones."""
 
 
 @contextmanager
-def _render_extra() -> Iterator[None]:
+def render_extra() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
         raise UserError(f"Rendering needs {error.name}. Install PbP with its `render` extra.") from None
 
 
-def open_film(row: Row, backend: str, fps: int) -> Film:
-    require_options((), backend, fps)
+def open_film(row: Row, fps: int) -> "Film":
+    """The embedded back end's, which can draw any one frame."""
     return _film(row["scene"], tuple(row["actions"]), row["world"], fps)
 
 
 @lru_cache(maxsize=8)
-def _film(scene: str, actions: tuple[str, ...], world: str, fps: int) -> Film:
-    with _render_extra():
+def _film(scene: str, actions: tuple[str, ...], world: str, fps: int) -> "Film":
+    with render_extra():
         from generation.embedded import film
 
     return film.Film({"scene": scene, "actions": actions, "world": world}, fps)
@@ -58,39 +56,88 @@ def provenance(backend: str, fps: int) -> dict[str, Any]:
     return {"format": RENDER_FORMAT, "backend": backend, "renderer_version": BACKENDS[backend], "fps": fps}
 
 
-def annotations_of(row: Row, film: Film, backend: str, fps: int) -> pa.Table:
-    steps, xs, ys, headings = zip(*film.track(), strict=True)
+def annotations_of(row: Row, track: Track, made: Mapping[str, Any]) -> pa.Table:
+    steps, xs, ys, headings = zip(*track, strict=True)
     columns = {
-        "frame": pa.array(range(len(film)), pa.int32()),
+        "frame": pa.array(range(len(track)), pa.int32()),
         "step": pa.array(steps, pa.int32()),
         "action": [row["actions"][step] for step in steps],
         "x": pa.array(xs, pa.float32()),
         "y": pa.array(ys, pa.float32()),
         "yaw": pa.array([remainder(heading, tau) for heading in headings], pa.float32()),
     }
-    return pa.table(columns, metadata={"pbp": json.dumps({"id": row["id"], **provenance(backend, fps)})})
+    return pa.table(columns, metadata={"pbp": json.dumps({"id": row["id"], **made})})
 
 
-def missing_views(root: Path, recording_id: str, views: Iterable[str], backend: str, fps: int) -> list[str]:
-    return [view for view in views if not (root / video_path(recording_id, view, backend, fps)).exists()]
+@dataclass(frozen=True)
+class Order:
+    """What to render, and where to. `python` is the interpreter of OmniGibson's environment."""
+
+    root: Path
+    views: Sequence[str]
+    backend: str
+    fps: int
+    python: str | None = None
+
+    def require_valid(self) -> None:
+        require_options(self.views, self.backend, self.fps)
+        if self.backend == OMNIGIBSON:
+            from generation.omnigibson.session import interpreter
+
+            interpreter(self.python)
+        elif self.python:
+            raise UserError(f"--omnigibson-python is for --backend {OMNIGIBSON}. Add that, or leave it out.")
+
+    def video(self, row: Row, view: str) -> Path:
+        return self.root / video_path(row["id"], view, self.backend, self.fps)
+
+    def notes(self, row: Row) -> Path:
+        return self.root / annotations_path(row["id"], self.backend, self.fps)
+
+    def is_done(self, row: Row) -> bool:
+        return self.notes(row).exists() and all(self.video(row, view).exists() for view in self.views)
+
+    def session(self, scene: str) -> "Session":
+        with render_extra():
+            from generation.omnigibson.session import interpreter
+            from generation.omnigibson.shooting import session_for
+
+        return session_for(interpreter(self.python), self.root / WORKSHOP / OMNIGIBSON, scene)
+
+    def render(self, row: Row) -> None:
+        """Write the annotations, and those views that are not there."""
+        lacking = [view for view in self.views if not self.video(row, view).exists()]
+        made, track, videos = self._shot(row, lacking)
+        table, path = annotations_of(row, track, made), self.notes(row)
+        if not path.exists():
+            file = io.BytesIO()
+            pq.write_table(table, file, compression="zstd")
+            write_bytes(path, file.getvalue())
+        elif not _same_take(pq.ParquetFile(path).read(use_threads=False), table):
+            raise MismatchError(f"{path.with_suffix('.*')} came from another renderer or take. Delete them to redraw.")
+        for view, video in videos.items():
+            write_bytes(self.video(row, view), video)
+
+    def _shot(self, row: Row, views: Sequence[str]) -> tuple[Mapping[str, Any], Track, Mapping[str, bytes]]:
+        made = provenance(self.backend, self.fps)
+
+        def described(view: str) -> dict[str, Any]:
+            return {"id": row["id"], "view": view, **made}
+
+        with render_extra():
+            from generation.encoding import encode
+            from generation.omnigibson.shooting import shoot
+
+        if self.backend == BACKEND:
+            film = open_film(row, self.fps)
+            videos = {view: encode(film.frames(range(len(film)), view), self.fps, described(view)) for view in views}
+            return made, film.track(), videos
+        session = self.session(row["scene"])
+        made["simulator"] = session.facts.get("omnigibson")
+        return made, *shoot(session, row, views, self.fps, described)
 
 
-def render(row: Row, root: Path, views: Iterable[str], backend: str, fps: int) -> None:
-    """Write the annotations, and those of `views` that `root` lacks."""
-    with _render_extra():
-        from generation.encoding import encode
-
-    film = open_film(row, backend, fps)
-    table, path = annotations_of(row, film, backend, fps), root / annotations_path(row["id"], backend, fps)
-    if not path.exists():
-        file = io.BytesIO()
-        pq.write_table(table, file, compression="zstd")
-        write_bytes(path, file.getvalue())
-    elif json.loads(pq.read_schema(path).metadata[b"pbp"])["renderer_version"] != BACKENDS[backend]:
-        raise UserError(
-            f"Another version of the renderer drew {path.with_suffix('.*')}. Delete those files to redraw them."
-        )
-    for view in missing_views(root, row["id"], views, backend, fps):
-        described = {"id": row["id"], "view": view, **provenance(backend, fps)}
-        video = encode(film.frames(range(len(film)), view), fps, described)
-        write_bytes(root / video_path(row["id"], view, backend, fps), video)
+def _same_take(stored: pa.Table, new: pa.Table) -> bool:
+    if stored.schema.metadata[b"pbp"] != new.schema.metadata[b"pbp"] or stored["step"] != new["step"]:
+        return False
+    return all(np.allclose(stored[axis].to_numpy(), new[axis].to_numpy(), atol=0.05) for axis in "xy")

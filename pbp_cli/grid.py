@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from baselines.command import Agent, Data, Limit, Model, Options
+from baselines.command import Agent, Backend, Data, Limit, Model, Options
+from pbp_core.media import BACKEND
 
 
 def grid(
@@ -14,6 +15,7 @@ def grid(
     limit: Limit = None,
     model: Model = None,
     options: Options = None,
+    backend: Backend = BACKEND,
     data: Data = "pbp",
 ) -> None:
     """Run an agent on every level, setting and number of shots, and on `direct`."""
@@ -22,7 +24,7 @@ def grid(
     from baselines.runner import Runner
     from baselines.settings import SETTINGS
 
-    runner, todo = Runner(agent, model, options or [], data), list(cells())
+    runner, todo = Runner(agent, model, options or [], data, backend), list(cells())
     require_runs_only(out)
     refused = {setting: refusal for setting in SETTINGS if (refusal := runner.agent_class.refusal(setting))}
     for refusal in refused.values():

@@ -6,7 +6,7 @@ import typer
 
 from baselines.command import Backend, Data
 from pbp_core.errors import UserError, require_choice
-from pbp_core.media import BACKEND, FPS, VIEWS, video_path
+from pbp_core.media import BACKEND, FPS, VIEWS
 
 if TYPE_CHECKING:
     from pbp_dataset.slurm import Submission
@@ -30,6 +30,8 @@ def render(
     fps: Fps = FPS,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N recordings.")] = None,
     workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="By default, one a core.")] = None,
+    omnigibson_python: Annotated[str | None, typer.Option(metavar="PATH", help="OmniGibson's interpreter.")] = None,
+    check: Annotated[bool, typer.Option("--check", help="Test OmniGibson's set-up on one short recording.")] = False,
     shard: Annotated[str | None, typer.Option(metavar="I/N", help="Only that one of N equal shares.")] = None,
     slurm: Annotated[bool, typer.Option("--slurm", help="Submit what is missing as a job array.")] = False,
     jobs: Annotated[int | None, typer.Option(min=1, max=1000, metavar="N", help="Slurm: tasks. [default: 64]")] = None,
@@ -42,14 +44,20 @@ def render(
     data: Data = "pbp",
 ) -> None:
     """Render videos and per-frame annotations. The same command carries on where it stopped."""
-    from pbp_dataset import batch, shards
+    from generation.rendering import Order
+    from pbp_dataset import batch, shards, trial
     from pbp_dataset import slurm as cluster
     from pbp_dataset.stored import Stored
 
     if not slurm and any((jobs, partition, time, cpus, memory, gpus, sbatch)):
         raise UserError("--jobs, --partition, --time, --cpus, --memory, --gpus and --sbatch need --slurm. Add it.")
     stored = Stored.open(data)
-    order = batch.Order(stored.media_root, read_views(views), backend, fps)
+    order = Order(stored.media_root, read_views(views), backend, fps, omnigibson_python)
+    order.require_valid()
+    if check:
+        for line in trial.trial(stored, order, ids or []):
+            typer.echo(line)
+        return
     rows = batch.chosen(stored, ids or [], limit)
     rows = shards.shard(rows, shard) if shard is not None else rows
     if slurm:
@@ -63,7 +71,7 @@ def render(
     typer.echo(f"{len(rows) - len(failed)} of {len(rows)} recordings are rendered, in {order.root / 'videos'}")
     for row in rows if len(rows) <= PATHS_SHOWN else ():
         for view in order.views if row["id"] not in failed else ():
-            typer.echo(f"  {order.root / video_path(row['id'], view, backend, fps)}")
+            typer.echo(f"  {order.video(row, view)}")
     raise typer.Exit(int(bool(failed)))
 
 

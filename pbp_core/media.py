@@ -10,9 +10,9 @@ SIZE = 512
 VIEWS = ("ego", "third", "map")
 FRAME_RATES = (8, 30)
 FPS = 8
-BACKEND = "embedded"
+BACKEND, OMNIGIBSON = "embedded", "omnigibson"
 # Each with its renderer version. Raise that whenever the same recording comes to look or move differently.
-BACKENDS = {BACKEND: 1}
+BACKENDS = {BACKEND: 1, OMNIGIBSON: 1}
 RENDER_FORMAT = 1
 ANNOTATIONS = "annotations"
 _PATH = re.compile(r"videos/([a-z]+)/([0-9]{1,3})fps/[0-9a-f]{2}/([0-9a-f]{16})\.(?:(ego|third|map)\.mp4|parquet)")

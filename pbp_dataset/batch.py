@@ -7,37 +7,24 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 
-from generation import rendering
-from generation.rendering import Row
+from generation.rendering import Order, Row
 from pbp_core.errors import UserError
-from pbp_core.media import annotations_path, require_options
+from pbp_core.media import BACKEND
 from pbp_core.progress import progress
 from pbp_dataset.stored import Stored
 
 
-@dataclass(frozen=True)
-class Order:
-    root: Path
-    views: Sequence[str]
-    backend: str
-    fps: int
-
-    def is_done(self, row: Row) -> bool:
-        annotated = (self.root / annotations_path(row["id"], self.backend, self.fps)).exists()
-        return annotated and not rendering.missing_views(self.root, row["id"], self.views, self.backend, self.fps)
-
-    def fulfil(self, row: Row) -> str | None:
-        """Why this recording failed, if it did. What would fail them all, such as a full disk, is raised."""
-        try:
-            rendering.render(row, self.root, self.views, self.backend, self.fps)
-        except UserError:
-            raise
-        except Exception as error:
-            return f"{type(error).__name__}: {error}"
-        return None
+def _fulfil(order: Order, row: Row) -> str | None:
+    """Why this recording failed, if it did. What would fail them all, such as a full disk, is raised."""
+    try:
+        order.render(row)
+    except UserError:
+        raise
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+    return None
 
 
 def chosen(stored: Stored, ids: Sequence[str], limit: int | None) -> Sequence[Row]:
@@ -48,10 +35,11 @@ def chosen(stored: Stored, ids: Sequence[str], limit: int | None) -> Sequence[Ro
 
 def render_all(order: Order, rows: Sequence[Row], workers: int | None) -> Iterator[tuple[str, str]]:
     """The id and cause of each failure. What is already rendered is skipped."""
-    require_options(order.views, order.backend, order.fps)
+    order.require_valid()
+    workers = workers or (_cores() if order.backend == BACKEND else 1)  # a simulator fills a GPU
     todo = sorted((row for row in rows if not order.is_done(row)), key=lambda row: row["scene"])
     with progress("Rendering", len(todo)) as advance:
-        for row, failure in zip(todo, _fulfilled(order, todo, min(len(todo), workers or _cores())), strict=True):
+        for row, failure in zip(todo, _fulfilled(order, todo, min(len(todo), workers)), strict=True):
             advance(1)
             if failure:
                 yield row["id"], failure
@@ -59,11 +47,11 @@ def render_all(order: Order, rows: Sequence[Row], workers: int | None) -> Iterat
 
 def _fulfilled(order: Order, rows: Sequence[Row], workers: int) -> Iterator[str | None]:
     if workers <= 1:
-        yield from map(order.fulfil, rows)
+        yield from map(partial(_fulfil, order), rows)
         return
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
     try:
-        yield from pool.map(order.fulfil, rows)
+        yield from pool.map(partial(_fulfil, order), rows)
     except BrokenProcessPool:
         raise UserError("A worker was killed, perhaps for lack of memory. Run again, with fewer --workers.") from None
     finally:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pbp_core.errors import UserError
 from pbp_core.media import ANNOTATIONS, BACKEND, FPS, Name, require_options
@@ -51,9 +51,18 @@ class Pixels:
         require_options([view], self.backend, self.fps)
         if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_FRAMES:
             raise UserError(f"`count` must be a whole number from 1 to {MAX_FRAMES}, not {count!r}.")
-        film = rendering.open_film(self.stored.recording(recording_id), self.backend, self.fps)
-        indices = np.linspace(0, len(film) - 1, count).round().astype(int).tolist()
-        return np.stack([pixels[..., :3] for pixels in film.frames(indices, view)])
+
+        def spread(length: int) -> list[int]:
+            return list(np.linspace(0, length - 1, count).round().astype(int).tolist())
+
+        if self.backend == BACKEND:
+            film = rendering.open_film(self.stored.recording(recording_id), self.fps)
+            return np.stack([pixels[..., :3] for pixels in film.frames(spread(len(film)), view)])
+        with rendering.render_extra(), self.video(recording_id, view).open("rb") as file:
+            from generation.encoding import reader
+
+            stored = reader(file)
+            return np.array(stored.get_batch(spread(len(stored))).asnumpy())
 
     def video(self, recording_id: str, view: str) -> Path:
         require_options([view], self.backend, self.fps)
@@ -63,9 +72,10 @@ class Pixels:
             return path
         from generation import rendering
 
-        row = self.stored.recording(recording_id)
-        rendering.render(row, self.stored.media_root, [view], self.backend, self.fps)
-        return self.stored.media_root / Name(row["id"], view, self.backend, self.fps).path
+        row = self._drawable(recording_id, view)
+        order = rendering.Order(self.stored.media_root, [view], self.backend, self.fps)
+        order.render(row)
+        return order.video(row, view)
 
     def annotations(self, recording_id: str) -> "pa.Table":
         import pyarrow.parquet as pq
@@ -75,8 +85,16 @@ class Pixels:
             return pq.read_table(path)
         from generation import rendering
 
+        row, made = self._drawable(recording_id, ANNOTATIONS), rendering.provenance(self.backend, self.fps)
+        return rendering.annotations_of(row, rendering.open_film(row, self.fps).track(), made)
+
+    def _drawable(self, recording_id: str, kind: str) -> dict[str, Any]:
+        """Only the embedded back end draws on demand, and it never stands in for another."""
         row = self.stored.recording(recording_id)
-        return rendering.annotations_of(row, rendering.open_film(row, self.backend, self.fps), self.backend, self.fps)
+        if self.backend != BACKEND:
+            command = f"pbp render {row['id']} --backend {self.backend} --fps {self.fps} --omnigibson-python PATH"
+            raise UserError(f"{self.backend} has not rendered this recording's {kind}. Run `{command}` first.")
+        return row
 
     def held(self, recording_id: str, kind: str) -> Path | None:
         """The file, if it was rendered before, here or by whoever pushed the dataset."""

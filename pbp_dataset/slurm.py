@@ -12,12 +12,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from generation.rendering import Row
+from generation.rendering import Order, Row
 from pbp_core.errors import UserError
 from pbp_core.files import write_text
 from pbp_core.layout import WORKSHOP
-from pbp_core.media import require_options
-from pbp_dataset.batch import Order, render_all
+from pbp_core.media import BACKEND
+from pbp_dataset.batch import render_all
 from pbp_dataset.shards import shards
 
 JOB_NAME = "pbp-render"
@@ -55,7 +55,7 @@ class Submission:
 
 def submit(order: Order, rows: Sequence[Row], tasks: int, allocation: Allocation, workers: int | None) -> Submission:
     """Submit what is neither rendered nor in a task that is still waiting or running."""
-    require_options(order.views, order.backend, order.fps)
+    order.require_valid()
     if missing := [name for name in ("sbatch", "squeue", "srun") if not shutil.which(name)]:
         raise UserError(
             f"--slurm needs {missing[0]}. Run this on a login node, or use --shard I/N with your own queue."
@@ -67,7 +67,8 @@ def submit(order: Order, rows: Sequence[Row], tasks: int, allocation: Allocation
         undone = [row for row in rows if not order.is_done(row)]
         todo = [row for row in undone if row["id"] not in claimed]
         parts = [part for part in shards(todo, tasks) if part]
-        jobs = _start(order, parts, folder, allocation, workers or allocation.cpus) if parts else []
+        workers = workers or (allocation.cpus if order.backend == BACKEND else 1)
+        jobs = _start(order, parts, folder, allocation, workers) if parts else []
         if jobs:
             claims = {job: [row["id"] for row in part] for job, part in zip(jobs, parts, strict=True)}
             record = {"backend": order.backend, "fps": order.fps, "views": list(order.views), "tasks": claims}

@@ -15,6 +15,7 @@ from baselines.settings import SETTINGS, Observer, Row
 from baselines.stages import Stages
 from pbp_core.errors import UserError
 from pbp_core.layout import DEFAULT_SHOTS
+from pbp_core.media import BACKEND
 from pbp_core.preferences import LEVELS
 from pbp_dataset.pixels import Pixels
 from pbp_dataset.stored import Stored
@@ -91,7 +92,8 @@ class Results:
         if answers.keys() != {row["id"] for row in rows}:
             raise UserError(f"The predictions in {folder.path} are not those of its run. Run it again in a new folder.")
         options = (f"{key}={value}" for key, value in run.get("options", {}).items())
-        name = " ".join(filter(None, [run["agent"], run["model"], *options]))
+        backend = run.get("render", {}).get("backend", BACKEND)
+        name = " ".join(filter(None, [run["agent"], run["model"], *options, backend != BACKEND and f"on {backend}"]))
         predictions = [answers[row["id"]] for row in rows]
         return Result(name, run["agent"], run["config"], split, run["setting"], rows, predictions, self._labels)
 

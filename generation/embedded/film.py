@@ -7,7 +7,7 @@ from threading import RLock
 from typing import Any
 
 from generation.embedded.arm import Pose
-from generation.embedded.birdseye import Birdseye
+from generation.embedded.birdseye import birdseye
 from generation.embedded.cameras import WHOLE, overhead, third_person, visible_rooms
 from generation.embedded.canvas import Canvas, Pixels, shared_canvas
 from generation.embedded.choreography import Choreographer
@@ -16,6 +16,7 @@ from generation.embedded.painter import Painter
 from generation.embedded.physics import Physics
 from generation.embedded.props import LOOKS
 from generation.embedded.timeline import Moment, State, moment, moments_of
+from generation.trail import Trail
 from pbp_core.actions import parse_step
 from pbp_core.task import Task
 
@@ -95,11 +96,11 @@ class Film:
             return self.painter.paint(canvas, camera, rooms, now.state, robot)
 
     @cached_property
-    def _birdseye(self) -> Birdseye:
+    def _birdseye(self) -> Trail:
         poses = [Pose(x, y, yaw) for _, x, y, yaw in self.track()]
         camera = overhead(list(dict.fromkeys(map(self.home.room_at, poses))))
         reach = 1 / camera.matrix[0, 0]
         rooms = [room for room in self.home.rooms.values() if room.floor.grown(reach).contains(camera.eye.tolist())]
         with self.posed(self.moment(0)) as canvas:
             photograph = self.painter.paint(canvas, camera, {room.id: WHOLE for room in rooms}, State({}, {}), ())
-        return Birdseye(camera, rooms, photograph, poses)
+        return birdseye(camera, rooms, photograph, poses)

@@ -186,7 +186,7 @@ def test_other_mistakes(small):
     name = Stored.open(small).recording_ids()[0]
     assert "has no recording 'nobody'" in refusal("render", "nobody", "--data", small)
     assert "ego, third, map" in refusal("render", name, "--views", "top", "--data", small)
-    assert "Choose from: embedded" in refusal("render", name, "--backend", "blender", "--data", small)
+    assert "Choose from: embedded, omnigibson" in refusal("render", name, "--backend", "blender", "--data", small)
     assert "8, 30" in refusal("render", name, "--fps", 25, "--data", small)
     with pytest.raises(ValueError, match="from 1 to 1024"):
         pbp_dataset.frames(name, 0, data=small)

@@ -1,0 +1,34 @@
+"""The releases of OmniGibson that the worker knows, and all in which they differ for it.
+
+3.7.2 is known from reading single files of its repository. Later releases make `Environment` a list of environments,
+and guard every edit of the stage, so they are refused.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+
+class Release(NamedTuple):
+    """`inventory` is the version of bddl that best describes its assets; `files` gives their paths from `gm`."""
+
+    isaac: str
+    inventory: str
+    files: Callable[[Any], dict[str, str]]
+
+
+RELEASES = {
+    "1.1.1": Release(
+        isaac="4.0 or 4.1",
+        inventory="3.5.0",
+        files=lambda gm: {"scenes": f"{gm.DATASET_PATH}/scenes", "robots": gm.ASSET_PATH, "key": gm.KEY_PATH},
+    ),
+    "3.7.2": Release(
+        isaac="4.5",
+        inventory="3.6.0",
+        files=lambda gm: {
+            "scenes": f"{gm.DATA_PATH}/behavior-1k-assets/scenes",
+            "robots": f"{gm.DATA_PATH}/omnigibson-robot-assets",
+            "key": f"{gm.DATA_PATH}/omnigibson.key",
+        },
+    ),
+}

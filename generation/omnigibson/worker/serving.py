@@ -1,0 +1,49 @@
+"""The worker's loop. One process serves one scene, which it loads once."""
+
+import os
+import socket
+import sys
+import traceback
+
+from .readiness import NotReadyError, facts
+from .wire import RecordingError, Wire
+
+
+def serve(descriptor: int) -> None:
+    wire = Wire(socket.socket(fileno=descriptor))
+    found, problem = {}, None
+    try:
+        for name, fact in facts():
+            found[name] = fact
+    except NotReadyError as error:
+        problem = str(error)
+    wire.send({"type": "hello", "facts": found, "problem": problem})
+    try:
+        if not problem:
+            _work(wire)
+    except (EOFError, ConnectionError):
+        pass
+    finally:
+        if omnigibson := sys.modules.get("omnigibson"):
+            omnigibson.cleanup()  # its temporary folder holds decrypted models
+    os._exit(0)  # Isaac's own shutdown can hang
+
+
+def _work(wire: Wire) -> None:
+    from .acting import Actor
+    from .studio import Studio
+
+    studio = None
+    while True:
+        job, _ = wire.receive()
+        try:
+            studio = studio or Studio(job["scene"], job["size"])
+            Actor(studio, job, wire).act()
+        except RecordingError as error:
+            wire.send({"type": "failed", "cause": str(error), "fatal": False})
+        except Exception as error:  # the simulator's state is now unknown
+            traceback.print_exc()
+            wire.send({"type": "failed", "cause": f"{type(error).__name__}: {error}", "fatal": True})
+            return
+        else:
+            wire.send({"type": "done"})

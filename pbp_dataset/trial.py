@@ -1,0 +1,52 @@
+"""`pbp render --check`: trying OmniGibson's set-up, with all that a bug report needs."""
+
+import platform
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+
+from generation.omnigibson.worker.wire import RecordingError
+from generation.rendering import Order, Row
+from pbp_core.errors import UserError
+from pbp_core.layout import WORKSHOP
+from pbp_core.media import OMNIGIBSON
+from pbp_dataset.stored import Stored
+
+SMALL_SCENE = "Rs_int"
+LOG_LINES = 25
+
+
+def trial(stored: Stored, order: Order, ids: Sequence[str]) -> Iterator[str]:
+    """Its lines. The videos are kept apart from the dataset's."""
+    if order.backend != OMNIGIBSON:
+        raise UserError(f"--check tests --backend {OMNIGIBSON}. Add that.")
+    row = stored.recording(ids[0]) if ids else _short(stored)
+    order = replace(order, root=order.root / WORKSHOP / "check")
+    shutil.rmtree(order.root, ignore_errors=True)
+    yield f"{'pbp':<12}{version('pbp')} on Python {platform.python_version()}"
+    session = order.session(row["scene"])
+    yield from (f"{name:<12}{fact}" for name, fact in session.facts.items())
+    yield f"{'log':<12}{session.log}"
+    if session.problem:
+        raise UserError(session.problem)
+    yield f"{'recording':<12}{row['id']} in {row['scene']}: {', '.join(row['actions'])}"
+    began = time.monotonic()
+    try:
+        order.render(row)
+    except RecordingError as error:
+        yield from session.log.read_text(errors="replace").splitlines()[-LOG_LINES:]
+        raise UserError(f"The recording failed: {error}. Put all of the above in a bug report.") from None
+    finally:
+        session.close()
+    yield f"Rendered in {time.monotonic() - began:.0f} s, scene loading included. Look at:"
+    yield from (f"  {order.video(row, view)}" for view in order.views)
+
+
+def _short(stored: Stored) -> Row:
+    """One that moves, picks and places."""
+    rows = stored.rows("pool", "main", ["id", "scene", "actions"])
+    handling = (row for row in rows if any(step.startswith("place") for step in row["actions"]))
+    best = min(handling, key=lambda row: (row["scene"] != SMALL_SCENE, len(row["actions"])), default=None)
+    return stored.recording(best["id"] if best else stored.recording_ids()[0])

@@ -1,0 +1,139 @@
+"""The real worker in OmniGibson's environment, with the double in place of the running simulator."""
+
+import json
+import shutil
+import sys
+
+import av
+import pytest
+from support import pbp, read_json, refusal
+
+import pbp_dataset
+from generation.omnigibson import session, shooting
+from pbp_core.actions import FORMS, parse_step
+from pbp_dataset.stored import Stored
+
+SCENE = "Rs_int"
+
+
+@pytest.fixture(scope="module")
+def pool(default):
+    rows = (row for split in ("main", "direct") for row in Stored.open(default).rows("pool", split))
+    return sorted((row for row in rows if row["scene"] == SCENE), key=lambda row: len(row["actions"]))
+
+
+@pytest.fixture
+def own(default, tmp_path):
+    return shutil.copytree(default, tmp_path / "pbp")
+
+
+@pytest.fixture
+def render(own, simulator):
+    """The worker lives on from test to test, as it does from recording to recording."""
+    options = ["--backend", "omnigibson", "--omnigibson-python", simulator.double, "--data", own]
+    return lambda rows, *more: pbp("render", *(row["id"] for row in rows), *options, *more)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def stop_workers():
+    yield
+    for worker in shooting._sessions.values():
+        worker.close()
+
+
+def kinds_of_step(row):
+    steps = list(map(parse_step, row["actions"]))
+    placings = {(step.link, step.qualifier) for step in steps if step.verb == "place"}
+    return {step.verb for step in steps} | placings
+
+
+def having(pool, verb):
+    return next(row for row in pool if verb in kinds_of_step(row))
+
+
+def test_check_reports_the_set_up_and_renders_apart_from_the_dataset(render, own):
+    result = render([], "--check")
+    assert result.exit_code == 0, result.output
+    assert "omnigibson  1.1.1" in result.stdout
+    assert (len(list(own.glob(".pbp/check/**/*.mp4"))), list(own.glob("videos/*"))) == (3, [])
+
+
+def test_every_primitive_is_acted_out_in_one_loaded_scene(render, pool, own):
+    chosen, left = [], {*FORMS, ("next to", ""), ("on", "corner"), ("in", "bottom")}
+    assert left <= set().union(*map(kinds_of_step, pool))
+    while left:
+        chosen.append(max(pool, key=lambda row: len(kinds_of_step(row) & left) / len(row["actions"])))
+        left -= kinds_of_step(chosen[-1])
+    result = render(chosen, "--views", "map")
+    assert result.exit_code == 0, result.output
+    [log] = own.glob(".pbp/omnigibson/*.log")
+    assert log.read_text().count(f"Loading {SCENE}") == 1
+    assert pbp("verify", "--no-rules", "--data", own).exit_code == 0  # so each step has its frames
+
+
+def test_the_back_ends_never_stand_in_for_each_other(render, pool, own, tmp_path):
+    row, other = pool[:2]
+    assert render([row], "--views", "third").exit_code == render([row]).exit_code == 0
+    path = pbp_dataset.video(row["id"], data=own, backend="omnigibson")
+    with av.open(path) as container:
+        made = json.loads(container.metadata["comment"])
+    assert (made["backend"], made["simulator"], (own / row["video"]).exists()) == ("omnigibson", "1.1.1", False)
+    frames = pbp_dataset.frames(row["id"], 2, data=own, backend="omnigibson")
+    assert (frames.shape, frames[0].std() < 2) == ((2, 512, 512, 3), True)  # the double's pictures are plain
+    for function in pbp_dataset.frames, pbp_dataset.video, pbp_dataset.annotations:
+        with pytest.raises(ValueError, match="omnigibson has not rendered"):
+            function(other["id"], data=own, backend="omnigibson")
+
+    (tmp_path / "eyes.py").write_text("""
+class Eyes:
+    modality = "video"
+    def predict_preference(self, observation):
+        observation.query.frames(1)
+""")
+    run = ["run", f"{tmp_path}/eyes.py:Eyes", "--config", "action", "--setting", "preference", "--limit", 1]
+    run += ["--data", own, "--out", tmp_path / "run"]
+    assert "omnigibson has not rendered" in refusal(*run, "--backend", "omnigibson")
+    assert read_json(tmp_path / "run/run.json")["render"]["backend"] == "omnigibson"
+    assert "holds a run with render" in refusal(*run)
+
+
+@pytest.mark.parametrize(
+    ("fault", "verb", "said"),
+    [
+        ("jammed", "open", "has open = False, not True"),
+        ("floating", "pick up", "is not on "),
+        ("Cooked", "cook", "has cooked = False, not True"),
+        ("ToggledOn", "fill", "has on = both, not True"),
+    ],
+)
+def test_a_recording_that_disagrees_is_reported_and_not_saved(render, pool, own, simulator, fault, verb, said):
+    (simulator.assets / "fault").write_text(fault)
+    result = render([having(pool, verb)], "--views", "map")
+    assert (result.exit_code, "the simulator disagrees" in result.stderr, said in result.stderr) == (1, True, True)
+    assert not (own / "videos").exists()
+
+
+def test_a_hung_or_crashed_worker_loses_only_its_recording(render, pool, own, simulator, monkeypatch):
+    render(pool[3:4], "--views", "map")
+    shooting._sessions[str(simulator.double)]._wire._connection.settimeout(3)
+    monkeypatch.setattr(session, "PARTING_SECONDS", 0.1)
+    (simulator.assets / "fault").write_text("hang,crash")
+    result = render(pool[:3], "--views", "map")
+    hung, crashed = (line for line in result.stderr.splitlines() if line.startswith("FAILED"))
+    assert (pool[0]["id"] in hung, "was silent" in hung) == (True, True)
+    assert (pool[1]["id"] in crashed, "ended with status -6" in crashed) == (True, True)
+    assert {path.name[:16] for path in own.glob("videos/**/*.mp4")} == {pool[2]["id"], pool[3]["id"]}
+
+
+def test_without_the_simulator_it_fails_at_once_and_never_falls_back(own, simulator, tmp_path, monkeypatch):
+    command = ["render", "--limit", 2, "--backend", "omnigibson", "--data", own]
+    assert "needs --omnigibson-python PATH. Install OmniGibson 1.1.1" in refusal(*command)
+    assert "is no program" in refusal(*command, "--omnigibson-python", tmp_path / "python")
+    assert "It has no OmniGibson. Install" in refusal(*command, "--omnigibson-python", sys.executable)
+    assert "It has no Isaac Sim. Install 4.0" in refusal(*command, "--omnigibson-python", simulator.real)
+    assert "ended with status 1" in refusal(*command, "--omnigibson-python", "false")
+    (tmp_path / "omnigibson-3.9.2.dist-info").mkdir()
+    (tmp_path / "omnigibson-3.9.2.dist-info/METADATA").write_text("Name: omnigibson\nVersion: 3.9.2\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert "OmniGibson 3.9.2, which PbP does not support" in refusal(*command, "--omnigibson-python", sys.executable)
+    assert not (own / "videos").exists()
