@@ -19,7 +19,8 @@ run: .venv/base
 	@$(MAKE) --no-print-directory gl
 	@$(BIN)/pbp render $$(head -n 1 runs/reference/action-guess/predictions.jsonl | cut -d '"' -f 4)
 
-test: .venv/dev test-tools
+test:
+	@$(MAKE) --no-print-directory --jobs 3 .venv/dev .venv/omnigibson/ready test-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -51,5 +52,12 @@ $(BIN)/python:
 	@touch $@
 
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable ".[render,models,api,dev]"
+	$(PIP) --editable ".[render,models,api,inspect,lm-eval,dev]"
+	$(PIP) --no-deps bddl==3.6.0  # only its inventories are read
 	@touch $@ .venv/base
+
+# For the contract tests. OmniGibson's pins conflict with ours, and it uses three packages that it does not declare.
+.venv/omnigibson/ready: | $(BIN)/python
+	$(PYTHON) -m venv .venv/omnigibson
+	.venv/omnigibson/bin/python -m pip install --quiet --no-compile omnigibson==1.1.1 $$(grep '^torch==' constraints.txt) tqdm pillow
+	@touch $@

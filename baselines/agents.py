@@ -13,10 +13,11 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from baselines.answering import Learner
-from baselines.reference import Reference
+from baselines.reference import Induction, Reference
 from baselines.settings import SETTINGS
 from pbp_core.catalogue import Catalogue
 from pbp_core.errors import UserError, require_choice
+from pbp_core.layout import IMPORTED
 
 BUILT_IN = {
     "empty": "reference:Empty",
@@ -45,9 +46,14 @@ class AgentClass:
     cls: type
     source: str | None = None
 
-    def refusal(self, setting_name: str) -> str | None:
+    def refusal(self, setting_name: str, config: str = "") -> str | None:
         """Why it cannot do that setting, if it cannot."""
         setting = SETTINGS[setting_name]
+        if config in IMPORTED:
+            if getattr(self.cls, "modality", "text") == "video":
+                return f"{config} has no video, which {self.name} needs. Choose a text agent."
+            if issubclass(self.cls, Learner | Induction):
+                return f"{config} has no closed list of labels to learn or induce, which {self.name} needs."
         if issubclass(self.cls, Learner) and setting_name not in self.cls.settings:
             return f"{self.name} cannot do --setting {setting_name}. Choose from: {', '.join(self.cls.settings)}."
         for method, needed in (("predict_preference", setting.predicts), ("plan", setting.plans)):

@@ -9,6 +9,7 @@ from pbp_core import Observation
 from pbp_core.errors import UserError
 
 LABEL_TOKENS = 48
+SUMMARY_TOKENS = 128
 PLAN_TOKENS = 1024
 LEAST_REPLY_TOKENS = 256
 
@@ -62,7 +63,7 @@ class Learner(OneByOne):
 
 
 def reply_tokens(observation: Observation) -> int:
-    return PLAN_TOKENS if observation.primitives else LABEL_TOKENS
+    return PLAN_TOKENS if observation.primitives else LABEL_TOKENS if observation.choices else SUMMARY_TOKENS
 
 
 def room_for_reply(model: str, prompt: int, wanted: int, context: int) -> int:

@@ -13,7 +13,7 @@ from pbp_core.media import BACKEND
 
 Data = Annotated[str, typer.Option(metavar="DIR", help="The dataset's folder or, for reading, its Hub id.")]
 Backend = Annotated[str, typer.Option(metavar="NAME", help="What draws the videos: embedded or omnigibson.")]
-Config = Annotated[str, typer.Option(metavar="LEVEL", help="action, option or sequence.", show_default=False)]
+Config = Annotated[str, typer.Option(metavar="LEVEL", help="action, option, sequence or tidybot.", show_default=False)]
 Split = Annotated[str, typer.Option(metavar="NAME", help="test, shot_N, direct, train or validation.")]
 Agent = Annotated[str, typer.Argument(help="A built-in agent's name, or file.py:Class.")]
 Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="A seeded sample, spread over the labels.")]

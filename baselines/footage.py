@@ -5,12 +5,13 @@ from typing import Any
 
 from baselines.run_folder import RunFolder
 from generation.rendering import provenance
+from pbp_core.errors import UserError
 from pbp_dataset.pixels import Pixels
 
 
 @dataclass(frozen=True)
 class RunFootage:
-    """Looking at it is noted in the run's folder."""
+    """Looking at it is noted in the run's folder. A recording that has no video has no `id` here."""
 
     pixels: Pixels
     folder: RunFolder
@@ -21,6 +22,8 @@ class RunFootage:
         return self.pixels.backend
 
     def frames(self, count: int, view: str) -> Any:
+        if not self.id:
+            raise UserError("tidybot has no video, so its demonstrations have no frames. Use their `actions`.")
         frames = self.pixels.frames(self.id, count, view)
         self.folder.note_render(provenance(self.pixels.backend, self.pixels.fps))
         return frames

@@ -1,6 +1,6 @@
 """The paper's whole grid of experiments, and our blind settings beside it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from baselines.settings import SETTINGS
 from pbp_core.layout import DEFAULT_SHOTS, SHOTS
@@ -10,9 +10,9 @@ LABEL_SETTINGS = ("preference", "preference-blind")
 SHOT_SETTINGS = (*LABEL_SETTINGS, "two-stage", "two-stage-blind")
 
 
-def cells() -> Iterator[tuple[str, str, str]]:
+def cells(levels: Sequence[str] = LEVELS) -> Iterator[tuple[str, str, str]]:
     """Config, split and setting."""
-    for level in LEVELS:
+    for level in levels:
         yield from ((level, "test", setting) for setting in SETTINGS)
         yield from ((level, split, setting) for split in ("shot_0", "direct") for setting in LABEL_SETTINGS)
         for shots in SHOTS:

@@ -28,8 +28,9 @@ def as_words(recording: Demonstration) -> str:
 
 
 def prompt_for(observation: Observation, show: Callable[[Demonstration], str] | None = None) -> str:
-    show = show or (as_steps if observation.primitives else as_words)
-    name = "plan" if observation.primitives else "watched" if observation.query else "blind"
+    show = show or (as_words if observation.choices else as_steps)
+    labelling = "watched" if observation.query else "blind" if observation.choices else "summary"
+    name = "plan" if observation.primitives else labelling
     return str(_TEMPLATES[name].render(**vars(observation), show=show))
 
 

@@ -1,4 +1,4 @@
-# The slots and their order are those of the paper's appendix D; the words are ours. The blind prompt is our addition.
+# The slots and their order are those of the paper's appendix D; the words are ours. `blind` and `summary` are additions.
 # `show(recording)` is a recording's steps or, for a video agent, its video.
 watched: |-
   You are a household robot that works out how its user likes things done.
@@ -31,6 +31,20 @@ blind: |-
   {{ scene_description }}
   New request: {{ instruction }}
   Which preference applies to the new request? Reply with one preference from the list, and nothing else.
+
+# Stage one where there is no list of labels.
+summary: |-
+  You are a household robot that works out how its user likes things done.
+  {% for demonstration in demonstrations %}
+
+  Earlier request {{ loop.index }}: {{ demonstration.instruction }}
+  How the user had it done: {{ show(demonstration) }}
+  {% endfor %}
+
+  You are now in this scene:
+  {{ scene_description }}
+  New request: {{ instruction }}
+  Sum up in one sentence which kinds of thing the user puts where. Reply with that sentence, and nothing else.
 
 plan: |-
   You are a household robot that does things the way its user likes them done.

@@ -15,6 +15,7 @@ from pbp_core.description import read_description
 from pbp_core.instructions import Request, read_request
 from pbp_core.preferences import Preference
 from pbp_core.reading import read_preference
+from pbp_core.tidying import Tidying
 from pbp_core.world import World
 
 RANDOM_PLAN_STEPS = 15
@@ -60,11 +61,12 @@ class Empty(Reference):
 class Chance(Reference):
     """Any of the level's labels; well-formed steps on random things of the scene."""
 
-    def predict_preference(self, observation: Observation) -> str:
-        return self.rng(observation).choice(observation.choices or ())
+    def predict_preference(self, observation: Observation) -> str | None:
+        return self.rng(observation).choice(observation.choices) if observation.choices else None
 
     def plan(self, observation: Observation) -> list[str]:
-        rng, things = self.rng(observation), list(self.asked(observation)[1].things)
+        rng, imported = self.rng(observation), Tidying.read(observation.scene_description or "")
+        things = list((imported.world() if imported else self.asked(observation)[1]).things)
         length = len(observation.demonstrations[0].actions or ()) if observation.demonstrations else RANDOM_PLAN_STEPS
         return [str(self._step(rng, things)) for _ in range(length)]
 
@@ -84,7 +86,9 @@ class Copy(Reference):
         return self.rng(observation).choice(observation.demonstrations)
 
     def predict_preference(self, observation: Observation) -> str | None:
-        shown = self.shown_in(self.choose(observation), observation) if observation.demonstrations else None
+        if not observation.demonstrations or not observation.choices:
+            return None
+        shown = self.shown_in(self.choose(observation), observation)
         return shown.label if shown else None
 
     def plan(self, observation: Observation) -> Sequence[str] | None:
@@ -119,10 +123,13 @@ class Guess(Reference):
         request, world = self.asked(observation)
         return [rival for rival in request.topic.preferences if feasible(world, rival)]
 
-    def predict_preference(self, observation: Observation) -> str:
-        return self.believed(observation).label
+    def predict_preference(self, observation: Observation) -> str | None:
+        return self.believed(observation).label if observation.choices else None
 
     def plan(self, observation: Observation) -> list[str]:
+        if imported := Tidying.read(observation.scene_description or ""):
+            rng = self.rng(observation)
+            return imported.plan({name: rng.choice(imported.receptacles) for name in imported.objects})
         return self.planned(observation, self.believed(observation))
 
 

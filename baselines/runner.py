@@ -15,16 +15,15 @@ from baselines.footage import RunFootage
 from baselines.ranks import current_ranks
 from baselines.run_folder import RunFolder
 from baselines.sampling import sample
-from baselines.settings import SETTINGS, Observer, Row
+from baselines.settings import SETTINGS, Observer, Row, require_job
 from baselines.stages import Stages
 from generation.rendering import provenance
-from pbp_core.errors import UserError, require_choice
+from pbp_core.errors import UserError
 from pbp_core.media import BACKEND, FPS, require_options
-from pbp_core.preferences import LEVELS
 from pbp_dataset.pixels import Pixels
 from pbp_dataset.stored import Stored
 from pbp_metric.labels import LabelReader
-from pbp_metric.scoring import require_plannable, score
+from pbp_metric.scoring import score
 
 # These change how fast answers come, not what they are, so a run may be resumed with others.
 PACE = ("batch_size", "concurrency", "retries", "workers")
@@ -48,22 +47,19 @@ class Runner:
 
     def run(self, config: str, split: str, setting_name: str, limit: int | None, out: Path) -> dict[str, Any] | None:
         """Answer what `out` does not yet hold. The first process returns the scores."""
-        require_choice("config", config, LEVELS)
-        require_choice("setting", setting_name, SETTINGS)
+        require_job(self.stored, config, split, setting_name)
         setting, folder, catalogue = SETTINGS[setting_name], RunFolder(out), self.stored.catalogue
-        if setting.plans:
-            require_plannable(split)
-        if refusal := self.agent_class.refusal(setting_name):
+        if refusal := self.agent_class.refusal(setting_name, config):
             raise UserError(refusal)
         rows = sample(list(self.stored.rows(config, split)), limit)
         ranks = current_ranks()
         described = self._described(folder, {"config": config, "split": split, "setting": setting_name, "limit": limit})
+        modality = getattr(self.agent, "modality", "text")
+        observer = Observer.of(catalogue, config, modality, partial(RunFootage, self.pixels, folder))
         if ranks.index == 0:
             folder.begin(described, self.agent_class.source)
         ranks.wait_for_all()
 
-        choices = tuple(preference.label for preference in catalogue.preferences_of(config))
-        observer = Observer(choices, getattr(self.agent, "modality", "text"), partial(RunFootage, self.pixels, folder))
         if isinstance(self.agent, Learner) and not folder.finished:
             self._teach(described, observer, rows[0])
         with folder.journal() as note:

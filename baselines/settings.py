@@ -7,7 +7,12 @@ from importlib.resources import files
 from typing import Any, Literal
 
 from pbp_core import Demonstration, Observation
+from pbp_core.catalogue import Catalogue
+from pbp_core.errors import UserError, require_choice
+from pbp_core.layout import IMPORTED
 from pbp_core.observation import Footage, with_footage
+from pbp_dataset.stored import Stored
+from pbp_metric.scoring import require_plannable
 
 Row = Mapping[str, Any]
 
@@ -36,15 +41,33 @@ SETTINGS = {
     "two-stage-blind": Setting("blind", plans=True),
     "two-stage-gt": Setting("true", plans=True),
 }
+WITHOUT_LABELS = ("end-to-end", "two-stage-blind", "two-stage-gt")
+
+
+def require_job(stored: Stored, config: str, split: str, setting: str) -> None:
+    stored.require_points(config, split)
+    require_choice("setting", setting, SETTINGS)
+    if SETTINGS[setting].plans:
+        require_plannable(split)
+    if config in IMPORTED and setting not in WITHOUT_LABELS:
+        cause = f"{config} has no closed list of labels, which --setting {setting} needs"
+        raise UserError(f"{cause}. Choose from: {', '.join(WITHOUT_LABELS)}.")
 
 
 @dataclass(frozen=True)
 class Observer:
-    """`footage` gives a recording's pixels from its id."""
+    """`footage` gives a recording's pixels from its id. Without `choices`, a preference is free text."""
 
-    choices: tuple[str, ...]
+    choices: tuple[str, ...] | None
     modality: str
     footage: Callable[[str], Footage]
+
+    @classmethod
+    def of(cls, catalogue: Catalogue, config: str, modality: str, footage: Callable[[str], Footage]) -> "Observer":
+        if config in IMPORTED and modality == "video":
+            raise UserError(f"{config} has no video. Choose a text agent.")
+        labels = tuple(preference.label for preference in catalogue.preferences_of(config))
+        return cls(labels or None, modality, footage)
 
     def for_label(self, row: Row, setting: Setting) -> Observation:
         if setting.label == "blind":
@@ -81,7 +104,9 @@ class Observer:
 
     def _show(self, recording: Row, instruction: str | None = None, preference: str | None = None) -> Demonstration:
         actions = tuple(recording["actions"]) if self.modality == "text" else None
-        return with_footage(self.footage(recording["id"]), Demonstration(instruction, actions, preference))
+        return with_footage(
+            self.footage(recording["id"] if recording["video"] else ""), Demonstration(instruction, actions, preference)
+        )
 
 
 @cache

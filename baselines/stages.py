@@ -10,8 +10,10 @@ from baselines.settings import Observer, Row, Setting
 from pbp_core import Observation
 from pbp_core.errors import UserError
 from pbp_core.progress import progress
+from pbp_core.task import Task, is_imported
 from pbp_metric.labels import LabelReader
-from pbp_metric.plans import read_plan
+from pbp_metric.naming import read_named_plan
+from pbp_metric.replies import without_reasoning
 
 METHODS = {"preference": "predict_preference", "actions": "plan"}
 FAILURES_IN_A_ROW = 12
@@ -45,7 +47,7 @@ class Stages:
                 if answer.failure:
                     self.last_failure = answer.failure
                 else:
-                    self._keep(rows[index]["id"], key, answer)
+                    self._keep(rows[index], key, answer)
                 if failures == FAILURES_IN_A_ROW:
                     return
                 advance(1)
@@ -62,10 +64,11 @@ class Stages:
         # Not `map`, which would take an agent's own StopIteration for the end of the work.
         return enumerate(Answer(getattr(self.agent, METHODS[key])(observation)) for observation in observations)
 
-    def _keep(self, row_id: str, key: str, answer: Answer) -> None:
+    def _keep(self, row: Row, key: str, answer: Answer) -> None:
+        row_id = row["id"]
         before = self.done.get(row_id, {"id": row_id})
         prediction = before | {
-            key: self._parsed(key, answer.reply),
+            key: self._parsed(row, key, answer.reply),
             "reply": before.get("reply", {}) | {key: answer.reply},
         }
         if answer.usage:
@@ -73,12 +76,18 @@ class Stages:
         self.done[row_id] = prediction
         self.note(prediction)
 
-    def _parsed(self, key: str, reply: Any) -> Any:
+    def _parsed(self, row: Row, key: str, reply: Any) -> Any:
         if key == "preference":
             if not isinstance(reply, str | None):
                 raise UserError(f"`predict_preference` returned a {type(reply).__name__}. Return text or None.")
-            return self.reader.read(reply)
+            return parsed_label(reply, self.observer, self.reader)
         is_steps = isinstance(reply, list | tuple) and all(isinstance(step, str) for step in reply)
         if not is_steps and not isinstance(reply, str | None):
             raise UserError(f"`plan` returned {str(reply)[:60]!r}. Return text, a list of text, or None.")
-        return [str(step) for step in read_plan(reply)]
+        names = Task.from_json(row["world"]).names if is_imported(row["world"]) else {}
+        return [str(step) for step in read_named_plan(reply, names)]
+
+
+def parsed_label(reply: str | None, observer: Observer, reader: LabelReader) -> str | None:
+    """Where there is no list of labels, the reply is a summary, and is passed on as it is."""
+    return reader.read(reply) if observer.choices else without_reasoning(reply or "") or None

@@ -8,7 +8,6 @@ from generation.pool import Pool
 from generation.recipe import Recipe
 from generation.recording import Recording, Row
 from pbp_core.catalogue import Catalogue
-from pbp_core.preferences import LEVELS
 
 
 @dataclass(frozen=True)
@@ -17,6 +16,10 @@ class Benchmark:
     recipe: Recipe
     points: dict[str, dict[str, list[Point]]]
     pool: dict[str, list[Recording]]
+
+    @property
+    def configs(self) -> list[str]:
+        return [*self.points, "pool", "preferences"]
 
     def rows(self, config: str, split: str) -> Iterator[Row]:
         if config == "preferences":
@@ -33,7 +36,7 @@ def generate(catalogue: Catalogue, recipe: Recipe, progress: Callable[[int], Non
     recipe.check(catalogue)
     points: dict[str, dict[str, list[Point]]] = {}
     recordings: dict[str, list[Recording]] = {"main": [], "direct": []}
-    for level in LEVELS:
+    for level in catalogue.levels:
         pool = Pool(catalogue, recipe, level, progress)
         points[level] = make_points(pool)
         recordings["main"] += pool.main

@@ -7,9 +7,12 @@ from random import Random
 
 from generation.pool import Pool
 from generation.recording import Recording, Row
+from pbp_core.errors import UserError
 from pbp_core.layout import DEFAULT_SHOTS, SHOTS
 from pbp_core.preferences import Preference, contradict
 from pbp_core.scenes import home_of
+
+ATTEMPTS = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +94,7 @@ def _compatible(target: Preference, labels: Sequence[Preference], count: int, rn
 
     A topic is drawn as often as it is the target's, so that how common a label is does not mark it as related.
     """
-    while True:
+    for _ in range(ATTEMPTS):
         chosen = [target]
         for _ in range(count):
             topic = rng.choice(labels).topic
@@ -102,3 +105,4 @@ def _compatible(target: Preference, labels: Sequence[Preference], count: int, rn
             chosen.append(rival)
         else:
             return chosen[1:]
+    raise UserError(f"Too few topics can stand beside `{target.label}` as {count} unrelated labels. Add topics.")

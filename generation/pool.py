@@ -61,7 +61,8 @@ class Pool:
         hosts = [host for host in self.hosts.values() if preference in host.rivals]
         testable = [host for host in hosts if host.spacious and self._has_companions(host.scene, preference)]
         if len({home_of(host.scene) for host in testable}) < MIN_HOMES:
-            raise UserError(f"Fewer than {MIN_HOMES} homes can host `{preference.label}`. Choose commoner furniture.")
+            cause = f"Fewer than {MIN_HOMES} homes can host `{preference.label}` and two more topics of its level"
+            raise UserError(f"{cause}. Choose commoner furniture, or add topics.")
         for role, count in quota._asdict().items():
             for host in islice(_deal(testable if role == "test" else hosts, rng), count):
                 twins = self.recipe.related_among(DEFAULT_SHOTS) if role == "test" else 0

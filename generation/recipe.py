@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pbp_core.catalogue import Catalogue
 from pbp_core.errors import UserError
 from pbp_core.layout import SHOTS
-from pbp_core.preferences import LEVELS, Preference
+from pbp_core.preferences import Preference
 
 MIN_HOMES = 3
 MAX_RECORDINGS = 300_000
@@ -48,10 +48,10 @@ class Recipe:
         return 2 if shots == max(SHOTS) else min(1, shots)
 
     def quotas(self, catalogue: Catalogue, level: str) -> dict[Preference, Quota]:
-        preferences = catalogue.preferences_of(level)
+        preferences, levels = catalogue.preferences_of(level), catalogue.levels
         self.rng(level, "remainders").shuffle(preferences)
-        totals = _shares(_shares(self.recordings, LEVELS)[LEVELS.index(level)], preferences)
-        tests = _shares(_shares(self.test_points, LEVELS)[LEVELS.index(level)], preferences)
+        totals = _shares(_shares(self.recordings, levels)[levels.index(level)], preferences)
+        tests = _shares(_shares(self.test_points, levels)[levels.index(level)], preferences)
         return {p: _quota(total, test) for p, total, test in zip(preferences, totals, tests, strict=True)}
 
     def check(self, catalogue: Catalogue) -> None:
@@ -60,8 +60,8 @@ class Recipe:
             raise UserError(f"--related must be between 1 and {max(SHOTS)}, or all.")
         if self.recordings > MAX_RECORDINGS:
             raise UserError(f"A build is held in memory, so --recordings may be at most {MAX_RECORDINGS}.")
-        labels = max(len(catalogue.preferences_of(level)) for level in LEVELS)
-        per_label = len(LEVELS) * labels
+        labels = max(len(catalogue.preferences_of(level)) for level in catalogue.levels)
+        per_label = len(catalogue.levels) * labels
         if self.test_points < per_label:
             raise UserError(f"Every label must occur in test, so use --test-points {per_label} or more.")
         # A query needs its related demonstrations from other homes, and a label's homes are dealt in turn.

@@ -1,12 +1,15 @@
 """Commands that make and check the dataset."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from baselines.command import Data
-from pbp_core.errors import UserError
+from pbp_core.errors import UserError, require_choice
+
+if TYPE_CHECKING:
+    from generation.custom.file import CatalogueFile
 
 RELATED_HELP = "How many demonstrations show the target. By default one, and two out of five."
 
@@ -16,6 +19,7 @@ def build(
     recordings: Annotated[int, typer.Option(metavar="N", help="Over the three levels.")] = 15_000,
     test_points: Annotated[int, typer.Option(metavar="N", help="Over the three levels.")] = 5_000,
     related: Annotated[str | None, typer.Option(metavar="N|all", help=RELATED_HELP)] = None,
+    catalogue: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own topics, as YAML.")] = None,
     data: Data = "pbp",
 ) -> None:
     """Build the dataset, and lay the metric's script beside it."""
@@ -23,11 +27,40 @@ def build(
     from pbp_dataset import export
 
     folder = Path(data).expanduser()
-    manifest = export.build(folder, Recipe(seed, recordings, test_points, _related(related)))
+    recipe, custom = Recipe(seed, recordings, test_points, _related(related)), _custom(catalogue) if catalogue else None
+    manifest = export.build(folder, recipe, custom)
     lay_metric(folder)
     typer.echo(f"Built {recordings} recordings and {test_points} test points in {folder}. Fingerprints:")
     for config, fingerprint in manifest.fingerprints.items():
         typer.echo(f"  {config:<12}{fingerprint}")
+
+
+def _custom(path: Path) -> "CatalogueFile":
+    from generation.custom.file import CatalogueFile
+    from generation.custom.rehearsal import entry_of
+    from pbp_metric.labels import confusable
+
+    file = CatalogueFile(path)
+    for label, read in confusable(file.catalogue.preferences):
+        cause = f"in a reply it cannot be told apart from {read!r}" if read else "in a reply it would not be read"
+        raise entry_of(file.place, file.catalogue.preferences[label]).error(f"{cause}. Rename it.")
+    return file
+
+
+def import_(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="tidybot")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Its benchmark/scenarios.yml.")],
+    data: Data = "pbp",
+) -> None:
+    """Add real people's preferences to a built dataset, as a config of their own."""
+    from generation.tidybot import read_scenarios
+    from pbp_core.layout import IMPORTED
+    from pbp_dataset.importing import add_config
+
+    require_choice("source", source, IMPORTED)
+    rows = read_scenarios(file)
+    fingerprint = add_config(Path(data).expanduser(), source, rows)
+    typer.echo(f"Imported {len(rows)} scenarios as the config {source}, split test. Fingerprint: {fingerprint}")
 
 
 def lay_metric(folder: Path) -> None:

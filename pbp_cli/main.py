@@ -1,7 +1,7 @@
 """The `pbp` command."""
 
 from baselines.command import new_app, politely, run
-from pbp_cli.dataset import build
+from pbp_cli.dataset import build, import_
 from pbp_cli.grid import grid
 from pbp_cli.hub import pull, push
 from pbp_cli.render import render
@@ -10,5 +10,5 @@ from pbp_cli.verify import verify
 from pbp_cli.view import view
 
 app = new_app(help="PbP: a benchmark for planning with personalized preferences.", no_args_is_help=True)
-for command in (build, run, grid, score, report, render, view, verify, push, pull):
-    app.command()(politely(command))
+for command in (build, run, grid, score, report, render, view, verify, push, pull, import_):
+    app.command(command.__name__.rstrip("_"))(politely(command))

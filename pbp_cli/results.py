@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from baselines.command import Config, Data, Split
-from pbp_core.errors import require_choice
 
 
 def score(
@@ -21,14 +20,13 @@ def score(
     data: Data = "pbp",
 ) -> None:
     """Score predictions that were made elsewhere."""
-    from pbp_core.preferences import LEVELS
     from pbp_dataset.stored import Stored
     from pbp_metric.display import as_text
     from pbp_metric.prediction_file import score_file
     from pbp_metric.scoring import ROW_COLUMNS
 
-    require_choice("config", config, LEVELS)
     stored = Stored.open(data)
+    stored.require_points(config, split)
     rows = list(stored.rows(config, split, ["id", *ROW_COLUMNS]))
     scores = score_file(file, rows, split, list(stored.catalogue.preferences), partial)
     title = f"PARTIAL score, on {scores['count']} of the {len(rows)} rows of" if "partial" in scores else "Score on"

@@ -48,9 +48,7 @@ def _rules_broken(stored: "Stored") -> bool:
         _report(f"Rule {verdict.rule.number}, {verdict.rule.name}: {result}{note}", verdict.violations[:SHOWN])
         broken |= bool(verdict.violations)
     if not built.full_size:
-        typer.echo(
-            "Not of the default size, so the limits on coverage, plan length and the classifier were not applied."
-        )
+        typer.echo("Not the default size and catalogue, so coverage, plan length and the classifier have no limits.")
     return broken
 
 

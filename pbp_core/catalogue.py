@@ -12,7 +12,7 @@ from pydantic import Field
 from pbp_core.actions import kind_of
 from pbp_core.chores import Chore, ChoreName
 from pbp_core.goals import Entry, Goal, Put, PutInRoom
-from pbp_core.preferences import Preference, Topic
+from pbp_core.preferences import LEVELS, Preference, Topic
 from pbp_core.world import Thing
 
 DATA_FILES = ("furniture", "objects", "wording", "action", "option", "sequence")
@@ -71,6 +71,11 @@ class Catalogue(Entry):
     @cached_property
     def preferences(self) -> dict[str, Preference]:
         return {p.label: p for topic in self.all_topics.values() for p in topic.preferences}
+
+    @cached_property
+    def levels(self) -> tuple[str, ...]:
+        """A user's catalogue need not have all three."""
+        return tuple(level for level in LEVELS if self.topics_of(level))
 
     def topics_of(self, level: str) -> list[Topic]:
         return [topic for topic in self.all_topics.values() if topic.level == level]

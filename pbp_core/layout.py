@@ -22,6 +22,8 @@ SPLITS: dict[str, tuple[str, ...]] = {
     "pool": ("main", "direct"),
     "preferences": ("main",),
 }
+TIDYBOT = "tidybot"
+IMPORTED = {TIDYBOT: ("test",)}
 
 
 class Fingerprint:
@@ -40,6 +42,6 @@ class Fingerprint:
     @classmethod
     def of(cls, config: str, rows: Callable[[str, str], Iterable[Mapping[str, Any]]]) -> str:
         fingerprint = cls()
-        for split in SPLITS[config]:
+        for split in (SPLITS | IMPORTED)[config]:
             fingerprint.add(split, rows(config, split))
         return str(fingerprint)

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pbp_core.actions import Step
 from pbp_core.conditions import Check, Condition, Fact, all_hold
@@ -14,6 +14,11 @@ from pbp_core.world import Thing, World
 WORLD_FORMAT = 1
 _CARRIERS = frozenset(("on", "in"))
 _CHANGE_NOTHING = ("move to", "rotate to")
+
+
+def is_imported(world: object) -> bool:
+    """Without the cost of parsing it."""
+    return isinstance(world, str) and '"names":' in world
 
 
 @dataclass(frozen=True)
@@ -45,25 +50,31 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Task:
-    """`checks` lists each group of facts once. A condition is a check's index, then that of the one it follows."""
+    """`checks` lists each group of facts once. A condition is a check's index, then that of the one it follows.
+
+    Only an imported scenario has `names`, the free text behind its ids. Its preference is free text too.
+    """
 
     world: World
     checks: Sequence[Check]
     rivals: Mapping[str, Sequence[Sequence[int]]]
+    names: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, world: World, rivals: Mapping[str, Sequence[Condition]]) -> "Task":
+    def of(
+        cls, world: World, rivals: Mapping[str, Sequence[Condition]], names: Mapping[str, str] | None = None
+    ) -> "Task":
         index: dict[Check, int] = {}
         numbered = {
             label: [[index.setdefault(check, len(index)) for check in condition if check] for condition in conditions]
             for label, conditions in rivals.items()
         }
-        return cls(world, list(index), numbered)
+        return cls(world, list(index), numbered, names or {})
 
     def to_json(self) -> str:
         things = [thing.to_data() for thing in self.world.things.values()]
         data = {"format": WORLD_FORMAT, "things": things, "checks": self.checks, "rivals": self.rivals}
-        return json.dumps(data, separators=(",", ":"))
+        return json.dumps(data | ({"names": self.names} if self.names else {}), separators=(",", ":"))
 
     @classmethod
     def from_json(cls, text: str) -> "Task":
@@ -71,7 +82,7 @@ class Task:
         if data["format"] != WORLD_FORMAT:
             raise UserError(f"This row's world has format {data['format']}, which needs a newer PbP. Upgrade it.")
         checks = [tuple(map(Fact._make, check)) for check in data["checks"]]
-        return cls(World(map(Thing.from_data, data["things"])), checks, data["rivals"])
+        return cls(World(map(Thing.from_data, data["things"])), checks, data["rivals"], data.get("names", {}))
 
     def execute(self, plan: Iterable[Step | str]) -> Outcome:
         """Run `plan` on a copy of the world. A string stands for a step that could not be read."""

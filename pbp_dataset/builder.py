@@ -31,6 +31,7 @@ _POINT = {
     "video": _TEXT,
     "world": _TEXT,
 }
+POINT_FEATURES = Features(_POINT)
 _OTHER_FEATURES = {
     "pool": {name: feature for name, feature in _POINT.items() if name not in ("demonstrations", "related")},
     "preferences": dict.fromkeys(("preference", "level", "topic", "description"), _TEXT),

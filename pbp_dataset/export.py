@@ -8,6 +8,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from generation.benchmark import Benchmark, generate
+from generation.custom.file import CatalogueFile
 from generation.recipe import Recipe
 from pbp_core.catalogue import default_catalogue
 from pbp_core.files import write_text
@@ -18,17 +19,18 @@ from pbp_dataset.folder import editing, publish
 from pbp_dataset.manifest import Manifest, table_path
 
 
-def build(folder: Path, recipe: Recipe) -> Manifest:
+def build(folder: Path, recipe: Recipe, custom: CatalogueFile | None = None) -> Manifest:
     """Build into `folder`. Readers see the previous build, whole, until the new README replaces the old."""
-    catalogue = default_catalogue()
+    catalogue = custom.catalogue if custom else default_catalogue()
     recipe.check(catalogue)
     staging = folder / WORKSHOP / "staging"
     with editing(folder):
         with progress("Recording", recipe.recordings) as advance:
-            benchmark = generate(catalogue, recipe, advance)
+            benchmark = custom.generate(recipe, advance) if custom else generate(catalogue, recipe, advance)
         shutil.rmtree(staging, ignore_errors=True)
         staging.mkdir()
         manifest = _stage(benchmark, staging)
+        manifest.custom = catalogue.model_dump() != default_catalogue().model_dump()
         for path in manifest.paths:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (staging / path).replace(folder / path)
@@ -39,8 +41,9 @@ def build(folder: Path, recipe: Recipe) -> Manifest:
 
 def _stage(benchmark: Benchmark, staging: Path) -> Manifest:
     fingerprints, files = {}, {}
-    with progress("Writing", sum(map(len, SPLITS.values()))) as advance:
-        for config, splits in SPLITS.items():
+    with progress("Writing", sum(len(SPLITS[config]) for config in benchmark.configs)) as advance:
+        for config in benchmark.configs:
+            splits = SPLITS[config]
             builder = Pbp(benchmark, config_name=config, cache_dir=str(staging / "builder"))
             fingerprint = Fingerprint()
             for split in splits:

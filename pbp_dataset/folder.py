@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from pbp_core.errors import UserError
 from pbp_core.files import write_bytes, write_text
-from pbp_core.layout import WORKSHOP
+from pbp_core.layout import IMPORTED, WORKSHOP
 from pbp_dataset import card
 from pbp_dataset.manifest import README, Manifest
 
@@ -34,8 +34,19 @@ def manifest_in(folder: Path) -> Manifest | None:
 
 
 def publish(folder: Path, manifest: Manifest) -> None:
-    """With its files in place, one rename switches every reader to `manifest`. Then the files it outdates go."""
+    """With its files in place, one rename switches every reader to `manifest`. Then the files it outdates go.
+
+    Imported configs that `manifest` lacks are added to it.
+    """
     previous = manifest_in(folder)
+    for config in IMPORTED:
+        if (
+            previous
+            and config in previous.files
+            and all((folder / p).exists() for p in previous.files[config].values())
+        ):
+            manifest.files.setdefault(config, previous.files[config])
+            manifest.fingerprints.setdefault(config, previous.fingerprints[config])
     write_bytes(folder / card.CLIP, card.clip().read_bytes())
     write_text(folder / README, card.render_card(folder, manifest))
     for path in previous.paths - manifest.paths if previous else ():

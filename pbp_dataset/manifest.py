@@ -31,6 +31,7 @@ class Manifest(BaseModel):
     catalogue: _File
     fingerprints: dict[_Word, _Word]
     files: dict[_Word, dict[_Word, _File]]
+    custom: bool = False  # whether the catalogue is a user's
     renders: _File | None = None  # on the Hub, the index of what the archives hold
 
     @classmethod
@@ -62,7 +63,8 @@ class Manifest(BaseModel):
             {"config_name": config, "data_files": [{"split": split, "path": path} for split, path in splits.items()]}
             for config, splits in self.files.items()
         ]
-        return {"configs": configs, "pbp": self.model_dump(exclude={"files", *["renders"] * (not self.renders)})}
+        unset = [name for name in ("custom", "renders") if not getattr(self, name)]
+        return {"configs": configs, "pbp": self.model_dump(exclude={"files", *unset})}
 
     @property
     def paths(self) -> set[str]:

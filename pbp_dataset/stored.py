@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from pbp_core.catalogue import Catalogue
 from pbp_core.errors import UserError, require_choice
-from pbp_core.layout import PLAYABLE
+from pbp_core.layout import IMPORTED, PLAYABLE
 from pbp_dataset.manifest import README, Manifest
 
 _PART = r"\w([\w.-]{0,94}\w)?"
@@ -69,9 +69,16 @@ class Stored:
         return Path(self.name, path)
 
     def require(self, config: str, split: str | None) -> None:
+        if config in IMPORTED and config not in self.manifest.files:
+            raise UserError(f"{self.name} has no config {config} yet. Run `pbp import {config} FILE` first.")
         require_choice("config", config, self.manifest.files)
         if split is not None:
             require_choice("split", split, self.manifest.files[config])
+
+    def require_points(self, config: str, split: str) -> None:
+        if config not in IMPORTED:
+            require_choice("config", config, self.point_configs)
+        self.require(config, split)
 
     def rows(self, config: str, split: str, columns: Sequence[str] | None = None) -> Iterator[dict[str, Any]]:
         self.require(config, split)
@@ -90,6 +97,10 @@ class Stored:
         table, positions = self._pool()
         position = positions.get(str(recording_id).strip().lower())
         if position is None:
+            for config in IMPORTED.keys() & self.manifest.files.keys():
+                rows = self.rows(config, "test", ["id", "demonstrations"])
+                if any(shown["id"] == recording_id for row in rows for shown in (row, *row["demonstrations"])):
+                    raise UserError(f"{recording_id} is of the config {config}, which has no video.")
             raise UserError(f"{self.name} has no recording {recording_id!r}. Take an id from a row or demonstration.")
         row: dict[str, Any] = table.slice(position, 1).to_pylist()[0]
         return row

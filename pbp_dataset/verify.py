@@ -21,7 +21,8 @@ def as_build(stored: Stored) -> Build:
     manifest = stored.manifest
     arguments: dict[str, Any] = manifest.recipe
     recipe = Recipe(**arguments)
-    return Build(stored.catalogue, recipe, manifest.fingerprints, stored.rows, manifest.revision, recipe.full_size)
+    full_size = recipe.full_size and not manifest.custom
+    return Build(stored.catalogue, recipe, manifest.fingerprints, stored.rows, manifest.revision, full_size)
 
 
 def verify(build: Build) -> Iterator[Verdict]:

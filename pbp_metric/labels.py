@@ -1,7 +1,7 @@
 """Finding the label that a reply gives as its answer."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -152,3 +152,9 @@ def _negated(words: Sequence[str], mention: _Mention) -> bool:
 @lru_cache(maxsize=64)
 def reader_of(labels: frozenset[str]) -> LabelReader:
     return LabelReader(labels)
+
+
+def confusable(labels: Collection[str]) -> Iterator[tuple[str, str | None]]:
+    """Each label that a plain reply would not be read as, with what it would be read as."""
+    reader = reader_of(frozenset(labels))
+    return ((label, read) for label in labels if (read := reader.read(f"{label}.")) != label)

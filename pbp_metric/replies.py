@@ -12,6 +12,10 @@ _INVISIBLE = re.compile(r"[\ufeff\u200b-\u200d\u2060]|\x1b\[[\d;]*m")
 
 def answer_of(reply: str) -> str:
     """The reply in lower case, without its reasoning."""
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", without_reasoning(reply))).lower()
+
+
+def without_reasoning(reply: str) -> str:
     kept: list[str] = []
     start: int | None = 0
     for tag in _THINK_TAG.finditer(reply):
@@ -27,7 +31,7 @@ def answer_of(reply: str) -> str:
         kept.append(reply[start:])
     answer = "\n".join(kept).strip()
     require_short(len(answer))
-    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", answer)).lower()
+    return answer
 
 
 def require_short(characters: int) -> None:

@@ -11,9 +11,10 @@ import Levenshtein
 
 from pbp_core.catalogue import default_catalogue
 from pbp_core.errors import UserError
-from pbp_core.task import Failure, Task
+from pbp_core.task import Failure, Task, is_imported
 from pbp_metric.intervals import student, wilson
 from pbp_metric.labels import LabelReader, reader_of
+from pbp_metric.naming import read_named_plan
 from pbp_metric.plans import read_plan
 from pbp_metric.steps import Token, with_ids
 
@@ -110,6 +111,10 @@ def _scorer(predictions: Sequence[Any], references: Sequence[Any], labels: froze
         raise UserError("The references must be all labels, all lists of steps, or all dataset rows.")
     # What one prediction gives is scored for all: a row that lacks it has an empty answer.
     given = [key for key in ANSWERS if any(isinstance(p, Mapping) and key in p for p in predictions)] or ANSWERS
+    if imported := sum(is_imported(row.get("world")) for row in references):
+        if "actions" not in given or (imported < len(references) and "preference" in given):
+            raise UserError("tidybot has no closed list of labels, so only `actions` are scored. Give plans.")
+        given = ["actions"]
     needed = {*given, "preference", "world"} if "actions" in given else {*given}
     if missing := sorted({column for row in references for column in needed - row.keys()}):
         raise UserError(f"The reference rows lack {', '.join(missing)}. Pass whole rows of the dataset.")
@@ -153,8 +158,8 @@ def _row(prediction: Any, row: Mapping[str, Any], reader: LabelReader | None, pl
         _label(scored, prediction.get("preference"), row["preference"], reader)
     if planned:
         task = Task.from_json(row["world"])
-        plan = with_ids(_plan(prediction.get("actions")), task.world)
-        _distance(scored, plan, _plan(row["actions"]))
+        plan = with_ids(_plan(prediction.get("actions"), task.names), task.world)
+        _distance(scored, plan, _plan(row["actions"], task.names))
         _execution(scored, plan, task, row["preference"])
     return scored
 
@@ -168,9 +173,9 @@ def _label(scored: RowScore, prediction: Any, reference: str, reader: LabelReade
     return scored
 
 
-def _plan(value: Any) -> list[Token]:
+def _plan(value: Any, names: Mapping[str, str] | None = None) -> list[Token]:
     if isinstance(value, str | None) or (isinstance(value, list | tuple) and {*map(type, value)} <= {str, type(None)}):
-        return read_plan(value)
+        return read_named_plan(value, names or {})
     raise UserError(f"A plan must be text or a list of text, not {str(value)[:60]!r}.")
 
 

@@ -12,7 +12,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from baselines.report.results import CEILING, Result, Results
+from baselines.report.results import CEILING, CONFIGS, Result, Results
 from baselines.report.tables import scaled
 from pbp_core.preferences import LEVELS
 
@@ -51,7 +51,7 @@ def _short(name: str) -> str:
 
 def _distances(results: Results) -> Figure | None:
     runs = [run for run in results.runs if run.key == "levenshtein" and run.split == "test"]
-    levels = [level for level in LEVELS if any(run.level == level for run in runs)]
+    levels = [level for level in CONFIGS if any(run.level == level for run in runs)]
     if not runs:
         return None
     figure, axes = _panels(len(levels), 1.6 + 0.5 * max(sum(run.level == level for run in runs) for level in levels))
@@ -60,6 +60,8 @@ def _distances(results: Results) -> Figure | None:
         places, (means, errors) = range(len(own)), zip(*map(_point, own), strict=True)
         axis.barh(places, means, 0.6, xerr=np.transpose(errors), color="#7aa6d6")
         for agent, marker, colour in (("guess", "D", "#d55e00"), (CEILING, "o", "#0b7a5b")):
+            if agent not in own[0].beside:
+                continue
             scores = [results.reference(agent, run).scores[run.key] for run in own]
             axis.plot(scores, places, marker, color=colour, label=agent, clip_on=False)
         lengths = [fmean(len(row["actions"]) for row in run.rows) for run in own]

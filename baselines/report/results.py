@@ -14,7 +14,7 @@ from baselines.sampling import sample
 from baselines.settings import SETTINGS, Observer, Row
 from baselines.stages import Stages
 from pbp_core.errors import UserError
-from pbp_core.layout import DEFAULT_SHOTS
+from pbp_core.layout import DEFAULT_SHOTS, IMPORTED
 from pbp_core.media import BACKEND
 from pbp_core.preferences import LEVELS
 from pbp_dataset.pixels import Pixels
@@ -24,6 +24,7 @@ from pbp_metric.scoring import RowScore, score_rows, summarise
 
 FLOORS = ("guess", "copy", "nearest")
 CEILING = "induction"
+CONFIGS = (*LEVELS, *IMPORTED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,11 @@ class Result:
         return "levenshtein" if SETTINGS[self.setting].plans else "accuracy"
 
     @property
+    def beside(self) -> tuple[str, ...]:
+        """The reference agents that can take its rows: no rule reads real people's preferences."""
+        return FLOORS if self.level in IMPORTED else (*FLOORS, CEILING)
+
+    @property
     def shots(self) -> int:
         return len(self.rows[0]["demonstrations"])
 
@@ -75,7 +81,7 @@ class Results:
             replace(run, name=f"{run.name} [{folder.path}]") if counts[cell] > 1 else run
             for run, folder, cell in zip(runs, folders, cells, strict=True)
         ]
-        self.runs = sorted(runs, key=lambda run: (LEVELS.index(run.level), list(SETTINGS).index(run.setting)))
+        self.runs = sorted(runs, key=lambda run: (CONFIGS.index(run.level), list(SETTINGS).index(run.setting)))
 
     def _result(self, folder: RunFolder) -> Result:
         folder.scores()
@@ -101,8 +107,9 @@ class Results:
         key = (agent, like.split, like.setting, like.sample)
         if key not in self._references:
             catalogue = self.stored.catalogue
-            choices = tuple(preference.label for preference in catalogue.preferences_of(like.level))
-            observer = Observer(choices, "text", partial(RunFootage, Pixels(self.stored), RunFolder(Path())))
+            observer = Observer.of(
+                catalogue, like.level, "text", partial(RunFootage, Pixels(self.stored), RunFolder(Path()))
+            )
             made = find_agent(agent).make(None, {}, catalogue)
             stages = Stages(made, SETTINGS[like.setting], observer, LabelReader(self._labels), {}, lambda row: None)
             stages.answer(like.rows)

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from baselines.report.results import Result
+from pbp_core.layout import IMPORTED
 
 COLUMNS = {"accuracy": "accuracy", "levenshtein": "distance", "preference_satisfied": "satisfied"}
 
@@ -18,8 +19,9 @@ def summary(runs: Sequence[Result]) -> Iterator[Table]:
     for run in runs:
         groups[f"{run.level}/{run.split}, {run.setting}: {len(run.rows)} rows"].append(run)
     for title, group in groups.items():
-        keys = [key for key in COLUMNS if key in group[0].scores]
-        header = (COLUMNS[key] for key in keys)
+        columns = COLUMNS | ({"preference_progress": "progress"} if group[0].level in IMPORTED else {})
+        keys = [key for key in columns if key in group[0].scores]
+        header = (columns[key] for key in keys)
         table = Table("agent", *header, title=title, title_justify="left", box=box.SIMPLE_HEAD, min_width=len(title))
         for run in group:
             table.add_row(

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import yaml
 
 from baselines.report.results import CEILING, FLOORS, Result, Results
+from pbp_core.layout import IMPORTED
 from pbp_metric.intervals import student
 
 PAPER = yaml.safe_load((files("baselines.report") / "paper.yaml").read_bytes())
@@ -62,7 +63,7 @@ def _scores(results: Results, runs: Sequence[Result], key: str) -> Iterator[list
         below, above = (
             hypot(*(run.scores[f"{key}_ci95"][end] - run.scores[key] for run in group)) / len(group) for end in (0, 1)
         )
-        beside = (sum(results.reference(a, run).scores[key] for run in group) / len(group) for a in (*FLOORS, CEILING))
+        beside = (sum(results.reference(a, run).scores[key] for run in group) / len(group) for a in group[0].beside)
         yield [
             group[0].name,
             group[0].level if len(group) == 1 else "mean of option, sequence",
@@ -71,6 +72,7 @@ def _scores(results: Results, runs: Sequence[Result], key: str) -> Iterator[list
             " + ".join(str(len(run.rows)) for run in group),
             _cell(key, mean, (mean - below, mean + above)),
             *(_cell(key, value) for value in beside),
+            *[""] * (CEILING not in group[0].beside),
             _paper(group) if key == group[0].key else "",
         ]
 
@@ -78,11 +80,13 @@ def _scores(results: Results, runs: Sequence[Result], key: str) -> Iterator[list
 def score_tables(results: Results) -> Iterator[Table]:
     plans = [run for run in results.runs if run.key == "levenshtein"]
     labels = [run for run in results.runs if "accuracy" in run.scores]
+    imported = [run for run in plans if run.level in IMPORTED]
     direct = {(run.name, run.level, run.setting) for run in labels if run.split == "direct"}
     both_ways = [r for r in labels if r.split in ("direct", "test") and (r.name, r.level, r.setting) in direct]
     for name, title, runs, key in [
         ("table1", "Table 1. Edit distance to the reference plan", plans, "levenshtein"),
         ("satisfied", "Plans that satisfy the preference (%)", plans, "preference_satisfied"),
+        ("placed", "TidyBot. Objects placed as the person wanted (%)", imported, "preference_progress"),
         ("table2", "Table 2. Preference accuracy (%)", [run for run in labels if run.split != "direct"], "accuracy"),
         ("table3", "Table 3. Accuracy (%) in the same home (direct) and in another (test)", both_ways, "accuracy"),
     ]:
@@ -100,7 +104,12 @@ def differences(results: Results) -> Table:
     for first, second in combinations(results.runs, 2):
         keys = [
             key
-            for key in ("accuracy", "levenshtein", "preference_satisfied")
+            for key in (
+                "accuracy",
+                "levenshtein",
+                "preference_satisfied",
+                *["preference_progress"] * (first.level in IMPORTED),
+            )
             if key in first.scores and key in second.scores
         ]
         for key in keys if comparable(first, second) else ():

@@ -8,7 +8,6 @@ from generation.recipe import Recipe
 from generation.recording import Row
 from pbp_core.catalogue import Catalogue
 from pbp_core.layout import SPLITS
-from pbp_core.preferences import LEVELS
 
 
 @dataclass
@@ -39,7 +38,9 @@ class Build:
     def points(self) -> dict[tuple[str, str], list[Row]]:
         """By level and split, without the bulky columns that the pool has too."""
         return {
-            (level, split): list(map(_slim, self.rows(level, split))) for level in LEVELS for split in SPLITS[level]
+            (level, split): list(map(_slim, self.rows(level, split)))
+            for level in self.catalogue.levels
+            for split in SPLITS[level]
         }
 
     def each_point(self) -> Iterator[tuple[str, str, Row]]:

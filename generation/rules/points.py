@@ -8,7 +8,7 @@ from math import sqrt
 from generation.recording import Row
 from generation.rules.build import Build
 from pbp_core.layout import DEFAULT_SHOTS, SHOTS
-from pbp_core.preferences import LEVELS, contradict
+from pbp_core.preferences import contradict
 from pbp_core.scenes import home_of
 from pbp_core.task import Task
 
@@ -31,7 +31,7 @@ def label_determined(build: Build) -> Iterator[str]:
 
 
 def held_out(build: Build) -> Iterator[str]:
-    queries = {row["id"] for level in LEVELS for row in build.points[level, "test"]}
+    queries = {row["id"] for level in build.catalogue.levels for row in build.points[level, "test"]}
     for split, name, row in build.each_point():
         if split in ("train", "validation") and row["id"] in queries:
             yield f"{name}: this is a test query"
@@ -65,7 +65,7 @@ def even_handed(build: Build) -> Iterator[str]:
             yield f"{name}: expected {related} related demonstrations, and unrelated labels {expected} times"
         if len({demo["id"] for demo in row["demonstrations"]}) != len(row["demonstrations"]):
             yield f"{name}: a demonstration is shown twice"
-    for level in LEVELS:
+    for level in build.catalogue.levels:
         yield from _same_queries(build, level)
     for (level, split), rows in build.points.items():
         yield from (f"{level}/{split}: {fault}" for fault in _favourite_positions(rows))

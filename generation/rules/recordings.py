@@ -1,5 +1,6 @@
 """Rules that each recording must keep."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -51,7 +52,7 @@ def label_blind(build: Build) -> Iterator[str]:
         topic = build.catalogue.preferences[row["preference"]].topic
         task = Task.from_json(row["world"])
         world = task.world
-        if any(rival.label in row["instruction"].lower() for rival in topic.preferences):
+        if any(re.search(rf"\b{re.escape(rival.label)}\b", row["instruction"].lower()) for rival in topic.preferences):
             yield f"{row['id']}: the instruction names a label"
         possible = [rival.label for rival in topic.preferences if feasible(world, rival)]
         if len(possible) < 2 or possible != list(task.rivals):
@@ -74,7 +75,8 @@ def plan_determined(build: Build) -> Iterator[str]:
         preference, text = catalogue.preferences[row["preference"]], row["scene_description"]
         request = read_request(catalogue, row["instruction"])
         if not request or request.topic is not preference.topic or row["topic"] != preference.topic.name:
-            yield f"{row['id']}: the instruction does not ask for `{preference.topic.name}`"
+            read = f"reads as `{request.topic.name}`" if request else "fits several topics or none"
+            yield f"{row['id']}: the instruction does not ask for `{preference.topic.name}`, but {read}"
         elif text != describe(Task.from_json(row["world"]).world) or not text.endswith(ROBOT):
             yield f"{row['id']}: the scene description is not that of the world"
         elif len(text.split()) > MAX_DESCRIPTION_WORDS:

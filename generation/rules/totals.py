@@ -9,7 +9,6 @@ from generation.recording import Row, content_id
 from generation.rules.build import Build
 from pbp_core.actions import FORMS, parse_step
 from pbp_core.layout import REVISION, SPLITS, Fingerprint
-from pbp_core.preferences import LEVELS
 from pbp_core.scenes import scenes
 
 MAX_LEAK = 0.15
@@ -19,7 +18,7 @@ LENGTH_TOLERANCE = 0.15
 
 
 def unguessable(build: Build) -> Iterator[str]:
-    leaks = {level: _leak(build, level) for level in LEVELS}
+    leaks = {level: _leak(build, level) for level in build.catalogue.levels}
     build.notes[3] = "classifier above guessing, in points: " + ", ".join(
         f"{k} {v * 100:.1f}" for k, v in leaks.items()
     )
@@ -60,7 +59,7 @@ def _classify(train: Sequence[Row], test: Sequence[Row]) -> list[str]:
 
 def covered(build: Build) -> Iterator[str]:
     recipe, main = build.recipe, build.main
-    tests = [row for level in LEVELS for row in build.points[level, "test"]]
+    tests = [row for level in build.catalogue.levels for row in build.points[level, "test"]]
     if (len(main), len(tests)) != (recipe.recordings, recipe.test_points):
         yield f"there are {len(main)} recordings and {len(tests)} test points, which is not what was asked for"
     yield from (f"{level}/{split} is empty" for (level, split), rows in build.points.items() if not rows)
@@ -69,11 +68,13 @@ def covered(build: Build) -> Iterator[str]:
     if len({(row["scene"], row["scene_description"], tuple(row["actions"])) for row in main}) < len(main):
         yield "two recordings have the same scene, start and actions"
     counts = Counter(row["preference"] for row in main)
-    for level in LEVELS:
+    for level in build.catalogue.levels:
         balance = [counts[preference.label] for preference in build.catalogue.preferences_of(level)]
-        if max(balance) - min(balance) > 1 or abs(sum(balance) - recipe.recordings / len(LEVELS)) >= 1:
+        if max(balance) - min(balance) > 1 or abs(sum(balance) - recipe.recordings / len(build.catalogue.levels)) >= 1:
             yield f"{level}: {sum(balance)} recordings, from {min(balance)} to {max(balance)} a label"
-    lengths = {level: fmean(len(row["actions"]) for row in main if row["level"] == level) for level in LEVELS}
+    lengths = {
+        level: fmean(len(row["actions"]) for row in main if row["level"] == level) for level in build.catalogue.levels
+    }
     build.notes[7] = "mean plan length: " + ", ".join(f"{level} {mean:.2f}" for level, mean in lengths.items())
     if build.full_size:
         yield from _nothing_left_out(build)
@@ -99,8 +100,8 @@ def reproducible(build: Build) -> Iterator[str]:
     again = generate(build.catalogue, build.recipe) if build.revision == REVISION else None
     if not again:
         build.notes[8] = f"not rebuilt: made by generator revision {build.revision}, and this is {REVISION}"
-    for config in SPLITS:
+    for config in build.fingerprints:
         if Fingerprint.of(config, build.rows) != build.fingerprints[config]:
             yield f"{config}: the rows do not match their fingerprint"
-        if again and Fingerprint.of(config, again.rows) != build.fingerprints[config]:
+        if again and config in SPLITS and Fingerprint.of(config, again.rows) != build.fingerprints[config]:
             yield f"{config}: the same seed gives other rows"

@@ -1,0 +1,1 @@
+"""PbP inside other evaluation tools, with its own prompts and scoring."""

@@ -1,0 +1,79 @@
+"""The Inspect task `pbp/pbp`."""
+
+from typing import Any
+
+from inspect_ai import Task, task
+from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.model import ChatMessageUser, GenerateConfig
+from inspect_ai.scorer import SampleScore, Score, mean, metric, scorer, stderr
+from inspect_ai.solver import solver
+
+# PbP's own modules are imported late: Inspect loads this file whenever it starts.
+
+
+def _total() -> Any:
+    def total(scores: list[SampleScore]) -> float:  # Inspect reads the annotation
+        return float(sum(sample.score.as_float() for sample in scores))
+
+    return total
+
+
+def _stages(exam: Any, reply_tokens: int | None) -> Any:
+    async def solve(state: Any, generate: Any) -> Any:
+        replies: dict[str, str] = {}
+        while asked := exam.question(state.metadata["row"], replies):
+            stage, question = asked
+            # Each stage is a conversation of its own: stage two gets the parsed label, never the reply.
+            earlier, state.messages = state.messages if replies else [], [ChatMessageUser(content=question.prompt)]
+            state = await generate(state, max_tokens=reply_tokens or question.max_tokens)
+            replies[stage], state.messages = state.output.completion, earlier + state.messages
+            state.store.set("replies", dict(replies))
+        return state
+
+    return solve
+
+
+def pbp(
+    config: str = "option",
+    setting: str = "two-stage-blind",
+    split: str = "test",
+    data: str | None = None,
+    sample: int | None = None,
+    reply_tokens: int | None = None,
+) -> Any:
+    """`sample` is `pbp run`'s `--limit`. `reply_tokens` replaces PbP's limits, for models that think."""
+    from baselines.harnesses.exam import Exam
+    from baselines.prompting import PROMPTS_HASH
+
+    exam = Exam(config, setting, split, data)
+    rows = exam.rows(sample)
+    keys = exam.score(rows[0], {}).values
+
+    def stages() -> Any:
+        return _stages(exam, reply_tokens)
+
+    def pbp_metric() -> Any:
+        async def score(state: Any, target: Any) -> Any:
+            replies = state.store.get("replies", {})
+            scored = exam.score(state.metadata["row"], replies)
+            why = str(scored.failure or scored.shortfall)
+            return Score(value=scored.values | {"unparsed": int(scored.unparsed)}, explanation=why, metadata=replies)
+
+        return score
+
+    metrics = {key: [mean(), stderr()] for key in keys} | {"unparsed": [metric(name="total")(_total)()]}
+    samples = [
+        Sample(id=row["id"], input=row["instruction"], target=row["preference"], metadata={"row": row}) for row in rows
+    ]
+    return Task(
+        dataset=MemoryDataset(samples, f"pbp/{config}/{split}"),
+        solver=solver(stages)(),
+        scorer=scorer(metrics=metrics)(pbp_metric)(),
+        config=GenerateConfig(temperature=0),
+        metadata={"fingerprint": exam.fingerprint, "prompts": PROMPTS_HASH},
+    )
+
+
+# Inspect would otherwise prefix the name with this module's package, or not, by how PbP was installed.
+pbp.__module__ = "pbp"
+task(name="pbp/pbp")(pbp)

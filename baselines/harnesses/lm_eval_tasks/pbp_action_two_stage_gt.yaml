@@ -1,0 +1,3 @@
+include: _plan.yaml
+task: pbp_action_two_stage_gt
+dataset_kwargs: {config: action, setting: two-stage-gt}

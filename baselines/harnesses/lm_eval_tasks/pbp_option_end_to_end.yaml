@@ -1,0 +1,3 @@
+include: _plan.yaml
+task: pbp_option_end_to_end
+dataset_kwargs: {config: option, setting: end-to-end}

@@ -1,0 +1,3 @@
+include: _plan.yaml
+task: pbp_option_two_stage_gt
+dataset_kwargs: {config: option, setting: two-stage-gt}

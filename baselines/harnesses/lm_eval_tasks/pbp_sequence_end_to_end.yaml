@@ -1,0 +1,3 @@
+include: _plan.yaml
+task: pbp_sequence_end_to_end
+dataset_kwargs: {config: sequence, setting: end-to-end}

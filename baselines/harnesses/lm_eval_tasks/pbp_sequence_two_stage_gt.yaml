@@ -1,0 +1,3 @@
+include: _plan.yaml
+task: pbp_sequence_two_stage_gt
+dataset_kwargs: {config: sequence, setting: two-stage-gt}

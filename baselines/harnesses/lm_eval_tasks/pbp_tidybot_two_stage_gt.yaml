@@ -1,0 +1,3 @@
+include: _plan.yaml
+task: pbp_tidybot_two_stage_gt
+dataset_kwargs: {config: tidybot, setting: two-stage-gt}

@@ -1,0 +1,1 @@
+"""A user's own catalogue: reading it, and finding its mistakes before anything is written."""

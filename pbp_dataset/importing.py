@@ -1,0 +1,33 @@
+"""Adding a config of others' data to a built dataset."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from generation.recording import Row
+from pbp_core.errors import UserError
+from pbp_core.files import write_bytes
+from pbp_core.layout import IMPORTED, Fingerprint
+from pbp_dataset.builder import POINT_FEATURES
+from pbp_dataset.folder import editing, manifest_in, publish
+from pbp_dataset.manifest import table_path
+
+
+def add_config(folder: Path, config: str, rows: Sequence[Row]) -> str:
+    """It replaces an earlier import of that name. Returns its fingerprint."""
+    if not manifest_in(folder):
+        raise UserError(f"There is no dataset at {folder} to import into. Run `pbp build --data {folder}` first.")
+    [split] = IMPORTED[config]
+    fingerprint, file = Fingerprint.of(config, lambda *_: rows), io.BytesIO()
+    pq.write_table(pa.Table.from_pylist(list(rows), POINT_FEATURES.arrow_schema), file, compression="zstd")
+    with editing(folder):
+        manifest = manifest_in(folder)
+        assert manifest
+        manifest.files[config] = {split: table_path(config, split, fingerprint)}
+        manifest.fingerprints[config] = fingerprint
+        write_bytes(folder / manifest.files[config][split], file.getvalue())
+        publish(folder, manifest)
+    return fingerprint
