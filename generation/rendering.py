@@ -27,7 +27,7 @@ Row = Mapping[str, Any]
 Track = Sequence[tuple[int, float, float, float]]  # for each frame: its step, and the base's x, y and heading
 
 
-class MismatchError(Exception):
+class MismatchError(ValueError):
     """A recording's new views would not be in step with its stored ones."""
 
 

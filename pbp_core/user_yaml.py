@@ -48,7 +48,7 @@ class Place:
 
 def tidy(text: str) -> str:
     """However its spaces and accents were typed."""
-    return " ".join(unicodedata.normalize("NFKC", text).split())
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def read_yaml(path: Path) -> Any:
@@ -64,15 +64,15 @@ def read_yaml(path: Path) -> Any:
     def fail(mark: Any, cause: str) -> UserError:
         return UserError(f"{path}, line {mark.line + 1}: {cause}")
 
-    events = yaml.parse(content, yaml.CBaseLoader)
     try:
+        events = yaml.parse(content.decode("utf-8-sig").replace("\u00a0", " "), yaml.CBaseLoader)
         documents = [
             (e, _value(next(events), events, 0, fail)) for e in events if isinstance(e, yaml.DocumentStartEvent)
         ]
     except yaml.MarkedYAMLError as error:
         remedy = "Indent with spaces, and put text that has { } : or # in quotes."
         raise fail(error.problem_mark, f"not valid YAML ({error.problem}). {remedy}") from None
-    except yaml.YAMLError:
+    except (yaml.YAMLError, UnicodeDecodeError):
         raise Place(path).error("it is not UTF-8 text. Save it as UTF-8.") from None
     filled = [document for document in documents if document[1]]
     if len(filled) > 1:

@@ -20,7 +20,6 @@ from pbp_metric.steps import Token, with_ids
 
 ANSWERS = ("preference", "actions")
 ROW_COLUMNS = (*ANSWERS, "world")
-RATES = ("accuracy", "exact_match", "executable", "goal_reached", "preference_satisfied")
 _SHORTFALLS = {
     "executable": "the plan is empty",
     "goal_reached": "it runs, but does not fulfil the request",
@@ -94,8 +93,10 @@ def summarise(rows: Sequence[RowScore]) -> dict[str, Any]:
     for key in rows[0].values:
         values = [row.values[key] for row in rows]
         highest = max(row.longer_plan for row in rows) if key == "levenshtein" else 1
+        # A share that is 0 in every row is no surer than a rate that is, but Student's interval would be a point.
+        is_rate = key != "levenshtein" and {*values} <= {0, 1}
         scores[key] = fmean(values)
-        scores[f"{key}_ci95"] = wilson(values) if key in RATES else student(values, 0, highest)
+        scores[f"{key}_ci95"] = wilson(values) if is_rate else student(values, 0, highest)
         if key == "levenshtein":
             scores["levenshtein_std"] = pstdev(values)
     return scores

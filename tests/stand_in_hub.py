@@ -91,7 +91,7 @@ class Handler(BaseHTTPRequestHandler):
         )
         repo = found and hub.repos.get(found[1])
         if not repo or (repo.private and not token):
-            return 401, {}, {"X-Error-Code": "RepoNotFound"}
+            return 404 if token else 401, {}, {"X-Error-Code": "RepoNotFound"}
         if found[2] == "info":
             return self.batch()
         self.name, self.repo = found[1].partition("/")[2], repo

@@ -13,6 +13,7 @@ from pbp_core.user_yaml import Place
 
 MAX_PREFERENCES, MAX_LABEL, MAX_COUNT = 1000, 80, 4
 LEAST_TOPICS = 3  # the target's, and two for unrelated demonstrations
+CRAMPED = ("stove", "microwave")
 _LABEL = re.compile(r"[^\W_][\w '’&/+-]*")  # noqa: RUF001
 
 
@@ -85,6 +86,9 @@ def _check_topic(catalogue: Catalogue, here: Place, topic: TopicEntry) -> None:
         if isinstance(goal, goals.FixtureGoal) == bool(subjects):
             raise at.error(f"`{goal.do}` needs a topic {'without' if subjects else 'with'} `subjects`.")
         _check_goal(catalogue, at, goal)
+        small = isinstance(goal, goals.Put) and (goal.receptacle in CRAMPED or goal.spot in actions.TABLE_SPOTS)
+        if small and topic.level == "option":
+            raise at.error("that place has no room for a whole category. Choose another, or the action level.")
 
 
 def _check_start(catalogue: Catalogue, here: Place, topic: TopicEntry) -> None:

@@ -52,7 +52,7 @@ def _explained(error: BaseException, repo: str) -> str | None:
         case 403:
             return f"The Hub denied access to {repo} ({said}). Check your token's rights and your storage quota."
         case 404:
-            return f"The Hub has no such thing in {repo} ({said}). Check the name and your login."
+            return f"The Hub has no {repo}, or not that file of it ({said}). Check the name and your login."
         case 412:
             return f"{repo} was changed during this push. {AGAIN}"
         case 429:

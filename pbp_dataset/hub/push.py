@@ -61,11 +61,11 @@ def push(stored: Stored, repo: str, public: bool, say: Callable[[str], None]) ->
 
 
 def push_space(repo: str, files: Mapping[str, str], mark: str, public: bool) -> int:
-    """A Space that exists must be new, or have `mark` in its card."""
+    """A Space that exists must be empty, or have `mark` in its card."""
     with talking_to_hub(repo):
         remote = Remote(repo, "space", public)
-        # The Hub starts a static Space off with a card, a page and a style sheet.
-        if mark not in remote.card and remote.files.keys() - {README, "index.html", "style.css"}:
+        # The Hub starts a new Space off with files of its own.
+        if remote.existed and remote.files and mark not in remote.card:
             raise UserError(f"The Space {repo} exists and is not PbP's metric. Choose another name.")
     remote.commit([CommitOperationAdd(path, text.encode()) for path, text in files.items()], "Add the metric")
     remote.finish()
@@ -79,6 +79,7 @@ class Remote:
         if not get_token():
             raise UserError("Pushing needs a token that may write. Run `hf auth login`, or set HF_TOKEN.")
         self.repo, self.kind, self.api, self.commits = repo, kind, HfApi(), 0
+        self.existed = self.api.repo_exists(repo, repo_type=kind)
         sdk = "static" if kind == "space" else None
         self.api.create_repo(repo, repo_type=kind, private=not public, exist_ok=True, space_sdk=sdk)
         info = self.api.repo_info(repo, repo_type=kind)

@@ -94,7 +94,7 @@ def test_our_own_files_read_as_a_users_give_our_catalogue(write, catalogue):
         lambda text: re.sub(r"(?<=\w) (?=\w)", " \u00a0", text),
         lambda text: unicodedata.normalize("NFD", text),
         lambda text: text.replace("wine glass", "wine_glass").replace("on desk}", "on the desk}"),
-        lambda text: text.encode("utf-16"),
+        lambda text: text.replace(": ", ":\u00a0"),
     ],
 )
 def test_a_file_as_people_type_it_gives_the_same_catalogue(write, retype):
@@ -135,6 +135,7 @@ A, B = "mug on bed: {do: put, place: on bed}", "mug on sofa: {do: put, place: on
         (topic(A, B.replace("sofa:", "bed:").upper()), "line 8: 'MUG ON BED' is given twice"),
         ("replace: true\n" + topic(A, B), "need 3 topics a level, and action has 1"),
         ("topics: {toy: {preferences: {a: {do: put, place: on bed}}}}", "topics > toy: It is a new topic"),
+        ("topics: {toys: {preferences: {a: {do: put, place: on stove}}}}", "no room for a whole category"),
         ("objects: {lemon: {}}", "objects: kinds of thing cannot be added"),
         ("topics:\n\ttea: 1", "line 2: not valid YAML"),
         ("", "it is empty"),

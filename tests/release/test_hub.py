@@ -140,6 +140,8 @@ print(evaluate.load("user/pbp_metric").compute(predictions=["Iced tea!", "?"], r
 """
     assert python(code, cwd=tmp_path, **hub.env) == "0.5\n"
     assert hub.repos["spaces/user/pbp_metric"].private
+    hub.repos["spaces/user/blog"] = Repo(True, [{"index.html": b"Mine"}])
+    assert "is not PbP's metric" in refused(hub, "push", "user/blog", "--metric")
 
 
 def test_what_goes_wrong_is_explained(hub, own):
