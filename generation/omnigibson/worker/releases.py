@@ -9,11 +9,15 @@ from typing import Any, NamedTuple
 
 
 class Release(NamedTuple):
-    """`inventory` is the version of bddl that best describes its assets; `files` gives their paths from `gm`."""
+    """`inventory` is the version of bddl that best describes its assets; `files` gives their paths from `gm`.
+
+    `reset` holds the keywords with which `Scene.reset` keeps the objects that were added after loading.
+    """
 
     isaac: str
     inventory: str
     files: Callable[[Any], dict[str, str]]
+    reset: dict[str, bool]
 
 
 RELEASES = {
@@ -21,6 +25,7 @@ RELEASES = {
         isaac="4.0 or 4.1",
         inventory="3.5.0",
         files=lambda gm: {"scenes": f"{gm.DATASET_PATH}/scenes", "robots": gm.ASSET_PATH, "key": gm.KEY_PATH},
+        reset={},
     ),
     "3.7.2": Release(
         isaac="4.5",
@@ -30,5 +35,6 @@ RELEASES = {
             "robots": f"{gm.DATA_PATH}/omnigibson-robot-assets",
             "key": f"{gm.DATA_PATH}/omnigibson.key",
         },
+        reset={"hard": False},
     ),
 }

@@ -6,6 +6,7 @@ import sys
 import traceback
 
 from .readiness import NotReadyError, facts
+from .releases import RELEASES, Release
 from .wire import RecordingError, Wire
 
 
@@ -20,7 +21,7 @@ def serve(descriptor: int) -> None:
     wire.send({"type": "hello", "facts": found, "problem": problem})
     try:
         if not problem:
-            _work(wire)
+            _work(wire, RELEASES[found["omnigibson"]])
     except (EOFError, ConnectionError):
         pass
     finally:
@@ -29,7 +30,7 @@ def serve(descriptor: int) -> None:
     os._exit(0)  # Isaac's own shutdown can hang
 
 
-def _work(wire: Wire) -> None:
+def _work(wire: Wire, release: Release) -> None:
     from .acting import Actor
     from .studio import Studio
 
@@ -37,7 +38,7 @@ def _work(wire: Wire) -> None:
     while True:
         job, _ = wire.receive()
         try:
-            studio = studio or Studio(job["scene"], job["size"])
+            studio = studio or Studio(job["scene"], job["size"], release)
             Actor(studio, job, wire).act()
         except RecordingError as error:
             wire.send({"type": "failed", "cause": str(error), "fatal": False})

@@ -15,6 +15,7 @@ from omnigibson.utils import asset_utils
 from . import configuration
 from .floor import Floor
 from .geometry import bounds, position_of, put
+from .releases import Release
 from .wire import Prop, RecordingError
 
 DOORS = ("door", "sliding_door")
@@ -25,7 +26,8 @@ RENDERS = 2  # a camera's picture lags behind the stage
 class Studio:
     """Puppets are hidden after use, never removed: removing an object reloads the whole simulator's state."""
 
-    def __init__(self, scene: str, size: int) -> None:
+    def __init__(self, scene: str, size: int, release: Release) -> None:
+        self._release = release
         for name, value in configuration.SETTINGS.items():
             if gm[name] != value:  # one that has been read cannot be set
                 setattr(gm, name, value)
@@ -49,7 +51,7 @@ class Studio:
 
     def clear(self) -> None:
         """Undo the last recording, however it ended."""
-        self.scene.reset()
+        self.scene.reset(**self._release.reset)
         while self.darkened:
             self.darkened.pop().visible = True
         while self._lent:
@@ -89,7 +91,8 @@ class Studio:
         return self._borrow(shape, lambda name: PrimitiveObject(name=name, primitive_type=shape, visual_only=True))
 
     def light(self) -> Any:
-        return self._borrow("light", lambda name: LightObject(name=name, light_type="Sphere", radius=0.03, intensity=0))
+        options = {"light_type": "Sphere", "radius": 0.03, "intensity": 0.0}
+        return self._borrow("light", lambda name: LightObject(name=name, **options))
 
     def step(self) -> None:
         og.sim.step()
