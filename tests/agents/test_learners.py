@@ -42,7 +42,8 @@ def fading(name, start, end):
     def frames(count, view):
         return np.linspace(start, end, count).astype(np.uint8).reshape(-1, 1, 1, 1) * np.ones((512, 512, 3), np.uint8)
 
-    return with_footage(SimpleNamespace(id=name, frames=frames, seconds=lambda: 2), Demonstration(None, None, None))
+    footage = SimpleNamespace(id=name, backend="embedded", frames=frames, seconds=lambda: 2)
+    return with_footage(footage, Demonstration(None, None, None))
 
 
 def test_vivit_learns_an_order_in_time_as_a_label_and_as_a_plan():

@@ -109,7 +109,9 @@ class Eyes:
 def test_a_recording_that_disagrees_is_reported_and_not_saved(render, pool, own, simulator, fault, verb, said):
     (simulator.assets / "fault").write_text(fault)
     result = render([having(pool, verb)], "--views", "map")
-    assert (result.exit_code, "the simulator disagrees" in result.stderr, said in result.stderr) == (1, True, True)
+    assert result.exit_code == 1
+    assert "the simulator disagrees" in result.stderr
+    assert said in result.stderr
     assert not (own / "videos").exists()
 
 

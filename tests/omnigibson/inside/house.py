@@ -8,6 +8,7 @@ DEPTH, PITCH, DOORWAY = 3.4, 1.3, (0.6, 1.5)
 FLAT = {
     "bed": 0.5,
     "ottoman": 0.4,
+    "stool": 0.4,
     "sofa": 0.45,
     "armchair": 0.45,
     "straight_chair": 0.45,
