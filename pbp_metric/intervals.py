@@ -17,6 +17,14 @@ def wilson(hits: Sequence[float]) -> list[float]:
     return [max(0.0, min(rate, (centre - half) / scale)), min(1.0, max(rate, (centre + half) / scale))]
 
 
+def bonett_price(gaps: Sequence[float]) -> list[float]:
+    """For the difference of two rates on the same rows. Runs that agree on a few rows are not thereby shown equal."""
+    n = len(gaps) + 2
+    up, down = ((gaps.count(gap) + 1) / n for gap in (1, -1))
+    half = NormalDist().inv_cdf(_UPPER) * sqrt((up + down - (up - down) ** 2) / n)
+    return [max(-1.0, up - down - half), min(1.0, up - down + half)]
+
+
 def student(values: Sequence[float], lowest: float, highest: float) -> list[float]:
     """For a mean that must lie between `lowest` and `highest`. One value tells nothing, so it gets that whole range."""
     if len(values) < 2:

@@ -12,7 +12,7 @@ import yaml
 
 from baselines.report.results import CEILING, FLOORS, Result, Results
 from pbp_core.layout import IMPORTED
-from pbp_metric.intervals import student
+from pbp_metric.intervals import bonett_price, student
 
 PAPER = yaml.safe_load((files("baselines.report") / "paper.yaml").read_bytes())
 PAPER_LEVELS = ("option", "sequence")
@@ -116,8 +116,9 @@ def differences(results: Results) -> Table:
             gaps = [b.values[key] - a.values[key] for a, b in zip(first.by_row, second.by_row, strict=True)]
             widest = max(row.longer_plan for row in (*first.by_row, *second.by_row)) if key == "levenshtein" else 1
             names = [f"{run.name}, {run.split}, {run.setting}" for run in (first, second)]
-            gap = _cell(key, sum(gaps) / len(gaps), student(gaps, -widest, widest))
-            rows.append([first.level, *names, key, str(len(gaps)), gap])
+            is_rate = key != "levenshtein" and {*gaps} <= {-1, 0, 1}
+            interval = bonett_price(gaps) if is_rate else student(gaps, -widest, widest)
+            rows.append([first.level, *names, key, str(len(gaps)), _cell(key, sum(gaps) / len(gaps), interval)])
     note = (
         "B less A, row by row; rates in points. Only runs on the same rows are paired. Give two runs to pair any two."
     )

@@ -10,7 +10,7 @@ import pbp_metric
 from generation.planner import plan_for
 from pbp_core.instructions import read_request
 from pbp_core.task import Task
-from pbp_metric.intervals import student, wilson
+from pbp_metric.intervals import bonett_price, student, wilson
 from pbp_metric.scoring import score
 
 PERFECT = ("accuracy", "exact_match", "executable", "goal_reached", "preference_satisfied", "preference_progress")
@@ -141,6 +141,20 @@ def test_add_add_batch_and_combine_agree_with_compute(rows):
 def test_rates_get_wilsons_interval(hits):
     expected = stats.binomtest(int(sum(hits)), len(hits)).proportion_ci(method="wilson")
     assert wilson(hits) == pytest.approx([expected.low, expected.high], abs=1e-9)
+
+
+@pytest.mark.parametrize("rows", [8, 40])
+@pytest.mark.parametrize(("up", "down"), [(0.1, 0.0), (0.02, 0.01), (0.3, 0.3), (0.5, 0.1), (0.05, 0.9)])
+def test_a_difference_of_rates_is_covered_even_by_few_rows(rows, up, down):
+    """Student's interval covers the first case, with 8 rows, 57% of the time."""
+    covering = []
+    for ups in range(rows + 1):
+        for downs in range(rows + 1 - ups):
+            same = rows - ups - downs
+            low, high = bonett_price([1.0] * ups + [-1.0] * downs + [0.0] * same)
+            assert low <= (ups - downs) / rows <= high
+            covering += [(ups, downs, same)] * (low <= up - down <= high)
+    assert stats.multinomial(rows, [up, down, 1 - up - down]).pmf(covering).sum() > 0.93
 
 
 def test_means_get_students_interval():
