@@ -1,4 +1,4 @@
-"""Plan the motion of every recording of a built dataset, and report failures and lengths. Needs no GL."""
+"""Plan the motion of every recording of a built dataset, and report failures, lengths and the shards' balance."""
 
 import argparse
 import json
@@ -11,6 +11,7 @@ from generation.embedded.placing import MotionError
 from pbp_core.layout import SPLITS
 from pbp_core.media import FPS
 from pbp_core.progress import progress
+from pbp_dataset.shards import shards
 from pbp_dataset.stored import Stored
 
 if __name__ == "__main__":
@@ -18,16 +19,19 @@ if __name__ == "__main__":
     parser.add_argument("--data", default="pbp")
     stored, started = Stored.open(parser.parse_args().data), time.process_time()
     rows = [row | {"split": split} for split in SPLITS["pool"] for row in stored.rows("pool", split)]
-    lengths, failures, detours = defaultdict(list), {}, 0
+    lengths, frames, failures, detours = defaultdict(list), {}, {}, 0
     with progress("Planning", len(rows)) as advance:
         for row in rows:
             try:
                 film = Film(row, FPS)
                 lengths[f"{row['split']} {row['level']}"].append(len(film) / FPS)
+                frames[row["id"]] = len(film)
                 detours += film.detours
             except MotionError as error:
                 failures[row["id"]] = f"{row['scene']}, {error}"
             advance(1)
     seconds = {name: [round(f(found)) for f in (min, fmean, max)] for name, found in sorted(lengths.items())}
     report = {"recordings": len(rows), "failures": failures, "ompl_detours": detours, "min_mean_max_seconds": seconds}
+    shares = [sum(frames.get(row["id"], 0) for row in part) for part in shards(rows, 64)]
+    report["least_and_most_frames_of_64_shards_to_mean"] = [round(f(shares) / fmean(shares), 2) for f in (min, max)]
     print(json.dumps(report | {"cpu_minutes": round((time.process_time() - started) / 60, 1)}, indent=1))

@@ -1,12 +1,16 @@
 """Sharing recordings out among machines."""
 
+import json
 import re
 from collections.abc import Sequence
+from importlib.resources import files
 
 from generation.rendering import Row
 from pbp_core.errors import UserError
 
 MAX_SHARDS = 10_000
+# Frames a step in each scene: walks in the largest take over twice as long as in the smallest.
+PACES: dict[str, int] = json.loads((files("pbp_dataset") / "paces.json").read_bytes())
 
 
 def shards(rows: Sequence[Row], count: int) -> list[list[Row]]:
@@ -21,7 +25,7 @@ def shards(rows: Sequence[Row], count: int) -> list[list[Row]]:
 
 
 def _work(row: Row) -> int:
-    return len(row["actions"])
+    return len(row["actions"]) * PACES[row["scene"]]
 
 
 def shard(rows: Sequence[Row], which: str) -> list[Row]:

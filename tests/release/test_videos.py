@@ -5,12 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT, pbp, refusal
 
+from generation.embedded.film import Film
 from pbp_core.media import ANNOTATIONS, VIEWS, Name
+from pbp_core.scenes import scenes
 from pbp_dataset import batch, card
-from pbp_dataset.shards import shard, shards
+from pbp_dataset.shards import PACES, shard, shards
 from pbp_dataset.stored import Stored
 
-RECORDINGS = st.lists(st.tuples(st.sampled_from("abcdef"), st.integers(1, 60)), max_size=60).map(
+RECORDINGS = st.lists(st.tuples(st.sampled_from(sorted(scenes())[::9]), st.integers(1, 60)), max_size=60).map(
     lambda drawn: [{"id": n, "scene": scene, "actions": [""] * steps} for n, (scene, steps) in enumerate(drawn)]
 )
 
@@ -20,12 +22,20 @@ def test_shards_are_disjoint_whole_balanced_and_keep_scenes_together(rows, count
     parts = shards(rows, count)
     assert sorted(row["id"] for part in parts for row in part) == list(range(len(rows)))
     assert shards(rows[::-1], count) == parts
-    work = [sum(len(row["actions"]) for row in part) for part in parts]
-    assert all(abs(share - sum(work) / count) <= 60 for share in work)
+    work = [sum(len(row["actions"]) * PACES[row["scene"]] for row in part) for part in parts]
+    assert all(abs(share - sum(work) / count) <= 60 * max(PACES.values()) for share in work)
     assert sum(len({row["scene"] for row in part}) for part in parts) < len({row["scene"] for row in rows}) + count
     for first in 0, 1:
         counted = [row["id"] for index in range(first, count + first) for row in shard(rows, f"{index}/{count}")]
         assert sorted(counted) == list(range(len(rows)))
+
+
+def test_shards_of_a_small_and_a_large_scene_have_about_as_many_frames(default):
+    pool = sorted(Stored.open(default).rows("pool", "main"), key=lambda row: row["id"])
+    assert PACES.keys() == scenes().keys()
+    small, large = ([row for row in pool if row["scene"] == end(PACES, key=PACES.get)][-20:] for end in (min, max))
+    frames = [sum(len(Film(row, 8)) for row in part) for part in shards(small + large, 3)]
+    assert max(frames) < 1.4 * min(frames)
 
 
 def test_the_shards_of_a_command_render_each_recording_once(small, short, tmp_path):
