@@ -12,6 +12,7 @@ import yaml
 
 from baselines.report.results import CEILING, FLOORS, Result, Results
 from pbp_core.layout import IMPORTED
+from pbp_core.task import Task
 from pbp_metric.intervals import bonett_price, student
 
 PAPER = yaml.safe_load((files("baselines.report") / "paper.yaml").read_bytes())
@@ -161,11 +162,13 @@ def failures(results: Results) -> Table:
 
 
 def _causes(run: Result) -> Iterator[str]:
-    for row in run.by_row:
-        if row.failure:
-            yield re.sub(r"(?<=there is no ).*|\b\w+_\d+\b", "X", row.failure.reason)
-        elif row.shortfall:
-            yield row.shortfall
+    """With X for each thing, so that causes can be counted."""
+    for row, scored in zip(run.rows, run.by_row, strict=True):
+        if scored.failure:
+            things = "|".join(map(re.escape, Task.from_json(row["world"]).world.things))
+            yield re.sub(rf"(?<=there is no ).*|\b({things})\b", "X", scored.failure.reason)
+        elif scored.shortfall:
+            yield scored.shortfall
 
 
 def all_tables(results: Results) -> list[Table]:

@@ -117,6 +117,18 @@ class Agent:
     assert "Objects placed as the person wanted" in (tmp_path / "report/tables.md").read_text()
 
 
+def test_the_report_counts_failures_alike_whatever_the_things_are_called(data, tmp_path):
+    (tmp_path / "agent.py").write_text("""
+class Hasty:
+    def plan(self, observation):
+        return "pick up " + observation.scene_description.splitlines()[1].split()[0]
+""")
+    job = ["--config", "tidybot", "--setting", "end-to-end", "--data", data]
+    pbp("run", f"{tmp_path}/agent.py:Hasty", *job, "--out", tmp_path / "run")
+    pbp("report", tmp_path / "run", "--data", data, "--out", tmp_path / "report")
+    assert "| the robot is not near X | 2 of 2 |" in (tmp_path / "report/tables.md").read_text()
+
+
 def test_what_cannot_apply_is_refused_by_name(data, small, tmp_path):
     (tmp_path / "eyes.py").write_text("class Eyes:\n    modality = 'video'\n    def plan(self, observation): ...")
 
