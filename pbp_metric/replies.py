@@ -8,11 +8,14 @@ from pbp_core.errors import UserError
 MAX_CHARACTERS = 100_000
 _THINK_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
 _INVISIBLE = re.compile(r"[\ufeff\u200b-\u200d\u2060]|\x1b\[[\d;]*m")
+# What a tokenizer leaves in a reply that is decoded without `skip_special_tokens`.
+_SPECIAL_TOKEN = re.compile(r"<(?:\|[\w\u2581]+\||/?s|pad|bos|eos|end_of_turn)>")
 
 
 def answer_of(reply: str) -> str:
     """The reply in lower case, without its reasoning."""
-    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", without_reasoning(reply))).lower()
+    visible = _INVISIBLE.sub("", unicodedata.normalize("NFKC", without_reasoning(reply))).lower()
+    return _SPECIAL_TOKEN.sub("\n", visible).strip()
 
 
 def without_reasoning(reply: str) -> str:

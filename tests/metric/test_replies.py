@@ -52,6 +52,10 @@ WRAPPINGS = [
     "<think>pick up pear_1\nmove to bed_1</think>{}",
     "pick up pear_1, I wonder</think>\n{}",
     "{}\n<think>or pick up pear_1",
+    "{}<|im_end|><|endoftext|><|endoftext|>",
+    "<pad> {}</s>",
+    "{}<end_of_turn>\n<eos>",
+    "{}<\uff5cend\u2581of\u2581sentence\uff5c>",
 ]
 
 
@@ -87,6 +91,7 @@ def test_an_unreadable_step_stays_in_its_place(layout, position):
         ("Cook steak_1 until well-done", ["cook steak_1 until well done"]),
         (["1. Move to apple_1", "", None, "pick up apple_1\nwait 3"], ["move to apple_1", "pick up apple_1", "wait 3"]),
         (["<think>", "open fridge_1", "</think>", "wait 3"], ["wait 3"]),
+        (["wait 3<|eot_id|>", "<|end_of_text|>"], ["wait 3"]),
         ("<think>move to apple_1", []),
         ("[]", []),
     ],
