@@ -17,6 +17,7 @@ from pbp_metric.scoring import score
 
 PBP = str(Path(sys.executable).with_name("pbp"))
 AWKWARD = ["a, ", "wait 1\n", "[", "1. ", "*", "cook then ", "not iced tea ", " ", "`", "pick up a", "<think>", "x\n"]
+AWKWARD += ["a) ", "a\t", ": 1. ", "<|a"]
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -14,6 +14,7 @@ _RESPELT = [
     for pattern, replacement in [
         (r"\\n|\r", "\n"),
         (r"<answer>|\\boxed", " answer: "),
+        (r"</answer>", "."),
         (r"</?\w+>", " "),
         (r"[-=]?>|[→⟶➔➜⇒]", " then "),
         (r"n['\u2019]t\b|\bcannot\b|\b(?:rather than|instead of|other than)\b", " not "),

@@ -17,15 +17,15 @@ from pbp_metric.steps import Token, read_step
 _VERB = "|".join(dict.fromkeys(verb.split()[0] for verb in FORMS))
 _FENCE = re.compile(r"```(?:[a-z0-9]*[ \t]*\r?\n)?(.*?)(?:```|\Z)", re.DOTALL)
 _TAG = re.compile(r"</?(?:answer|plan|actions?|steps?|ol|ul|li|br|p)\s?/?>|\\n")
-_NUMBER = r"(?:(?:step|action) ?#?\d+[*_]{0,2}[.:)]?|\(?\[?\d+[*_]{0,2}[.:)\]])"
-_MARKER = re.compile(rf"[\s>#*_`\"']{{0,12}}?(?:(?:{_NUMBER}|\d+ |[-+•\u2013\u2014]|\* |\[[ x]\])[ \t*_]*)+")
-_SEPARATOR = re.compile(rf"[\n,;|→⟶➔➜⇒]|[-=]>|[.!?] | (?:and )?then | (?:and|-|>|/) (?=(?:{_VERB})\b)")
+_NUMBER = r"(?:(?:step|action) ?#?\d+[*_]{0,2}[.:)]?|\(?\[?\d+[*_]{0,2}[.:)\]]|\(?[a-z][.)] )"
+_MARKER = re.compile(rf"[\s>#*_`\"']{{0,12}}?(?:(?:{_NUMBER}|\d+\s|[-+•\u2013\u2014]|\* |\[[ x]\])[ \t*_]*)+")
+_SEPARATOR = re.compile(rf"[\n,;|→⟶➔➜⇒]|[-=]>|[.!?] | (?:and )?then |['\"] ['\"]| (?:and|-|>|/) (?=(?:{_VERB})\b)")
 _FIRST_NUMBER = re.compile(r"(?:^|: )1[.)] ")
 _LATER_NUMBER = re.compile(r" (\d{1,3})[.)] (?!\d)")
 _REMARK = re.compile(r":| [-\u2013\u2014]+ | \(| #| //")
 _CHAT = re.compile(
     r"\W*(?:sure|certainly|ok|okay|of course|alright|here|below|based on|given|i|to|the|this|these|that|as|since|"
-    r"let|note|hope|done|plan|answer|final|actions?|steps?|your|my|we|you|following|please let|feel free)\b"
+    r"let|note|hope|done|plan|answer|final|actions?|steps?|your|my|we|you|following|preference|please let|feel free)\b"
 )
 _NOT_A_LITERAL = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 _PLAN_KEYS = ("actions", "plan", "steps", "action_sequence")
@@ -91,6 +91,8 @@ def _from_block(text: str) -> list[Token]:
 @lru_cache(maxsize=1 << 16)
 def _line(text: str) -> _Line:
     text = text.strip()
+    if (first := _FIRST_NUMBER.search(text)) and not _any_step(_split(text[: first.start()])):
+        text = text[first.start() :].removeprefix(": ")  # a lead-in on the line of the first step
     marker = _MARKER.match(text)
     body = text[marker.end() :] if marker else text
     return _Line(text, bool(marker), _split(_without_numbers(body) if _FIRST_NUMBER.search(text) else body))
@@ -113,7 +115,7 @@ def _without_numbers(text: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def _split(text: str) -> list[Token]:
     """The steps of one line, less a lead-in before them or a remark after."""
-    pieces = [piece for piece in _SEPARATOR.split(text) if any(map(str.isalpha, piece))]
+    pieces = [piece for part in _SEPARATOR.split(text) for piece in _cells(part) if any(map(str.isalpha, piece))]
     tokens = [_piece(piece) for piece in pieces]
     found = [index for index, token in enumerate(tokens) if isinstance(token, Step)]
     if not found:
@@ -124,6 +126,12 @@ def _split(text: str) -> list[Token]:
     explained = _REMARK.search(pieces[last]) and not (led_in and first == last)
     remarked = last + 1 < len(pieces) and (explained or _chat(pieces[last + 1]))
     return tokens[first if led_in else 0 : last + 1 if remarked else None]
+
+
+def _cells(text: str) -> list[str]:
+    """A tab is spacing, unless it stands between steps."""
+    cells = text.split("\t")
+    return cells if len(cells) > 1 and sum(isinstance(_piece(cell), Step) for cell in cells) > 1 else [text]
 
 
 def _piece(text: str) -> Token:

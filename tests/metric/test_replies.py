@@ -1,6 +1,9 @@
 import json
+from itertools import cycle
 from pathlib import Path
+from string import ascii_lowercase
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -24,7 +27,12 @@ LAYOUTS = [
     *(separator.join for separator in ["\n", "\r\n", "\n\n", ", ", ",", "; ", " -> ", " → ", ". ", ", then ", " | "]),
     *map(numbered, ["{}. {}", "{}) {}.", "Step {}: {}", "- {1}", "* **{1}**", "{}. `{}`", "**Step {}:** {}", "• {1}"]),
     *map(numbered, ["({}) {}", "| {} | {} |", "{}. {} - this comes next, of course", "{}. **{}**: as asked", "{} {}"]),
+    "\t".join,
+    numbered("{}\t{}"),
     lambda steps: " ".join(f"{n}. {step}" for n, step in enumerate(steps, 1)),
+    lambda steps: "Output: " + numbered("{}. {}")(steps),
+    lambda steps: "\n".join(f"{letter}) {step}" for letter, step in zip(cycle(ascii_lowercase), steps)),
+    lambda steps: str(np.array(steps)),
     json.dumps,
     repr,
     lambda steps: repr(tuple(steps)),
@@ -47,6 +55,7 @@ WRAPPINGS = [
     "Sure! Here is the plan:\n{}",
     "Sure, here's what I would do.\n\n{}\n\nLet me know if you need anything else!",
     "## Plan\n{}",
+    "Preference: fruit on bed\nPlan:\n{}",
     "```\n{}\n```",
     "Of course:\n```python\n{}\n```\nThat is all there is to it.",
     "<think>pick up pear_1\nmove to bed_1</think>{}",
@@ -92,6 +101,8 @@ def test_an_unreadable_step_stays_in_its_place(layout, position):
         (["1. Move to apple_1", "", None, "pick up apple_1\nwait 3"], ["move to apple_1", "pick up apple_1", "wait 3"]),
         (["<think>", "open fridge_1", "</think>", "wait 3"], ["wait 3"]),
         (["wait 3<|eot_id|>", "<|end_of_text|>"], ["wait 3"]),
+        ("wait 3: 1. wait 4\n2. wait 5", ["wait 3", "wait 4", "wait 5"]),
+        ("pick\tup\tapple_1\nmove to\tbed_1", ["pick up apple_1", "move to bed_1"]),
         ("<think>move to apple_1", []),
         ("[]", []),
     ],
@@ -159,6 +170,7 @@ def test_a_negated_label_is_no_answer(label, wrapping):
         ("Preference: iced tea\nPreference: rare steak", None),
         ('{"why": "rare steak was shown too", "preference": "iced tea"}', "iced tea"),
         ("vase at center of table", "vase at centre of table"),
+        ("<answer>fruit on bed</answer> since iced tea is another topic", "fruit on bed"),
         ("<think>fruit on bed", None),
     ],
 )
