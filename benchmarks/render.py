@@ -79,7 +79,7 @@ def frames_cost(rows: Rows, data: str) -> dict[str, float]:
 
 
 def worker_memory(rows: Rows) -> dict[str, float]:
-    """A worker's peak over recordings of all scenes. Each video is cut to 40 frames, which changes no buffer's size."""
+    """A worker's peak over recordings of all scenes. Each video is cut to 40 frames; whole ones need more."""
     from generation.encoding import encode
 
     for row in sorted(rows, key=lambda row: row["scene"]):
