@@ -120,6 +120,6 @@ class Results:
 
 
 def _folders(path: Path) -> Iterator[RunFolder]:
-    """A run's folder, or those inside a folder of runs."""
-    inside = sorted(file.parent for file in path.glob("*/run.json"))
+    """Every run in `path`, at any depth. `**` alone would pass over a link to a run."""
+    inside = sorted(file.parent for pattern in ("run.json", "**/*/run.json") for file in path.glob(pattern))
     return map(RunFolder, inside or [path])

@@ -71,6 +71,17 @@ def test_a_paired_difference_and_the_papers_column(grid, small, tmp_path):
     assert r"50\%\_off" in (tmp_path / "report/tables.tex").read_text()
 
 
+def test_no_run_is_left_out_of_a_folder_however_deep_it_lies(grid, small, tmp_path):
+    run, runs = grid / "option-test-preference", tmp_path / "runs"
+    edited(run, runs / "near", agent="near")
+    edited(run, runs / "near/inside", agent="inside")
+    edited(run, runs / "grid/deep", agent="deep")
+    (runs / "linked").symlink_to(edited(run, tmp_path / "elsewhere", agent="linked"))
+    for folder, agents in (runs, {"near", "inside", "deep", "linked"}), (runs / "near", {"near", "inside"}):
+        assert pbp("report", folder, "--data", small, "--out", tmp_path / "report").exit_code == 0
+        assert {next(iter(row.values())) for row in table(tmp_path / "report", "Table 2")} == agents
+
+
 def test_other_samples_are_not_paired_and_other_datasets_are_refused(grid, small, tmp_path):
     run, options = grid / "option-test-preference", ["--data", small, "--out", tmp_path / "report"]
     pbp(
