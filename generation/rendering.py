@@ -88,6 +88,10 @@ class Order:
         elif self.python:
             raise UserError(f"--omnigibson-python is for --backend {OMNIGIBSON}. Add that, or leave it out.")
 
+    def workers_for(self, cores: int) -> int:
+        """One a core, but a single simulator fills a GPU."""
+        return cores if self.backend == BACKEND else 1
+
     def video(self, row: Row, view: str) -> Path:
         return self.root / video_path(row["id"], view, self.backend, self.fps)
 

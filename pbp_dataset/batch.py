@@ -11,7 +11,6 @@ from functools import partial
 
 from generation.rendering import Order, Row
 from pbp_core.errors import UserError
-from pbp_core.media import BACKEND
 from pbp_core.progress import progress
 from pbp_dataset.stored import Stored
 
@@ -36,7 +35,7 @@ def chosen(stored: Stored, ids: Sequence[str], limit: int | None) -> Sequence[Ro
 def render_all(order: Order, rows: Sequence[Row], workers: int | None) -> Iterator[tuple[str, str]]:
     """The id and cause of each failure. What is already rendered is skipped."""
     order.require_valid()
-    workers = workers or (_cores() if order.backend == BACKEND else 1)  # a simulator fills a GPU
+    workers = workers or order.workers_for(_cores())
     todo = sorted((row for row in rows if not order.is_done(row)), key=lambda row: row["scene"])
     with progress("Rendering", len(todo)) as advance:
         for row, failure in zip(todo, _fulfilled(order, todo, min(len(todo), workers)), strict=True):

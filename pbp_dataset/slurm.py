@@ -16,7 +16,6 @@ from generation.rendering import Order, Row
 from pbp_core.errors import UserError
 from pbp_core.files import write_text
 from pbp_core.layout import WORKSHOP
-from pbp_core.media import BACKEND
 from pbp_dataset.batch import render_all
 from pbp_dataset.shards import shards
 
@@ -67,7 +66,7 @@ def submit(order: Order, rows: Sequence[Row], tasks: int, allocation: Allocation
         undone = [row for row in rows if not order.is_done(row)]
         todo = [row for row in undone if row["id"] not in claimed]
         parts = [part for part in shards(todo, tasks) if part]
-        workers = workers or (allocation.cpus if order.backend == BACKEND else 1)
+        workers = workers or order.workers_for(allocation.cpus)
         jobs = _start(order, parts, folder, allocation, workers) if parts else []
         if jobs:
             claims = {job: [row["id"] for row in part] for job, part in zip(jobs, parts, strict=True)}
