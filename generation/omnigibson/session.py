@@ -25,7 +25,7 @@ INSTALL = f"OmniGibson {' or '.join(RELEASES)} with Isaac Sim, in an environment
 def interpreter(python: str | None) -> str:
     if python is None:
         raise UserError(f"--backend omnigibson needs --omnigibson-python PATH. Install {INSTALL}, and name its Python.")
-    found = shutil.which(Path(python).expanduser())
+    found = shutil.which(Path(python).expanduser() if python.startswith("~") else python)  # Path would drop a ./
     if not found:
         raise UserError(f"--omnigibson-python {python} is no program. Install {INSTALL}, and name its Python.")
     return str(Path(found).absolute())  # not resolved: an environment's Python is a link to another's

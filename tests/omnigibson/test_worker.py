@@ -139,3 +139,8 @@ def test_without_the_simulator_it_fails_at_once_and_never_falls_back(own, simula
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     assert "OmniGibson 3.9.2, which PbP does not support" in refusal(*command, "--omnigibson-python", sys.executable)
     assert not (own / "videos").exists()
+
+
+def test_an_interpreter_in_this_folder_is_not_looked_for_on_the_path(simulator, monkeypatch):
+    monkeypatch.chdir(simulator.double.parent)
+    assert session.interpreter("./python") == str(simulator.double)
