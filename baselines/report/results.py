@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from glob import glob
 from pathlib import Path
 from typing import Any
 
@@ -120,6 +121,6 @@ class Results:
 
 
 def _folders(path: Path) -> Iterator[RunFolder]:
-    """Every run in `path`, at any depth. `**` alone would pass over a link to a run."""
-    inside = sorted(file.parent for pattern in ("run.json", "**/*/run.json") for file in path.glob(pattern))
-    return map(RunFolder, inside or [path])
+    """Every run in `path`, at any depth. `Path.glob` would pass over those behind a link."""
+    files = glob("**/run.json", root_dir=path, recursive=True, include_hidden=True)  # noqa: PTH207
+    return map(RunFolder, sorted((path / file).parent for file in files) or [path])

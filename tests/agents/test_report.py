@@ -77,7 +77,9 @@ def test_no_run_is_left_out_of_a_folder_however_deep_it_lies(grid, small, tmp_pa
     edited(run, runs / "near/inside", agent="inside")
     edited(run, runs / "grid/deep", agent="deep")
     (runs / "linked").symlink_to(edited(run, tmp_path / "elsewhere", agent="linked"))
-    for folder, agents in (runs, {"near", "inside", "deep", "linked"}), (runs / "near", {"near", "inside"}):
+    (runs / "disk").symlink_to(edited(run, tmp_path / "scratch/one", agent="far").parent)
+    (runs / "grid/loop").symlink_to(runs / "grid")
+    for folder, agents in (runs, {"near", "inside", "deep", "linked", "far"}), (runs / "near", {"near", "inside"}):
         assert pbp("report", folder, "--data", small, "--out", tmp_path / "report").exit_code == 0
         assert {next(iter(row.values())) for row in table(tmp_path / "report", "Table 2")} == agents
 
