@@ -15,9 +15,9 @@ from pydantic import TypeAdapter, ValidationError
 from baselines.answering import Learner
 from baselines.reference import Induction, Reference
 from baselines.settings import SETTINGS
-from pbp_core.catalogue import Catalogue
-from pbp_core.errors import UserError, require_choice
-from pbp_core.layout import IMPORTED
+from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.support.errors import UserError, require_choice
+from pbp_core.support.layout import IMPORTED
 
 BUILT_IN = {
     "empty": "reference:Empty",

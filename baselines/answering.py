@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pbp_core import Observation
-from pbp_core.errors import UserError
+from pbp_core.support.errors import UserError
 
 LABEL_TOKENS = 48
 SUMMARY_TOKENS = 128

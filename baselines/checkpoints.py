@@ -9,7 +9,7 @@ import torch
 from baselines.answering import LABEL_TOKENS, PLAN_TOKENS, Answer, room_for_reply, usage_of
 from baselines.prompting import PROMPTS_HASH
 from baselines.ranks import accelerator
-from pbp_core.errors import UserError
+from pbp_core.support.errors import UserError
 
 
 @contextmanager

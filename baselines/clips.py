@@ -10,9 +10,9 @@ from huggingface_hub import cached_assets_path
 from PIL import Image
 
 from pbp_core import Demonstration
-from pbp_core.files import write_bytes
-from pbp_core.media import BACKENDS
 from pbp_core.observation import footage_of
+from pbp_core.support.files import write_bytes
+from pbp_core.support.media import BACKENDS
 
 FRAMES_A_SECOND = 2
 KEPT_UP_TO_BYTES = 2_000_000  # larger clips would fill a disk, so they are drawn anew each time

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from pbp_core.errors import UserError
-from pbp_core.media import BACKEND
+from pbp_core.support.errors import UserError
+from pbp_core.support.media import BACKEND
 
 Data = Annotated[str, typer.Option(metavar="DIR", help="The dataset's folder or, for reading, its Hub id.")]
 Backend = Annotated[str, typer.Option(metavar="NAME", help="What draws the videos: embedded or omnigibson.")]

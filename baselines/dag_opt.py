@@ -19,9 +19,9 @@ from baselines import notears
 from baselines.answering import Answer, Example, Learner
 from baselines.command import main
 from pbp_core import Observation
-from pbp_core.actions import kind_of, parse_step
-from pbp_core.files import write_bytes
-from pbp_core.progress import progress
+from pbp_core.support.files import write_bytes
+from pbp_core.support.progress import progress
+from pbp_core.world.steps import kind_of, parse_step
 
 
 def traits_of(observation: Observation) -> set[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from baselines.run_folder import RunFolder
 from generation.rendering import provenance
-from pbp_core.errors import UserError
+from pbp_core.support.errors import UserError
 from pbp_dataset.pixels import Pixels
 
 

@@ -11,7 +11,7 @@ from baselines.command import main
 from baselines.decoding import Decoder
 from baselines.prompting import prompt_for
 from pbp_core import Observation
-from pbp_core.errors import UserError
+from pbp_core.support.errors import UserError
 
 
 class Llama3(Baseline):

@@ -13,7 +13,7 @@ from pbp_core import Demonstration, Observation
 _SOURCE = (files("baselines") / "prompts.yaml").read_text(encoding="utf-8")
 _TEXTS = yaml.safe_load(_SOURCE)
 _TEMPLATES = {name: Template(text, undefined=StrictUndefined, trim_blocks=True) for name, text in _TEXTS.items()}
-_PRIMITIVES = (files("pbp_core") / "data" / "primitives.txt").read_text(encoding="utf-8")
+_PRIMITIVES = (files("pbp_core.world") / "data" / "primitives.txt").read_text(encoding="utf-8")
 _VIDEO = "\0"
 PROMPTS_HASH = hashlib.sha256(repr((_TEXTS, _PRIMITIVES)).encode()).hexdigest()[:16]
 

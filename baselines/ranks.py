@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from pbp_core.errors import UserError
+from pbp_core.support.errors import UserError
 
 
 @dataclass(frozen=True)

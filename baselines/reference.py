@@ -9,14 +9,14 @@ from random import Random
 
 from generation.planner import feasible, plan_for
 from pbp_core import Demonstration, Observation
-from pbp_core.actions import FORMS, Step
-from pbp_core.catalogue import Catalogue
-from pbp_core.description import read_description
-from pbp_core.instructions import Request, read_request
-from pbp_core.preferences import Preference
-from pbp_core.reading import read_preference
-from pbp_core.tidying import Tidying
-from pbp_core.world import World
+from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.preferences.recognition import read_preference
+from pbp_core.preferences.requests import Request, read_request
+from pbp_core.preferences.topics import Preference
+from pbp_core.world.description import read_description
+from pbp_core.world.steps import FORMS, Step
+from pbp_core.world.things import World
+from pbp_core.world.tidying import Tidying
 
 RANDOM_PLAN_STEPS = 15
 

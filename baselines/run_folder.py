@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pbp_core.errors import UserError
-from pbp_core.files import PARTIAL, write_text
+from pbp_core.support.errors import UserError
+from pbp_core.support.files import PARTIAL, write_text
 
 FORMAT = 1
 # Answers made under different values of these never share a folder.

@@ -18,8 +18,8 @@ from baselines.sampling import sample
 from baselines.settings import SETTINGS, Observer, Row, require_job
 from baselines.stages import Stages
 from generation.rendering import provenance
-from pbp_core.errors import UserError
-from pbp_core.media import BACKEND, FPS, require_options
+from pbp_core.support.errors import UserError
+from pbp_core.support.media import BACKEND, FPS, require_options
 from pbp_dataset.pixels import Pixels
 from pbp_dataset.stored import Stored
 from pbp_metric.labels import LabelReader

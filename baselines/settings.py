@@ -7,10 +7,10 @@ from importlib.resources import files
 from typing import Any, Literal
 
 from pbp_core import Demonstration, Observation
-from pbp_core.catalogue import Catalogue
-from pbp_core.errors import UserError, require_choice
-from pbp_core.layout import IMPORTED
 from pbp_core.observation import Footage, with_footage
+from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.support.errors import UserError, require_choice
+from pbp_core.support.layout import IMPORTED
 from pbp_dataset.stored import Stored
 from pbp_metric.scoring import require_plannable
 
@@ -111,4 +111,4 @@ class Observer:
 
 @cache
 def primitives() -> str:
-    return (files("pbp_core") / "data" / "primitives.txt").read_text(encoding="utf-8").strip()
+    return (files("pbp_core.world") / "data" / "primitives.txt").read_text(encoding="utf-8").strip()

@@ -8,9 +8,9 @@ from baselines.answering import Answer, Baseline
 from baselines.run_folder import Prediction
 from baselines.settings import Observer, Row, Setting
 from pbp_core import Observation
-from pbp_core.errors import UserError
-from pbp_core.progress import progress
-from pbp_core.task import Task, is_imported
+from pbp_core.support.errors import UserError
+from pbp_core.support.progress import progress
+from pbp_core.tasks.task import Task, is_imported
 from pbp_metric.labels import LabelReader
 from pbp_metric.naming import read_named_plan
 from pbp_metric.replies import without_reasoning

@@ -19,8 +19,8 @@ from baselines.command import main
 from baselines.ranks import accelerator
 from baselines.vivit_network import HEAD_WIDTH, MAX_PLAN_TOKENS, PATCH, Network
 from pbp_core import Observation
-from pbp_core.files import write_bytes
-from pbp_core.progress import progress
+from pbp_core.support.files import write_bytes
+from pbp_core.support.progress import progress
 
 UNKNOWN, BEGIN, END = range(3)
 UNSCORED = -100

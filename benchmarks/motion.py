@@ -8,9 +8,9 @@ from statistics import fmean
 
 from generation.embedded.film import Film
 from generation.embedded.placing import MotionError
-from pbp_core.layout import SPLITS
-from pbp_core.media import FPS
-from pbp_core.progress import progress
+from pbp_core.support.layout import SPLITS
+from pbp_core.support.media import FPS
+from pbp_core.support.progress import progress
 from pbp_dataset.shards import shards
 from pbp_dataset.stored import Stored
 

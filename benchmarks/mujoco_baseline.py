@@ -18,7 +18,7 @@ from generation.embedded.film import SEEN_BY_ITSELF, Film
 from generation.embedded.home import CEILING
 from generation.embedded.painter import Item
 from generation.embedded.shapes import Part
-from pbp_core.media import SIZE
+from pbp_core.support.media import SIZE
 
 
 class Baseline:

@@ -23,8 +23,8 @@ import pbp_dataset
 from generation import rendering
 from generation.embedded.canvas import shared_canvas
 from generation.embedded.film import Film
-from pbp_core.media import BACKEND, FPS
-from pbp_core.preferences import LEVELS
+from pbp_core.preferences.topics import LEVELS
+from pbp_core.support.media import BACKEND, FPS
 from pbp_dataset.stored import Stored
 
 Rows = Sequence[Mapping[str, Any]]

@@ -7,7 +7,7 @@ from generation.points import Point, make_points
 from generation.pool import Pool
 from generation.recipe import Recipe
 from generation.recording import Recording, Row
-from pbp_core.catalogue import Catalogue
+from pbp_core.preferences.catalogue import Catalogue
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from random import Random
 
 from generation.stage import Stage
-from pbp_core.scenes import Fixture
-from pbp_core.world import World
+from pbp_core.world.scenes import Fixture
+from pbp_core.world.things import World
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from pbp_core.media import SIZE
+from pbp_core.support.media import SIZE
 
 Pixels = NDArray[np.uint8]
 # Key frames closer than this barely speed up sampling, and cost much space.

@@ -7,9 +7,9 @@ from random import Random
 from generation.planner import feasible
 from generation.setups import set_up
 from generation.stage import Stage
-from pbp_core.catalogue import Catalogue
-from pbp_core.preferences import Preference, Topic
-from pbp_core.scenes import home_of, scenes
+from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.preferences.topics import Preference, Topic
+from pbp_core.world.scenes import home_of, scenes
 
 # Where this many homes offer every rival, the topic keeps to them: their furniture then gives nothing away.
 ENOUGH_HOMES = 8

@@ -1,18 +1,18 @@
 """Scripted planners: the reference plan for a preference, from the request and the world alone.
 
-The tie-breaks are documented for agents in `pbp_core/data/primitives.txt`; keep the two in step.
+The tie-breaks are documented for agents in `pbp_core/world/data/primitives.txt`; keep the two in step.
 """
 
 from collections.abc import Sequence
 from itertools import cycle
 
 from generation.robot import Robot
-from pbp_core import goals
-from pbp_core.actions import Step
-from pbp_core.chores import chore_subjects
-from pbp_core.preferences import Preference
-from pbp_core.primitives import TAP_WATER
-from pbp_core.world import Thing, World
+from pbp_core.preferences import goals
+from pbp_core.preferences.chores import chore_subjects
+from pbp_core.preferences.topics import Preference
+from pbp_core.world.primitives import TAP_WATER
+from pbp_core.world.steps import Step
+from pbp_core.world.things import Thing, World
 
 STEEPING_SECONDS = {"weak": 10, "strong": 30}
 

@@ -7,10 +7,10 @@ from random import Random
 
 from generation.pool import Pool
 from generation.recording import Recording, Row
-from pbp_core.errors import UserError
-from pbp_core.layout import DEFAULT_SHOTS, SHOTS
-from pbp_core.preferences import Preference, contradict
-from pbp_core.scenes import home_of
+from pbp_core.preferences.topics import Preference, contradict
+from pbp_core.support.errors import UserError
+from pbp_core.support.layout import DEFAULT_SHOTS, SHOTS
+from pbp_core.world.scenes import home_of
 
 ATTEMPTS = 10_000
 

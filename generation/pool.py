@@ -9,11 +9,11 @@ from generation.hosts import Host, hosts_of
 from generation.recipe import MIN_HOMES, Quota, Recipe
 from generation.recording import Recording, record
 from generation.setups import set_up
-from pbp_core.catalogue import Catalogue
-from pbp_core.errors import UserError
-from pbp_core.layout import DEFAULT_SHOTS
-from pbp_core.preferences import Preference, contradict
-from pbp_core.scenes import home_of
+from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.preferences.topics import Preference, contradict
+from pbp_core.support.errors import UserError
+from pbp_core.support.layout import DEFAULT_SHOTS
+from pbp_core.world.scenes import home_of
 
 # How many are drawn in search of a start that no other recording has.
 SET_UPS = 50

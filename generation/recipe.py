@@ -6,10 +6,10 @@ from math import ceil
 from random import Random
 from typing import NamedTuple
 
-from pbp_core.catalogue import Catalogue
-from pbp_core.errors import UserError
-from pbp_core.layout import SHOTS
-from pbp_core.preferences import Preference
+from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.preferences.topics import Preference
+from pbp_core.support.errors import UserError
+from pbp_core.support.layout import SHOTS
 
 MIN_HOMES = 3
 MAX_RECORDINGS = 300_000

@@ -10,12 +10,12 @@ from typing import Any
 
 from generation.cast import Cast
 from generation.planner import feasible, plan_for
-from pbp_core.description import describe
-from pbp_core.instructions import Request, word_request
-from pbp_core.media import video_path
-from pbp_core.preferences import Preference
-from pbp_core.task import Task
-from pbp_core.world import World
+from pbp_core.preferences.requests import Request, word_request
+from pbp_core.preferences.topics import Preference
+from pbp_core.support.media import video_path
+from pbp_core.tasks.task import Task
+from pbp_core.world.description import describe
+from pbp_core.world.things import World
 
 Row = dict[str, Any]
 CONTENT = ("scene", "instruction", "scene_description", "preference", "actions", "world")

@@ -14,10 +14,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pbp_core.errors import UserError
-from pbp_core.files import write_bytes
-from pbp_core.layout import WORKSHOP
-from pbp_core.media import BACKEND, BACKENDS, OMNIGIBSON, RENDER_FORMAT, annotations_path, require_options, video_path
+from pbp_core.support.errors import UserError
+from pbp_core.support.files import write_bytes
+from pbp_core.support.layout import WORKSHOP
+from pbp_core.support.media import (
+    BACKEND,
+    BACKENDS,
+    OMNIGIBSON,
+    RENDER_FORMAT,
+    annotations_path,
+    require_options,
+    video_path,
+)
 
 if TYPE_CHECKING:
     from generation.embedded.film import Film

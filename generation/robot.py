@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from pbp_core.actions import Step
-from pbp_core.primitives import perform
-from pbp_core.world import Thing, World
+from pbp_core.world.primitives import perform
+from pbp_core.world.steps import Step
+from pbp_core.world.things import Thing, World
 
 
 class Robot:

@@ -9,9 +9,9 @@ from random import Random
 
 from generation.cast import Cast
 from generation.stage import Stage
-from pbp_core.chores import CHORE_PROPS
-from pbp_core.goals import FixtureGoal, PutNextTo
-from pbp_core.scenes import Fixture
+from pbp_core.preferences.chores import CHORE_PROPS
+from pbp_core.preferences.goals import FixtureGoal, PutNextTo
+from pbp_core.world.scenes import Fixture
 
 ROOMY = 5  # the capacity of a surface that has room for a row of objects
 BYSTANDERS = 2

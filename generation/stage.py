@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from random import Random
 
-from pbp_core.catalogue import Catalogue
-from pbp_core.goals import Need, Put, PutInRoom
-from pbp_core.preferences import Topic
-from pbp_core.scenes import Fixture, Scene
+from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.preferences.goals import Need, Put, PutInRoom
+from pbp_core.preferences.topics import Topic
+from pbp_core.world.scenes import Fixture, Scene
 
 OUTDOORS = "garden"
 

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, StringConstraints
 
 from generation.recording import Row, content_id
-from pbp_core.conditions import Condition, Fact
-from pbp_core.layout import TIDYBOT
-from pbp_core.names import id_for, words_of
-from pbp_core.task import Task
-from pbp_core.tidying import PILE, Tidying
-from pbp_core.user_yaml import Place, read_yaml
+from pbp_core.support.layout import TIDYBOT
+from pbp_core.support.user_yaml import Place, read_yaml
+from pbp_core.tasks.conditions import Condition, Fact
+from pbp_core.tasks.task import Task
+from pbp_core.world.names import id_for, words_of
+from pbp_core.world.tidying import PILE, Tidying
 
 ANY_WAY = "(any receptacle)"
 Name = Annotated[str, StringConstraints(min_length=1, max_length=80)]

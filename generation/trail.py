@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from pbp_core.media import SIZE
+from pbp_core.support.media import SIZE
 
 TRAIL, ROBOT = "#e8281e", "#1769e0"
 ROBOT_RADIUS = 0.26

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from baselines.command import Data
-from pbp_core.errors import UserError, require_choice
+from pbp_core.support.errors import UserError, require_choice
 
 if TYPE_CHECKING:
     from generation.custom.file import CatalogueFile
@@ -54,7 +54,7 @@ def import_(
 ) -> None:
     """Add real people's preferences to a built dataset, as a config of their own."""
     from generation.tidybot import read_scenarios
-    from pbp_core.layout import IMPORTED
+    from pbp_core.support.layout import IMPORTED
     from pbp_dataset.importing import add_config
 
     require_choice("source", source, IMPORTED)
@@ -64,7 +64,7 @@ def import_(
 
 
 def lay_metric(folder: Path) -> None:
-    from pbp_core.files import write_text
+    from pbp_core.support.files import write_text
     from pbp_metric import SCRIPT
 
     script = folder.resolve().parent / "pbp_metric" / SCRIPT.name
@@ -73,7 +73,7 @@ def lay_metric(folder: Path) -> None:
 
 
 def _related(text: str | None) -> int | None:
-    from pbp_core.layout import SHOTS
+    from pbp_core.support.layout import SHOTS
 
     if text is None:
         return None

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from baselines.command import Agent, Backend, Data, Limit, Model, Options
-from pbp_core.media import BACKEND
+from pbp_core.support.media import BACKEND
 
 
 def grid(

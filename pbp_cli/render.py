@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from baselines.command import Backend, Data
-from pbp_core.errors import UserError, require_choice
-from pbp_core.media import BACKEND, FPS, VIEWS
+from pbp_core.support.errors import UserError, require_choice
+from pbp_core.support.media import BACKEND, FPS, VIEWS
 
 if TYPE_CHECKING:
     from pbp_dataset.slurm import Submission

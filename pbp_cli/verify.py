@@ -8,8 +8,8 @@ import typer
 
 from baselines.command import Backend, Data
 from pbp_cli.render import Fps, read_views
-from pbp_core.errors import UserError
-from pbp_core.media import ANNOTATIONS, BACKEND, FPS, require_options
+from pbp_core.support.errors import UserError
+from pbp_core.support.media import ANNOTATIONS, BACKEND, FPS, require_options
 
 if TYPE_CHECKING:
     from pbp_dataset.stored import Stored

@@ -7,7 +7,7 @@ import typer
 
 from baselines.command import Backend, Data
 from pbp_cli.render import Fps
-from pbp_core.media import BACKEND, FPS, require_options
+from pbp_core.support.media import BACKEND, FPS, require_options
 
 
 def view(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
-from pbp_core.errors import UserError
+from pbp_core.support.errors import UserError
 
 
 class Footage(Protocol):

@@ -10,8 +10,8 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
 from generation.rendering import Order, Row
-from pbp_core.errors import UserError
-from pbp_core.progress import progress
+from pbp_core.support.errors import UserError
+from pbp_core.support.progress import progress
 from pbp_dataset.stored import Stored
 
 

@@ -10,7 +10,7 @@ from datasets import Features, List, Value
 
 from generation.benchmark import Benchmark
 from generation.recording import Row
-from pbp_core.layout import ROWS_PER_GROUP, SPLITS
+from pbp_core.support.layout import ROWS_PER_GROUP, SPLITS
 
 _TEXT = Value("string")
 _STEPS = List(_TEXT)

@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 import yaml
 from jinja2 import StrictUndefined, Template
 
-from pbp_core.media import ANNOTATIONS, Name
-from pbp_core.preferences import LEVELS
+from pbp_core.preferences.topics import LEVELS
+from pbp_core.support.media import ANNOTATIONS, Name
 from pbp_dataset.manifest import Manifest
 
 CLIP = "clip.gif"

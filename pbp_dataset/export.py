@@ -10,10 +10,10 @@ import pyarrow.parquet as pq
 from generation.benchmark import Benchmark, generate
 from generation.custom.file import CatalogueFile
 from generation.recipe import Recipe
-from pbp_core.catalogue import default_catalogue
-from pbp_core.files import write_text
-from pbp_core.layout import REVISION, SPLITS, TABLES, WORKSHOP, Fingerprint
-from pbp_core.progress import progress
+from pbp_core.preferences.catalogue import default_catalogue
+from pbp_core.support.files import write_text
+from pbp_core.support.layout import REVISION, SPLITS, TABLES, WORKSHOP, Fingerprint
+from pbp_core.support.progress import progress
 from pbp_dataset.builder import Pbp
 from pbp_dataset.folder import editing, publish
 from pbp_dataset.manifest import Manifest, table_path

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from pbp_core.errors import UserError
-from pbp_core.files import write_bytes, write_text
-from pbp_core.layout import IMPORTED, WORKSHOP
+from pbp_core.support.errors import UserError
+from pbp_core.support.files import write_bytes, write_text
+from pbp_core.support.layout import IMPORTED, WORKSHOP
 from pbp_dataset import card
 from pbp_dataset.manifest import README, Manifest
 

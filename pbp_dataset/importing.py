@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from generation.recording import Row
-from pbp_core.errors import UserError
-from pbp_core.files import write_bytes
-from pbp_core.layout import IMPORTED, Fingerprint
+from pbp_core.support.errors import UserError
+from pbp_core.support.files import write_bytes
+from pbp_core.support.layout import IMPORTED, Fingerprint
 from pbp_dataset.builder import POINT_FEATURES
 from pbp_dataset.folder import editing, manifest_in, publish
 from pbp_dataset.manifest import table_path

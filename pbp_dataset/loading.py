@@ -35,7 +35,7 @@ def locate(data: Data) -> "Stored":
 def _cached_build() -> Path:
     from huggingface_hub import cached_assets_path
 
-    from pbp_core.layout import REVISION
+    from pbp_core.support.layout import REVISION
 
     folder = cached_assets_path("pbp", "default") / f"revision-{REVISION}"
     if not (folder / "README.md").exists():

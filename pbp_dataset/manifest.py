@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import yaml
 from pydantic import BaseModel, Field, ValidationError
 
-from pbp_core.errors import UserError
-from pbp_core.layout import TABLES
+from pbp_core.support.errors import UserError
+from pbp_core.support.layout import TABLES
 
 FORMAT = 1
 README = "README.md"

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pbp_core.errors import UserError
-from pbp_core.media import ANNOTATIONS, BACKEND, FPS, Name, require_options
+from pbp_core.support.errors import UserError
+from pbp_core.support.media import ANNOTATIONS, BACKEND, FPS, Name, require_options
 from pbp_dataset.loading import Data, locate
 
 if TYPE_CHECKING:

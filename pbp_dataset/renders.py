@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pbp_core.errors import UserError
-from pbp_core.media import ANNOTATIONS, SIZE, Name
-from pbp_core.progress import progress
+from pbp_core.support.errors import UserError
+from pbp_core.support.media import ANNOTATIONS, SIZE, Name
+from pbp_core.support.progress import progress
 from pbp_dataset.stored import Stored
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.resources import files
 
 from generation.rendering import Row
-from pbp_core.errors import UserError
+from pbp_core.support.errors import UserError
 
 MAX_SHARDS = 10_000
 # Frames a step in each scene: walks in the largest take over twice as long as in the smallest.

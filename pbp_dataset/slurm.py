@@ -13,9 +13,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from generation.rendering import Order, Row
-from pbp_core.errors import UserError
-from pbp_core.files import write_text
-from pbp_core.layout import WORKSHOP
+from pbp_core.support.errors import UserError
+from pbp_core.support.files import write_text
+from pbp_core.support.layout import WORKSHOP
 from pbp_dataset.batch import render_all
 from pbp_dataset.shards import shards
 

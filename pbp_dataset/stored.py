@@ -12,9 +12,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pbp_core.catalogue import Catalogue
-from pbp_core.errors import UserError, require_choice
-from pbp_core.layout import IMPORTED, PLAYABLE
+from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.support.errors import UserError, require_choice
+from pbp_core.support.layout import IMPORTED, PLAYABLE
 from pbp_dataset.manifest import README, Manifest
 
 _PART = r"\w([\w.-]{0,94}\w)?"

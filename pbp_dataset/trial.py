@@ -9,9 +9,9 @@ from importlib.metadata import version
 
 from generation.omnigibson.worker.wire import RecordingError
 from generation.rendering import Order, Row
-from pbp_core.errors import UserError
-from pbp_core.layout import WORKSHOP
-from pbp_core.media import OMNIGIBSON
+from pbp_core.support.errors import UserError
+from pbp_core.support.layout import WORKSHOP
+from pbp_core.support.media import OMNIGIBSON
 from pbp_dataset.stored import Stored
 
 SMALL_SCENE = "Rs_int"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from string import ascii_lowercase
 
-from pbp_core.actions import Step
-from pbp_core.names import is_distinct, words_of
+from pbp_core.world.names import is_distinct, words_of
+from pbp_core.world.steps import Step
 from pbp_metric.plans import read_plan
 from pbp_metric.replies import answer_of
 from pbp_metric.steps import Token

@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from pbp_core.actions import FORMS, Step
+from pbp_core.world.steps import FORMS, Step
 from pbp_metric.replies import answer_of, require_short
 from pbp_metric.steps import Token, read_step
 

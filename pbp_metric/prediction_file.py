@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pbp_core.errors import UserError
+from pbp_core.support.errors import UserError
 from pbp_metric.scoring import ANSWERS, RowError, require_plannable, score
 
 MAX_BYTES = 256_000_000

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from pbp_core.errors import UserError
+from pbp_core.support.errors import UserError
 
 MAX_CHARACTERS = 100_000
 _THINK_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)

@@ -9,9 +9,9 @@ from typing import Any
 
 import Levenshtein
 
-from pbp_core.catalogue import default_catalogue
-from pbp_core.errors import UserError
-from pbp_core.task import Failure, Task, is_imported
+from pbp_core.preferences.catalogue import default_catalogue
+from pbp_core.support.errors import UserError
+from pbp_core.tasks.task import Failure, Task, is_imported
 from pbp_metric.intervals import student, wilson
 from pbp_metric.labels import LabelReader, reader_of
 from pbp_metric.naming import read_named_plan

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from pbp_core.actions import Grammar, Step, parse_step
-from pbp_core.world import World
+from pbp_core.world.steps import Grammar, Step, parse_step
+from pbp_core.world.things import World
 
 Token = Step | str  # a string is a step that could not be read
 

@@ -9,7 +9,7 @@ from hypothesis import settings
 from support import SMALL, pbp
 
 from generation.embedded.film import Film
-from pbp_core.catalogue import default_catalogue
+from pbp_core.preferences.catalogue import default_catalogue
 from pbp_dataset.stored import Stored
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from pbp_core.catalogue import default_catalogue
-from pbp_core.preferences import LEVELS
+from pbp_core.preferences.catalogue import default_catalogue
+from pbp_core.preferences.topics import LEVELS
 
 
 def page() -> str:

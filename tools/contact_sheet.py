@@ -13,7 +13,7 @@ from generation.embedded.canvas import Drawable, shared_canvas
 from generation.embedded.furniture import Piece
 from generation.embedded.props import LOOKS, model_of
 from generation.embedded.shapes import Part, read_shape
-from pbp_core.catalogue import default_catalogue
+from pbp_core.preferences.catalogue import default_catalogue
 
 CELL = 150
 

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from generation.embedded.props import model_of
-from pbp_core.catalogue import default_catalogue
-from pbp_core.scenes import Scene, scenes
+from pbp_core.preferences.catalogue import default_catalogue
+from pbp_core.world.scenes import Scene, scenes
 
 TARGET = Path(__file__).parent.parent / "generation" / "omnigibson" / "assets.json"
 CREDIT = "Derived from bddl 3.5.0 and 3.6.0, Copyright (c) 2021 Stanford Vision and Learning Lab, MIT licence."

@@ -8,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from generation.embedded.film import Film
-from pbp_core.media import FPS
+from pbp_core.support.media import FPS
 from pbp_dataset.stored import Stored
 
 TARGET = Path(__file__).parent.parent / "pbp_dataset" / "paces.json"

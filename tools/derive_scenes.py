@@ -1,4 +1,4 @@
-"""Derive pbp_core/data/scenes.json from BEHAVIOR's room and object inventories.
+"""Derive pbp_core/world/data/scenes.json from BEHAVIOR's room and object inventories.
 
     pip install --no-deps bddl==3.6.0
     python tools/derive_scenes.py
@@ -15,7 +15,7 @@ from typing import Any
 
 import yaml
 
-DATA = Path(__file__).parent.parent / "pbp_core" / "data"
+DATA = Path(__file__).parent.parent / "pbp_core" / "world" / "data"
 CREDIT = "Derived from bddl 3.6.0, Copyright (c) 2021 Stanford Vision and Learning Lab, MIT licence."
 NOT_IN_OMNIGIBSON = "gates_bedroom"
 ROOM_KINDS = {

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 import pbp_dataset
-from pbp_core.media import VIEWS
+from pbp_core.support.media import VIEWS
 from pbp_dataset.stored import Stored
 
 if __name__ == "__main__":

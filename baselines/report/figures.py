@@ -14,7 +14,7 @@ from matplotlib.patches import Patch
 
 from baselines.report.results import CEILING, CONFIGS, Result, Results
 from baselines.report.tables import scaled
-from pbp_core.preferences import LEVELS
+from pbp_core.preferences.topics import LEVELS
 
 MEASURES = {"accuracy": "accuracy (%)", "levenshtein": "edit distance"}
 OUTCOMES = {

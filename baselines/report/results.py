@@ -14,10 +14,10 @@ from baselines.run_folder import Prediction, RunFolder
 from baselines.sampling import sample
 from baselines.settings import SETTINGS, Observer, Row
 from baselines.stages import Stages
-from pbp_core.errors import UserError
-from pbp_core.layout import DEFAULT_SHOTS, IMPORTED
-from pbp_core.media import BACKEND
-from pbp_core.preferences import LEVELS
+from pbp_core.preferences.topics import LEVELS
+from pbp_core.support.errors import UserError
+from pbp_core.support.layout import DEFAULT_SHOTS, IMPORTED
+from pbp_core.support.media import BACKEND
 from pbp_dataset.pixels import Pixels
 from pbp_dataset.stored import Stored
 from pbp_metric.labels import LabelReader

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from baselines.report.results import Result
-from pbp_core.layout import IMPORTED
+from pbp_core.support.layout import IMPORTED
 
 COLUMNS = {"accuracy": "accuracy", "levenshtein": "distance", "preference_satisfied": "satisfied"}
 

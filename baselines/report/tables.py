@@ -11,8 +11,8 @@ from typing import NamedTuple
 import yaml
 
 from baselines.report.results import CEILING, FLOORS, Result, Results
-from pbp_core.layout import IMPORTED
-from pbp_core.task import Task
+from pbp_core.support.layout import IMPORTED
+from pbp_core.tasks.task import Task
 from pbp_metric.intervals import bonett_price, student
 
 PAPER = yaml.safe_load((files("baselines.report") / "paper.yaml").read_bytes())

@@ -10,8 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from baselines.report.figures import all_figures
 from baselines.report.results import Results
 from baselines.report.tables import Table
-from pbp_core.errors import UserError
-from pbp_core.files import write_bytes, write_text
+from pbp_core.support.errors import UserError
+from pbp_core.support.files import write_bytes, write_text
 
 MARKER = ".pbp-report"
 DOCUMENTS = {"page.html": "index.html", "tables.md": "tables.md", "tables.tex": "tables.tex"}

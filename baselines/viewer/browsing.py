@@ -7,7 +7,7 @@ from functools import lru_cache
 from baselines.report.results import Result
 from baselines.settings import Row
 from baselines.viewer.review import Review
-from pbp_core.errors import require_choice
+from pbp_core.support.errors import require_choice
 from pbp_dataset.stored import Stored
 
 FILTERS = {"topic": "topic", "label": "preference", "scene": "scene"}  # each with its column

@@ -12,9 +12,9 @@ from starlette.routing import Route
 
 from baselines.viewer.browsing import FILTERS, Library, Listing
 from baselines.viewer.sunburst import wedges
-from pbp_core.errors import UserError, require_choice
-from pbp_core.media import VIEWS
-from pbp_core.preferences import LEVELS
+from pbp_core.preferences.topics import LEVELS
+from pbp_core.support.errors import UserError, require_choice
+from pbp_core.support.media import VIEWS
 from pbp_dataset.pixels import Pixels
 
 PAGE_ROWS = 50

@@ -14,7 +14,7 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from baselines.viewer.pages import Pages
-from pbp_core.errors import UserError
+from pbp_core.support.errors import UserError
 
 HOST = "127.0.0.1"
 HEADERS = {"Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'", "X-Content-Type-Options": "nosniff"}

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from math import cos, degrees, sin, tau
 from typing import NamedTuple
 
-from pbp_core.goals import Put, PutInRoom
-from pbp_core.preferences import Preference
+from pbp_core.preferences.goals import Put, PutInRoom
+from pbp_core.preferences.topics import Preference
 
 RADII = (46, 132, 232, 400)  # where each ring begins, and the last ends
 LETTER_WIDTH = 0.56  # of the font's size

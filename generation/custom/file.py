@@ -8,9 +8,9 @@ from generation.custom.reading import read_catalogue
 from generation.custom.rehearsal import rehearse, require_sound
 from generation.custom.vocabulary import check_vocabulary
 from generation.recipe import Recipe
-from pbp_core.errors import UserError
-from pbp_core.primitives import StepError
-from pbp_core.user_yaml import Place
+from pbp_core.support.errors import UserError
+from pbp_core.support.user_yaml import Place
+from pbp_core.world.primitives import StepError
 
 
 class CatalogueFile:

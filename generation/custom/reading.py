@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
-from pbp_core.catalogue import Catalogue, TopicEntry, default_catalogue
-from pbp_core.chores import Chore, ChoreName
-from pbp_core.goals import Goal
-from pbp_core.preferences import LEVELS
-from pbp_core.user_yaml import Place, read_yaml
+from pbp_core.preferences.catalogue import Catalogue, TopicEntry, default_catalogue
+from pbp_core.preferences.chores import Chore, ChoreName
+from pbp_core.preferences.goals import Goal
+from pbp_core.preferences.topics import LEVELS
+from pbp_core.support.user_yaml import Place, read_yaml
 
 WORDING = ("frames", "chore_frames", "errands")
 KEYS = ("replace", "topics", "chores", "chores_per_request", *WORDING)

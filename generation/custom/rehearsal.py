@@ -10,13 +10,13 @@ from generation.recording import Recording, record
 from generation.rules import recordings as rules
 from generation.rules.build import Build
 from generation.setups import set_up
-from pbp_core.catalogue import Catalogue
-from pbp_core.layout import REVISION
-from pbp_core.preferences import Preference
-from pbp_core.primitives import StepError
-from pbp_core.reading import narrowest
-from pbp_core.scenes import home_of
-from pbp_core.user_yaml import Place
+from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.preferences.recognition import narrowest
+from pbp_core.preferences.topics import Preference
+from pbp_core.support.layout import REVISION
+from pbp_core.support.user_yaml import Place
+from pbp_core.world.primitives import StepError
+from pbp_core.world.scenes import home_of
 
 LEAST_TAKES = 2
 

@@ -10,8 +10,8 @@ from generation.embedded.canvas import Pixels
 from generation.embedded.home import Space
 from generation.embedded.shell import wall_spans
 from generation.trail import Trail
-from pbp_core.actions import spoken
-from pbp_core.media import SIZE
+from pbp_core.support.media import SIZE
+from pbp_core.world.steps import spoken
 
 WALLS = "#33363b"
 

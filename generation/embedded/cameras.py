@@ -10,7 +10,7 @@ from generation.embedded.arm import Pose
 from generation.embedded.home import CEILING, DOOR_HEIGHT, DOOR_WIDTH, Home, Space
 from generation.embedded.meshes import Array
 from generation.embedded.navigation import Point
-from pbp_core.media import SIZE
+from pbp_core.support.media import SIZE
 
 NEAR, FAR = 0.05, 60.0
 THIRD_PERSON_SPAN = 2.7  # metres seen across, at the robot

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from generation.embedded.meshes import Array, joined
 from generation.embedded.shapes import Part
-from pbp_core.errors import UserError
-from pbp_core.media import SIZE
+from pbp_core.support.errors import UserError
+from pbp_core.support.media import SIZE
 
 Pixels = NDArray[np.uint8]
 GL_PACKAGES = "sudo apt-get install libegl1 libgl1 libgl1-mesa-dri"

@@ -16,9 +16,9 @@ from generation.embedded.physics import Physics
 from generation.embedded.placing import MotionError, Site, Sites, site_at
 from generation.embedded.props import Model, look_of, model_of, substance_colour
 from generation.embedded.timeline import Segment, State, Stream
-from pbp_core.actions import Step, kind_of
-from pbp_core.primitives import perform
-from pbp_core.world import World
+from pbp_core.world.primitives import perform
+from pbp_core.world.steps import Step, kind_of
+from pbp_core.world.things import World
 
 # By how a site is reached: where the base waits, how far from the site it works, and the hand's pitches to try.
 STAND = {"top": -0.56, "front": -0.8}

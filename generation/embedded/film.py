@@ -17,8 +17,8 @@ from generation.embedded.physics import Physics
 from generation.embedded.props import LOOKS
 from generation.embedded.timeline import Moment, State, moment, moments_of
 from generation.trail import Trail
-from pbp_core.actions import parse_step
-from pbp_core.task import Task
+from pbp_core.tasks.task import Task
+from pbp_core.world.steps import parse_step
 
 WHOLE_ROBOT = tuple(LOOKS["robot"])
 SEEN_BY_ITSELF = tuple(body for body in WHOLE_ROBOT if body not in ("head", "carriage"))

@@ -7,8 +7,8 @@ from random import Random
 
 from generation.embedded.furniture import Piece, size_of
 from generation.embedded.navigation import RADIUS, Point, Rect, RoomMap
-from pbp_core.catalogue import default_catalogue
-from pbp_core.scenes import Fixture, Room
+from pbp_core.preferences.catalogue import default_catalogue
+from pbp_core.world.scenes import Fixture, Room
 
 DOOR_LEAF = 0.64  # how far the widest open door sticks out
 LANE = DOOR_LEAF + RADIUS + 0.02  # how far from a piece's front the robot turns

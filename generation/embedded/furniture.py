@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 
 from generation.embedded.meshes import Array, about_z
 from generation.embedded.shapes import CENTIMETRE, Marker, Part, Shape, read_shape
-from pbp_core.catalogue import default_catalogue
-from pbp_core.scenes import Fixture
+from pbp_core.preferences.catalogue import default_catalogue
+from pbp_core.world.scenes import Fixture
 
 SLOT = 0.249
 MAX_COLUMNS = 6

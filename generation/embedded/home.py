@@ -11,8 +11,8 @@ from generation.embedded.furnishing import HUNG, Furnishing
 from generation.embedded.furniture import Piece, size_of
 from generation.embedded.navigation import RADIUS, Point, Rect, Roadmap
 from generation.embedded.props import LOOKS
-from pbp_core.catalogue import default_catalogue
-from pbp_core.scenes import Room, home_of, scenes
+from pbp_core.preferences.catalogue import default_catalogue
+from pbp_core.world.scenes import Room, home_of, scenes
 
 WALL = 0.1
 CEILING = 2.6

@@ -19,7 +19,7 @@ from generation.embedded.physics import Physics
 from generation.embedded.props import LOOKS, Look, model_of, parts_of
 from generation.embedded.shapes import Part, colour, read_shape
 from generation.embedded.timeline import State
-from pbp_core.actions import kind_of
+from pbp_core.world.steps import kind_of
 
 DARK_ROOM = (0.3, 0.32, 0.42)
 _IN_PLACE = np.eye(4)

@@ -15,7 +15,7 @@ from generation.embedded.props import model_of
 from generation.embedded.shapes import Part
 from generation.embedded.shell import wall_spans
 from generation.embedded.timeline import State
-from pbp_core.actions import kind_of
+from pbp_core.world.steps import kind_of
 
 MAX_OBJECTS = 20
 TOUCH = 0.004  # overlap up to this is contact, not collision

@@ -10,8 +10,8 @@ from generation.embedded.furniture import Piece, Slot
 from generation.embedded.home import Home
 from generation.embedded.meshes import Array, about_z
 from generation.embedded.props import look_of, model_of, surface_of
-from pbp_core.actions import TABLE_SPOTS
-from pbp_core.world import Thing, World
+from pbp_core.world.steps import TABLE_SPOTS
+from pbp_core.world.things import Thing, World
 
 FLOATS_BELOW = 0.05  # of height
 SIDE_BY_SIDE = 0.036

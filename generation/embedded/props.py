@@ -12,9 +12,9 @@ import yaml
 
 from generation.embedded.meshes import Array
 from generation.embedded.shapes import CENTIMETRE, Colour, Part, colour, read_shape
-from pbp_core.catalogue import default_catalogue
-from pbp_core.conditions import STRONG_BREW_SECONDS
-from pbp_core.world import Thing
+from pbp_core.preferences.catalogue import default_catalogue
+from pbp_core.tasks.conditions import STRONG_BREW_SECONDS
+from pbp_core.world.things import Thing
 
 # Any object fits a slot of any furniture, and passes under the arm.
 MAX_RADIUS = 0.118

@@ -10,13 +10,13 @@ from typing import Any
 from generation.embedded.props import LOOKS, look_of
 from generation.embedded.shapes import colour
 from generation.omnigibson.worker import wire
-from pbp_core.actions import parse_step
-from pbp_core.catalogue import default_catalogue
-from pbp_core.media import SIZE
-from pbp_core.primitives import perform
-from pbp_core.scenes import scenes
-from pbp_core.task import Task
-from pbp_core.world import Thing, World
+from pbp_core.preferences.catalogue import default_catalogue
+from pbp_core.support.media import SIZE
+from pbp_core.tasks.task import Task
+from pbp_core.world.primitives import perform
+from pbp_core.world.scenes import scenes
+from pbp_core.world.steps import parse_step
+from pbp_core.world.things import Thing, World
 
 UNTINTED = "#b6b6b6"
 

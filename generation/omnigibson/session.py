@@ -14,7 +14,7 @@ from typing import Any
 
 from generation.omnigibson.worker.releases import RELEASES
 from generation.omnigibson.worker.wire import Job, RecordingError, Wire
-from pbp_core.errors import UserError
+from pbp_core.support.errors import UserError
 
 START = Path(__file__).with_name("worker") / "start.py"
 SILENCE_SECONDS = 1200  # Isaac Sim compiles its shaders at its first start

@@ -12,8 +12,8 @@ from generation.omnigibson.jobs import job_for
 from generation.omnigibson.session import Session
 from generation.omnigibson.worker.releases import RELEASES
 from generation.trail import Trail
-from pbp_core.errors import UserError
-from pbp_core.media import SIZE
+from pbp_core.support.errors import UserError
+from pbp_core.support.media import SIZE
 
 Track = list[tuple[int, float, float, float]]
 WALL, FURNITURE, FLOOR = (51, 54, 59), (176, 160, 140), (242, 240, 234)

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from generation.recipe import Recipe
 from generation.recording import Row
-from pbp_core.catalogue import Catalogue
-from pbp_core.layout import SPLITS
+from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.support.layout import SPLITS
 
 
 @dataclass

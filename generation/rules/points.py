@@ -7,10 +7,10 @@ from math import sqrt
 
 from generation.recording import Row
 from generation.rules.build import Build
-from pbp_core.layout import DEFAULT_SHOTS, SHOTS
-from pbp_core.preferences import contradict
-from pbp_core.scenes import home_of
-from pbp_core.task import Task
+from pbp_core.preferences.topics import contradict
+from pbp_core.support.layout import DEFAULT_SHOTS, SHOTS
+from pbp_core.tasks.task import Task
+from pbp_core.world.scenes import home_of
 
 POSITION_SIGMAS = 5  # a fair shuffle strays further about once in two million
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from generation.planner import feasible, plan_for
 from generation.recording import Row
 from generation.rules.build import Build
-from pbp_core.actions import parse_step
-from pbp_core.description import ROBOT, describe, read_description
-from pbp_core.goals import PutNextTo
-from pbp_core.instructions import read_request
-from pbp_core.primitives import StepError
-from pbp_core.reading import narrowest
-from pbp_core.task import Outcome, Task
+from pbp_core.preferences.goals import PutNextTo
+from pbp_core.preferences.recognition import narrowest
+from pbp_core.preferences.requests import read_request
+from pbp_core.tasks.task import Outcome, Task
+from pbp_core.world.description import ROBOT, describe, read_description
+from pbp_core.world.primitives import StepError
+from pbp_core.world.steps import parse_step
 
 MAX_DESCRIPTION_WORDS = 300
 

@@ -7,9 +7,9 @@ from statistics import fmean
 from generation.benchmark import generate
 from generation.recording import Row, content_id
 from generation.rules.build import Build
-from pbp_core.actions import FORMS, parse_step
-from pbp_core.layout import REVISION, SPLITS, Fingerprint
-from pbp_core.scenes import scenes
+from pbp_core.support.layout import REVISION, SPLITS, Fingerprint
+from pbp_core.world.scenes import scenes
+from pbp_core.world.steps import FORMS, parse_step
 
 MAX_LEAK = 0.15
 MIN_SCENES = 5

@@ -7,7 +7,7 @@ from huggingface_hub import get_session
 from huggingface_hub.errors import OfflineModeIsEnabled
 from huggingface_hub.utils import httpx, parse_ratelimit_headers  # type: ignore[attr-defined]
 
-from pbp_core.errors import UserError
+from pbp_core.support.errors import UserError
 
 SILENCE_SECONDS = 120
 AGAIN = "Run the same command again; what was transferred is kept."

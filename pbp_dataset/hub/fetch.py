@@ -9,11 +9,11 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download, hf_hub_url
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_backoff  # type: ignore[attr-defined]
 
-from pbp_core.errors import UserError
-from pbp_core.files import write_bytes
-from pbp_core.layout import WORKSHOP
-from pbp_core.media import ANNOTATIONS, Name
-from pbp_core.progress import progress
+from pbp_core.support.errors import UserError
+from pbp_core.support.files import write_bytes
+from pbp_core.support.layout import WORKSHOP
+from pbp_core.support.media import ANNOTATIONS, Name
+from pbp_core.support.progress import progress
 from pbp_dataset.folder import editing, manifest_in, publish
 from pbp_dataset.hub.errors import AGAIN, talking_to_hub
 from pbp_dataset.hub.index import Entry, read_index

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pbp_core.errors import UserError
-from pbp_core.media import Name
+from pbp_core.support.errors import UserError
+from pbp_core.support.media import Name
 
 
 class Entry(NamedTuple):

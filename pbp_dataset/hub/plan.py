@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from pbp_core.errors import UserError
-from pbp_core.layout import TABLES
-from pbp_core.media import ANNOTATIONS, Name
-from pbp_core.preferences import LEVELS
+from pbp_core.preferences.topics import LEVELS
+from pbp_core.support.errors import UserError
+from pbp_core.support.layout import TABLES
+from pbp_core.support.media import ANNOTATIONS, Name
 from pbp_dataset import card
 from pbp_dataset.hub.archives import ARCHIVES, archive_size, packed, write_archive
 from pbp_dataset.hub.index import Entry, digest, index_bytes

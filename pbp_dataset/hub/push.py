@@ -8,9 +8,9 @@ from pathlib import Path
 from filelock import FileLock
 from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, get_token
 
-from pbp_core.errors import UserError
-from pbp_core.layout import WORKSHOP
-from pbp_core.progress import progress
+from pbp_core.support.errors import UserError
+from pbp_core.support.layout import WORKSHOP
+from pbp_core.support.progress import progress
 from pbp_dataset.card import CLIP
 from pbp_dataset.hub.errors import talking_to_hub
 from pbp_dataset.hub.index import Entry, read_index

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pbp_core.layout import PLAYABLE, ROWS_PER_GROUP
+from pbp_core.support.layout import PLAYABLE, ROWS_PER_GROUP
 
 
 def with_players(path: Path, players: Mapping[str, Mapping[str, str]]) -> bytes:

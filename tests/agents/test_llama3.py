@@ -4,7 +4,7 @@ from support import BIN, ROOT, SMOL, free_port, process, read_json, read_lines, 
 
 from baselines.llama3 import Llama3
 from pbp_core import Demonstration, Observation
-from pbp_core.errors import UserError
+from pbp_core.support.errors import UserError
 
 CHOICES = ("iced tea", "tea with honey", "tea with lemon", "rare steak")
 

@@ -5,7 +5,7 @@ from support import pbp, read_json, read_lines, refusal
 
 from baselines.sampling import sample
 from baselines.settings import SETTINGS
-from pbp_core.preferences import LEVELS
+from pbp_core.preferences.topics import LEVELS
 
 SPY = """
 import dataclasses, json, pathlib

@@ -8,12 +8,12 @@ from support import ROOT, python
 from generation.hosts import hosts_of
 from generation.planner import plan_for
 from generation.setups import set_up
-from pbp_core.catalogue import Catalogue, default_catalogue
-from pbp_core.chores import CHORE_PROPS
-from pbp_core.preferences import contradict
-from pbp_core.reading import narrowest
-from pbp_core.scenes import scenes
-from pbp_core.task import Task
+from pbp_core.preferences.catalogue import Catalogue, default_catalogue
+from pbp_core.preferences.chores import CHORE_PROPS
+from pbp_core.preferences.recognition import narrowest
+from pbp_core.preferences.topics import contradict
+from pbp_core.tasks.task import Task
+from pbp_core.world.scenes import scenes
 
 
 def test_it_has_the_papers_290(catalogue):

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pbp_core.actions import FORMS, Step, parse_step
-from pbp_core.catalogue import default_catalogue
-from pbp_core.conditions import read
-from pbp_core.description import read_description
-from pbp_core.primitives import StepError, perform
-from pbp_core.task import Task
+from pbp_core.preferences.catalogue import default_catalogue
+from pbp_core.tasks.conditions import read
+from pbp_core.tasks.task import Task
+from pbp_core.world.description import read_description
+from pbp_core.world.primitives import StepError, perform
+from pbp_core.world.steps import FORMS, Step, parse_step
 
 KITCHEN = """\
 kitchen_1: table_1 (dirty), sink_1 (off), fridge_1 (closed), stove_1 (off), oven_1 (closed, off).

@@ -8,7 +8,7 @@ from support import SMALL, pbp, python, refusal
 import pbp_dataset
 from generation.benchmark import generate
 from generation.recipe import Recipe
-from pbp_core.layout import REVISION, SPLITS
+from pbp_core.support.layout import REVISION, SPLITS
 from pbp_dataset.builder import Pbp
 from pbp_dataset.stored import Stored
 

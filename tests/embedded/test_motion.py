@@ -13,10 +13,10 @@ from generation.embedded.navigation import Rect
 from generation.embedded.placing import MotionError
 from generation.embedded.props import look_of, model_of, parts_of
 from generation.embedded.timeline import State
-from pbp_core.actions import FORMS, parse_step
-from pbp_core.primitives import perform
-from pbp_core.scenes import scenes
-from pbp_core.task import Task
+from pbp_core.tasks.task import Task
+from pbp_core.world.primitives import perform
+from pbp_core.world.scenes import scenes
+from pbp_core.world.steps import FORMS, parse_step
 from pbp_dataset.stored import Stored
 
 CHANGES_NOTHING = ("move to", "rotate to")

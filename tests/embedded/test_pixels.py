@@ -22,7 +22,7 @@ from generation.embedded.placing import MotionError
 from generation.hosts import hosts_of
 from generation.recording import record
 from generation.setups import set_up
-from pbp_core.media import VIEWS
+from pbp_core.support.media import VIEWS
 from pbp_dataset.stored import Stored
 
 

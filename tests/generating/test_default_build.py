@@ -5,8 +5,8 @@ from statistics import fmean
 import pytest
 from support import pbp, read_json
 
-from pbp_core.layout import REVISION
-from pbp_core.preferences import LEVELS
+from pbp_core.preferences.topics import LEVELS
+from pbp_core.support.layout import REVISION
 from pbp_dataset.stored import Stored
 
 # If these change on purpose, raise REVISION with them.

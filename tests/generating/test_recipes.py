@@ -7,9 +7,9 @@ from support import SMALL, pbp, python, refusal
 
 from generation.benchmark import generate
 from generation.recipe import Recipe
-from pbp_core.catalogue import default_catalogue
-from pbp_core.errors import UserError
-from pbp_core.preferences import LEVELS
+from pbp_core.preferences.catalogue import default_catalogue
+from pbp_core.preferences.topics import LEVELS
+from pbp_core.support.errors import UserError
 from pbp_dataset.stored import Stored
 
 
@@ -18,8 +18,8 @@ def test_the_hash_seed_changes_nothing_and_no_heavy_library_is_needed(small):
 import sys
 from generation.benchmark import generate
 from generation.recipe import Recipe
-from pbp_core.catalogue import default_catalogue
-from pbp_core.layout import Fingerprint
+from pbp_core.preferences.catalogue import default_catalogue
+from pbp_core.support.layout import Fingerprint
 benchmark = generate(default_catalogue(), Recipe(0, 2100, 405))
 import pbp_dataset.export
 assert not {"torch", "mujoco", "moderngl"} & set(sys.modules)

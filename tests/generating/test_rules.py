@@ -8,7 +8,7 @@ import re
 import pytest
 
 from generation.rules import RULES
-from pbp_core.layout import SPLITS
+from pbp_core.support.layout import SPLITS
 from pbp_dataset.stored import Stored
 from pbp_dataset.verify import as_build
 

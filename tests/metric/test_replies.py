@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pbp_core.catalogue import default_catalogue
+from pbp_core.preferences.catalogue import default_catalogue
 from pbp_metric.labels import LabelReader
 from pbp_metric.plans import read_plan
 from pbp_metric.scoring import score

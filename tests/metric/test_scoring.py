@@ -8,8 +8,8 @@ from scipy import stats
 
 import pbp_metric
 from generation.planner import plan_for
-from pbp_core.instructions import read_request
-from pbp_core.task import Task
+from pbp_core.preferences.requests import read_request
+from pbp_core.tasks.task import Task
 from pbp_metric.intervals import bonett_price, student, wilson
 from pbp_metric.scoring import score
 

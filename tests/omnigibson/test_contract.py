@@ -9,7 +9,7 @@ from support import process, read_json
 
 from generation.omnigibson.jobs import assets, whereabouts
 from generation.omnigibson.session import START
-from pbp_core.scenes import scenes
+from pbp_core.world.scenes import scenes
 
 # In OmniGibson 1.1.1's assets these scenes lack some of our fixtures, and the docs say so.
 INCOMPLETE = {

@@ -10,7 +10,7 @@ from support import pbp, read_json, refusal
 
 import pbp_dataset
 from generation.omnigibson import session, shooting
-from pbp_core.actions import FORMS, parse_step
+from pbp_core.world.steps import FORMS, parse_step
 from pbp_dataset.stored import Stored
 
 SCENE = "Rs_int"

@@ -12,8 +12,8 @@ import pbp_metric
 from generation.custom.reading import read_catalogue
 from generation.custom.vocabulary import check_vocabulary
 from generation.embedded.film import Film
-from pbp_core.errors import UserError
-from pbp_core.user_yaml import Place, read_yaml, tidy
+from pbp_core.support.errors import UserError
+from pbp_core.support.user_yaml import Place, read_yaml, tidy
 from pbp_dataset.stored import Stored
 
 EXAMPLE = ROOT / "examples/catalogue.yaml"
@@ -74,7 +74,7 @@ def test_sequences_are_added_by_their_length(write):
 
 def test_our_own_files_read_as_a_users_give_our_catalogue(write, catalogue):
     files = (
-        yaml.load((ROOT / f"pbp_core/data/{name}.yaml").read_text(), yaml.BaseLoader)
+        yaml.load((ROOT / f"pbp_core/preferences/data/{name}.yaml").read_text(), yaml.BaseLoader)
         for name in ("action", "option", "sequence", "wording")
     )
     whole = {"replace": "true", "topics": {}}

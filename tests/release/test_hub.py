@@ -10,7 +10,7 @@ import pytest
 from stand_in_hub import Hub, Repo
 from support import BIN, pbp, process, python, read_json, refusal
 
-from pbp_core.media import ANNOTATIONS, VIEWS, Name
+from pbp_core.support.media import ANNOTATIONS, VIEWS, Name
 from pbp_dataset.hub.index import Entry
 from pbp_dataset.hub.plan import Published, plan_push
 from pbp_dataset.manifest import Manifest

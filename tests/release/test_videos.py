@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from support import ROOT, pbp, refusal
 
 from generation.embedded.film import Film
-from pbp_core.media import ANNOTATIONS, VIEWS, Name
-from pbp_core.scenes import scenes
+from pbp_core.support.media import ANNOTATIONS, VIEWS, Name
+from pbp_core.world.scenes import scenes
 from pbp_dataset import batch, card
 from pbp_dataset.shards import PACES, shard, shards
 from pbp_dataset.stored import Stored

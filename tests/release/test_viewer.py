@@ -19,7 +19,7 @@ from baselines.viewer.review import aligned
 MARKUP = "<script>document.title = 'ran'</script><img src=x><b>bold</b>"
 AGENT = f"""
 from baselines.reference import Induction
-from pbp_core.catalogue import default_catalogue
+from pbp_core.preferences.catalogue import default_catalogue
 
 class Slips:
     def plan(self, observation):

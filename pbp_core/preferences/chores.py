@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from pbp_core.conditions import Check, Fact
-from pbp_core.goals import Entry
-from pbp_core.world import Thing, World
+from pbp_core.preferences.goals import Entry
+from pbp_core.tasks.conditions import Check, Fact
+from pbp_core.world.things import Thing, World
 
 ChoreName = Literal["cook", "clean", "wash", "pour", "rearrange"]
 CHORE_PROPS = {"cook": ("plate",), "clean": ("sponge",), "wash": (), "pour": ("pitcher",), "rearrange": ()}

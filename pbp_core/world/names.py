@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 
-from pbp_core.actions import FORMS
+from pbp_core.world.steps import FORMS
 
 # A thing that is called just one of these goes by its id alone, or no step could be read.
 GRAMMAR_WORDS = frozenset(" ".join([*FORMS, "on in next to with into at until the a an and then"]).split())

@@ -10,10 +10,10 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from pbp_core.actions import spoken
-from pbp_core.conditions import STRONG_BREW_SECONDS, Check, Fact
-from pbp_core.primitives import TAP_WATER
-from pbp_core.world import Thing, World
+from pbp_core.tasks.conditions import STRONG_BREW_SECONDS, Check, Fact
+from pbp_core.world.primitives import TAP_WATER
+from pbp_core.world.steps import spoken
+from pbp_core.world.things import Thing, World
 
 
 class Entry(BaseModel):

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from pbp_core.actions import Step
-from pbp_core.conditions import Check, Condition, Fact, all_hold
-from pbp_core.errors import UserError
-from pbp_core.primitives import StepError, perform
-from pbp_core.world import Thing, World
+from pbp_core.support.errors import UserError
+from pbp_core.tasks.conditions import Check, Condition, Fact, all_hold
+from pbp_core.world.primitives import StepError, perform
+from pbp_core.world.steps import Step
+from pbp_core.world.things import Thing, World
 
 WORLD_FORMAT = 1
 _CARRIERS = frozenset(("on", "in"))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from pbp_core.actions import Step
-from pbp_core.description import ROBOT
-from pbp_core.world import Thing, World
+from pbp_core.world.description import ROBOT
+from pbp_core.world.steps import Step
+from pbp_core.world.things import Thing, World
 
 PILE = "pile"
 _ON_PILE = re.compile(rf"^(\w+) is on {PILE}\.$", re.MULTILINE)

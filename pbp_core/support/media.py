@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pbp_core.errors import require_choice
+from pbp_core.support.errors import require_choice
 
 SIZE = 512
 VIEWS = ("ego", "third", "map")

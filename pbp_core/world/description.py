@@ -2,8 +2,8 @@
 
 import re
 
-from pbp_core.catalogue import Catalogue
-from pbp_core.world import Thing, World
+from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.world.things import Thing, World
 
 ROBOT = "The robot is near nothing and holds nothing."
 _STATE_OF_WORD = {"open": "door", "closed": "door", "on": "power", "off": "power", "dirty": "dirt"}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pbp_core.world import Thing, World
+from pbp_core.world.things import Thing, World
 
 STRONG_BREW_SECONDS = 20
 

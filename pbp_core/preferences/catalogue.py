@@ -9,13 +9,20 @@ from typing import Any, Literal
 import yaml
 from pydantic import Field
 
-from pbp_core.actions import kind_of
-from pbp_core.chores import Chore, ChoreName
-from pbp_core.goals import Entry, Goal, Put, PutInRoom
-from pbp_core.preferences import LEVELS, Preference, Topic
-from pbp_core.world import Thing
+from pbp_core.preferences.chores import Chore, ChoreName
+from pbp_core.preferences.goals import Entry, Goal, Put, PutInRoom
+from pbp_core.preferences.topics import LEVELS, Preference, Topic
+from pbp_core.world.steps import kind_of
+from pbp_core.world.things import Thing
 
-DATA_FILES = ("furniture", "objects", "wording", "action", "option", "sequence")
+DATA_FILES = {
+    "furniture": "world",
+    "objects": "world",
+    "wording": "preferences",
+    "action": "preferences",
+    "option": "preferences",
+    "sequence": "preferences",
+}
 
 
 class Furniture(Entry):
@@ -133,9 +140,9 @@ class Catalogue(Entry):
 @cache
 def default_catalogue() -> Catalogue:
     merged: dict[str, Any] = {"topics": {}}
-    for name in DATA_FILES:
+    for name, folder in DATA_FILES.items():
         # The base loader keeps every scalar a string: other loaders read `on` and `off` as booleans.
-        data = yaml.load((files("pbp_core") / "data" / f"{name}.yaml").read_bytes(), yaml.CBaseLoader)
+        data = yaml.load((files("pbp_core") / folder / "data" / f"{name}.yaml").read_bytes(), yaml.CBaseLoader)
         merged["topics"].update(data.pop("topics", {}))
         merged.update(data)
     return Catalogue.model_validate(merged)

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from pbp_core.actions import AMOUNTS, LEVELS, Step
-from pbp_core.world import Thing, World
+from pbp_core.world.steps import AMOUNTS, LEVELS, Step
+from pbp_core.world.things import Thing, World
 
 TAP_WATER = "water"
 

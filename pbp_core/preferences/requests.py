@@ -6,11 +6,11 @@ from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
-from pbp_core.actions import spoken
-from pbp_core.catalogue import Catalogue
-from pbp_core.chores import chore_subjects
-from pbp_core.preferences import Topic
-from pbp_core.world import World
+from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.preferences.chores import chore_subjects
+from pbp_core.preferences.topics import Topic
+from pbp_core.world.steps import spoken
+from pbp_core.world.things import World
 
 _PLACE = re.compile(r"\b(?:on|in) \w+_\d+\b")
 _ANY_PLACE = "{place}"

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
-from pbp_core.actions import spoken
-from pbp_core.chores import Chore, chore_done
-from pbp_core.conditions import Check, Condition, Fact
-from pbp_core.goals import BaseGoal, FixtureGoal, PutNextTo
-from pbp_core.world import Thing, World
+from pbp_core.preferences.chores import Chore, chore_done
+from pbp_core.preferences.goals import BaseGoal, FixtureGoal, PutNextTo
+from pbp_core.tasks.conditions import Check, Condition, Fact
+from pbp_core.world.steps import spoken
+from pbp_core.world.things import Thing, World
 
 LEVELS = ("action", "option", "sequence")
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import TypeAdapter, ValidationError
 
-from pbp_core.errors import UserError
+from pbp_core.support.errors import UserError
 
 MAX_BYTES, MAX_DEPTH, MAX_TEXT = 1_000_000, 8, 2000
 T = TypeVar("T")

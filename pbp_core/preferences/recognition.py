@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from pbp_core.actions import Step, kind_of, parse_step
-from pbp_core.catalogue import Catalogue
-from pbp_core.conditions import all_hold
-from pbp_core.preferences import LEVELS, Preference
-from pbp_core.primitives import assume
-from pbp_core.world import World
+from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.preferences.topics import LEVELS, Preference
+from pbp_core.tasks.conditions import all_hold
+from pbp_core.world.primitives import assume
+from pbp_core.world.steps import Step, kind_of, parse_step
+from pbp_core.world.things import World
 
 
 def narrowest(catalogue: Catalogue, actions: Sequence[str], level: str) -> list[Preference]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from pbp_core.actions import kind_of
+from pbp_core.world.steps import kind_of
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def home_of(scene: str) -> str:
 
 @cache
 def scenes() -> dict[str, Scene]:
-    data = json.loads((files("pbp_core") / "data" / "scenes.json").read_text(encoding="utf-8"))["scenes"]
+    data = json.loads((files("pbp_core.world") / "data" / "scenes.json").read_text(encoding="utf-8"))["scenes"]
     return {name: Scene(name, tuple(_room(**room) for room in rooms)) for name, rooms in data.items()}
 
 

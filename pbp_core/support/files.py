@@ -4,7 +4,7 @@ import errno
 import uuid
 from pathlib import Path
 
-from pbp_core.errors import UserError
+from pbp_core.support.errors import UserError
 
 PARTIAL = ".partial-"
 

@@ -1,0 +1,1 @@
+"""What people want: topics, goals, chores, the catalogue of them all, and the wording of requests."""

@@ -1,0 +1,1 @@
+"""What any part may need: files, progress, users' YAML, and the names of splits and media."""
