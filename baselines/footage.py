@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from baselines.run_folder import RunFolder
-from generation.rendering import provenance
+from generation.rendering.job import provenance
 from pbp_core.support.errors import UserError
 from pbp_dataset.pixels import Pixels
 

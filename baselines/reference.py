@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from random import Random
 
-from generation.planner import feasible, plan_for
+from generation.planning.planner import feasible, plan_for
 from pbp_core import Demonstration, Observation
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.recognition import read_preference

@@ -17,7 +17,7 @@ from baselines.run_folder import RunFolder
 from baselines.sampling import sample
 from baselines.settings import SETTINGS, Observer, Row, require_job
 from baselines.stages import Stages
-from generation.rendering import provenance
+from generation.rendering.job import provenance
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import BACKEND, FPS, require_options
 from pbp_dataset.pixels import Pixels

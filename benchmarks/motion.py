@@ -6,8 +6,8 @@ import time
 from collections import defaultdict
 from statistics import fmean
 
-from generation.embedded.film import Film
-from generation.embedded.placing import MotionError
+from generation.rendering.embedded.film import Film
+from generation.rendering.embedded.motion.placing import MotionError
 from pbp_core.support.layout import SPLITS
 from pbp_core.support.media import FPS
 from pbp_core.support.progress import progress

@@ -12,12 +12,13 @@ from unittest.mock import patch
 import mujoco
 import numpy as np
 
-from generation.embedded import furniture, meshes, shell
-from generation.embedded.baked_room import chunks_of
-from generation.embedded.film import SEEN_BY_ITSELF, Film
-from generation.embedded.home import CEILING
-from generation.embedded.painter import Item
-from generation.embedded.shapes import Part
+from generation.rendering.assets import meshes
+from generation.rendering.assets.shapes import Part
+from generation.rendering.embedded.drawing.baked_room import chunks_of
+from generation.rendering.embedded.drawing.painter import Item
+from generation.rendering.embedded.film import SEEN_BY_ITSELF, Film
+from generation.rendering.embedded.layout import furniture, shell
+from generation.rendering.embedded.layout.home import CEILING
 from pbp_core.support.media import SIZE
 
 

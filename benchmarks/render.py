@@ -20,9 +20,9 @@ from mujoco_baseline import Baseline
 from PIL import Image
 
 import pbp_dataset
-from generation import rendering
-from generation.embedded.canvas import shared_canvas
-from generation.embedded.film import Film
+from generation.rendering import job as rendering
+from generation.rendering.embedded.drawing.canvas import shared_canvas
+from generation.rendering.embedded.film import Film
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.media import BACKEND, FPS
 from pbp_dataset.stored import Stored
@@ -80,7 +80,7 @@ def frames_cost(rows: Rows, data: str) -> dict[str, float]:
 
 def worker_memory(rows: Rows) -> dict[str, float]:
     """A worker's peak over recordings of all scenes. Each video is cut to 40 frames; whole ones need more."""
-    from generation.encoding import encode
+    from generation.rendering.encoding import encode
 
     for row in sorted(rows, key=lambda row: row["scene"]):
         film = Film(row, FPS)

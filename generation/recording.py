@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from generation.cast import Cast
-from generation.planner import feasible, plan_for
+from generation.planning.planner import feasible, plan_for
+from generation.setup.cast import Cast
 from pbp_core.preferences.requests import Request, word_request
 from pbp_core.preferences.topics import Preference
 from pbp_core.support.media import video_path

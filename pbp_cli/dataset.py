@@ -53,7 +53,7 @@ def import_(
     data: Data = "pbp",
 ) -> None:
     """Add real people's preferences to a built dataset, as a config of their own."""
-    from generation.tidybot import read_scenarios
+    from generation.tracks.tidybot import read_scenarios
     from pbp_core.support.layout import IMPORTED
     from pbp_dataset.importing import add_config
 

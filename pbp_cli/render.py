@@ -44,7 +44,7 @@ def render(
     data: Data = "pbp",
 ) -> None:
     """Render videos and per-frame annotations. The same command carries on where it stopped."""
-    from generation.rendering import Order
+    from generation.rendering.job import Order
     from pbp_dataset import batch, shards, trial
     from pbp_dataset import slurm as cluster
     from pbp_dataset.stored import Stored

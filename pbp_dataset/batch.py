@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
-from generation.rendering import Order, Row
+from generation.rendering.job import Order, Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.progress import progress
 from pbp_dataset.stored import Stored

@@ -8,8 +8,8 @@ import datasets
 import pyarrow as pa
 from datasets import Features, List, Value
 
-from generation.benchmark import Benchmark
 from generation.recording import Row
+from generation.tracks.paper.benchmark import Benchmark
 from pbp_core.support.layout import ROWS_PER_GROUP, SPLITS
 
 _TEXT = Value("string")

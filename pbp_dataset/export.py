@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from generation.benchmark import Benchmark, generate
 from generation.custom.file import CatalogueFile
 from generation.recipe import Recipe
+from generation.tracks.paper.benchmark import Benchmark, generate
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.support.files import write_text
 from pbp_core.support.layout import REVISION, SPLITS, TABLES, WORKSHOP, Fingerprint

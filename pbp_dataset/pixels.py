@@ -46,7 +46,7 @@ class Pixels:
     def frames(self, recording_id: str, count: int, view: str) -> "NDArray[np.uint8]":
         import numpy as np
 
-        from generation import rendering
+        from generation.rendering import job as rendering
 
         require_options([view], self.backend, self.fps)
         if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_FRAMES:
@@ -59,7 +59,7 @@ class Pixels:
             film = rendering.open_film(self.stored.recording(recording_id), self.fps)
             return np.stack([pixels[..., :3] for pixels in film.frames(spread(len(film)), view)])
         with rendering.render_extra(), self.video(recording_id, view).open("rb") as file:
-            from generation.encoding import reader
+            from generation.rendering.encoding import reader
 
             stored = reader(file)
             return np.array(stored.get_batch(spread(len(stored))).asnumpy())
@@ -70,7 +70,7 @@ class Pixels:
         self.held(recording_id, ANNOTATIONS)
         if path := self.held(recording_id, view):
             return path
-        from generation import rendering
+        from generation.rendering import job as rendering
 
         row = self._drawable(recording_id, view)
         order = rendering.Order(self.stored.media_root, [view], self.backend, self.fps)
@@ -83,7 +83,7 @@ class Pixels:
         require_options([], self.backend, self.fps)
         if path := self.held(recording_id, ANNOTATIONS):
             return pq.read_table(path)
-        from generation import rendering
+        from generation.rendering import job as rendering
 
         row, made = self._drawable(recording_id, ANNOTATIONS), rendering.provenance(self.backend, self.fps)
         return rendering.annotations_of(row, rendering.open_film(row, self.fps).track(), made)

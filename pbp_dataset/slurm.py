@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from generation.rendering import Order, Row
+from generation.rendering.job import Order, Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_text
 from pbp_core.support.layout import WORKSHOP

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
-from generation.omnigibson.worker.wire import RecordingError
-from generation.rendering import Order, Row
+from generation.rendering.job import Order, Row
+from generation.rendering.omnigibson.worker.wire import RecordingError
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import WORKSHOP
 from pbp_core.support.media import OMNIGIBSON

@@ -8,7 +8,7 @@ from filelock import FileLock
 from hypothesis import settings
 from support import SMALL, pbp
 
-from generation.embedded.film import Film
+from generation.rendering.embedded.film import Film
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_dataset.stored import Stored
 

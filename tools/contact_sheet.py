@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from generation.embedded.cameras import looking
-from generation.embedded.canvas import Drawable, shared_canvas
-from generation.embedded.furniture import Piece
-from generation.embedded.props import LOOKS, model_of
-from generation.embedded.shapes import Part, read_shape
+from generation.rendering.assets.props import LOOKS, model_of
+from generation.rendering.assets.shapes import Part, read_shape
+from generation.rendering.embedded.drawing.cameras import looking
+from generation.rendering.embedded.drawing.canvas import Drawable, shared_canvas
+from generation.rendering.embedded.layout.furniture import Piece
 from pbp_core.preferences.catalogue import default_catalogue
 
 CELL = 150

@@ -1,4 +1,4 @@
-"""Derive generation/omnigibson/assets.json: which BEHAVIOR models stand for our objects and fixtures.
+"""Derive generation/rendering/omnigibson/assets.json: which BEHAVIOR models stand for our objects and fixtures.
 
     python tools/derive_assets.py OLD NEW
 
@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from generation.embedded.props import model_of
+from generation.rendering.assets.props import model_of
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.world.scenes import Scene, scenes
 
-TARGET = Path(__file__).parent.parent / "generation" / "omnigibson" / "assets.json"
+TARGET = Path(__file__).parent.parent / "generation" / "rendering" / "omnigibson" / "assets.json"
 CREDIT = "Derived from bddl 3.5.0 and 3.6.0, Copyright (c) 2021 Stanford Vision and Learning Lab, MIT licence."
 CANDIDATES = 3
 LARGEST = (0.24, 0.24, 0.21)  # so that it fits a shelf

@@ -7,7 +7,7 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
-from generation.embedded.film import Film
+from generation.rendering.embedded.film import Film
 from pbp_core.support.media import FPS
 from pbp_dataset.stored import Stored
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from generation.benchmark import Benchmark, generate
 from generation.custom.reading import read_catalogue
 from generation.custom.rehearsal import rehearse, require_sound
 from generation.custom.vocabulary import check_vocabulary
 from generation.recipe import Recipe
+from generation.tracks.paper.benchmark import Benchmark, generate
 from pbp_core.support.errors import UserError
 from pbp_core.support.user_yaml import Place
 from pbp_core.world.primitives import StepError

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle
 from random import Random
 
-from generation.hosts import Host, hosts_of
 from generation.recipe import MIN_HOMES, Recipe
 from generation.recording import Recording, record
 from generation.rules import recordings as rules
 from generation.rules.build import Build
-from generation.setups import set_up
+from generation.setup.hosts import Host, hosts_of
+from generation.setup.props import set_up
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.recognition import narrowest
 from pbp_core.preferences.topics import Preference

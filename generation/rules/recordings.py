@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from generation.planner import feasible, plan_for
+from generation.planning.planner import feasible, plan_for
 from generation.recording import Row
 from generation.rules.build import Build
 from pbp_core.preferences.goals import PutNextTo

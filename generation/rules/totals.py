@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from generation.benchmark import generate
 from generation.recording import Row, content_id
 from generation.rules.build import Build
+from generation.tracks.paper.benchmark import generate
 from pbp_core.support.layout import REVISION, SPLITS, Fingerprint
 from pbp_core.world.scenes import scenes
 from pbp_core.world.steps import FORMS, parse_step

@@ -1,7 +1,7 @@
 """The kinds of thing that an action-level or option-level preference can ask for.
 
 A goal words itself, says what a scene must offer it, and states the facts that hold once it is met.
-`generation.planner` holds the way to meet each.
+`generation.planning.planner` holds the way to meet each.
 """
 
 from abc import ABC, abstractmethod

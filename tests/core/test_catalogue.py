@@ -5,9 +5,9 @@ from random import Random
 import pytest
 from support import ROOT, python
 
-from generation.hosts import hosts_of
-from generation.planner import plan_for
-from generation.setups import set_up
+from generation.planning.planner import plan_for
+from generation.setup.hosts import hosts_of
+from generation.setup.props import set_up
 from pbp_core.preferences.catalogue import Catalogue, default_catalogue
 from pbp_core.preferences.chores import CHORE_PROPS
 from pbp_core.preferences.recognition import narrowest

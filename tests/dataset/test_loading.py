@@ -6,8 +6,8 @@ import pytest
 from support import SMALL, pbp, python, refusal
 
 import pbp_dataset
-from generation.benchmark import generate
 from generation.recipe import Recipe
+from generation.tracks.paper.benchmark import generate
 from pbp_core.support.layout import REVISION, SPLITS
 from pbp_dataset.builder import Pbp
 from pbp_dataset.stored import Stored

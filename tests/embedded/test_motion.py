@@ -4,15 +4,15 @@ from math import dist
 import numpy as np
 import pytest
 
-from generation.embedded.arm import Pose
-from generation.embedded.detour import detour
-from generation.embedded.film import Film, painter_for
-from generation.embedded.furnishing import LANE
-from generation.embedded.home import home_for
-from generation.embedded.navigation import Rect
-from generation.embedded.placing import MotionError
-from generation.embedded.props import look_of, model_of, parts_of
-from generation.embedded.timeline import State
+from generation.rendering.assets.props import look_of, model_of, parts_of
+from generation.rendering.embedded.film import Film, painter_for
+from generation.rendering.embedded.layout.furnishing import LANE
+from generation.rendering.embedded.layout.home import home_for
+from generation.rendering.embedded.layout.navigation import Rect
+from generation.rendering.embedded.motion.arm import Pose
+from generation.rendering.embedded.motion.detour import detour
+from generation.rendering.embedded.motion.placing import MotionError
+from generation.rendering.embedded.motion.timeline import State
 from pbp_core.tasks.task import Task
 from pbp_core.world.primitives import perform
 from pbp_core.world.scenes import scenes

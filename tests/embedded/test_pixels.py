@@ -15,13 +15,13 @@ import pytest
 from support import BIN, pbp, python, read_json, read_lines, refusal
 
 import pbp_dataset
-from generation import rendering
-from generation.embedded import choreography
-from generation.embedded.film import Film
-from generation.embedded.placing import MotionError
-from generation.hosts import hosts_of
 from generation.recording import record
-from generation.setups import set_up
+from generation.rendering import job as rendering
+from generation.rendering.embedded.film import Film
+from generation.rendering.embedded.motion import choreography
+from generation.rendering.embedded.motion.placing import MotionError
+from generation.setup.hosts import hosts_of
+from generation.setup.props import set_up
 from pbp_core.support.media import VIEWS
 from pbp_dataset.stored import Stored
 

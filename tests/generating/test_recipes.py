@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import SMALL, pbp, python, refusal
 
-from generation.benchmark import generate
 from generation.recipe import Recipe
+from generation.tracks.paper.benchmark import generate
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError
@@ -16,7 +16,7 @@ from pbp_dataset.stored import Stored
 def test_the_hash_seed_changes_nothing_and_no_heavy_library_is_needed(small):
     code = """
 import sys
-from generation.benchmark import generate
+from generation.tracks.paper.benchmark import generate
 from generation.recipe import Recipe
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.support.layout import Fingerprint

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import pbp_metric
-from generation.planner import plan_for
+from generation.planning.planner import plan_for
 from pbp_core.preferences.requests import read_request
 from pbp_core.tasks.task import Task
 from pbp_metric.intervals import bonett_price, student, wilson

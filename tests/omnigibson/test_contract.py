@@ -7,8 +7,8 @@ from importlib.metadata import distribution
 import pytest
 from support import process, read_json
 
-from generation.omnigibson.jobs import assets, whereabouts
-from generation.omnigibson.session import START
+from generation.rendering.omnigibson.jobs import assets, whereabouts
+from generation.rendering.omnigibson.session import START
 from pbp_core.world.scenes import scenes
 
 # In OmniGibson 1.1.1's assets these scenes lack some of our fixtures, and the docs say so.

@@ -9,7 +9,7 @@ import pytest
 from support import pbp, read_json, refusal
 
 import pbp_dataset
-from generation.omnigibson import session, shooting
+from generation.rendering.omnigibson import session, shooting
 from pbp_core.world.steps import FORMS, parse_step
 from pbp_dataset.stored import Stored
 

@@ -11,7 +11,7 @@ import pbp_dataset
 import pbp_metric
 from generation.custom.reading import read_catalogue
 from generation.custom.vocabulary import check_vocabulary
-from generation.embedded.film import Film
+from generation.rendering.embedded.film import Film
 from pbp_core.support.errors import UserError
 from pbp_core.support.user_yaml import Place, read_yaml, tidy
 from pbp_dataset.stored import Stored

@@ -10,7 +10,7 @@ from support import SMALL, pbp, read_json, read_lines, refusal
 
 import pbp_dataset
 import pbp_metric
-from generation.tidybot import read_scenarios
+from generation.tracks.tidybot import read_scenarios
 from pbp_core.support.user_yaml import tidy
 from pbp_core.world.names import words_of
 from pbp_dataset.stored import Stored

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT, pbp, refusal
 
-from generation.embedded.film import Film
+from generation.rendering.embedded.film import Film
 from pbp_core.support.media import ANNOTATIONS, VIEWS, Name
 from pbp_core.world.scenes import scenes
 from pbp_dataset import batch, card

@@ -1,0 +1,1 @@
+"""The scripted planners that write the reference plans."""

@@ -1,0 +1,1 @@
+"""From a recording to its videos, with the embedded simulator or with OmniGibson."""

@@ -1,0 +1,1 @@
+"""What both back ends share: shapes, the looks of objects, and the trail on the map."""

@@ -1,0 +1,1 @@
+"""One moment of a recording as pixels."""

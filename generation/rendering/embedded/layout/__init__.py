@@ -1,0 +1,1 @@
+"""A scene's generated floor plan: its rooms, walls, furniture and routes."""

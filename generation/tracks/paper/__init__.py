@@ -1,0 +1,1 @@
+"""The paper's three levels: their pool of recordings, and their test points."""
