@@ -6,7 +6,7 @@ from typing import Any
 from baselines.run_folder import RunFolder
 from generation.rendering.job import provenance
 from pbp_core.support.errors import UserError
-from pbp_dataset.pixels import Pixels
+from pbp_dataset.videos.pixels import Pixels
 
 
 @dataclass(frozen=True)

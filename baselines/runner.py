@@ -20,9 +20,9 @@ from baselines.stages import Stages
 from generation.rendering.job import provenance
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import BACKEND, FPS, require_options
-from pbp_dataset.pixels import Pixels
-from pbp_dataset.stored import Stored
-from pbp_metric.labels import LabelReader
+from pbp_dataset.reader import Stored
+from pbp_dataset.videos.pixels import Pixels
+from pbp_metric.parsing.labels import LabelReader
 from pbp_metric.scoring import score
 
 # These change how fast answers come, not what they are, so a run may be resumed with others.

@@ -11,7 +11,7 @@ from pbp_core.observation import Footage, with_footage
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.layout import IMPORTED
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 from pbp_metric.scoring import require_plannable
 
 Row = Mapping[str, Any]

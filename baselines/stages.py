@@ -11,9 +11,9 @@ from pbp_core import Observation
 from pbp_core.support.errors import UserError
 from pbp_core.support.progress import progress
 from pbp_core.tasks.task import Task, is_imported
-from pbp_metric.labels import LabelReader
-from pbp_metric.naming import read_named_plan
-from pbp_metric.replies import without_reasoning
+from pbp_metric.parsing.labels import LabelReader
+from pbp_metric.parsing.naming import read_named_plan
+from pbp_metric.parsing.replies import without_reasoning
 
 METHODS = {"preference": "predict_preference", "actions": "plan"}
 FAILURES_IN_A_ROW = 12

@@ -11,7 +11,7 @@ from baselines.answering import LABEL_TOKENS
 from baselines.llama3 import Llama3
 from baselines.sampling import sample
 from baselines.settings import SETTINGS, Observer
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -11,8 +11,8 @@ from generation.rendering.embedded.motion.placing import MotionError
 from pbp_core.support.layout import SPLITS
 from pbp_core.support.media import FPS
 from pbp_core.support.progress import progress
-from pbp_dataset.shards import shards
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
+from pbp_dataset.videos.shards import shards
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

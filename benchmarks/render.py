@@ -25,7 +25,7 @@ from generation.rendering.embedded.drawing.canvas import shared_canvas
 from generation.rendering.embedded.film import Film
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.media import BACKEND, FPS
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 Rows = Sequence[Mapping[str, Any]]
 

@@ -11,8 +11,8 @@ from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
 
-from pbp_dataset.stored import Stored
-from pbp_metric.replies import MAX_CHARACTERS
+from pbp_dataset.reader import Stored
+from pbp_metric.parsing.replies import MAX_CHARACTERS
 from pbp_metric.scoring import score
 
 PBP = str(Path(sys.executable).with_name("pbp"))

@@ -24,7 +24,7 @@ def build(
 ) -> None:
     """Build the dataset, and lay the metric's script beside it."""
     from generation.recipe import Recipe
-    from pbp_dataset import export
+    from pbp_dataset.build import export
 
     folder = Path(data).expanduser()
     recipe, custom = Recipe(seed, recordings, test_points, _related(related)), _custom(catalogue) if catalogue else None
@@ -38,7 +38,7 @@ def build(
 def _custom(path: Path) -> "CatalogueFile":
     from generation.custom.file import CatalogueFile
     from generation.custom.rehearsal import entry_of
-    from pbp_metric.labels import confusable
+    from pbp_metric.parsing.labels import confusable
 
     file = CatalogueFile(path)
     for label, read in confusable(file.catalogue.preferences):
@@ -55,7 +55,7 @@ def import_(
     """Add real people's preferences to a built dataset, as a config of their own."""
     from generation.tracks.tidybot import read_scenarios
     from pbp_core.support.layout import IMPORTED
-    from pbp_dataset.importing import add_config
+    from pbp_dataset.build.importing import add_config
 
     require_choice("source", source, IMPORTED)
     rows = read_scenarios(file)

@@ -21,7 +21,7 @@ def push(
 ) -> None:
     """Upload the tables, the card and whatever is rendered. The same command carries on where it stopped."""
     from pbp_dataset.hub import push as hub
-    from pbp_dataset.stored import Stored
+    from pbp_dataset.reader import Stored
     from pbp_metric.space import MARK, space_files
 
     hub.require_repo_id(repo)
@@ -50,7 +50,7 @@ def pull(
     """Download a pushed dataset with its videos, in few requests. The same command carries on where it stopped."""
     from pbp_dataset.hub import fetch
     from pbp_dataset.hub.push import require_repo_id
-    from pbp_dataset.stored import Stored
+    from pbp_dataset.reader import Stored
 
     require_repo_id(repo)
     folder, wanted = Path(data).expanduser(), [] if views.lower() == "none" else read_views(views)

@@ -9,7 +9,7 @@ from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.media import BACKEND, FPS, VIEWS
 
 if TYPE_CHECKING:
-    from pbp_dataset.slurm import Submission
+    from pbp_dataset.videos.slurm import Submission
 
 PATHS_SHOWN = 3
 ALL_VIEWS = ",".join(VIEWS)
@@ -45,9 +45,9 @@ def render(
 ) -> None:
     """Render videos and per-frame annotations. The same command carries on where it stopped."""
     from generation.rendering.job import Order
-    from pbp_dataset import batch, shards, trial
-    from pbp_dataset import slurm as cluster
-    from pbp_dataset.stored import Stored
+    from pbp_dataset.reader import Stored
+    from pbp_dataset.videos import batch, shards, trial
+    from pbp_dataset.videos import slurm as cluster
 
     if not slurm and any((jobs, partition, time, cpus, memory, gpus, sbatch)):
         raise UserError("--jobs, --partition, --time, --cpus, --memory, --gpus and --sbatch need --slurm. Add it.")

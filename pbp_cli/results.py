@@ -20,7 +20,7 @@ def score(
     data: Data = "pbp",
 ) -> None:
     """Score predictions that were made elsewhere."""
-    from pbp_dataset.stored import Stored
+    from pbp_dataset.reader import Stored
     from pbp_metric.display import as_text
     from pbp_metric.prediction_file import score_file
     from pbp_metric.scoring import ROW_COLUMNS
@@ -42,7 +42,7 @@ def report(
     from rich.console import Console
 
     from baselines.report import results, summary, tables, writing
-    from pbp_dataset.stored import Stored
+    from pbp_dataset.reader import Stored
 
     writing.claim(out)
     found = results.Results(runs, Stored.open(data))

@@ -12,7 +12,7 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.media import ANNOTATIONS, BACKEND, FPS, require_options
 
 if TYPE_CHECKING:
-    from pbp_dataset.stored import Stored
+    from pbp_dataset.reader import Stored
 
 SHOWN = 5
 VIEWS_HELP = "Views that every recording must have. By default, a video that is not rendered is no fault."
@@ -26,7 +26,7 @@ def verify(
     data: Data = "pbp",
 ) -> None:
     """Check a built dataset against the benchmark's eight rules, and check its videos."""
-    from pbp_dataset.stored import Stored
+    from pbp_dataset.reader import Stored
 
     stored, required = Stored.open(data), read_views(views) if views else []
     require_options(required, backend, fps)
@@ -39,7 +39,7 @@ def verify(
 
 
 def _rules_broken(stored: "Stored") -> bool:
-    from pbp_dataset import verify as checks
+    from pbp_dataset.build import verify as checks
 
     built, broken = checks.as_build(stored), False
     for verdict in checks.verify(built):

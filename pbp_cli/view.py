@@ -24,8 +24,8 @@ def view(
     from baselines.viewer.browsing import Library
     from baselines.viewer.pages import Pages
     from baselines.viewer.server import serve
-    from pbp_dataset.pixels import Pixels
-    from pbp_dataset.stored import Stored
+    from pbp_dataset.reader import Stored
+    from pbp_dataset.videos.pixels import Pixels
 
     require_options([], backend, fps)
     stored = Stored.open(data)

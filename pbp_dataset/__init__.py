@@ -4,6 +4,6 @@ Nothing that is needed to read a built dataset imports `generation` or `baseline
 """
 
 from pbp_dataset.loading import load
-from pbp_dataset.pixels import annotations, frames, video
+from pbp_dataset.videos.pixels import annotations, frames, video
 
 __all__ = ["annotations", "frames", "load", "video"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pbp_dataset.stored import Stored
+    from pbp_dataset.reader import Stored
 
 DEFAULT_FOLDER = Path("pbp")
 Data = str | os.PathLike[str] | None
@@ -25,7 +25,7 @@ def load(config: str, split: str | None = None, data: Data = None) -> Any:
 
 
 def locate(data: Data) -> "Stored":
-    from pbp_dataset.stored import Stored
+    from pbp_dataset.reader import Stored
 
     if data is not None:
         return Stored.open(data)
@@ -40,7 +40,7 @@ def _cached_build() -> Path:
     folder = cached_assets_path("pbp", "default") / f"revision-{REVISION}"
     if not (folder / "README.md").exists():
         from generation.recipe import Recipe
-        from pbp_dataset.export import build
+        from pbp_dataset.build.export import build
 
         build(folder, Recipe())
     return folder

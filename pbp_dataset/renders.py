@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import ANNOTATIONS, SIZE, Name
 from pbp_core.support.progress import progress
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 
 class Take(NamedTuple):

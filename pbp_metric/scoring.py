@@ -13,10 +13,10 @@ from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.support.errors import UserError
 from pbp_core.tasks.task import Failure, Task, is_imported
 from pbp_metric.intervals import student, wilson
-from pbp_metric.labels import LabelReader, reader_of
-from pbp_metric.naming import read_named_plan
-from pbp_metric.plans import read_plan
-from pbp_metric.steps import Token, with_ids
+from pbp_metric.parsing.labels import LabelReader, reader_of
+from pbp_metric.parsing.naming import read_named_plan
+from pbp_metric.parsing.plans import read_plan
+from pbp_metric.parsing.steps import Token, with_ids
 
 ANSWERS = ("preference", "actions")
 ROW_COLUMNS = (*ANSWERS, "world")

@@ -10,7 +10,7 @@ from support import SMALL, pbp
 
 from generation.rendering.embedded.film import Film
 from pbp_core.preferences.catalogue import default_catalogue
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("quick")

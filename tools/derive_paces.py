@@ -1,4 +1,4 @@
-"""Derive pbp_dataset/paces.json from ./pbp: how many frames a step takes in each scene, by which shards are balanced.
+"""Derive pbp_dataset/videos/paces.json from ./pbp: how many frames a step takes in each scene, by which shards are balanced.
 
 They are stored, and whole numbers, so that all machines of a cluster make the same cuts.
 """
@@ -9,9 +9,9 @@ from pathlib import Path
 
 from generation.rendering.embedded.film import Film
 from pbp_core.support.media import FPS
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
-TARGET = Path(__file__).parent.parent / "pbp_dataset" / "paces.json"
+TARGET = Path(__file__).parent.parent / "pbp_dataset" / "videos" / "paces.json"
 RECORDINGS_A_SCENE = 50
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from PIL import Image
 
 import pbp_dataset
 from pbp_core.support.media import VIEWS
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 if __name__ == "__main__":
     rows = [row for row in Stored.open("pbp").rows("pool", "main") if row["preference"] == "fruit in fridge"]

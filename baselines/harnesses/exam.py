@@ -10,7 +10,7 @@ from baselines.sampling import sample
 from baselines.settings import SETTINGS, Observer, Row, require_job
 from baselines.stages import parsed_label
 from pbp_dataset.loading import locate
-from pbp_metric.labels import reader_of
+from pbp_metric.parsing.labels import reader_of
 from pbp_metric.scoring import RowScore, score_rows
 
 

@@ -18,9 +18,9 @@ from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import DEFAULT_SHOTS, IMPORTED
 from pbp_core.support.media import BACKEND
-from pbp_dataset.pixels import Pixels
-from pbp_dataset.stored import Stored
-from pbp_metric.labels import LabelReader
+from pbp_dataset.reader import Stored
+from pbp_dataset.videos.pixels import Pixels
+from pbp_metric.parsing.labels import LabelReader
 from pbp_metric.scoring import RowScore, score_rows, summarise
 
 FLOORS = ("guess", "copy", "nearest")

@@ -8,7 +8,7 @@ from baselines.report.results import Result
 from baselines.settings import Row
 from baselines.viewer.review import Review
 from pbp_core.support.errors import require_choice
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 FILTERS = {"topic": "topic", "label": "preference", "scene": "scene"}  # each with its column
 

@@ -15,7 +15,7 @@ from baselines.viewer.sunburst import wedges
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.media import VIEWS
-from pbp_dataset.pixels import Pixels
+from pbp_dataset.videos.pixels import Pixels
 
 PAGE_ROWS = 50
 _TEMPLATES = Environment(

@@ -9,8 +9,8 @@ import Levenshtein
 
 from baselines.run_folder import Prediction
 from baselines.settings import Row
+from pbp_metric.parsing.steps import Token
 from pbp_metric.scoring import RowScore
-from pbp_metric.steps import Token
 
 
 class Line(NamedTuple):

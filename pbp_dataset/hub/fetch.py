@@ -14,12 +14,12 @@ from pbp_core.support.files import write_bytes
 from pbp_core.support.layout import WORKSHOP
 from pbp_core.support.media import ANNOTATIONS, Name
 from pbp_core.support.progress import progress
-from pbp_dataset.folder import editing, manifest_in, publish
-from pbp_dataset.hub.errors import AGAIN, talking_to_hub
+from pbp_dataset.build.folder import editing, manifest_in, publish
 from pbp_dataset.hub.index import Entry, read_index
 from pbp_dataset.hub.tables import with_players
+from pbp_dataset.hub_errors import AGAIN, talking_to_hub
 from pbp_dataset.manifest import table_path
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 
 def index_of(stored: Stored) -> Mapping[str, Entry]:

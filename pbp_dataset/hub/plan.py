@@ -11,12 +11,12 @@ from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import TABLES
 from pbp_core.support.media import ANNOTATIONS, Name
-from pbp_dataset import card
+from pbp_dataset.build import card
 from pbp_dataset.hub.archives import ARCHIVES, archive_size, packed, write_archive
 from pbp_dataset.hub.index import Entry, digest, index_bytes
 from pbp_dataset.hub.tables import with_players
 from pbp_dataset.manifest import README, table_path
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 # The Hub's documented limits; each must stay above the count.
 REPO_FILES, FOLDER_ENTRIES, COMMIT_FILES, FILE_BYTES = 100_000, 10_000, 100, 20 * 10**9

@@ -11,13 +11,13 @@ from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperation
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import WORKSHOP
 from pbp_core.support.progress import progress
-from pbp_dataset.card import CLIP
-from pbp_dataset.hub.errors import talking_to_hub
+from pbp_dataset.build.card import CLIP
 from pbp_dataset.hub.index import Entry, read_index
 from pbp_dataset.hub.plan import COMMIT_FILES, Plan, Published, Upload, is_ours, plan_push
+from pbp_dataset.hub_errors import talking_to_hub
 from pbp_dataset.manifest import README, Manifest
+from pbp_dataset.reader import HUB_ID, Stored
 from pbp_dataset.renders import survey
-from pbp_dataset.stored import HUB_ID, Stored
 
 
 def require_repo_id(repo: str) -> None:

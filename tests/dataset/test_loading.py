@@ -9,8 +9,8 @@ import pbp_dataset
 from generation.recipe import Recipe
 from generation.tracks.paper.benchmark import generate
 from pbp_core.support.layout import REVISION, SPLITS
-from pbp_dataset.builder import Pbp
-from pbp_dataset.stored import Stored
+from pbp_dataset.build.builder import Pbp
+from pbp_dataset.reader import Stored
 
 FIRST_ID = "from datasets import load_dataset; print(load_dataset('pbp', 'option', split='test')[0]['id'])"
 COLUMNS = "id level topic scene instruction scene_description demonstrations related preference actions video world"
@@ -72,7 +72,7 @@ def test_a_killed_build_leaves_the_previous_one_whole(own, moment):
     code = f"""
 import os, pathlib
 from generation.recipe import Recipe
-from pbp_dataset import export
+from pbp_dataset.build import export
 export.{moment} = lambda *arguments: os.kill(os.getpid(), 9)
 export.build(pathlib.Path("pbp"), Recipe(1, 2100, 405))
 """

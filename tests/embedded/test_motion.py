@@ -17,7 +17,7 @@ from pbp_core.tasks.task import Task
 from pbp_core.world.primitives import perform
 from pbp_core.world.scenes import scenes
 from pbp_core.world.steps import FORMS, parse_step
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 CHANGES_NOTHING = ("move to", "rotate to")
 

@@ -23,7 +23,7 @@ from generation.rendering.embedded.motion.placing import MotionError
 from generation.setup.hosts import hosts_of
 from generation.setup.props import set_up
 from pbp_core.support.media import VIEWS
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 
 @pytest.fixture

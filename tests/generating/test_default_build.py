@@ -7,7 +7,7 @@ from support import pbp, read_json
 
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.layout import REVISION
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 # If these change on purpose, raise REVISION with them.
 PINNED = (

@@ -10,7 +10,7 @@ from generation.tracks.paper.benchmark import generate
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 
 def test_the_hash_seed_changes_nothing_and_no_heavy_library_is_needed(small):
@@ -21,7 +21,7 @@ from generation.recipe import Recipe
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.support.layout import Fingerprint
 benchmark = generate(default_catalogue(), Recipe(0, 2100, 405))
-import pbp_dataset.export
+import pbp_dataset.build.export
 assert not {"torch", "mujoco", "moderngl"} & set(sys.modules)
 print(*(Fingerprint.of(config, benchmark.rows) for config in ("option", "pool")))
 """

@@ -9,8 +9,8 @@ import pytest
 
 from generation.rules import RULES
 from pbp_core.support.layout import SPLITS
-from pbp_dataset.stored import Stored
-from pbp_dataset.verify import as_build
+from pbp_dataset.build.verify import as_build
+from pbp_dataset.reader import Stored
 
 
 @pytest.fixture(scope="module")

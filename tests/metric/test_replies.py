@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pbp_core.preferences.catalogue import default_catalogue
-from pbp_metric.labels import LabelReader
-from pbp_metric.plans import read_plan
+from pbp_metric.parsing.labels import LabelReader
+from pbp_metric.parsing.plans import read_plan
 from pbp_metric.scoring import score
 
 CASES = json.loads(Path(__file__).with_name("cases.json").read_text())

@@ -11,7 +11,7 @@ from support import pbp, read_json, refusal
 import pbp_dataset
 from generation.rendering.omnigibson import session, shooting
 from pbp_core.world.steps import FORMS, parse_step
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 SCENE = "Rs_int"
 

@@ -14,7 +14,7 @@ from generation.custom.vocabulary import check_vocabulary
 from generation.rendering.embedded.film import Film
 from pbp_core.support.errors import UserError
 from pbp_core.support.user_yaml import Place, read_yaml, tidy
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 EXAMPLE = ROOT / "examples/catalogue.yaml"
 NEW = {"a drop of rosé", "generous glass of rosé", "toys on desk"}

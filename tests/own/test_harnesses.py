@@ -12,7 +12,7 @@ import pytest
 from support import BIN, pbp, process, read_json, read_lines
 
 from baselines.sampling import sample
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 ROWS = 4
 

@@ -13,7 +13,7 @@ import pbp_metric
 from generation.tracks.tidybot import read_scenarios
 from pbp_core.support.user_yaml import tidy
 from pbp_core.world.names import words_of
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 from pbp_metric.scoring import score
 
 SCENARIOS = Path(__file__).with_name("scenarios.yml")

@@ -14,7 +14,7 @@ from pbp_core.support.media import ANNOTATIONS, VIEWS, Name
 from pbp_dataset.hub.index import Entry
 from pbp_dataset.hub.plan import Published, plan_push
 from pbp_dataset.manifest import Manifest
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 REPO = "datasets/user/pbp"
 # `datasets` would ask the real Hub's viewer service.

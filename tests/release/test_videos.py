@@ -8,9 +8,10 @@ from support import ROOT, pbp, refusal
 from generation.rendering.embedded.film import Film
 from pbp_core.support.media import ANNOTATIONS, VIEWS, Name
 from pbp_core.world.scenes import scenes
-from pbp_dataset import batch, card
-from pbp_dataset.shards import PACES, shard, shards
-from pbp_dataset.stored import Stored
+from pbp_dataset.build import card
+from pbp_dataset.reader import Stored
+from pbp_dataset.videos import batch
+from pbp_dataset.videos.shards import PACES, shard, shards
 
 RECORDINGS = st.lists(st.tuples(st.sampled_from(sorted(scenes())[::9]), st.integers(1, 60)), max_size=60).map(
     lambda drawn: [{"id": n, "scene": scene, "actions": [""] * steps} for n, (scene, steps) in enumerate(drawn)]

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
     from numpy.typing import NDArray
 
-    from pbp_dataset.stored import Stored
+    from pbp_dataset.reader import Stored
 
 MAX_FRAMES = 1024
 

@@ -16,8 +16,8 @@ from generation.rendering.job import Order, Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_text
 from pbp_core.support.layout import WORKSHOP
-from pbp_dataset.batch import render_all
-from pbp_dataset.shards import shards
+from pbp_dataset.videos.batch import render_all
+from pbp_dataset.videos.shards import shards
 
 JOB_NAME = "pbp-render"
 

@@ -23,7 +23,7 @@ STATISTICS = re.compile(r"(?<=<!-- build -->\n).*(?=<!-- /build -->)", re.DOTALL
 
 def _shipped(path: str) -> Path:
     """A wheel holds the file in this package; a checkout, where its readers look for it."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     return packaged if (packaged := package / Path(path).name).exists() else package.parent / path
 
 
@@ -63,6 +63,6 @@ def _statistics(folder: Path, manifest: Manifest, renders: Collection[Name]) -> 
         distinct = {column: len({row[column] for row in own}) for column in ("preference", "scene")}
         levels[level] = distinct | {"steps": fmean(len(row["actions"]) for row in own)}
     videos = Counter((name.backend, name.fps, name.kind) for name in renders if name.kind != ANNOTATIONS)
-    source = (files("pbp_dataset") / "statistics.md").read_text(encoding="utf-8")
+    source = (files("pbp_dataset.build") / "statistics.md").read_text(encoding="utf-8")
     template = Template(source, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     return str(template.render(manifest=manifest, counts=counts, levels=levels, videos=sorted(videos.items())))

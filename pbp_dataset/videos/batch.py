@@ -12,7 +12,7 @@ from functools import partial
 from generation.rendering.job import Order, Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.progress import progress
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 
 def _fulfil(order: Order, row: Row) -> str | None:

@@ -6,9 +6,9 @@ from string import ascii_lowercase
 
 from pbp_core.world.names import is_distinct, words_of
 from pbp_core.world.steps import Step
-from pbp_metric.plans import read_plan
-from pbp_metric.replies import answer_of
-from pbp_metric.steps import Token
+from pbp_metric.parsing.plans import read_plan
+from pbp_metric.parsing.replies import answer_of
+from pbp_metric.parsing.steps import Token
 
 _GAP = r"(?:[^\w\n]|_){0,3}"
 _APOSTROPHE = r"(?:\\?['\u2019])?"

@@ -14,8 +14,8 @@ from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.support.files import write_text
 from pbp_core.support.layout import REVISION, SPLITS, TABLES, WORKSHOP, Fingerprint
 from pbp_core.support.progress import progress
-from pbp_dataset.builder import Pbp
-from pbp_dataset.folder import editing, publish
+from pbp_dataset.build.builder import Pbp
+from pbp_dataset.build.folder import editing, publish
 from pbp_dataset.manifest import Manifest, table_path
 
 

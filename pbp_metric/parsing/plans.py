@@ -11,8 +11,8 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from pbp_core.world.steps import FORMS, Step
-from pbp_metric.replies import answer_of, require_short
-from pbp_metric.steps import Token, read_step
+from pbp_metric.parsing.replies import answer_of, require_short
+from pbp_metric.parsing.steps import Token, read_step
 
 _VERB = "|".join(dict.fromkeys(verb.split()[0] for verb in FORMS))
 _FENCE = re.compile(r"```(?:[a-z0-9]*[ \t]*\r?\n)?(.*?)(?:```|\Z)", re.DOTALL)

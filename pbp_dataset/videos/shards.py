@@ -10,7 +10,7 @@ from pbp_core.support.errors import UserError
 
 MAX_SHARDS = 10_000
 # Frames a step in each scene: walks in the largest take over twice as long as in the smallest.
-PACES: dict[str, int] = json.loads((files("pbp_dataset") / "paces.json").read_bytes())
+PACES: dict[str, int] = json.loads((files("pbp_dataset.videos") / "paces.json").read_bytes())
 
 
 def shards(rows: Sequence[Row], count: int) -> list[list[Row]]:

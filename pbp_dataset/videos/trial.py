@@ -12,7 +12,7 @@ from generation.rendering.omnigibson.worker.wire import RecordingError
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import WORKSHOP
 from pbp_core.support.media import OMNIGIBSON
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 SMALL_SCENE = "Rs_int"
 LOG_LINES = 25

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from pbp_metric.replies import answer_of
+from pbp_metric.parsing.replies import answer_of
 
 _TOKEN = re.compile(r"[^\W_]+|[.,;:!?\n]")
 _RESPELT = [

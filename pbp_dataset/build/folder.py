@@ -9,7 +9,7 @@ from filelock import FileLock
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes, write_text
 from pbp_core.support.layout import IMPORTED, WORKSHOP
-from pbp_dataset import card
+from pbp_dataset.build import card
 from pbp_dataset.manifest import README, Manifest
 
 

@@ -11,8 +11,8 @@ from generation.recording import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes
 from pbp_core.support.layout import IMPORTED, Fingerprint
-from pbp_dataset.builder import POINT_FEATURES
-from pbp_dataset.folder import editing, manifest_in, publish
+from pbp_dataset.build.builder import POINT_FEATURES
+from pbp_dataset.build.folder import editing, manifest_in, publish
 from pbp_dataset.manifest import table_path
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from generation.recipe import Recipe
 from generation.rules import RULES, Rule
 from generation.rules.build import Build
-from pbp_dataset.stored import Stored
+from pbp_dataset.reader import Stored
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Frames and videos: one at a time, in batches, in shards and on Slurm."""

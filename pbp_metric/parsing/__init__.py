@@ -1,0 +1,1 @@
+"""Turning a reply into a label or into steps."""
