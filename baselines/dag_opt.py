@@ -15,13 +15,13 @@ from pydantic import PositiveInt
 from sklearn.feature_selection import chi2
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from baselines import notears
-from baselines.answering import Answer, Example, Learner
-from baselines.command import main
+from baselines.backends.command import main
+from baselines.training import notears
 from pbp_core import Observation
 from pbp_core.support.files import write_bytes
 from pbp_core.support.progress import progress
 from pbp_core.world.steps import kind_of, parse_step
+from pbp_eval.protocol.answering import Answer, Example, Learner
 
 
 def traits_of(observation: Observation) -> set[str]:

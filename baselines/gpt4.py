@@ -1,9 +1,9 @@
 """GPT-4, or any model behind an OpenAI-compatible API, reading the demonstrations' actions as text."""
 
-from baselines.api import Api
-from baselines.command import main
-from baselines.prompting import prompt_for
+from baselines.backends.api import Api
+from baselines.backends.command import main
 from pbp_core import Observation
+from pbp_eval.protocol.prompting import prompt_for
 
 
 class Gpt4(Api):

@@ -8,10 +8,10 @@ from typing import Any
 
 from PIL import Image
 
-from baselines.api import Api
-from baselines.command import main
-from baselines.prompting import interleaved, tile_names
+from baselines.backends.api import Api
+from baselines.backends.command import main
 from pbp_core import Demonstration, Observation
+from pbp_eval.protocol.prompting import interleaved, tile_names
 
 IMAGES = 8
 TILE = 224

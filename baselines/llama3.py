@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from pydantic import PositiveInt
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from baselines.answering import Answer, Baseline, reply_tokens, room_for_reply, usage_of
-from baselines.checkpoints import context_of, describe, load_weights, loading, stop_tokens
-from baselines.command import main
-from baselines.decoding import Decoder
-from baselines.prompting import prompt_for
+from baselines.backends.checkpoints import context_of, describe, load_weights, loading, stop_tokens
+from baselines.backends.command import main
+from baselines.backends.decoding import Decoder
 from pbp_core import Observation
 from pbp_core.support.errors import UserError
+from pbp_eval.protocol.answering import Answer, Baseline, reply_tokens, room_for_reply, usage_of
+from pbp_eval.protocol.prompting import prompt_for
 
 
 class Llama3(Baseline):

@@ -6,11 +6,11 @@ import torch
 from pydantic import PositiveInt
 from transformers import AutoTokenizer, CLIPImageProcessorPil, LlavaNextVideoForConditionalGeneration
 
-from baselines.answering import Answer, OneByOne, reply_tokens
-from baselines.checkpoints import describe, generated, load_weights, loading
-from baselines.command import main
-from baselines.prompting import interleaved
+from baselines.backends.checkpoints import describe, generated, load_weights, loading
+from baselines.backends.command import main
 from pbp_core import Observation
+from pbp_eval.protocol.answering import Answer, OneByOne, reply_tokens
+from pbp_eval.protocol.prompting import interleaved
 
 
 class LlavaNext(OneByOne):

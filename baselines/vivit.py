@@ -13,14 +13,14 @@ from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import DataLoader
 
-from baselines.answering import Answer, Example, Learner
-from baselines.clips import Clips
-from baselines.command import main
-from baselines.ranks import accelerator
-from baselines.vivit_network import HEAD_WIDTH, MAX_PLAN_TOKENS, PATCH, Network
+from baselines.backends.command import main
+from baselines.training.clips import Clips
+from baselines.training.vivit_network import HEAD_WIDTH, MAX_PLAN_TOKENS, PATCH, Network
 from pbp_core import Observation
 from pbp_core.support.files import write_bytes
 from pbp_core.support.progress import progress
+from pbp_eval.protocol.answering import Answer, Example, Learner
+from pbp_eval.runs.ranks import accelerator
 
 UNKNOWN, BEGIN, END = range(3)
 UNSCORED = -100

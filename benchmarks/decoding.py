@@ -7,11 +7,11 @@ from collections import defaultdict
 
 import torch
 
-from baselines.answering import LABEL_TOKENS
 from baselines.llama3 import Llama3
-from baselines.sampling import sample
-from baselines.settings import SETTINGS, Observer
 from pbp_dataset.reader import Stored
+from pbp_eval.protocol.answering import LABEL_TOKENS
+from pbp_eval.protocol.sampling import sample
+from pbp_eval.protocol.settings import SETTINGS, Observer
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from baselines.command import Data
+from baselines.backends.command import Data
 from pbp_core.support.errors import UserError, require_choice
 
 if TYPE_CHECKING:

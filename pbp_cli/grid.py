@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from baselines.command import Agent, Backend, Data, Limit, Model, Options
+from baselines.backends.command import Agent, Backend, Data, Limit, Model, Options
 from pbp_core.support.media import BACKEND
 
 
@@ -19,10 +19,10 @@ def grid(
     data: Data = "pbp",
 ) -> None:
     """Run an agent on every level, setting and number of shots, and on `direct`."""
-    from baselines.grid import cells
-    from baselines.run_folder import require_runs_only
-    from baselines.runner import Runner
-    from baselines.settings import SETTINGS
+    from pbp_eval.protocol.settings import SETTINGS
+    from pbp_eval.runs.folder import require_runs_only
+    from pbp_eval.runs.grid import cells
+    from pbp_eval.runs.runner import Runner
 
     runner = Runner(agent, model, options or [], data, backend)
     require_runs_only(out)

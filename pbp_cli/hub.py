@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from baselines.command import Data
+from baselines.backends.command import Data
 from pbp_cli.dataset import lay_metric
 from pbp_cli.render import ALL_VIEWS, read_views
 

@@ -1,6 +1,6 @@
 """The `pbp` command."""
 
-from baselines.command import new_app, politely, run
+from baselines.backends.command import new_app, politely, run
 from pbp_cli.dataset import build, import_
 from pbp_cli.grid import grid
 from pbp_cli.hub import pull, push

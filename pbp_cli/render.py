@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from baselines.command import Backend, Data
+from baselines.backends.command import Backend, Data
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.media import BACKEND, FPS, VIEWS
 

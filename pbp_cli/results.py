@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from baselines.command import Config, Data, Split
+from baselines.backends.command import Config, Data, Split
 
 
 def score(
@@ -41,8 +41,8 @@ def report(
     """Turn runs into the paper's tables and figures, with floors and 95% intervals."""
     from rich.console import Console
 
-    from baselines.report import results, summary, tables, writing
     from pbp_dataset.reader import Stored
+    from pbp_eval.report import results, summary, tables, writing
 
     writing.claim(out)
     found = results.Results(runs, Stored.open(data))

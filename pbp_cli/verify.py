@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from baselines.command import Backend, Data
+from baselines.backends.command import Backend, Data
 from pbp_cli.render import Fps, read_views
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import ANNOTATIONS, BACKEND, FPS, require_options

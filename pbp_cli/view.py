@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from baselines.command import Backend, Data
+from baselines.backends.command import Backend, Data
 from pbp_cli.render import Fps
 from pbp_core.support.media import BACKEND, FPS, require_options
 
@@ -20,12 +20,12 @@ def view(
     data: Data = "pbp",
 ) -> None:
     """Browse the catalogue, the test points and runs' answers, on this machine only."""
-    from baselines.report.results import Results
-    from baselines.viewer.browsing import Library
-    from baselines.viewer.pages import Pages
-    from baselines.viewer.server import serve
     from pbp_dataset.reader import Stored
     from pbp_dataset.videos.pixels import Pixels
+    from pbp_eval.report.results import Results
+    from pbp_eval.viewer.browsing import Library
+    from pbp_eval.viewer.pages import Pages
+    from pbp_eval.viewer.server import serve
 
     require_options([], backend, fps)
     stored = Stored.open(data)

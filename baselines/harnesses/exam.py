@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from baselines.answering import reply_tokens
-from baselines.prompting import prompt_for
-from baselines.sampling import sample
-from baselines.settings import SETTINGS, Observer, Row, require_job
-from baselines.stages import parsed_label
 from pbp_dataset.loading import locate
+from pbp_eval.protocol.answering import reply_tokens
+from pbp_eval.protocol.prompting import prompt_for
+from pbp_eval.protocol.sampling import sample
+from pbp_eval.protocol.settings import SETTINGS, Observer, Row, require_job
+from pbp_eval.runs.stages import parsed_label
 from pbp_metric.parsing.labels import reader_of
 from pbp_metric.scoring import RowScore, score_rows
 

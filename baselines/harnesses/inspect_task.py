@@ -43,7 +43,7 @@ def pbp(
 ) -> Any:
     """`sample` is `pbp run`'s `--limit`. `reply_tokens` replaces PbP's limits, for models that think."""
     from baselines.harnesses.exam import Exam
-    from baselines.prompting import PROMPTS_HASH
+    from pbp_eval.protocol.prompting import PROMPTS_HASH
 
     exam = Exam(config, setting, split, data)
     rows = exam.rows(sample)

@@ -14,7 +14,7 @@ from PIL import Image
 from support import BIN, SMOL, free_port, pbp, read_json, read_lines, refusal
 
 import pbp_dataset
-from baselines.sampling import sample
+from pbp_eval.protocol.sampling import sample
 
 KEY = "sk-not-a-real-key"
 
@@ -80,7 +80,7 @@ def test_a_failed_call_is_not_scored_and_is_all_that_a_resumed_run_repeats(serve
 
 def test_another_prompt_is_not_mixed_in(server, command, monkeypatch):
     pbp(*command("gpt4", 1))
-    monkeypatch.setattr("baselines.api.PROMPTS_HASH", "reworded")
+    monkeypatch.setattr("baselines.backends.api.PROMPTS_HASH", "reworded")
     assert "agent_settings" in refusal(*command("gpt4", 1))
 
 

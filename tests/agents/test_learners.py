@@ -5,11 +5,11 @@ import pytest
 from scipy.optimize import approx_fprime
 from support import pbp, read_json, refusal
 
-from baselines import notears
-from baselines.answering import Example
+from baselines.training import notears
 from baselines.vivit import Vivit
 from pbp_core import Demonstration, Observation
 from pbp_core.observation import with_footage
+from pbp_eval.protocol.answering import Example
 
 TINY = {"size": 32, "frames": 4, "width": 64, "depth": 1, "rate": 2e-3, "batch": 2}
 

@@ -3,9 +3,9 @@ import json
 import pytest
 from support import pbp, read_json, read_lines, refusal
 
-from baselines.sampling import sample
-from baselines.settings import SETTINGS
 from pbp_core.preferences.topics import LEVELS
+from pbp_eval.protocol.sampling import sample
+from pbp_eval.protocol.settings import SETTINGS
 
 SPY = """
 import dataclasses, json, pathlib

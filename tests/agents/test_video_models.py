@@ -81,7 +81,7 @@ def test_changing_one_video_changes_its_own_positions_alone(checkpoints, name):
 
 @pytest.mark.parametrize("name", ["llava_next", "eilev"])
 def test_a_saved_checkpoint_runs_on_real_frames(checkpoints, name, small, tmp_path, monkeypatch):
-    monkeypatch.setattr("baselines.answering.PLAN_TOKENS", 8)
+    monkeypatch.setattr("pbp_eval.protocol.answering.PLAN_TOKENS", 8)
     options = ["--config", "action", "--split", "shot_1", "--setting", "two-stage", "--limit", 1, "--data", small]
     assert pbp("run", name, "--model", checkpoints[name], *options, "--out", tmp_path).exit_code == 0
     assert read_lines(tmp_path / "predictions.jsonl")[0]["usage"].keys() == {"preference", "actions"}

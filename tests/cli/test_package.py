@@ -18,7 +18,7 @@ def test_the_wheel_does_the_main_job_in_an_empty_folder(tmp_path):
     run = ["run", "induction", "--config", "action", "--setting", "end-to-end", "--out", "run"]
     assert "preference_satisfied     1.000" in process(site / "bin" / "pbp", *run, **there)
     code = """
-import baselines.prompting, datasets, evaluate, pbp_core
+import pbp_eval.protocol.prompting, datasets, evaluate, pbp_core
 labels = datasets.load_dataset("pbp", "sequence")["test"]["preference"]
 print(evaluate.load("pbp_metric").compute(predictions=labels, references=labels)["accuracy"], pbp_core.__file__)
 """

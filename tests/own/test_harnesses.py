@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from support import BIN, pbp, process, read_json, read_lines
 
-from baselines.sampling import sample
 from pbp_dataset.reader import Stored
+from pbp_eval.protocol.sampling import sample
 
 ROWS = 4
 

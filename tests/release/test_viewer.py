@@ -14,11 +14,11 @@ from playwright.sync_api import expect, sync_playwright
 from support import BIN, pbp, refusal
 
 import pbp_dataset
-from baselines.viewer.review import aligned
+from pbp_eval.viewer.review import aligned
 
 MARKUP = "<script>document.title = 'ran'</script><img src=x><b>bold</b>"
 AGENT = f"""
-from baselines.reference import Induction
+from pbp_eval.reference.paper import Induction
 from pbp_core.preferences.catalogue import default_catalogue
 
 class Slips:

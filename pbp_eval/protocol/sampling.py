@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from random import Random
 
-from baselines.settings import Row
+from pbp_eval.protocol.settings import Row
 
 
 def sample(rows: Sequence[Row], limit: int | None) -> list[Row]:

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 import openai
 from pydantic import NonNegativeInt, PositiveInt
 
-from baselines.answering import LABEL_TOKENS, PLAN_TOKENS, Answer, Baseline, reply_tokens
-from baselines.prompting import PROMPTS_HASH
 from pbp_core import Observation
 from pbp_core.support.errors import UserError
+from pbp_eval.protocol.answering import LABEL_TOKENS, PLAN_TOKENS, Answer, Baseline, reply_tokens
+from pbp_eval.protocol.prompting import PROMPTS_HASH
 
 SAMPLING = {"temperature": 0.05, "top_p": 0.05}
 AZURE_API_VERSION = "2024-10-21"

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import yaml
 
-from baselines.report.results import CEILING, FLOORS, Result, Results
 from pbp_core.support.layout import IMPORTED
 from pbp_core.tasks.task import Task
+from pbp_eval.report.results import CEILING, FLOORS, Result, Results
 from pbp_metric.intervals import bonett_price, student
 
-PAPER = yaml.safe_load((files("baselines.report") / "paper.yaml").read_bytes())
+PAPER = yaml.safe_load((files("pbp_eval.report") / "paper.yaml").read_bytes())
 PAPER_LEVELS = ("option", "sequence")
 PAPER_COLUMN = "paper (other data)"
 SHOWN = 5

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from baselines.run_folder import RunFolder
 from generation.rendering.job import provenance
 from pbp_core.support.errors import UserError
 from pbp_dataset.videos.pixels import Pixels
+from pbp_eval.runs.folder import RunFolder
 
 
 @dataclass(frozen=True)

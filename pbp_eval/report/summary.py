@@ -7,8 +7,8 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from baselines.report.results import Result
 from pbp_core.support.layout import IMPORTED
+from pbp_eval.report.results import Result
 
 COLUMNS = {"accuracy": "accuracy", "levenshtein": "distance", "preference_satisfied": "satisfied"}
 

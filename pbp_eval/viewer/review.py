@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import Levenshtein
 
-from baselines.run_folder import Prediction
-from baselines.settings import Row
+from pbp_eval.protocol.settings import Row
+from pbp_eval.runs.folder import Prediction
 from pbp_metric.parsing.steps import Token
 from pbp_metric.scoring import RowScore
 

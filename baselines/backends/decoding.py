@@ -13,7 +13,7 @@ from torch.nn.functional import pad
 from transformers import DynamicCache
 from transformers.cache_utils import Cache, DynamicLayer
 
-from baselines.attention_cache import GrowingLayer
+from baselines.backends.attention_cache import GrowingLayer
 
 Tokens = Sequence[int]
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from baselines.report.figures import all_figures
-from baselines.report.results import Results
-from baselines.report.tables import Table
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes, write_text
+from pbp_eval.report.figures import all_figures
+from pbp_eval.report.results import Results
+from pbp_eval.report.tables import Table
 
 MARKER = ".pbp-report"
 DOCUMENTS = {"page.html": "index.html", "tables.md": "tables.md", "tables.tex": "tables.tex"}
@@ -27,7 +27,7 @@ def claim(out: Path) -> None:
 def write_report(results: Results, tables: Sequence[Table], out: Path) -> Path:
     figures = list(all_figures(results))
     templates = Environment(
-        loader=PackageLoader("baselines.report", "templates"),
+        loader=PackageLoader("pbp_eval.report", "templates"),
         autoescape=select_autoescape(),
         undefined=StrictUndefined,
         trim_blocks=True,

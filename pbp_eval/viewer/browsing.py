@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from baselines.report.results import Result
-from baselines.settings import Row
-from baselines.viewer.review import Review
 from pbp_core.support.errors import require_choice
 from pbp_dataset.reader import Stored
+from pbp_eval.protocol.settings import Row
+from pbp_eval.report.results import Result
+from pbp_eval.viewer.review import Review
 
 FILTERS = {"topic": "topic", "label": "preference", "scene": "scene"}  # each with its column
 

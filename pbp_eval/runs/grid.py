@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from baselines.settings import SETTINGS
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.layout import DEFAULT_SHOTS, SHOTS
+from pbp_eval.protocol.settings import SETTINGS
 
 LABEL_SETTINGS = ("preference", "preference-blind")
 SHOT_SETTINGS = (*LABEL_SETTINGS, "two-stage", "two-stage-blind")

@@ -8,18 +8,18 @@ from glob import glob
 from pathlib import Path
 from typing import Any
 
-from baselines.agents import find_agent
-from baselines.footage import RunFootage
-from baselines.run_folder import Prediction, RunFolder
-from baselines.sampling import sample
-from baselines.settings import SETTINGS, Observer, Row
-from baselines.stages import Stages
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import DEFAULT_SHOTS, IMPORTED
 from pbp_core.support.media import BACKEND
 from pbp_dataset.reader import Stored
 from pbp_dataset.videos.pixels import Pixels
+from pbp_eval.protocol.sampling import sample
+from pbp_eval.protocol.settings import SETTINGS, Observer, Row
+from pbp_eval.runs.agents import find_agent
+from pbp_eval.runs.folder import Prediction, RunFolder
+from pbp_eval.runs.footage import RunFootage
+from pbp_eval.runs.stages import Stages
 from pbp_metric.parsing.labels import LabelReader
 from pbp_metric.scoring import RowScore, score_rows, summarise
 

@@ -10,7 +10,7 @@ from jinja2 import StrictUndefined, Template
 
 from pbp_core import Demonstration, Observation
 
-_SOURCE = (files("baselines") / "prompts.yaml").read_text(encoding="utf-8")
+_SOURCE = (files("pbp_eval.protocol") / "prompts.yaml").read_text(encoding="utf-8")
 _TEXTS = yaml.safe_load(_SOURCE)
 _TEMPLATES = {name: Template(text, undefined=StrictUndefined, trim_blocks=True) for name, text in _TEXTS.items()}
 _PRIMITIVES = (files("pbp_core.world") / "data" / "primitives.txt").read_text(encoding="utf-8")

@@ -53,7 +53,7 @@ def run(
     data: Data = "pbp",
 ) -> None:
     """Run an agent on a split, and score it."""
-    from baselines import runner
+    from pbp_eval.runs import runner
     from pbp_metric.display import as_text
 
     scores = runner.Runner(agent, model, options or [], data, backend).run(config, split, setting, limit, out)

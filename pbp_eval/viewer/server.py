@@ -13,8 +13,8 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from baselines.viewer.pages import Pages
 from pbp_core.support.errors import UserError
+from pbp_eval.viewer.pages import Pages
 
 HOST = "127.0.0.1"
 HEADERS = {"Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'", "X-Content-Type-Options": "nosniff"}
@@ -31,7 +31,7 @@ async def _own_pages_only(request: Request, answer: RequestResponseEndpoint) -> 
 
 def serve(pages: Pages, port: int, announce: Callable[[str], None]) -> None:
     app = Starlette(
-        routes=[*pages.routes(), Mount("/static", StaticFiles(packages=[("baselines.viewer", "static")]))],
+        routes=[*pages.routes(), Mount("/static", StaticFiles(packages=[("pbp_eval.viewer", "static")]))],
         middleware=[
             Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"]),
             Middleware(BaseHTTPMiddleware, dispatch=_own_pages_only),

@@ -9,19 +9,19 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from baselines.agents import find_agent
-from baselines.answering import Example, Learner
-from baselines.footage import RunFootage
-from baselines.ranks import current_ranks
-from baselines.run_folder import RunFolder
-from baselines.sampling import sample
-from baselines.settings import SETTINGS, Observer, Row, require_job
-from baselines.stages import Stages
 from generation.rendering.job import provenance
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import BACKEND, FPS, require_options
 from pbp_dataset.reader import Stored
 from pbp_dataset.videos.pixels import Pixels
+from pbp_eval.protocol.answering import Example, Learner
+from pbp_eval.protocol.sampling import sample
+from pbp_eval.protocol.settings import SETTINGS, Observer, Row, require_job
+from pbp_eval.runs.agents import find_agent
+from pbp_eval.runs.folder import RunFolder
+from pbp_eval.runs.footage import RunFootage
+from pbp_eval.runs.ranks import current_ranks
+from pbp_eval.runs.stages import Stages
 from pbp_metric.parsing.labels import LabelReader
 from pbp_metric.scoring import score
 

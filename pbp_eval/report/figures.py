@@ -12,9 +12,9 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from baselines.report.results import CEILING, CONFIGS, Result, Results
-from baselines.report.tables import scaled
 from pbp_core.preferences.topics import LEVELS
+from pbp_eval.report.results import CEILING, CONFIGS, Result, Results
+from pbp_eval.report.tables import scaled
 
 MEASURES = {"accuracy": "accuracy (%)", "levenshtein": "edit distance"}
 OUTCOMES = {

@@ -12,28 +12,28 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from baselines.answering import Learner
-from baselines.reference import Induction, Reference
-from baselines.settings import SETTINGS
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.layout import IMPORTED
+from pbp_eval.protocol.answering import Learner
+from pbp_eval.protocol.settings import SETTINGS
+from pbp_eval.reference.paper import Induction, Reference
 
 BUILT_IN = {
-    "empty": "reference:Empty",
-    "random": "reference:Chance",
-    "copy": "reference:Copy",
-    "guess": "reference:Guess",
-    "nearest": "reference:Nearest",
-    "induction": "reference:Induction",
-    "llama3": "llama3:Llama3",
-    "llava_next": "llava_next:LlavaNext",
-    "eilev": "eilev:Eilev",
-    "vlm": "vlm:Vlm",
-    "gpt4": "gpt4:Gpt4",
-    "gpt4v": "gpt4v:Gpt4V",
-    "vivit": "vivit:Vivit",
-    "dag_opt": "dag_opt:DagOpt",
+    "empty": "pbp_eval.reference.paper:Empty",
+    "random": "pbp_eval.reference.paper:Chance",
+    "copy": "pbp_eval.reference.paper:Copy",
+    "guess": "pbp_eval.reference.paper:Guess",
+    "nearest": "pbp_eval.reference.paper:Nearest",
+    "induction": "pbp_eval.reference.paper:Induction",
+    "llama3": "baselines.llama3:Llama3",
+    "llava_next": "baselines.llava_next:LlavaNext",
+    "eilev": "baselines.eilev:Eilev",
+    "vlm": "baselines.vlm:Vlm",
+    "gpt4": "baselines.gpt4:Gpt4",
+    "gpt4v": "baselines.gpt4v:Gpt4V",
+    "vivit": "baselines.vivit:Vivit",
+    "dag_opt": "baselines.dag_opt:DagOpt",
 }
 MODALITIES = ("text", "video")
 
@@ -96,7 +96,7 @@ def find_agent(name: str) -> AgentClass:
         require_choice("agent", name, [*BUILT_IN, "file.py:Class"])
         module, class_name = BUILT_IN[name].split(":")
         try:
-            return AgentClass(name, getattr(importlib.import_module(f"baselines.{module}"), class_name))
+            return AgentClass(name, getattr(importlib.import_module(module), class_name))
         except ModuleNotFoundError as error:
             extra = "api" if name.startswith("gpt") else "models"
             raise UserError(f"{name} needs {error.name}. Install PbP with its `{extra}` extra.") from None

@@ -10,16 +10,16 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from baselines.viewer.browsing import FILTERS, Library, Listing
-from baselines.viewer.sunburst import wedges
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.media import VIEWS
 from pbp_dataset.videos.pixels import Pixels
+from pbp_eval.viewer.browsing import FILTERS, Library, Listing
+from pbp_eval.viewer.sunburst import wedges
 
 PAGE_ROWS = 50
 _TEMPLATES = Environment(
-    loader=PackageLoader("baselines.viewer"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    loader=PackageLoader("pbp_eval.viewer"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
 _TEMPLATES.filters["query"] = lambda values: urlencode({k: v for k, v in values.items() if v}, doseq=True)
 

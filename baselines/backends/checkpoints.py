@@ -6,10 +6,10 @@ from typing import Any
 
 import torch
 
-from baselines.answering import LABEL_TOKENS, PLAN_TOKENS, Answer, room_for_reply, usage_of
-from baselines.prompting import PROMPTS_HASH
-from baselines.ranks import accelerator
 from pbp_core.support.errors import UserError
+from pbp_eval.protocol.answering import LABEL_TOKENS, PLAN_TOKENS, Answer, room_for_reply, usage_of
+from pbp_eval.protocol.prompting import PROMPTS_HASH
+from pbp_eval.runs.ranks import accelerator
 
 
 @contextmanager

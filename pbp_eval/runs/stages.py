@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from baselines.answering import Answer, Baseline
-from baselines.run_folder import Prediction
-from baselines.settings import Observer, Row, Setting
 from pbp_core import Observation
 from pbp_core.support.errors import UserError
 from pbp_core.support.progress import progress
 from pbp_core.tasks.task import Task, is_imported
+from pbp_eval.protocol.answering import Answer, Baseline
+from pbp_eval.protocol.settings import Observer, Row, Setting
+from pbp_eval.runs.folder import Prediction
 from pbp_metric.parsing.labels import LabelReader
 from pbp_metric.parsing.naming import read_named_plan
 from pbp_metric.parsing.replies import without_reasoning

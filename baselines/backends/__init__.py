@@ -1,0 +1,1 @@
+"""What the models' scripts share: their command line, the API client, checkpoints and decoding."""

@@ -1,0 +1,1 @@
+"""The parts of the models that are trained here."""

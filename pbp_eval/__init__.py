@@ -1,0 +1,1 @@
+"""Putting an agent to the test."""

@@ -1,0 +1,1 @@
+"""Running an agent over a split, and keeping its answers."""
