@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from support import BIN, pbp, process, read_json, read_lines
+from support import BIN, ROOT, pbp, process, read_json, read_lines
 
 from pbp_dataset.reader import Stored
 from pbp_eval.protocol.sampling import sample
@@ -38,7 +38,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def data(small, tmp_path):
     folder = shutil.copytree(small, tmp_path / "pbp")
-    pbp("import", "tidybot", Path(__file__).with_name("scenarios.yml"), "--data", folder)
+    pbp("import", "tidybot", ROOT / "tests/generation/tracks/scenarios.yml", "--data", folder)
     return folder
 
 

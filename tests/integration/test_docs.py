@@ -39,7 +39,7 @@ def run(words):
 def test_the_snippets_work(page, small, tmp_path, monkeypatch):
     shutil.copytree(small.parent, tmp_path, dirs_exist_ok=True)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    shutil.copy(ROOT / "tests/own/scenarios.yml", tmp_path)
+    shutil.copy(ROOT / "tests/generation/tracks/scenarios.yml", tmp_path)
     monkeypatch.chdir(tmp_path)
     for needs, language, block in BLOCK.findall(page.read_text()):
         if language == "sh":
