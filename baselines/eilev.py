@@ -6,7 +6,7 @@ import torch
 from pydantic import PositiveInt
 from transformers import AutoTokenizer, Blip2ForConditionalGeneration, BlipImageProcessorPil
 
-from baselines.backends.checkpoints import describe, generated, load_weights, loading, stop_tokens
+from baselines.backends.checkpoints import describe, generate_reply, load_weights, loading, stop_tokens
 from baselines.backends.command import main
 from pbp_core import Demonstration, Observation
 from pbp_eval.protocol.answering import Answer, OneByOne, reply_tokens
@@ -57,7 +57,9 @@ class Eilev(OneByOne):
         stops = [*stop_tokens(language, self.tokenizer), *(self.newline if observation.choices else ())]
         with torch.inference_mode():
             inputs = self.inputs(observation)
-            return generated(self.name, language, self.tokenizer, inputs, reply_tokens(observation), eos_token_id=stops)
+            return generate_reply(
+                self.name, language, self.tokenizer, inputs, reply_tokens(observation), eos_token_id=stops
+            )
 
 
 if __name__ == "__main__":

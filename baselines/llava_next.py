@@ -6,7 +6,7 @@ import torch
 from pydantic import PositiveInt
 from transformers import AutoTokenizer, CLIPImageProcessorPil, LlavaNextVideoForConditionalGeneration
 
-from baselines.backends.checkpoints import describe, generated, load_weights, loading
+from baselines.backends.checkpoints import describe, generate_reply, load_weights, loading
 from baselines.backends.command import main
 from pbp_core import Observation
 from pbp_eval.protocol.answering import Answer, OneByOne, reply_tokens
@@ -42,7 +42,9 @@ class LlavaNext(OneByOne):
         return inputs
 
     def answer(self, observation: Observation) -> Answer:
-        return generated(self.name, self.model, self.tokenizer, self.inputs(observation), reply_tokens(observation))
+        return generate_reply(
+            self.name, self.model, self.tokenizer, self.inputs(observation), reply_tokens(observation)
+        )
 
 
 if __name__ == "__main__":

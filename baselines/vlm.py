@@ -6,7 +6,7 @@ from PIL import Image
 from pydantic import PositiveInt
 from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor, AutoTokenizer
 
-from baselines.backends.checkpoints import describe, generated, load_weights, loading
+from baselines.backends.checkpoints import describe, generate_reply, load_weights, loading
 from baselines.backends.command import main
 from pbp_core import Observation
 from pbp_eval.protocol.answering import Answer, OneByOne, reply_tokens
@@ -34,7 +34,7 @@ class Vlm(OneByOne):
         return self.processor(text=prompt, images=images or None, return_tensors="pt", add_special_tokens=not has_bos)
 
     def answer(self, observation: Observation) -> Answer:
-        return generated(
+        return generate_reply(
             self.name, self.model, self.processor.tokenizer, self.inputs(observation), reply_tokens(observation)
         )
 

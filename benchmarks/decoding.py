@@ -8,7 +8,7 @@ from collections import defaultdict
 import torch
 
 from baselines.llama3 import Llama3
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.answering import LABEL_TOKENS
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import SETTINGS, Observer
@@ -19,9 +19,9 @@ if __name__ == "__main__":
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--points", type=int, default=24)
     options = parser.parse_args()
-    stored = Stored.open(options.data)
-    observer = Observer(tuple(p.label for p in stored.catalogue.preferences_of("option")), "text", lambda _: None)
-    rows = sample(list(stored.rows("option", "test")), options.points)
+    dataset = DatasetReader.open(options.data)
+    observer = Observer(tuple(p.label for p in dataset.catalogue.preferences_of("option")), "text", lambda _: None)
+    rows = sample(list(dataset.rows("option", "test")), options.points)
     free, restricted = Llama3(options.model), Llama3(options.model, restrict=True)
 
     def plain(observations):

@@ -25,7 +25,7 @@ from generation.rendering.embedded.drawing.canvas import shared_canvas
 from generation.rendering.embedded.film import Film
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.media import BACKEND, FPS
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -63,7 +63,7 @@ def against_mujoco(rows: Rows, picture: Path | None) -> dict[str, float]:
 def pool_cost(rows: Rows, timed: int) -> dict[str, float]:
     """Whole videos are timed, scene loading included, and scaled by the mean length of a larger sample."""
     with tempfile.TemporaryDirectory() as folder:
-        order = rendering.Order(Path(folder), ["ego"], BACKEND, FPS)
+        order = rendering.RenderJob(Path(folder), ["ego"], BACKEND, FPS)
         spent = sum(cpu_seconds(order.render, row) for row in rows[:timed])
         size = sum(path.stat().st_size for path in Path(folder).rglob("*.mp4"))
     lengths = [len(Film(row, FPS)) for row in rows]
@@ -94,10 +94,10 @@ if __name__ == "__main__":
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--picture", type=Path, help="save frames side by side: ours, MuJoCo flat, MuJoCo with shadows")
     options = parser.parse_args()
-    stored = Stored.open(options.data)
+    dataset = DatasetReader.open(options.data)
     # Ids are hashes, so the first rows are a random sample. The levels take turns.
-    levels = [[row["id"] for row in stored.rows(level, "test", ["id"])][:100] for level in LEVELS]
-    sample = [stored.recording(name) for turn in zip(*levels, strict=True) for name in turn]
+    levels = [[row["id"] for row in dataset.rows(level, "test", ["id"])][:100] for level in LEVELS]
+    sample = [dataset.recording(name) for turn in zip(*levels, strict=True) for name in turn]
     with multiprocessing.get_context("spawn").Pool(1) as worker:
         found = worker.apply(worker_memory, (sample[:200],))
     found |= (

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
 
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 from pbp_metric.parsing.replies import MAX_CHARACTERS
 from pbp_metric.scoring import score
 
@@ -45,7 +45,7 @@ def measure(folder: str, tenfold: bool) -> dict[str, float]:
     found = {"help_seconds": min(command("--help") for _ in range(3))}
     found["build_seconds"] = command("build", "--data", f"{folder}/pbp")
     found["build_megabytes"] = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
-    rows = list(islice(cycle(Stored.open(f"{folder}/pbp").rows("sequence", "train")), 5000))
+    rows = list(islice(cycle(DatasetReader.open(f"{folder}/pbp").rows("sequence", "train")), 5000))
     found["score_5000_sequence_plans_seconds"] = seconds(lambda: score(rows, rows))
     texts = [{"actions": "\n".join(f"{n}. {step}" for n, step in enumerate(row["actions"], 1))} for row in rows]
     found["the_same_as_numbered_text_seconds"] = seconds(lambda: score(texts, rows))

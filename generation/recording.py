@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 from generation.planning.planner import feasible, plan_for
-from generation.setup.cast import Cast
+from generation.setup.cast import SetUp
 from pbp_core.preferences.requests import Request, word_request
 from pbp_core.preferences.topics import Preference
 from pbp_core.support.media import video_path
@@ -47,13 +47,13 @@ class Recording:
         return self.as_demonstration() | more | {"world": self.world}
 
 
-def record(cast: Cast, world: World, preference: Preference, rng: Random) -> Recording:
+def record(setup: SetUp, world: World, preference: Preference, rng: Random) -> Recording:
     """One demonstration of `preference`, from a set-up that was made without knowing it."""
-    stage = cast.stage
-    instruction = word_request(stage.catalogue, Request(stage.topic, cast.place), world, rng)
-    rivals = {r.label: r.conditions(world, cast.place) for r in stage.topic.preferences if feasible(world, r)}
-    actions = [sys.intern(str(step)) for step in plan_for(world, preference, cast.place)]
-    scene, description, task = stage.scene.name, describe(world), Task.of(world, rivals).to_json()
+    topic_scene = setup.topic_scene
+    instruction = word_request(topic_scene.catalogue, Request(topic_scene.topic, setup.place), world, rng)
+    rivals = {r.label: r.conditions(world, setup.place) for r in topic_scene.topic.preferences if feasible(world, r)}
+    actions = [sys.intern(str(step)) for step in plan_for(world, preference, setup.place)]
+    scene, description, task = topic_scene.scene.name, describe(world), Task.of(world, rivals).to_json()
     content = (scene, instruction, description, preference.label, actions, task)
     return Recording(_hash(content), scene, instruction, description, preference, actions, task)
 

@@ -29,7 +29,7 @@ def grid(
     refused = {setting: refusal for setting in SETTINGS if (refusal := runner.agent_class.refusal(setting))}
     for refusal in refused.values():
         typer.echo(f"Left out: {refusal}")
-    todo = [cell for cell in cells(runner.stored.catalogue.levels) if cell[2] not in refused]
+    todo = [cell for cell in cells(runner.dataset.catalogue.levels) if cell[2] not in refused]
     for number, cell in enumerate(todo, 1):
         if runner.run(*cell, limit, out / "-".join(cell)):
             typer.echo(f"{number}/{len(todo)} {' '.join(cell)}")

@@ -21,7 +21,7 @@ def push(
 ) -> None:
     """Upload the tables, the card and whatever is rendered. The same command carries on where it stopped."""
     from pbp_dataset.hub import push as hub
-    from pbp_dataset.reader import Stored
+    from pbp_dataset.reader import DatasetReader
     from pbp_metric.space import MARK, space_files
 
     hub.require_repo_id(repo)
@@ -29,7 +29,7 @@ def push(
     if dry_run and metric:
         typer.echo(f"Would send {', '.join(space_files(repo))} to {target}.")
     elif dry_run:
-        plan = hub.dry_run(Stored.open(data), repo)
+        plan = hub.dry_run(DatasetReader.open(data), repo)
         for upload in plan.uploads:
             typer.echo(f"{upload.size:>13,}  {upload.path}")
         size, commits = sum(upload.size for upload in plan.uploads), len(list(plan.commits()))
@@ -38,7 +38,7 @@ def push(
         if metric:
             commits = hub.push_space(repo, space_files(repo), MARK, public)
         else:
-            commits = hub.push(Stored.open(data), repo, public, typer.echo)
+            commits = hub.push(DatasetReader.open(data), repo, public, typer.echo)
         typer.echo(f"Pushed to {target}. Commits: {commits}." if commits else f"Nothing new for {target}.")
 
 
@@ -50,10 +50,10 @@ def pull(
     """Download a pushed dataset with its videos, in few requests. The same command carries on where it stopped."""
     from pbp_dataset.hub import fetch
     from pbp_dataset.hub.push import require_repo_id
-    from pbp_dataset.reader import Stored
+    from pbp_dataset.reader import DatasetReader
 
     require_repo_id(repo)
     folder, wanted = Path(data).expanduser(), [] if views.lower() == "none" else read_views(views)
-    count = fetch.pull(Stored.on_hub(repo), folder, wanted)
+    count = fetch.pull(DatasetReader.on_hub(repo), folder, wanted)
     lay_metric(folder)
     typer.echo(f"{folder} holds the tables of {repo}, and {count:,} of its videos and annotations.")

@@ -44,21 +44,21 @@ def render(
     data: Data = "pbp",
 ) -> None:
     """Render videos and per-frame annotations. The same command carries on where it stopped."""
-    from generation.rendering.job import Order
-    from pbp_dataset.reader import Stored
+    from generation.rendering.job import RenderJob
+    from pbp_dataset.reader import DatasetReader
     from pbp_dataset.videos import batch, shards, trial
     from pbp_dataset.videos import slurm as cluster
 
     if not slurm and any((jobs, partition, time, cpus, memory, gpus, sbatch)):
         raise UserError("--jobs, --partition, --time, --cpus, --memory, --gpus and --sbatch need --slurm. Add it.")
-    stored = Stored.open(data)
-    order = Order(stored.media_root, read_views(views), backend, fps, omnigibson_python)
+    dataset = DatasetReader.open(data)
+    order = RenderJob(dataset.media_root, read_views(views), backend, fps, omnigibson_python)
     order.require_valid()
     if check:
-        for line in trial.trial(stored, order, ids or []):
+        for line in trial.trial(dataset, order, ids or []):
             typer.echo(line)
         return
-    rows = batch.chosen(stored, ids or [], limit)
+    rows = batch.chosen(dataset, ids or [], limit)
     rows = shards.shard(rows, shard) if shard is not None else rows
     if slurm:
         allocation = cluster.Allocation(partition, time or 240, cpus or 1, memory, gpus, sbatch or [])

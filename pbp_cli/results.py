@@ -20,15 +20,15 @@ def score(
     data: Data = "pbp",
 ) -> None:
     """Score predictions that were made elsewhere."""
-    from pbp_dataset.reader import Stored
+    from pbp_dataset.reader import DatasetReader
     from pbp_metric.display import as_text
     from pbp_metric.prediction_file import score_file
     from pbp_metric.scoring import ROW_COLUMNS
 
-    stored = Stored.open(data)
-    stored.require_points(config, split)
-    rows = list(stored.rows(config, split, ["id", *ROW_COLUMNS]))
-    scores = score_file(file, rows, split, list(stored.catalogue.preferences), partial)
+    dataset = DatasetReader.open(data)
+    dataset.require_points(config, split)
+    rows = list(dataset.rows(config, split, ["id", *ROW_COLUMNS]))
+    scores = score_file(file, rows, split, list(dataset.catalogue.preferences), partial)
     title = f"PARTIAL score, on {scores['count']} of the {len(rows)} rows of" if "partial" in scores else "Score on"
     typer.echo(json.dumps(scores, indent=2) if as_json else f"{title} {config}/{split}\n{as_text(scores)}")
 
@@ -41,10 +41,10 @@ def report(
     """Turn runs into the paper's tables and figures, with floors and 95% intervals."""
     from rich.console import Console
 
-    from pbp_dataset.reader import Stored
+    from pbp_dataset.reader import DatasetReader
     from pbp_eval.report import results, summary, tables, writing
 
     writing.claim(out)
-    found = results.Results(runs, Stored.open(data))
+    found = results.Results(runs, DatasetReader.open(data))
     Console().print(*summary.summary(found.runs))
     typer.echo(f"Report: {writing.write_report(found, tables.all_tables(found), out)}")

@@ -12,7 +12,7 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.media import ANNOTATIONS, BACKEND, FPS, require_options
 
 if TYPE_CHECKING:
-    from pbp_dataset.reader import Stored
+    from pbp_dataset.reader import DatasetReader
 
 SHOWN = 5
 VIEWS_HELP = "Views that every recording must have. By default, a video that is not rendered is no fault."
@@ -26,22 +26,22 @@ def verify(
     data: Data = "pbp",
 ) -> None:
     """Check a built dataset against the benchmark's eight rules, and check its videos."""
-    from pbp_dataset.reader import Stored
+    from pbp_dataset.reader import DatasetReader
 
-    stored, required = Stored.open(data), read_views(views) if views else []
+    dataset, required = DatasetReader.open(data), read_views(views) if views else []
     require_options(required, backend, fps)
-    if stored.hub_revision and (required or not rules):
-        raise UserError(f"Videos are checked in a folder. Run `pbp pull {stored.name}` first.")
-    broken = rules and _rules_broken(stored)
-    if not stored.hub_revision:
-        broken |= _videos_broken(stored, required, backend, fps)
+    if dataset.hub_revision and (required or not rules):
+        raise UserError(f"Videos are checked in a folder. Run `pbp pull {dataset.name}` first.")
+    broken = rules and _rules_broken(dataset)
+    if not dataset.hub_revision:
+        broken |= _videos_broken(dataset, required, backend, fps)
     raise typer.Exit(int(broken))
 
 
-def _rules_broken(stored: "Stored") -> bool:
+def _rules_broken(dataset: "DatasetReader") -> bool:
     from pbp_dataset.build import verify as checks
 
-    built, broken = checks.as_build(stored), False
+    built, broken = checks.as_build(dataset), False
     for verdict in checks.verify(built):
         result = f"BROKEN, {len(verdict.violations)} times" if verdict.violations else "holds"
         note = f" ({verdict.note})" if verdict.note else ""
@@ -52,14 +52,14 @@ def _rules_broken(stored: "Stored") -> bool:
     return broken
 
 
-def _videos_broken(stored: "Stored", required: Sequence[str], backend: str, fps: int) -> bool:
+def _videos_broken(dataset: "DatasetReader", required: Sequence[str], backend: str, fps: int) -> bool:
     from pbp_dataset import renders
 
-    found, broken = renders.survey(stored), False
+    found, broken = renders.survey(dataset), False
     sound = Counter((name.kind, name.backend, name.fps) for name in found.sound if name.kind != ANNOTATIONS)
     needed = {(view, backend, fps) for view in required}
     for kind in sorted(sound.keys() | needed):
-        lacking = [name.path for name in renders.missing(stored, found, *kind)]
+        lacking = [name.path for name in renders.missing(dataset, found, *kind)]
         title = "Videos, {} ({}, {} fps)".format(*kind)
         _report(f"{title}: {sound[kind]} sound, {len(lacking)} missing", lacking[:SHOWN] * (kind in needed))
         broken |= bool(lacking) and kind in needed

@@ -20,7 +20,7 @@ def view(
     data: Data = "pbp",
 ) -> None:
     """Browse the catalogue, the test points and runs' answers, on this machine only."""
-    from pbp_dataset.reader import Stored
+    from pbp_dataset.reader import DatasetReader
     from pbp_dataset.videos.pixels import Pixels
     from pbp_eval.report.results import Results
     from pbp_eval.viewer.browsing import Library
@@ -28,7 +28,7 @@ def view(
     from pbp_eval.viewer.server import serve
 
     require_options([], backend, fps)
-    stored = Stored.open(data)
-    pages = Pages(Library(stored, Results(runs or [], stored).runs), Pixels(stored, backend, fps))
+    dataset = DatasetReader.open(data)
+    pages = Pages(Library(dataset, Results(runs or [], dataset).runs), Pixels(dataset, backend, fps))
     start = "points?run=1" if runs else ""
     serve(pages, port, lambda address: typer.echo(f"Open {address}{start} (Ctrl+C stops)"))

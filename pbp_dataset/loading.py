@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pbp_dataset.reader import Stored
+    from pbp_dataset.reader import DatasetReader
 
 DEFAULT_FOLDER = Path("pbp")
 Data = str | os.PathLike[str] | None
@@ -19,17 +19,17 @@ def load(config: str, split: str | None = None, data: Data = None) -> Any:
     """
     import datasets
 
-    stored = locate(data)
-    stored.require(config, re.sub(r"\[[^]]*\]", "", split).split("+")[0] if split else None)
-    return datasets.load_dataset(stored.name, config, split=split, revision=stored.hub_revision)
+    dataset = locate(data)
+    dataset.require(config, re.sub(r"\[[^]]*\]", "", split).split("+")[0] if split else None)
+    return datasets.load_dataset(dataset.name, config, split=split, revision=dataset.hub_revision)
 
 
-def locate(data: Data) -> "Stored":
-    from pbp_dataset.reader import Stored
+def locate(data: Data) -> "DatasetReader":
+    from pbp_dataset.reader import DatasetReader
 
     if data is not None:
-        return Stored.open(data)
-    return Stored.open(DEFAULT_FOLDER if (DEFAULT_FOLDER / "README.md").exists() else _cached_build())
+        return DatasetReader.open(data)
+    return DatasetReader.open(DEFAULT_FOLDER if (DEFAULT_FOLDER / "README.md").exists() else _cached_build())
 
 
 def _cached_build() -> Path:

@@ -22,14 +22,14 @@ HUB_ID = re.compile(rf"(?!.*(--|\.\.|\.git$)){_PART}/{_PART}", re.ASCII)
 
 
 @dataclass
-class Stored:
+class DatasetReader:
     """`name` is a folder's absolute path or, with `hub_revision`, a Hub id."""
 
     name: str
     hub_revision: str | None = None
 
     @classmethod
-    def open(cls, data: str | os.PathLike[str]) -> "Stored":
+    def open(cls, data: str | os.PathLike[str]) -> "DatasetReader":
         folder = Path(data).expanduser()
         if (folder / README).is_file():
             return cls(str(folder.resolve()))
@@ -41,7 +41,7 @@ class Stored:
         raise UserError(f"There is no dataset at {data}. Run `{_build_command(data)}` first.")
 
     @classmethod
-    def on_hub(cls, repo: str) -> "Stored":
+    def on_hub(cls, repo: str) -> "DatasetReader":
         """At its present commit, whatever is pushed later."""
         return cls(repo, _downloaded(repo, README, None).parent.name)  # the cache names a snapshot after its commit
 

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import ANNOTATIONS, SIZE, Name
 from pbp_core.support.progress import progress
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 
 class Take(NamedTuple):
@@ -33,9 +33,9 @@ class Survey:
     faults: Mapping[Name, str]
 
 
-def survey(stored: Stored) -> Survey:
+def survey(dataset: DatasetReader) -> Survey:
     """Files that are not of this build's recordings are passed over."""
-    root, known = stored.media_root, set(stored.recording_ids())
+    root, known = dataset.media_root, set(dataset.recording_ids())
     groups: dict[Name, list[Name]] = defaultdict(list)
     for path in sorted(root.glob("videos/*/*/*/*")):
         if (name := Name.parse(path.relative_to(root).as_posix())) and name.id in known:
@@ -46,7 +46,7 @@ def survey(stored: Stored) -> Survey:
             for name in sorted(names, key=lambda name: name != notes):
                 try:
                     if name == notes:
-                        sound[name] = _annotated(root / name.path, name, stored.recording(name.id)["actions"])
+                        sound[name] = _annotated(root / name.path, name, dataset.recording(name.id)["actions"])
                     elif (take := _filmed(root / name.path, name)) == sound.get(notes):
                         sound[name] = take
                     else:
@@ -116,6 +116,6 @@ def _version(provenance: str | bytes, name: Name) -> int:
     return version
 
 
-def missing(stored: Stored, found: Survey, view: str, backend: str, fps: int) -> Iterator[Name]:
-    names = (Name(recording_id, view, backend, fps) for recording_id in stored.recording_ids())
+def missing(dataset: DatasetReader, found: Survey, view: str, backend: str, fps: int) -> Iterator[Name]:
+    names = (Name(recording_id, view, backend, fps) for recording_id in dataset.recording_ids())
     return (name for name in names if name not in found.sound and name not in found.faults)

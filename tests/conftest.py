@@ -10,7 +10,7 @@ from support import SMALL, pbp
 
 from generation.rendering.embedded.film import Film
 from pbp_core.preferences.catalogue import default_catalogue
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("quick")
@@ -57,7 +57,7 @@ def catalogue():
 @pytest.fixture(scope="session")
 def rows(small):
     """The test rows of the small build, by level. Every label is among them."""
-    return {level: list(Stored.open(small).rows(level, "test")) for level in ("action", "option", "sequence")}
+    return {level: list(DatasetReader.open(small).rows(level, "test")) for level in ("action", "option", "sequence")}
 
 
 @pytest.fixture(scope="session")

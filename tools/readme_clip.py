@@ -7,10 +7,10 @@ from PIL import Image
 
 import pbp_dataset
 from pbp_core.support.media import VIEWS
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 if __name__ == "__main__":
-    rows = [row for row in Stored.open("pbp").rows("pool", "main") if row["preference"] == "fruit in fridge"]
+    rows = [row for row in DatasetReader.open("pbp").rows("pool", "main") if row["preference"] == "fruit in fridge"]
     name = min(rows, key=lambda row: len(pbp_dataset.annotations(row["id"])))["id"]
     strips = np.concatenate([pbp_dataset.frames(name, 60, view) for view in VIEWS], axis=2)
     first, *rest = (

@@ -60,7 +60,9 @@ def stop_tokens(model: Any, tokenizer: Any) -> set[int]:
     return {tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])} - {None}
 
 
-def generated(name: str, model: Any, tokenizer: Any, inputs: Mapping[str, Any], wanted: int, **options: Any) -> Answer:
+def generate_reply(
+    name: str, model: Any, tokenizer: Any, inputs: Mapping[str, Any], wanted: int, **options: Any
+) -> Answer:
     """The greedy reply to one prompt."""
     length = inputs["input_ids"].shape[1]
     limit = room_for_reply(name, length, wanted, context_of(model))

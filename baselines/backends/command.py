@@ -26,7 +26,7 @@ def new_app(**options: Any) -> typer.Typer:
     return typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None, **options)
 
 
-def politely(command: Callable[..., None]) -> Callable[..., None]:
+def exit_on_user_error(command: Callable[..., None]) -> Callable[..., None]:
     """A user's mistake gets one line and no traceback."""
 
     @wraps(command)
@@ -63,7 +63,7 @@ def run(
 
 def main(agent: str) -> None:
     """`pbp run AGENT`, as a script."""
-    command = politely(partial(run, agent))
+    command = exit_on_user_error(partial(run, agent))
     command.__signature__ = inspect.signature(partial(run, agent))  # type: ignore[attr-defined]
     command.__annotations__, command.__doc__ = run.__annotations__, f"Run {agent} on a split, and score it."
     app = new_app()

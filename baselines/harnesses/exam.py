@@ -22,18 +22,18 @@ class Question:
 
 class Exam:
     def __init__(self, config: str, setting: str, split: str = "test", data: str | None = None) -> None:
-        self.stored, self.config, self.split = locate(data), config, split
-        require_job(self.stored, config, split, setting)
-        self.setting, self.labels = SETTINGS[setting], frozenset(self.stored.catalogue.preferences)
-        self._observer = Observer.of(self.stored.catalogue, config, "text", _no_footage)
+        self.dataset, self.config, self.split = locate(data), config, split
+        require_job(self.dataset, config, split, setting)
+        self.setting, self.labels = SETTINGS[setting], frozenset(self.dataset.catalogue.preferences)
+        self._observer = Observer.of(self.dataset.catalogue, config, "text", _no_footage)
 
     @cached_property
     def fingerprint(self) -> str:
-        return self.stored.manifest.fingerprints[self.config]
+        return self.dataset.manifest.fingerprints[self.config]
 
     def rows(self, limit: int | None = None) -> list[Row]:
         """`limit` takes the sample that `pbp run --limit` does."""
-        return sample(list(self.stored.rows(self.config, self.split)), limit)
+        return sample(list(self.dataset.rows(self.config, self.split)), limit)
 
     def question(self, row: Row, replies: dict[str, str]) -> tuple[str, Question] | None:
         """The next stage's name and question, given the replies so far."""

@@ -44,10 +44,10 @@ def entry_of(here: Place, preference: Preference) -> Place:
 def _takes(hosts: Sequence[Host], preference: Preference, entry: Place) -> Iterator[Recording]:
     rng = Random(0)
     for _, host in zip(range(max(LEAST_TAKES, len(preference.topic.subjects))), cycle(hosts)):
-        cast = set_up(host.stage, rng)
-        assert cast
+        setup = set_up(host.topic_scene, rng)
+        assert setup
         try:
-            yield record(cast, cast.arrange(rng), preference, rng)
+            yield record(setup, setup.arrange(rng), preference, rng)
         except StepError as error:
             raise entry.error(f"the robot cannot do it: {error}. Change the preference, or its subjects.") from None
 

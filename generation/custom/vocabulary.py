@@ -136,7 +136,7 @@ def _check_goal(catalogue: Catalogue, here: Place, goal: goals.BaseGoal) -> None
         traits = catalogue.furniture[goal.receptacle].traits
         if goal.relation not in traits:
             raise here.error(f"nothing goes {goal.place}. Write {'in' if 'in' in traits else 'on'} {goal.receptacle}.")
-        spots = actions.LEVELS * ("levels" in traits) + actions.TABLE_SPOTS * ("spots" in traits)
+        spots = actions.SHELF_LEVELS * ("levels" in traits) + actions.TABLE_SPOTS * ("spots" in traits)
         if goal.spot and not spots:
             raise here.error(f"a {goal.receptacle} has no spots. Leave out `spot`.")
         if goal.spot:

@@ -78,7 +78,7 @@ def annotations_of(row: Row, track: Track, made: Mapping[str, Any]) -> pa.Table:
 
 
 @dataclass(frozen=True)
-class Order:
+class RenderJob:
     """What to render, and where to. `python` is the interpreter of OmniGibson's environment."""
 
     root: Path

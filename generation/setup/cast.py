@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from generation.setup.fixtures import Stage
+from generation.setup.fixtures import TopicScene
 from pbp_core.world.scenes import Fixture
 from pbp_core.world.things import World
 
@@ -20,11 +20,11 @@ class Prop:
     relation: str
 
 
-class Cast:
+class SetUp:
     """Filled in by a set-up, then arranged: once for the recording, and again for each twin in `direct`."""
 
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
+    def __init__(self, topic_scene: TopicScene) -> None:
+        self.topic_scene = topic_scene
         self.fixtures: list[Fixture] = []
         self.states: dict[str, Mapping[str, str]] = {}
         self.props: list[Prop] = []
@@ -53,9 +53,9 @@ class Cast:
 
     def arrange(self, rng: Random, unlike: World | None = None) -> World:
         """A world with the props at random starting places; where there is a choice, others than in `unlike`."""
-        new = self.stage.catalogue.thing
+        new = self.topic_scene.catalogue.thing
         used = {fixture.id for fixture in self.fixtures}
-        fixtures = [fixture for fixture in self.stage.fixtures if fixture.id in used]
+        fixtures = [fixture for fixture in self.topic_scene.fixtures if fixture.id in used]
         world = World(
             [new(room) for room in dict.fromkeys(fixture.room for fixture in fixtures)]
             + [new(fixture.id, "in", fixture.room) for fixture in fixtures]
@@ -63,7 +63,7 @@ class Cast:
         )
         for fixture_id, state in self.states.items():
             world[fixture_id].state.update(state)
-        free = {f.id: self.stage.capacity(f) - ("dirt" in world[f.id].state) for f in fixtures}
+        free = {f.id: self.topic_scene.capacity(f) - ("dirt" in world[f.id].state) for f in fixtures}
         for prop in sorted(self.props, key=lambda prop: len(prop.places)):
             places = [place for place in prop.places if free.get(place, 0) > 0] or list(prop.places)
             if unlike:

@@ -11,7 +11,7 @@ from pbp_core.world.scenes import Fixture, Scene
 OUTDOORS = "garden"
 
 
-class Stage:
+class TopicScene:
     """A scene as one topic sees it."""
 
     def __init__(self, catalogue: Catalogue, topic: Topic, scene: Scene) -> None:

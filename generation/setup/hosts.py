@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 
 from generation.planning.planner import feasible
-from generation.setup.fixtures import Stage
+from generation.setup.fixtures import TopicScene
 from generation.setup.props import set_up
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.topics import Preference, Topic
@@ -20,26 +20,26 @@ RARE_HOMES = 6
 class Host:
     """A scene that serves a topic. It is `spacious` if most props have a choice of starting places."""
 
-    stage: Stage
+    topic_scene: TopicScene
     rivals: tuple[Preference, ...]
     spacious: bool
 
     @property
     def scene(self) -> str:
-        return self.stage.scene.name
+        return self.topic_scene.scene.name
 
 
 def hosts_of(catalogue: Catalogue, topic: Topic) -> list[Host]:
     hosts = []
     for scene in scenes().values():
-        stage, rng = Stage(catalogue, topic, scene), Random(0)
-        cast = set_up(stage, rng)
-        if cast is None:
+        topic_scene, rng = TopicScene(catalogue, topic, scene), Random(0)
+        setup = set_up(topic_scene, rng)
+        if setup is None:
             continue
-        world = cast.arrange(rng)
+        world = setup.arrange(rng)
         rivals = tuple(rival for rival in topic.preferences if feasible(world, rival))
         if len(rivals) >= 2:
-            hosts.append(Host(stage, rivals, spacious=len(cast.props[0].places) > 1))
+            hosts.append(Host(topic_scene, rivals, spacious=len(setup.props[0].places) > 1))
     complete = [host for host in hosts if len(host.rivals) == len(topic.preferences)]
     return complete if _homes(complete) >= ENOUGH_HOMES else _without_poor(hosts, topic)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pbp_core.world.steps import AMOUNTS, LEVELS, Step
+from pbp_core.world.steps import AMOUNTS, SHELF_LEVELS, Step
 from pbp_core.world.things import Thing, World
 
 TAP_WATER = "water"
@@ -121,7 +121,7 @@ def _can_place(world: World, step: Step) -> None:
     if place.state.get("door") == "closed":
         raise StepError(f"{place.id} is closed")
     _uncovered(world, place)
-    if step.qualifier and ("levels" if step.qualifier in LEVELS else "spots") not in place.traits:
+    if step.qualifier and ("levels" if step.qualifier in SHELF_LEVELS else "spots") not in place.traits:
         raise StepError(f"{place.id} has no {step.qualifier}")
 
 

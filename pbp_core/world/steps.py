@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 AMOUNTS = ("quarter", "half", "full")
-LEVELS = ("top", "middle", "bottom")
+SHELF_LEVELS = ("top", "middle", "bottom")
 TABLE_SPOTS = ("centre", "edge", "corner")
 PIECES = ("halves", "quarters", "slices", "cubes")
 MANNERS = ("quickly", "carefully")
@@ -24,7 +24,7 @@ FORMS = {
     "move to": Form(("with",)),
     "rotate to": Form(),
     "pick up": Form(),
-    "place": Form(("on", "in", "next to"), "at ", LEVELS + TABLE_SPOTS),
+    "place": Form(("on", "in", "next to"), "at ", SHELF_LEVELS + TABLE_SPOTS),
     "fill": Form(("with",), "to ", AMOUNTS),
     "pour": Form(("into",), "to ", AMOUNTS),
     "open": Form(),

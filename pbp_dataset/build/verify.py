@@ -7,7 +7,7 @@ from typing import Any
 from generation.recipe import Recipe
 from generation.rules import RULES, Rule
 from generation.rules.build import Build
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 
 @dataclass(frozen=True)
@@ -17,12 +17,12 @@ class Verdict:
     note: str
 
 
-def as_build(stored: Stored) -> Build:
-    manifest = stored.manifest
+def as_build(dataset: DatasetReader) -> Build:
+    manifest = dataset.manifest
     arguments: dict[str, Any] = manifest.recipe
     recipe = Recipe(**arguments)
     full_size = recipe.full_size and not manifest.custom
-    return Build(stored.catalogue, recipe, manifest.fingerprints, stored.rows, manifest.revision, full_size)
+    return Build(dataset.catalogue, recipe, manifest.fingerprints, dataset.rows, manifest.revision, full_size)
 
 
 def verify(build: Build) -> Iterator[Verdict]:

@@ -19,40 +19,40 @@ from pbp_dataset.hub.index import Entry, read_index
 from pbp_dataset.hub.tables import with_players
 from pbp_dataset.hub_errors import AGAIN, talking_to_hub
 from pbp_dataset.manifest import table_path
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 
-def index_of(stored: Stored) -> Mapping[str, Entry]:
-    return read_index(stored.file(stored.manifest.renders)) if stored.manifest.renders else {}
+def index_of(dataset: DatasetReader) -> Mapping[str, Entry]:
+    return read_index(dataset.file(dataset.manifest.renders)) if dataset.manifest.renders else {}
 
 
-def fetch(stored: Stored, name: Name) -> Path:
+def fetch(dataset: DatasetReader, name: Name) -> Path:
     """Read just this file's bytes from its archive, into the media root."""
-    entry = index_of(stored)[name.path]
-    address = hf_hub_url(stored.name, entry.archive, repo_type="dataset", revision=stored.hub_revision)
+    entry = index_of(dataset)[name.path]
+    address = hf_hub_url(dataset.name, entry.archive, repo_type="dataset", revision=dataset.hub_revision)
     span = {"Range": f"bytes={entry.offset}-{entry.offset + entry.size - 1}"}
-    with talking_to_hub(stored.name):
+    with talking_to_hub(dataset.name):
         response = http_backoff("GET", address, headers=build_hf_headers() | span)
         hf_raise_for_status(response)
-    _keep(stored.media_root, entry, response.content)
-    return stored.media_root / name.path
+    _keep(dataset.media_root, entry, response.content)
+    return dataset.media_root / name.path
 
 
-def pull(stored: Stored, folder: Path, views: Collection[str]) -> int:
+def pull(dataset: DatasetReader, folder: Path, views: Collection[str]) -> int:
     """Make `folder` the dataset as it was pushed, with an archive a request. Returns how many renders it has."""
     with editing(folder):
-        if (held := manifest_in(folder)) and held.fingerprints["pool"] != stored.manifest.fingerprints["pool"]:
-            raise UserError(f"{folder} holds another build than {stored.name}. Choose another folder with --data.")
-        manifest = stored.manifest.model_copy(deep=True, update={"renders": None})
-        write_bytes(folder / manifest.catalogue, stored.file(manifest.catalogue).read_bytes())
+        if (held := manifest_in(folder)) and held.fingerprints["pool"] != dataset.manifest.fingerprints["pool"]:
+            raise UserError(f"{folder} holds another build than {dataset.name}. Choose another folder with --data.")
+        manifest = dataset.manifest.model_copy(deep=True, update={"renders": None})
+        write_bytes(folder / manifest.catalogue, dataset.file(manifest.catalogue).read_bytes())
         for config, splits in manifest.files.items():
             for split, path in splits.items():
                 splits[split] = table_path(config, split, manifest.fingerprints[config])
                 if not (folder / splits[split]).exists():
-                    write_bytes(folder / splits[split], with_players(stored.file(path), {}))
+                    write_bytes(folder / splits[split], with_players(dataset.file(path), {}))
         publish(folder, manifest)
 
-        wanted = [entry for entry in index_of(stored).values() if views and entry.name.kind in (*views, ANNOTATIONS)]
+        wanted = [entry for entry in index_of(dataset).values() if views and entry.name.kind in (*views, ANNOTATIONS)]
         lacking = defaultdict(list)
         for entry in wanted:
             if not (folder / entry.path).exists():
@@ -60,17 +60,17 @@ def pull(stored: Stored, folder: Path, views: Collection[str]) -> int:
         downloads = folder / WORKSHOP / "pull"
         with progress("Fetching archives", len(lacking)) as advance:
             for archive, members in lacking.items():
-                _unpack(stored, archive, members, folder, downloads)
+                _unpack(dataset, archive, members, folder, downloads)
                 advance(1)
         shutil.rmtree(downloads, ignore_errors=True)
     return len(wanted)
 
 
-def _unpack(stored: Stored, archive: str, members: Collection[Entry], folder: Path, downloads: Path) -> None:
-    with talking_to_hub(stored.name):
+def _unpack(dataset: DatasetReader, archive: str, members: Collection[Entry], folder: Path, downloads: Path) -> None:
+    with talking_to_hub(dataset.name):
         path = Path(
             hf_hub_download(
-                stored.name, archive, repo_type="dataset", revision=stored.hub_revision, local_dir=downloads
+                dataset.name, archive, repo_type="dataset", revision=dataset.hub_revision, local_dir=downloads
             )
         )
     try:

@@ -16,7 +16,7 @@ from pbp_dataset.hub.archives import ARCHIVES, archive_size, packed, write_archi
 from pbp_dataset.hub.index import Entry, digest, index_bytes
 from pbp_dataset.hub.tables import with_players
 from pbp_dataset.manifest import README, table_path
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 # The Hub's documented limits; each must stay above the count.
 REPO_FILES, FOLDER_ENTRIES, COMMIT_FILES, FILE_BYTES = 100_000, 10_000, 100, 20 * 10**9
@@ -76,10 +76,10 @@ def is_ours(path: str) -> bool:
     return (folder, suffix) in kinds or path.startswith(f"{TABLES}/catalogue-") or bool(Name.parse(path))
 
 
-def plan_push(stored: Stored, repo: str, local: Iterable[Entry], published: Published) -> Plan:
+def plan_push(dataset: DatasetReader, repo: str, local: Iterable[Entry], published: Published) -> Plan:
     """Renders are only ever added: those that the repo has stay, whether or not the folder still has them."""
-    root, own = stored.media_root, {entry.path: entry for entry in local}
-    renders = _kept(published, own, set(stored.recording_ids()))
+    root, own = dataset.media_root, {entry.path: entry for entry in local}
+    renders = _kept(published, own, set(dataset.recording_ids()))
     uploads = []
     for members in packed(entry for entry in own.values() if entry.path not in renders):
         uploads.append(
@@ -96,18 +96,18 @@ def plan_push(stored: Stored, repo: str, local: Iterable[Entry], published: Publ
     players: dict[str, dict[str, str]] = defaultdict(dict)
     for name in sorted(loose):
         players[name.backend][name.id] = f"hf://datasets/{repo}@main/{name.path}"
-    manifest = stored.manifest.model_copy(deep=True)
-    uploads += _tables(stored, manifest.files, dict(sorted(players.items())))
+    manifest = dataset.manifest.model_copy(deep=True)
+    uploads += _tables(dataset, manifest.files, dict(sorted(players.items())))
     if renders:
         entries = sorted(renders.values())
         manifest.renders, index = f"{TABLES}/renders-{digest(*entries)}.parquet", index_bytes(entries)
         uploads.append(Upload(manifest.renders, len(index), index))
-    for path, source in ((manifest.catalogue, stored.file(manifest.catalogue)), (card.CLIP, card.clip())):
+    for path, source in ((manifest.catalogue, dataset.file(manifest.catalogue)), (card.CLIP, card.clip())):
         uploads.append(Upload(path, source.stat().st_size, source))
     # Names carry a hash of the content, so a file that is there is the right one.
     uploads = videos + [upload for upload in uploads if upload.path not in published.files]
 
-    text = card.render_card(root, stored.manifest, manifest, repo, [entry.name for entry in renders.values()])
+    text = card.render_card(root, dataset.manifest, manifest, repo, [entry.name for entry in renders.values()])
     if text != published.card:
         uploads.append(Upload(README, len(text.encode()), text.encode()))
     files = {README, card.CLIP, *manifest.paths, *(e.archive for e in renders.values()), *(n.path for n in loose)}
@@ -133,14 +133,16 @@ def _loose(names: Iterable[Name]) -> list[Name]:
     return list({(name.id, name.backend): name for name in fastest_first}.values())
 
 
-def _tables(stored: Stored, files: dict[str, dict[str, str]], players: dict[str, dict[str, str]]) -> Iterator[Upload]:
+def _tables(
+    dataset: DatasetReader, files: dict[str, dict[str, str]], players: dict[str, dict[str, str]]
+) -> Iterator[Upload]:
     """`files` is changed to name them."""
     edition = digest(players)
     for config, splits in files.items():
         for split, path in splits.items():
-            source = stored.file(path)
+            source = dataset.file(path)
             if players and config in (*LEVELS, "pool"):
-                splits[split] = table_path(config, split, f"{stored.manifest.fingerprints[config]}-{edition}")
+                splits[split] = table_path(config, split, f"{dataset.manifest.fingerprints[config]}-{edition}")
                 yield Upload(splits[split], source.stat().st_size, partial(_write_table, source, players))
             else:
                 yield Upload(path, source.stat().st_size, source)

@@ -16,7 +16,7 @@ from pbp_dataset.hub.index import Entry, read_index
 from pbp_dataset.hub.plan import COMMIT_FILES, Plan, Published, Upload, is_ours, plan_push
 from pbp_dataset.hub_errors import talking_to_hub
 from pbp_dataset.manifest import README, Manifest
-from pbp_dataset.reader import HUB_ID, Stored
+from pbp_dataset.reader import HUB_ID, DatasetReader
 from pbp_dataset.renders import survey
 
 
@@ -25,21 +25,21 @@ def require_repo_id(repo: str) -> None:
         raise UserError(f"{repo!r} is no Hub id. Give it as user/name, in letters, digits, - and _.")
 
 
-def dry_run(stored: Stored, repo: str) -> Plan:
+def dry_run(dataset: DatasetReader, repo: str) -> Plan:
     """The plan for an empty repo. Nothing is hashed, so archives will get other names."""
-    plan = plan_push(stored, repo, _local(stored, repo, hashed=False), Published())
+    plan = plan_push(dataset, repo, _local(dataset, repo, hashed=False), Published())
     plan.require_limits()
     return plan
 
 
-def push(stored: Stored, repo: str, public: bool, say: Callable[[str], None]) -> int:
+def push(dataset: DatasetReader, repo: str, public: bool, say: Callable[[str], None]) -> int:
     """The number of commits made."""
-    entries, staging = _local(stored, repo, hashed=True), stored.media_root / WORKSHOP / "push"
+    entries, staging = _local(dataset, repo, hashed=True), dataset.media_root / WORKSHOP / "push"
     with FileLock(f"{staging}.lock"):
         with talking_to_hub(repo):
             remote = Remote(repo, "dataset", public)
             published = _published(remote)
-        plan = plan_push(stored, repo, entries, published)
+        plan = plan_push(dataset, repo, entries, published)
         plan.require_limits()
         commits = list(plan.commits())
         for number, uploads in enumerate(commits, 1):
@@ -116,16 +116,16 @@ def _published(remote: Remote) -> Published:
     return Published(remote.files, read_index(remote.download(index)) if index else {}, remote.card)
 
 
-def _local(stored: Stored, repo: str, hashed: bool) -> list[Entry]:
+def _local(dataset: DatasetReader, repo: str, hashed: bool) -> list[Entry]:
     require_repo_id(repo)
-    if stored.hub_revision:
-        raise UserError(f"--data must be a folder here. Run `pbp pull {stored.name}` first.")
-    found, entries = survey(stored), []
+    if dataset.hub_revision:
+        raise UserError(f"--data must be a folder here. Run `pbp pull {dataset.name}` first.")
+    found, entries = survey(dataset), []
     for name, fault in found.faults.items():
         raise UserError(f"{name.path} {fault}. Delete it and render it again; `pbp verify` lists all such files.")
     with progress("Reading videos", len(found.sound)) as advance:
         for name, take in found.sound.items():
-            with (stored.media_root / name.path).open("rb") as file:
+            with (dataset.media_root / name.path).open("rb") as file:
                 checksum = hashlib.file_digest(file, "sha256").hexdigest() if hashed else ""
                 entries.append(Entry(name.path, file.seek(0, 2), checksum, *take))
             advance(1)

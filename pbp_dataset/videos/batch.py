@@ -9,13 +9,13 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
-from generation.rendering.job import Order, Row
+from generation.rendering.job import RenderJob, Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.progress import progress
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 
-def _fulfil(order: Order, row: Row) -> str | None:
+def _fulfil(order: RenderJob, row: Row) -> str | None:
     """Why this recording failed, if it did. What would fail them all, such as a full disk, is raised."""
     try:
         order.render(row)
@@ -26,13 +26,13 @@ def _fulfil(order: Order, row: Row) -> str | None:
     return None
 
 
-def chosen(stored: Stored, ids: Sequence[str], limit: int | None) -> Sequence[Row]:
+def chosen(dataset: DatasetReader, ids: Sequence[str], limit: int | None) -> Sequence[Row]:
     """Without `ids`, the whole pool: `main`, then `direct`."""
-    rows = [stored.recording(name) for name in (ids or stored.recording_ids()[:limit])]
+    rows = [dataset.recording(name) for name in (ids or dataset.recording_ids()[:limit])]
     return list({row["id"]: row for row in rows}.values())[:limit]
 
 
-def render_all(order: Order, rows: Sequence[Row], workers: int | None) -> Iterator[tuple[str, str]]:
+def render_all(order: RenderJob, rows: Sequence[Row], workers: int | None) -> Iterator[tuple[str, str]]:
     """The id and cause of each failure. What is already rendered is skipped."""
     order.require_valid()
     workers = workers or order.workers_for(_cores())
@@ -44,7 +44,7 @@ def render_all(order: Order, rows: Sequence[Row], workers: int | None) -> Iterat
                 yield row["id"], failure
 
 
-def _fulfilled(order: Order, rows: Sequence[Row], workers: int) -> Iterator[str | None]:
+def _fulfilled(order: RenderJob, rows: Sequence[Row], workers: int) -> Iterator[str | None]:
     if workers <= 1:
         yield from map(partial(_fulfil, order), rows)
         return

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
     from numpy.typing import NDArray
 
-    from pbp_dataset.reader import Stored
+    from pbp_dataset.reader import DatasetReader
 
 MAX_FRAMES = 1024
 
@@ -39,7 +39,7 @@ def annotations(id: str, data: Data = None, backend: str = BACKEND, fps: int = F
 class Pixels:
     """One back end's renders of one dataset."""
 
-    stored: "Stored"
+    dataset: "DatasetReader"
     backend: str = BACKEND
     fps: int = FPS
 
@@ -56,13 +56,13 @@ class Pixels:
             return list(np.linspace(0, length - 1, count).round().astype(int).tolist())
 
         if self.backend == BACKEND:
-            film = rendering.open_film(self.stored.recording(recording_id), self.fps)
+            film = rendering.open_film(self.dataset.recording(recording_id), self.fps)
             return np.stack([pixels[..., :3] for pixels in film.frames(spread(len(film)), view)])
         with rendering.render_extra(), self.video(recording_id, view).open("rb") as file:
             from generation.rendering.encoding import reader
 
-            stored = reader(file)
-            return np.array(stored.get_batch(spread(len(stored))).asnumpy())
+            video = reader(file)
+            return np.array(video.get_batch(spread(len(video))).asnumpy())
 
     def video(self, recording_id: str, view: str) -> Path:
         require_options([view], self.backend, self.fps)
@@ -73,7 +73,7 @@ class Pixels:
         from generation.rendering import job as rendering
 
         row = self._drawable(recording_id, view)
-        order = rendering.Order(self.stored.media_root, [view], self.backend, self.fps)
+        order = rendering.RenderJob(self.dataset.media_root, [view], self.backend, self.fps)
         order.render(row)
         return order.video(row, view)
 
@@ -90,7 +90,7 @@ class Pixels:
 
     def _drawable(self, recording_id: str, kind: str) -> dict[str, Any]:
         """Only the embedded back end draws on demand, and it never stands in for another."""
-        row = self.stored.recording(recording_id)
+        row = self.dataset.recording(recording_id)
         if self.backend != BACKEND:
             command = f"pbp render {row['id']} --backend {self.backend} --fps {self.fps} --omnigibson-python PATH"
             raise UserError(f"{self.backend} has not rendered this recording's {kind}. Run `{command}` first.")
@@ -99,11 +99,11 @@ class Pixels:
     def held(self, recording_id: str, kind: str) -> Path | None:
         """The file, if it was rendered before, here or by whoever pushed the dataset."""
         name = Name(str(recording_id).strip().lower(), kind, self.backend, self.fps)
-        path = self.stored.media_root / name.path
-        if self.stored.hub_revision:
+        path = self.dataset.media_root / name.path
+        if self.dataset.hub_revision:
             from pbp_dataset.hub import fetch
 
-            if name.path in fetch.index_of(self.stored):  # which spares downloading the pool
-                return path if path.is_file() else fetch.fetch(self.stored, name)
-        self.stored.recording(recording_id)
+            if name.path in fetch.index_of(self.dataset):  # which spares downloading the pool
+                return path if path.is_file() else fetch.fetch(self.dataset, name)
+        self.dataset.recording(recording_id)
         return path if path.is_file() else None

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from generation.rendering.job import Order, Row
+from generation.rendering.job import RenderJob, Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_text
 from pbp_core.support.layout import WORKSHOP
@@ -52,7 +52,9 @@ class Submission:
     logs: Path
 
 
-def submit(order: Order, rows: Sequence[Row], tasks: int, allocation: Allocation, workers: int | None) -> Submission:
+def submit(
+    order: RenderJob, rows: Sequence[Row], tasks: int, allocation: Allocation, workers: int | None
+) -> Submission:
     """Submit what is neither rendered nor in a task that is still waiting or running."""
     order.require_valid()
     if missing := [name for name in ("sbatch", "squeue", "srun") if not shutil.which(name)]:
@@ -75,7 +77,7 @@ def submit(order: Order, rows: Sequence[Row], tasks: int, allocation: Allocation
     return Submission(len(rows) - len(undone), len(undone) - len(todo), len(todo), jobs, folder)
 
 
-def _claimed(order: Order, folder: Path) -> set[str]:
+def _claimed(order: RenderJob, folder: Path) -> set[str]:
     listing = ["squeue", "--noheader", "--all", "--array", f"--name={JOB_NAME}", "--format=%i"]
     queue = subprocess.run(listing, capture_output=True, text=True)
     if queue.returncode:
@@ -90,7 +92,9 @@ def _claimed(order: Order, folder: Path) -> set[str]:
     return claimed
 
 
-def _start(order: Order, parts: Sequence[Sequence[Row]], folder: Path, asked: Allocation, workers: int) -> list[str]:
+def _start(
+    order: RenderJob, parts: Sequence[Sequence[Row]], folder: Path, asked: Allocation, workers: int
+) -> list[str]:
     import submitit
     from submitit.core.utils import FailedJobError, FailedSubmissionError
 
@@ -113,7 +117,7 @@ def _start(order: Order, parts: Sequence[Sequence[Row]], folder: Path, asked: Al
         ) from None
 
 
-def _task(work: tuple[Order, Sequence[Row], int]) -> None:
+def _task(work: tuple[RenderJob, Sequence[Row], int]) -> None:
     failures = 0
     for recording_id, cause in render_all(*work):
         print(f"FAILED {recording_id}: {cause}", flush=True)

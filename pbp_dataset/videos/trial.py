@@ -7,22 +7,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
-from generation.rendering.job import Order, Row
+from generation.rendering.job import RenderJob, Row
 from generation.rendering.omnigibson.worker.wire import RecordingError
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import WORKSHOP
 from pbp_core.support.media import OMNIGIBSON
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 SMALL_SCENE = "Rs_int"
 LOG_LINES = 25
 
 
-def trial(stored: Stored, order: Order, ids: Sequence[str]) -> Iterator[str]:
+def trial(dataset: DatasetReader, order: RenderJob, ids: Sequence[str]) -> Iterator[str]:
     """Its lines. The videos are kept apart from the dataset's."""
     if order.backend != OMNIGIBSON:
         raise UserError(f"--check tests --backend {OMNIGIBSON}. Add that.")
-    row = stored.recording(ids[0]) if ids else _short(stored)
+    row = dataset.recording(ids[0]) if ids else _short(dataset)
     order = replace(order, root=order.root / WORKSHOP / "check")
     shutil.rmtree(order.root, ignore_errors=True)
     yield f"{'pbp':<12}{version('pbp')} on Python {platform.python_version()}"
@@ -44,9 +44,9 @@ def trial(stored: Stored, order: Order, ids: Sequence[str]) -> Iterator[str]:
     yield from (f"  {order.video(row, view)}" for view in order.views)
 
 
-def _short(stored: Stored) -> Row:
+def _short(dataset: DatasetReader) -> Row:
     """One that moves, picks and places."""
-    rows = stored.rows("pool", "main", ["id", "scene", "actions"])
+    rows = dataset.rows("pool", "main", ["id", "scene", "actions"])
     handling = (row for row in rows if any(step.startswith("place") for step in row["actions"]))
     best = min(handling, key=lambda row: (row["scene"] != SMALL_SCENE, len(row["actions"])), default=None)
-    return stored.recording(best["id"] if best else stored.recording_ids()[0])
+    return dataset.recording(best["id"] if best else dataset.recording_ids()[0])

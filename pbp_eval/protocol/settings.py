@@ -11,7 +11,7 @@ from pbp_core.observation import Footage, with_footage
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.layout import IMPORTED
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 from pbp_metric.scoring import require_plannable
 
 Row = Mapping[str, Any]
@@ -44,8 +44,8 @@ SETTINGS = {
 WITHOUT_LABELS = ("end-to-end", "two-stage-blind", "two-stage-gt")
 
 
-def require_job(stored: Stored, config: str, split: str, setting: str) -> None:
-    stored.require_points(config, split)
+def require_job(dataset: DatasetReader, config: str, split: str, setting: str) -> None:
+    dataset.require_points(config, split)
     require_choice("setting", setting, SETTINGS)
     if SETTINGS[setting].plans:
         require_plannable(split)

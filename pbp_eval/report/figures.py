@@ -134,7 +134,7 @@ def _line(axis: Any, runs: Sequence[Result], results: Results) -> None:
 
 
 def all_figures(results: Results) -> Iterator[Picture]:
-    related = results.stored.manifest.recipe["related"]
+    related = results.dataset.manifest.recipe["related"]
     shown = (
         "One demonstration is related, or two of five"
         if related is None

@@ -12,7 +12,7 @@ from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import DEFAULT_SHOTS, IMPORTED
 from pbp_core.support.media import BACKEND
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.pixels import Pixels
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import SETTINGS, Observer, Row
@@ -69,8 +69,8 @@ class Result:
 
 
 class Results:
-    def __init__(self, paths: Sequence[Path], stored: Stored) -> None:
-        self.stored, self._labels = stored, list(stored.catalogue.preferences)
+    def __init__(self, paths: Sequence[Path], dataset: DatasetReader) -> None:
+        self.dataset, self._labels = dataset, list(dataset.catalogue.preferences)
         self._rows: dict[tuple[str, str], list[Row]] = {}
         self._references: dict[tuple[object, ...], Result] = {}
         folders = list({folder.path.resolve(): folder for path in paths for folder in _folders(path)}.values())
@@ -87,14 +87,14 @@ class Results:
     def _result(self, folder: RunFolder) -> Result:
         folder.scores()
         run = folder.description() or {}
-        if run["fingerprint"] != self.stored.manifest.fingerprints.get(run["config"]):
+        if run["fingerprint"] != self.dataset.manifest.fingerprints.get(run["config"]):
             raise UserError(
-                f"{folder.path} was run on another dataset (then at {run['data']}) than {self.stored.name}. "
+                f"{folder.path} was run on another dataset (then at {run['data']}) than {self.dataset.name}. "
                 "Report on each dataset's runs apart, naming it with --data."
             )
         split = "test" if run["split"] == f"shot_{DEFAULT_SHOTS}" else run["split"]
         if (run["config"], split) not in self._rows:
-            self._rows[run["config"], split] = list(self.stored.rows(run["config"], split))
+            self._rows[run["config"], split] = list(self.dataset.rows(run["config"], split))
         rows, answers = sample(self._rows[run["config"], split], run["limit"]), folder.predictions()
         if answers.keys() != {row["id"] for row in rows}:
             raise UserError(f"The predictions in {folder.path} are not those of its run. Run it again in a new folder.")
@@ -107,9 +107,9 @@ class Results:
     def reference(self, agent: str, like: Result) -> Result:
         key = (agent, like.split, like.setting, like.sample)
         if key not in self._references:
-            catalogue = self.stored.catalogue
+            catalogue = self.dataset.catalogue
             observer = Observer.of(
-                catalogue, like.level, "text", partial(RunFootage, Pixels(self.stored), RunFolder(Path()))
+                catalogue, like.level, "text", partial(RunFootage, Pixels(self.dataset), RunFolder(Path()))
             )
             made = find_agent(agent).make(None, {}, catalogue)
             stages = Stages(made, SETTINGS[like.setting], observer, LabelReader(self._labels), {}, lambda row: None)

@@ -44,6 +44,8 @@ def write_report(results: Results, tables: Sequence[Table], out: Path) -> Path:
     for figure in figures:
         write_bytes(out / f"{figure.name}.png", figure.png)
     for template, name in DOCUMENTS.items():
-        text = templates.get_template(template).render(tables=tables, figures=figures, manifest=results.stored.manifest)
+        text = templates.get_template(template).render(
+            tables=tables, figures=figures, manifest=results.dataset.manifest
+        )
         write_text(out / name, text)
     return out / "index.html"

@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 from generation.rendering.job import provenance
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import BACKEND, FPS, require_options
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.pixels import Pixels
 from pbp_eval.protocol.answering import Example, Learner
 from pbp_eval.protocol.sampling import sample
@@ -36,22 +36,22 @@ class Runner:
         self, agent: str, model: str | None, options: Sequence[str], data: str, backend: str = BACKEND
     ) -> None:
         require_options([], backend, FPS)
-        self.data, self.stored = data, Stored.open(data)
-        self.pixels = Pixels(self.stored, backend)
+        self.data, self.dataset = data, DatasetReader.open(data)
+        self.pixels = Pixels(self.dataset, backend)
         self.agent_class, self.model = find_agent(agent), model
         self.options = self.agent_class.read_options(options)
 
     @cached_property
     def agent(self) -> Any:
-        return self.agent_class.make(self.model, self.options, self.stored.catalogue)
+        return self.agent_class.make(self.model, self.options, self.dataset.catalogue)
 
     def run(self, config: str, split: str, setting_name: str, limit: int | None, out: Path) -> dict[str, Any] | None:
         """Answer what `out` does not yet hold. The first process returns the scores."""
-        require_job(self.stored, config, split, setting_name)
-        setting, folder, catalogue = SETTINGS[setting_name], RunFolder(out), self.stored.catalogue
+        require_job(self.dataset, config, split, setting_name)
+        setting, folder, catalogue = SETTINGS[setting_name], RunFolder(out), self.dataset.catalogue
         if refusal := self.agent_class.refusal(setting_name, config):
             raise UserError(refusal)
-        rows = sample(list(self.stored.rows(config, split)), limit)
+        rows = sample(list(self.dataset.rows(config, split)), limit)
         ranks = current_ranks()
         described = self._described(folder, {"config": config, "split": split, "setting": setting_name, "limit": limit})
         modality = getattr(self.agent, "modality", "text")
@@ -83,19 +83,19 @@ class Runner:
     def _described(self, folder: RunFolder, job: dict[str, Any]) -> dict[str, Any]:
         options = {name: value for name, value in self.options.items() if name not in PACE}
         described = {"agent": self.agent_class.name, "model": self.model, "options": to_jsonable_python(options), **job}
-        described["fingerprint"] = self.stored.manifest.fingerprints[job["config"]]
+        described["fingerprint"] = self.dataset.manifest.fingerprints[job["config"]]
         folder.require_same(described)  # before a model is loaded
         described["agent_settings"] = to_jsonable_python(getattr(self.agent, "pbp_settings", {}))
         if getattr(self.agent, "modality", "text") == "video" or "render" in (folder.description() or {}):
             described["render"] = provenance(self.pixels.backend, FPS)
         folder.require_same(described)
-        return described | {"data": self.data, "recipe": self.stored.manifest.recipe, "pbp_version": version("pbp")}
+        return described | {"data": self.data, "recipe": self.dataset.manifest.recipe, "pbp_version": version("pbp")}
 
     def _teach(self, run: dict[str, Any], observer: Observer, like: Row) -> None:
         """Training rows have three demonstrations; for fewer shots, the related ones are kept first."""
         setting, shots = SETTINGS[run["setting"]], len(like["demonstrations"])
         examples = []
-        for row in self.stored.rows(run["config"], "train"):
+        for row in self.dataset.rows(run["config"], "train"):
             kept = sorted(sorted(range(len(row["related"])), key=lambda index: not row["related"][index])[:shots])
             shown = row | {"demonstrations": [row["demonstrations"][index] for index in kept]}
             observation = observer.for_plan(shown, None) if setting.plans else observer.for_label(shown, setting)

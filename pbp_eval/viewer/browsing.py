@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pbp_core.support.errors import require_choice
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.settings import Row
 from pbp_eval.report.results import Result
 from pbp_eval.viewer.review import Review
@@ -36,15 +36,15 @@ class Listing:
 
 
 class Library:
-    def __init__(self, stored: Stored, runs: Sequence[Result]) -> None:
-        self.stored, self.runs = stored, {str(number): run for number, run in enumerate(runs, 1)}
+    def __init__(self, dataset: DatasetReader, runs: Sequence[Result]) -> None:
+        self.dataset, self.runs = dataset, {str(number): run for number, run in enumerate(runs, 1)}
         self.listing = lru_cache(maxsize=8)(self._listing)
 
     def _listing(self, level: str, split: str, run: str) -> Listing:
         """A run decides the level and the split."""
         if not run:
-            require_choice("level", level, self.stored.point_configs)
-            return Listing(level, split, "", list(self.stored.rows(level, split)), {})
+            require_choice("level", level, self.dataset.point_configs)
+            return Listing(level, split, "", list(self.dataset.rows(level, split)), {})
         require_choice("run", run, self.runs)
         result = self.runs[run]
         answers = zip(result.rows, result.predictions, result.by_row, strict=True)

@@ -38,7 +38,7 @@ class Pages:
         ]
 
     def catalogue(self, request: Request) -> Response:
-        levels = {level: self.library.stored.catalogue.preferences_of(level) for level in LEVELS}
+        levels = {level: self.library.dataset.catalogue.preferences_of(level) for level in LEVELS}
         bursts = {
             level: (len(preferences), wedges(preferences)) for level, preferences in levels.items() if preferences
         }
@@ -78,7 +78,7 @@ class Pages:
         require_choice("view", request.path_params["view"], VIEWS)
         path = self.pixels.held(request.path_params["id"], request.path_params["view"])
         # The folder of videos may be a link to a larger disk, but no link inside it is followed out.
-        if not path or not path.resolve().is_relative_to((self.pixels.stored.media_root / "videos").resolve()):
+        if not path or not path.resolve().is_relative_to((self.pixels.dataset.media_root / "videos").resolve()):
             raise UserError("The dataset's folder holds no such video.")
         return FileResponse(path)
 
@@ -90,9 +90,9 @@ class Pages:
     def _chosen(self, request: Request) -> tuple[Listing, Mapping[str, Any]]:
         """A filter that is of another level than the one now chosen is dropped."""
         asked = request.query_params
-        level = asked.get("level") or self.library.stored.point_configs[0]
-        self.library.stored.require(level, None)
-        split = asked.get("split", "") if asked.get("split") in self.library.stored.manifest.files[level] else "test"
+        level = asked.get("level") or self.library.dataset.point_configs[0]
+        self.library.dataset.require(level, None)
+        split = asked.get("split", "") if asked.get("split") in self.library.dataset.manifest.files[level] else "test"
         listing = self.library.listing(level, split, asked.get("run", ""))
         chosen: dict[str, Any] = {"level": listing.level, "split": listing.split, "run": listing.run}
         chosen |= {name: [value for value in listing.choices(name) if value in asked.getlist(name)] for name in FILTERS}

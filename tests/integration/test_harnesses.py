@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from support import BIN, ROOT, pbp, process, read_json, read_lines
 
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.sampling import sample
 
 ROWS = 4
@@ -44,7 +44,7 @@ def data(small, tmp_path):
 
 @pytest.fixture
 def server(data, monkeypatch, tmp_path):
-    stored = Stored.open(data)
+    stored = DatasetReader.open(data)
     rows = [row for config in stored.point_configs for row in sample(list(stored.rows(config, "test")), ROWS)]
 
     def reply_to(prompt):

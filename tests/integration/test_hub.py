@@ -14,7 +14,7 @@ from pbp_core.support.media import ANNOTATIONS, VIEWS, Name
 from pbp_dataset.hub.index import Entry
 from pbp_dataset.hub.plan import Published, plan_push
 from pbp_dataset.manifest import Manifest
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 REPO = "datasets/user/pbp"
 # `datasets` would ask the real Hub's viewer service.
@@ -98,7 +98,7 @@ print(len(rows), *[row["embedded_video"]["path"] for row in rows if row["embedde
     hub.sent.clear()
     hub.pbp("pull", "user/pbp", "--data", "back")
     assert sum(path.endswith((".tar", ".mp4")) for _, path, _ in hub.sent) == len(archives) == 4
-    back, built = Stored.open(tmp_path / "back"), Stored.open(own)
+    back, built = DatasetReader.open(tmp_path / "back"), DatasetReader.open(own)
     assert (renders_in(tmp_path / "back"), back.manifest) == (made, built.manifest)
     assert list(back.rows("action", "shot_5")) == list(built.rows("action", "shot_5"))
     assert "Nothing new" in hub.pbp("push", "user/pbp", "--data", "back")
@@ -173,7 +173,10 @@ def test_a_dry_run_needs_no_network_and_no_broken_video_is_sent(hub, own, short)
 
 
 def test_the_whole_pool_stays_within_the_hubs_limits(default):
-    stored, sizes = Stored.open(default), {"ego": 5_000_000, "third": 4_000_000, "map": 500_000, ANNOTATIONS: 20_000}
+    stored, sizes = (
+        DatasetReader.open(default),
+        {"ego": 5_000_000, "third": 4_000_000, "map": 500_000, ANNOTATIONS: 20_000},
+    )
     names = [Name(name, kind, "embedded", 8) for name in stored.recording_ids() for kind in (*VIEWS, ANNOTATIONS)]
     assert len(names) > 100_000  # so they could not all be loose files
     plan = plan_push(stored, "user/pbp", [Entry(name.path, sizes[name.kind], "", 1, 9) for name in names], Published())

@@ -10,7 +10,7 @@ from generation.recipe import Recipe
 from generation.tracks.paper.benchmark import generate
 from pbp_core.support.layout import REVISION, SPLITS
 from pbp_dataset.build.builder import Pbp
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 FIRST_ID = "from datasets import load_dataset; print(load_dataset('pbp', 'option', split='test')[0]['id'])"
 COLUMNS = "id level topic scene instruction scene_description demonstrations related preference actions video world"
@@ -60,7 +60,7 @@ def test_a_rebuild_is_never_answered_from_the_old_cache(own):
     before = python(FIRST_ID, cwd=own.parent)
     (own / "notes.txt").write_text("mine")
     pbp("build", *SMALL, "--seed", 1, "--data", own)
-    stored = Stored.open(own)
+    stored = DatasetReader.open(own)
     assert before != python(FIRST_ID, cwd=own.parent) == next(stored.rows("option", "test"))["id"] + "\n"
     assert {str(path.relative_to(own)) for path in own.glob("data/**/*.*")} == stored.manifest.paths
     assert (own / "notes.txt").read_text() == "mine"
@@ -68,7 +68,7 @@ def test_a_rebuild_is_never_answered_from_the_old_cache(own):
 
 @pytest.mark.parametrize("moment", ["Pbp.batches", "publish"])
 def test_a_killed_build_leaves_the_previous_one_whole(own, moment):
-    before = Stored.open(own).manifest
+    before = DatasetReader.open(own).manifest
     code = f"""
 import os, pathlib
 from generation.recipe import Recipe
@@ -77,14 +77,14 @@ export.{moment} = lambda *arguments: os.kill(os.getpid(), 9)
 export.build(pathlib.Path("pbp"), Recipe(1, 2100, 405))
 """
     assert subprocess.run([sys.executable, "-c", code], cwd=own.parent).returncode == -9
-    assert Stored.open(own).manifest == before
+    assert DatasetReader.open(own).manifest == before
     assert all((own / path).exists() for path in before.paths)
 
 
 def test_the_builder_itself_gives_the_stored_rows(small, catalogue, tmp_path):
     builder = Pbp(generate(catalogue, Recipe(0, 2100, 405)), config_name="action", cache_dir=str(tmp_path))
     builder.download_and_prepare()
-    assert builder.as_dataset("shot_5").to_list() == list(Stored.open(small).rows("action", "shot_5"))
+    assert builder.as_dataset("shot_5").to_list() == list(DatasetReader.open(small).rows("action", "shot_5"))
 
 
 def test_without_a_folder_the_cached_build_is_used(small, tmp_path):
@@ -109,7 +109,7 @@ def test_a_folder_that_is_not_ours_is_left_alone(tmp_path):
 
 
 def test_a_damaged_or_newer_dataset_says_so(own):
-    (own / Stored.open(own).manifest.files["pool"]["main"]).write_bytes(b"PAR1")
+    (own / DatasetReader.open(own).manifest.files["pool"]["main"]).write_bytes(b"PAR1")
     assert "damaged" in refusal("verify", "--data", own)
     readme = own / "README.md"
     readme.write_text(readme.read_text().replace("format: 1", "format: 99"))

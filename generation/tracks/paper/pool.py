@@ -78,12 +78,12 @@ class Pool:
     def _record(self, host: Host, preference: Preference, twins: int, rng: Random) -> list[Recording]:
         """A recording, and `twins` more with the same objects from other starting places. All are new."""
         for _ in range(SET_UPS):
-            cast = set_up(host.stage, rng)
-            assert cast
-            world = cast.arrange(rng)
+            setup = set_up(host.topic_scene, rng)
+            assert setup
+            world = setup.arrange(rng)
             # Twins first try to move every object, then settle for moving any.
-            others = (cast.arrange(rng, world if draw < ARRANGEMENTS // 4 else None) for draw in range(ARRANGEMENTS))
-            recordings = (record(cast, start, preference, rng) for start in chain([world], others))
+            others = (setup.arrange(rng, world if draw < ARRANGEMENTS // 4 else None) for draw in range(ARRANGEMENTS))
+            recordings = (record(setup, start, preference, rng) for start in chain([world], others))
             made = list(islice(filter(self._is_new, recordings), 1 + twins))
             if len(made) > twins:
                 return made

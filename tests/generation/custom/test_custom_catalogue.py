@@ -14,7 +14,7 @@ from generation.custom.vocabulary import check_vocabulary
 from generation.rendering.embedded.film import Film
 from pbp_core.support.errors import UserError
 from pbp_core.support.user_yaml import Place, read_yaml, tidy
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 EXAMPLE = ROOT / "examples/catalogue.yaml"
 NEW = {"a drop of rosé", "generous glass of rosé", "toys on desk"}
@@ -36,7 +36,7 @@ def test_the_example_builds_verifies_runs_scores_and_renders(small, tmp_path):
         pbp("build", "--catalogue", EXAMPLE, "--recordings", 2100, "--test-points", 408, "--data", data).exit_code == 0
     )
     assert pbp("verify", "--data", data).exit_code == 0
-    own, ours = Stored.open(data).manifest, Stored.open(small).manifest
+    own, ours = DatasetReader.open(data).manifest, DatasetReader.open(small).manifest
     assert own.custom
     assert all(own.fingerprints[config] != ours.fingerprints[config] for config in ("action", "option", "pool"))
     assert "custom catalogue" in (data / "README.md").read_text()
@@ -61,7 +61,7 @@ def test_a_catalogue_that_replaces_ours_has_only_its_own_levels(write, tmp_path)
         == 0
     )
     assert pbp("verify", "--data", data).exit_code == 0
-    assert list(Stored.open(data).manifest.files) == ["sequence", "pool", "preferences"]
+    assert list(DatasetReader.open(data).manifest.files) == ["sequence", "pool", "preferences"]
     assert len(pbp_dataset.load("sequence", "test", data)) == 12
     pbp("grid", "guess", "--limit", 2, "--data", data, "--out", tmp_path / "grid")
     assert pbp("report", tmp_path / "grid", "--data", data, "--out", tmp_path / "report").exit_code == 0

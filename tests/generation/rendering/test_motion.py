@@ -17,7 +17,7 @@ from pbp_core.tasks.task import Task
 from pbp_core.world.primitives import perform
 from pbp_core.world.scenes import scenes
 from pbp_core.world.steps import FORMS, parse_step
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 CHANGES_NOTHING = ("move to", "rotate to")
 
@@ -26,7 +26,7 @@ CHANGES_NOTHING = ("move to", "rotate to")
 def films(default):
     """One recording of every preference, and of every scene."""
     chosen = {}
-    for row in Stored.open(default).rows("pool", "main"):
+    for row in DatasetReader.open(default).rows("pool", "main"):
         chosen.setdefault(row["preference"], row)
         chosen.setdefault(row["scene"], row)
     assert len(chosen) == 290 + 50

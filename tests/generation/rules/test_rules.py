@@ -10,12 +10,12 @@ import pytest
 from generation.rules import RULES
 from pbp_core.support.layout import SPLITS
 from pbp_dataset.build.verify import as_build
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 
 @pytest.fixture(scope="module")
 def pickled(small):
-    stored = Stored.open(small)
+    stored = DatasetReader.open(small)
     return pickle.dumps({(c, split): list(stored.rows(c, split)) for c in SPLITS for split in SPLITS[c]})
 
 
@@ -27,7 +27,7 @@ def tables(pickled):
 @pytest.fixture
 def broken(small, tables):
     def violations(number, **changes):
-        build = dataclasses.replace(as_build(Stored.open(small)), rows=lambda *key: tables[key], **changes)
+        build = dataclasses.replace(as_build(DatasetReader.open(small)), rows=lambda *key: tables[key], **changes)
         return "\n".join(RULES[number - 1].check(build))
 
     return violations
@@ -160,7 +160,7 @@ def test_rule_7(tables, broken):
 def test_rule_8(tables, broken, small):
     row = recording(tables, "iced tea")
     row["instruction"] += " Thanks."
-    other_seed = dataclasses.replace(as_build(Stored.open(small)).recipe, seed=1)
+    other_seed = dataclasses.replace(as_build(DatasetReader.open(small)).recipe, seed=1)
     found = broken(8, recipe=other_seed)
     for part in (
         f"{row['id']} is not the hash",

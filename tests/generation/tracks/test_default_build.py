@@ -7,7 +7,7 @@ from support import pbp, read_json
 
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.layout import REVISION
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 # If these change on purpose, raise REVISION with them.
 PINNED = (
@@ -23,7 +23,7 @@ PINNED = (
 
 
 def test_the_fingerprints_are_pinned(default):
-    assert (REVISION, Stored.open(default).manifest.fingerprints) == PINNED
+    assert (REVISION, DatasetReader.open(default).manifest.fingerprints) == PINNED
 
 
 def test_all_eight_rules_hold(default):
@@ -34,7 +34,7 @@ def test_all_eight_rules_hold(default):
 
 def test_even_the_best_use_of_the_furniture_gains_under_15_points(default, catalogue):
     """Labels are balanced, so of a scene's feasible rivals the likeliest is the one with the fewest other scenes."""
-    rows = [row for row in Stored.open(default).rows("pool", "main") if row["level"] == "option"]
+    rows = [row for row in DatasetReader.open(default).rows("pool", "main") if row["level"] == "option"]
     homes = defaultdict(Counter)
     for row in rows:
         homes[row["preference"]][row["scene"]] += 1

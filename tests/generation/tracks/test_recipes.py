@@ -10,7 +10,7 @@ from generation.tracks.paper.benchmark import generate
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 
 def test_the_hash_seed_changes_nothing_and_no_heavy_library_is_needed(small):
@@ -25,7 +25,7 @@ import pbp_dataset.build.export
 assert not {"torch", "mujoco", "moderngl"} & set(sys.modules)
 print(*(Fingerprint.of(config, benchmark.rows) for config in ("option", "pool")))
 """
-    stored = Stored.open(small).manifest.fingerprints
+    stored = DatasetReader.open(small).manifest.fingerprints
     assert python(code, PYTHONHASHSEED="12345").split() == [stored["option"], stored["pool"]]
 
 
@@ -34,7 +34,7 @@ def test_the_case_studys_build_keeps_the_rules(tmp_path):
     assert pbp("build", "--recordings", 4500, "--test-points", 600, "--related", "all", "--data", data).exit_code == 0
     assert pbp("verify", "--data", data).exit_code == 0
     for split in ("shot_5", "direct", "train"):
-        assert all(all(row["related"]) for row in Stored.open(data).rows("option", split))
+        assert all(all(row["related"]) for row in DatasetReader.open(data).rows("option", split))
 
 
 @pytest.mark.parametrize("related", [1, 3])

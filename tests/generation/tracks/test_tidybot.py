@@ -13,7 +13,7 @@ import pbp_metric
 from generation.tracks.tidybot import read_scenarios
 from pbp_core.support.user_yaml import tidy
 from pbp_core.world.names import words_of
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 from pbp_metric.scoring import score
 
 SCENARIOS = Path(__file__).with_name("scenarios.yml")
@@ -45,7 +45,7 @@ def test_the_rows_have_the_usual_columns_in_the_files_order_and_survive_a_rebuil
 
     own = shutil.copytree(data, tmp_path / "pbp")
     pbp("build", *SMALL, "--seed", 3, "--data", own)
-    assert list(Stored.open(own).rows("tidybot", "test")) == rows.to_list()
+    assert list(DatasetReader.open(own).rows("tidybot", "test")) == rows.to_list()
     assert "`tidybot` has 2 scenarios" in (own / "README.md").read_text()
 
 

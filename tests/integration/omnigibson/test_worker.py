@@ -11,14 +11,14 @@ from support import pbp, read_json, refusal
 import pbp_dataset
 from generation.rendering.omnigibson import session, shooting
 from pbp_core.world.steps import FORMS, parse_step
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 SCENE = "Rs_int"
 
 
 @pytest.fixture(scope="module")
 def pool(default):
-    rows = (row for split in ("main", "direct") for row in Stored.open(default).rows("pool", split))
+    rows = (row for split in ("main", "direct") for row in DatasetReader.open(default).rows("pool", split))
     return sorted((row for row in rows if row["scene"] == SCENE), key=lambda row: len(row["actions"]))
 
 

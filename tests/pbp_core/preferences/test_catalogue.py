@@ -32,11 +32,11 @@ def test_categories_have_six_kinds_and_chores_share_no_props(catalogue):
 def test_from_one_start_each_rival_gets_a_plan_that_only_it_accepts(catalogue, topic):
     rng, planned = Random(1), set()
     for host in hosts_of(catalogue, topic):
-        cast = set_up(host.stage, rng)
-        world = cast.arrange(rng)
-        task = Task.of(world, {rival.label: rival.conditions(world, cast.place) for rival in host.rivals})
+        setup = set_up(host.topic_scene, rng)
+        world = setup.arrange(rng)
+        task = Task.of(world, {rival.label: rival.conditions(world, setup.place) for rival in host.rivals})
         for rival in host.rivals:
-            plan = plan_for(world, rival, cast.place)
+            plan = plan_for(world, rival, setup.place)
             implied = [wide.label for wide in host.rivals if wide is rival or catalogue.implies(rival, wide)]
             assert {rival.label} <= set(task.execute(plan).satisfied) <= set(implied)
             assert narrowest(catalogue, [str(step) for step in plan], topic.level) == [rival]

@@ -23,7 +23,7 @@ from generation.rendering.embedded.motion.placing import MotionError
 from generation.setup.hosts import hosts_of
 from generation.setup.props import set_up
 from pbp_core.support.media import VIEWS
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 
 
 @pytest.fixture
@@ -84,9 +84,9 @@ def test_rivals_from_one_start_end_in_different_pictures(catalogue):
     """From the same set-up and the same place, so only the preference's consequence can differ."""
     for topic in catalogue.topics_of("action"):
         rng, host = Random(0), max(hosts_of(catalogue, topic), key=lambda host: len(host.rivals))
-        cast = set_up(host.stage, rng)
-        world = cast.arrange(rng)
-        films = {rival.label: Film(record(cast, world, rival, rng).as_row(), 8) for rival in host.rivals}
+        setup = set_up(host.topic_scene, rng)
+        world = setup.arrange(rng)
+        films = {rival.label: Film(record(setup, world, rival, rng).as_row(), 8) for rival in host.rivals}
         for (first, film), (second, other) in combinations(films.items(), 2):
             if topic.family == "wash":  # all end clean; the manner shows in the doing
                 assert film.track() != other.track()
@@ -183,7 +183,7 @@ def test_missing_gl_names_the_packages(own, short):
 
 
 def test_other_mistakes(small):
-    name = Stored.open(small).recording_ids()[0]
+    name = DatasetReader.open(small).recording_ids()[0]
     assert "has no recording 'nobody'" in refusal("render", "nobody", "--data", small)
     assert "ego, third, map" in refusal("render", name, "--views", "top", "--data", small)
     assert "Choose from: embedded, omnigibson" in refusal("render", name, "--backend", "blender", "--data", small)

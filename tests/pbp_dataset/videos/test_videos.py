@@ -9,7 +9,7 @@ from generation.rendering.embedded.film import Film
 from pbp_core.support.media import ANNOTATIONS, VIEWS, Name
 from pbp_core.world.scenes import scenes
 from pbp_dataset.build import card
-from pbp_dataset.reader import Stored
+from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos import batch
 from pbp_dataset.videos.shards import PACES, shard, shards
 
@@ -32,7 +32,7 @@ def test_shards_are_disjoint_whole_balanced_and_keep_scenes_together(rows, count
 
 
 def test_shards_of_a_small_and_a_large_scene_have_about_as_many_frames(default):
-    pool = sorted(Stored.open(default).rows("pool", "main"), key=lambda row: row["id"])
+    pool = sorted(DatasetReader.open(default).rows("pool", "main"), key=lambda row: row["id"])
     assert PACES.keys() == scenes().keys()
     small, large = ([row for row in pool if row["scene"] == end(PACES, key=PACES.get)][-20:] for end in (min, max))
     frames = [sum(len(Film(row, 8)) for row in part) for part in shards(small + large, 3)]
@@ -63,7 +63,7 @@ def own(rendered, tmp_path):
 
 
 def test_unrendered_videos_are_counted_and_are_a_fault_only_when_asked_for(own):
-    lacking = len(batch.chosen(Stored.open(own), [], None)) - 2
+    lacking = len(batch.chosen(DatasetReader.open(own), [], None)) - 2
     result = pbp("verify", "--no-rules", "--data", own)
     assert (result.exit_code, result.stdout.count(f"2 sound, {lacking} missing")) == (0, 3)
     result = pbp("verify", "--no-rules", "--views", "map", "--data", own)
