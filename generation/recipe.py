@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.topics import Preference
 from pbp_core.support.errors import UserError
-from pbp_core.support.layout import SHOTS
+from pbp_core.support.splits import SHOTS
 
 MIN_HOMES = 3
 MAX_RECORDINGS = 300_000

@@ -12,12 +12,12 @@ from generation.planning.planner import feasible, plan_for
 from generation.setup.cast import SetUp
 from pbp_core.preferences.requests import Request, word_request
 from pbp_core.preferences.topics import Preference
+from pbp_core.rows import DemonstrationRow, Row
 from pbp_core.support.media import video_path
 from pbp_core.tasks.task import Task
 from pbp_core.world.description import describe
 from pbp_core.world.things import World
 
-Row = dict[str, Any]
 CONTENT = ("scene", "instruction", "scene_description", "preference", "actions", "world")
 
 
@@ -31,7 +31,7 @@ class Recording:
     actions: Sequence[str]
     world: str
 
-    def as_demonstration(self) -> Row:
+    def as_demonstration(self) -> DemonstrationRow:
         return {
             "id": self.id,
             "scene": self.scene,
@@ -43,8 +43,18 @@ class Recording:
 
     def as_row(self) -> Row:
         topic = self.preference.topic
-        more = {"level": topic.level, "topic": topic.name, "scene_description": self.scene_description}
-        return self.as_demonstration() | more | {"world": self.world}
+        return {
+            "id": self.id,
+            "level": topic.level,
+            "topic": topic.name,
+            "scene": self.scene,
+            "instruction": self.instruction,
+            "scene_description": self.scene_description,
+            "preference": self.preference.label,
+            "actions": self.actions,
+            "video": video_path(self.id),
+            "world": self.world,
+        }
 
 
 def record(setup: SetUp, world: World, preference: Preference, rng: Random) -> Recording:
@@ -53,7 +63,7 @@ def record(setup: SetUp, world: World, preference: Preference, rng: Random) -> R
     instruction = word_request(topic_scene.catalogue, Request(topic_scene.topic, setup.place), world, rng)
     rivals = {r.label: r.conditions(world, setup.place) for r in topic_scene.topic.preferences if feasible(world, r)}
     actions = [sys.intern(str(step)) for step in plan_for(world, preference, setup.place)]
-    scene, description, task = topic_scene.scene.name, describe(world), Task.of(world, rivals).to_json()
+    scene, description, task = topic_scene.scene.name, describe(world), Task(world, rivals).to_json()
     content = (scene, instruction, description, preference.label, actions, task)
     return Recording(_hash(content), scene, instruction, description, preference, actions, task)
 

@@ -1,13 +1,33 @@
 """What an agent is shown. Whatever a setting withholds is `None`."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any, ClassVar, Protocol
 
 from pbp_core.support.errors import UserError
 
 
+class Stage(StrEnum):
+    """What an agent is being asked for."""
+
+    WATCHED = "watched"  # a label, from labelled demonstrations and the query's own recording
+    BLIND = "blind"  # a label, from unlabelled demonstrations, the request and the scene
+    SUMMARY = "summary"  # as `blind`, but in its own words, where there is no list of labels
+    PLAN = "plan"
+
+    @property
+    def method(self) -> str:
+        """The agent's method that answers."""
+        return "plan" if self is Stage.PLAN else "predict_preference"
+
+    @property
+    def answer(self) -> str:
+        """The key of the answer, in a prediction and in a row."""
+        return "actions" if self is Stage.PLAN else "preference"
+
+
 class Footage(Protocol):
-    """A recording's pixels. Internal."""
+    """The pixels of one recording, drawn when they are asked for. Internal."""
 
     @property
     def id(self) -> str: ...
@@ -57,3 +77,4 @@ class Observation:
     choices: tuple[str, ...] | None
     preference: str | None
     primitives: str | None
+    stage: Stage = Stage.PLAN

@@ -7,14 +7,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.rows import Row
 from pbp_core.support.errors import UserError, require_choice
-from pbp_core.support.layout import IMPORTED, PLAYABLE
+from pbp_core.support.layout import PLAYABLE
+from pbp_core.tracks import IMPORTED_CONFIGS, track_of
 from pbp_dataset.manifest import README, Manifest
 
 _PART = r"\w([\w.-]{0,94}\w)?"
@@ -69,18 +70,18 @@ class DatasetReader:
         return Path(self.name, path)
 
     def require(self, config: str, split: str | None) -> None:
-        if config in IMPORTED and config not in self.manifest.files:
+        if config in IMPORTED_CONFIGS and config not in self.manifest.files:
             raise UserError(f"{self.name} has no config {config} yet. Run `pbp import {config} FILE` first.")
         require_choice("config", config, self.manifest.files)
         if split is not None:
             require_choice("split", split, self.manifest.files[config])
 
     def require_points(self, config: str, split: str) -> None:
-        if config not in IMPORTED:
+        if config not in IMPORTED_CONFIGS:
             require_choice("config", config, self.point_configs)
         self.require(config, split)
 
-    def rows(self, config: str, split: str, columns: Sequence[str] | None = None) -> Iterator[dict[str, Any]]:
+    def rows(self, config: str, split: str, columns: Sequence[str] | None = None) -> Iterator[Row]:
         self.require(config, split)
         path = self.file(self.manifest.files[config][split])
         with _reading(path):
@@ -92,17 +93,17 @@ class DatasetReader:
     def recording_ids(self) -> list[str]:
         return list(self._pool()[1])
 
-    def recording(self, recording_id: str) -> dict[str, Any]:
-        """What it takes to draw a recording of the pool."""
+    def recording(self, recording_id: str) -> Row:
+        """A row of the pool."""
         table, positions = self._pool()
         position = positions.get(str(recording_id).strip().lower())
         if position is None:
-            for config in IMPORTED.keys() & self.manifest.files.keys():
+            for config in [config for config in self.point_configs if not track_of(config).has_video]:
                 rows = self.rows(config, "test", ["id", "demonstrations"])
                 if any(shown["id"] == recording_id for row in rows for shown in (row, *row["demonstrations"])):
                     raise UserError(f"{recording_id} is of the config {config}, which has no video.")
             raise UserError(f"{self.name} has no recording {recording_id!r}. Take an id from a row or demonstration.")
-        row: dict[str, Any] = table.slice(position, 1).to_pylist()[0]
+        row: Row = table.slice(position, 1).to_pylist()[0]
         return row
 
     def _pool(self) -> tuple[pa.Table, dict[str, int]]:
@@ -129,7 +130,7 @@ def _indexed(paths: tuple[Path, ...]) -> tuple[pa.Table, dict[str, int]]:
     for path in paths:
         with _reading(path):
             # Without threads, which a forked DataLoader worker would not have.
-            tables.append(pq.ParquetFile(path).read(["id", "scene", "actions", "world"], use_threads=False))
+            tables.append(pq.ParquetFile(path).read(use_threads=False))
     table = pa.concat_tables(tables)
     return table, {name: position for position, name in enumerate(table["id"].to_pylist())}
 

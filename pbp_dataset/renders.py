@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import ANNOTATIONS, SIZE, Name
+from pbp_core.support.media import ANNOTATIONS, SIZE, RenderFile
 from pbp_core.support.progress import progress
 from pbp_dataset.reader import DatasetReader
 
@@ -29,16 +29,16 @@ class FaultError(Exception):
 
 @dataclass(frozen=True)
 class Survey:
-    sound: Mapping[Name, Take]
-    faults: Mapping[Name, str]
+    sound: Mapping[RenderFile, Take]
+    faults: Mapping[RenderFile, str]
 
 
 def survey(dataset: DatasetReader) -> Survey:
     """Files that are not of this build's recordings are passed over."""
     root, known = dataset.media_root, set(dataset.recording_ids())
-    groups: dict[Name, list[Name]] = defaultdict(list)
+    groups: dict[RenderFile, list[RenderFile]] = defaultdict(list)
     for path in sorted(root.glob("videos/*/*/*/*")):
-        if (name := Name.parse(path.relative_to(root).as_posix())) and name.id in known:
+        if (name := RenderFile.parse(path.relative_to(root).as_posix())) and name.id in known:
             groups[name._replace(kind=ANNOTATIONS)].append(name)
     sound, faults = {}, {}
     with progress("Checking videos", len(groups)) as advance:
@@ -63,7 +63,7 @@ def _mismatch(take: Take, annotated: Take | None) -> str:
     return "has {1} frames from renderer version {0}, but its annotations {3} from {2}".format(*take, *annotated)
 
 
-def _annotated(path: Path, name: Name, actions: list[str]) -> Take:
+def _annotated(path: Path, name: RenderFile, actions: Sequence[str]) -> Take:
     try:
         table = pq.read_table(path)
         steps = dict(zip(table["step"].to_pylist(), table["action"].to_pylist(), strict=True))
@@ -75,7 +75,7 @@ def _annotated(path: Path, name: Name, actions: list[str]) -> Take:
     return Take(version, len(table))
 
 
-def _filmed(path: Path, name: Name) -> Take:
+def _filmed(path: Path, name: RenderFile) -> Take:
     """Nothing is decoded, which for the pool would take hours."""
     try:
         import av
@@ -104,10 +104,10 @@ def _whole(packet: bytes) -> bool:
     return 0 < position == len(packet) and bytes(64) not in packet
 
 
-def _version(provenance: str | bytes, name: Name) -> int:
+def _version(provenance: str | bytes, name: RenderFile) -> int:
     try:
         said: dict[str, Any] = json.loads(provenance)
-        made = Name(said["id"], said.get("view", ANNOTATIONS), said["backend"], said["fps"])
+        made = RenderFile(said["id"], said.get("view", ANNOTATIONS), said["backend"], said["fps"])
         version = int(said["renderer_version"])
     except (ValueError, KeyError, TypeError):
         raise FaultError("was not made by PbP") from None
@@ -116,6 +116,6 @@ def _version(provenance: str | bytes, name: Name) -> int:
     return version
 
 
-def missing(dataset: DatasetReader, found: Survey, view: str, backend: str, fps: int) -> Iterator[Name]:
-    names = (Name(recording_id, view, backend, fps) for recording_id in dataset.recording_ids())
+def missing(dataset: DatasetReader, found: Survey, view: str, backend: str, fps: int) -> Iterator[RenderFile]:
+    names = (RenderFile(recording_id, view, backend, fps) for recording_id in dataset.recording_ids())
     return (name for name in names if name not in found.sound and name not in found.faults)

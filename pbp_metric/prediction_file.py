@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from pbp_core.support.errors import UserError
-from pbp_metric.scoring import ANSWERS, RowError, require_plannable, score
+from pbp_core.tracks import track_of_row
+from pbp_metric.scoring import ANSWERS, RowError, score
 
 MAX_BYTES = 256_000_000
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
@@ -26,7 +27,7 @@ def score_file(
             f"{path} lacks {missing} of the {len(rows)} rows. Add them, or pass --partial for a partial score."
         )
     if any("actions" in prediction for _, prediction in found.values()):
-        require_plannable(split)
+        track_of_row(rows[0]).require_plannable(split)
     scored = [row for row in rows if row["id"] in found]
     try:
         scores = score([found[row["id"]][1] for row in scored], scored, labels)

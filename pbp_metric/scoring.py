@@ -11,7 +11,8 @@ import Levenshtein
 
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.support.errors import UserError
-from pbp_core.tasks.task import Failure, Task, is_imported
+from pbp_core.tasks.task import Failure, Task
+from pbp_core.tracks import track_of_row
 from pbp_metric.intervals import student, wilson
 from pbp_metric.parsing.labels import LabelReader, reader_of
 from pbp_metric.parsing.naming import read_named_plan
@@ -19,7 +20,7 @@ from pbp_metric.parsing.plans import read_plan
 from pbp_metric.parsing.steps import Token, with_ids
 
 ANSWERS = ("preference", "actions")
-ROW_COLUMNS = (*ANSWERS, "world")
+ROW_COLUMNS = (*ANSWERS, "level", "world")
 _SHORTFALLS = {
     "executable": "the plan is empty",
     "goal_reached": "it runs, but does not fulfil the request",
@@ -51,11 +52,6 @@ class RowError(UserError):
     def __init__(self, index: int, cause: str) -> None:
         super().__init__(f"Row {index}: {cause}")
         self.index, self.cause = index, cause
-
-
-def require_plannable(split: str) -> None:
-    if split == "direct":
-        raise UserError("The split `direct` is for labels only, since its plans can be copied. Choose another split.")
 
 
 def score(predictions: Any, references: Any, labels: Iterable[str] | None = None) -> dict[str, Any]:
@@ -112,9 +108,10 @@ def _scorer(predictions: Sequence[Any], references: Sequence[Any], labels: froze
         raise UserError("The references must be all labels, all lists of steps, or all dataset rows.")
     # What one prediction gives is scored for all: a row that lacks it has an empty answer.
     given = [key for key in ANSWERS if any(isinstance(p, Mapping) and key in p for p in predictions)] or ANSWERS
-    if imported := sum(is_imported(row.get("world")) for row in references):
-        if "actions" not in given or (imported < len(references) and "preference" in given):
-            raise UserError("tidybot has no closed list of labels, so only `actions` are scored. Give plans.")
+    tracks = {track_of_row(row) for row in references}
+    if unlabelled := [track.name for track in tracks if not track.has_labels]:
+        if "actions" not in given or (len(unlabelled) < len(tracks) and "preference" in given):
+            raise UserError(f"{unlabelled[0]} has no closed list of labels, so only `actions` are scored. Give plans.")
         given = ["actions"]
     needed = {*given, "preference", "world"} if "actions" in given else {*given}
     if missing := sorted({column for row in references for column in needed - row.keys()}):

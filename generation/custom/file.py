@@ -10,7 +10,7 @@ from generation.recipe import Recipe
 from generation.tracks.paper.benchmark import Benchmark, generate
 from pbp_core.support.errors import UserError
 from pbp_core.support.user_yaml import Place
-from pbp_core.world.primitives import StepError
+from pbp_core.world.preconditions import StepError
 
 
 class CatalogueFile:

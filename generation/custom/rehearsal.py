@@ -15,7 +15,7 @@ from pbp_core.preferences.recognition import narrowest
 from pbp_core.preferences.topics import Preference
 from pbp_core.support.layout import REVISION
 from pbp_core.support.user_yaml import Place
-from pbp_core.world.primitives import StepError
+from pbp_core.world.preconditions import StepError
 from pbp_core.world.scenes import home_of
 
 LEAST_TAKES = 2

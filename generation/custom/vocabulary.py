@@ -9,8 +9,8 @@ from pbp_core.preferences import goals
 from pbp_core.preferences.catalogue import Catalogue, TopicEntry, default_catalogue
 from pbp_core.support.user_yaml import Place
 from pbp_core.world import steps as actions
-from pbp_core.world.primitives import TAP_WATER
 from pbp_core.world.scenes import scenes
+from pbp_core.world.steps import TAP_WATER
 
 MAX_PREFERENCES, MAX_LABEL, MAX_COUNT = 1000, 80, 4
 LEAST_TOPICS = 3  # the target's, and two for unrelated demonstrations

@@ -10,8 +10,7 @@ from generation.planning.robot import Robot
 from pbp_core.preferences import goals
 from pbp_core.preferences.chores import chore_subjects
 from pbp_core.preferences.topics import Preference
-from pbp_core.world.primitives import TAP_WATER
-from pbp_core.world.steps import Step
+from pbp_core.world.steps import TAP_WATER, Step
 from pbp_core.world.things import Thing, World
 
 STEEPING_SECONDS = {"weak": 10, "strong": 30}

@@ -14,12 +14,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes
 from pbp_core.support.layout import WORKSHOP
 from pbp_core.support.media import (
-    BACKEND,
     BACKENDS,
+    EMBEDDED,
     OMNIGIBSON,
     RENDER_FORMAT,
     annotations_path,
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from generation.rendering.embedded.film import Film
     from generation.rendering.omnigibson.session import Session
 
-Row = Mapping[str, Any]
 Track = Sequence[tuple[int, float, float, float]]  # for each frame: its step, and the base's x, y and heading
 
 
@@ -98,7 +98,7 @@ class RenderJob:
 
     def workers_for(self, cores: int) -> int:
         """One a core, but a single simulator fills a GPU."""
-        return cores if self.backend == BACKEND else 1
+        return cores if self.backend == EMBEDDED else 1
 
     def video(self, row: Row, view: str) -> Path:
         return self.root / video_path(row["id"], view, self.backend, self.fps)
@@ -140,7 +140,7 @@ class RenderJob:
             from generation.rendering.encoding import encode
             from generation.rendering.omnigibson.shooting import shoot
 
-        if self.backend == BACKEND:
+        if self.backend == EMBEDDED:
             film = open_film(row, self.fps)
             videos = {view: encode(film.frames(range(len(film)), view), self.fps, described(view)) for view in views}
             return made, film.track(), videos

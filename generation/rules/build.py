@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from generation.recipe import Recipe
-from generation.recording import Row
 from pbp_core.preferences.catalogue import Catalogue
-from pbp_core.support.layout import SPLITS
+from pbp_core.rows import Row
+from pbp_core.tracks import PAPER
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Build:
         return {
             (level, split): list(map(_slim, self.rows(level, split)))
             for level in self.catalogue.levels
-            for split in SPLITS[level]
+            for split in PAPER.splits[level]
         }
 
     def each_point(self) -> Iterator[tuple[str, str, Row]]:
@@ -51,5 +51,5 @@ class Build:
 
 
 def _slim(row: Row) -> Row:
-    shown = [{key: demo[key] for key in ("id", "scene", "preference")} for demo in row["demonstrations"]]
-    return {key: row[key] for key in ("id", "scene", "preference", "related")} | {"demonstrations": shown}
+    shown = [demonstration | {"instruction": "", "actions": ()} for demonstration in row["demonstrations"]]
+    return row | {"scene_description": "", "world": "", "actions": (), "demonstrations": shown}

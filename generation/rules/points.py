@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 from math import sqrt
 
-from generation.recording import Row
 from generation.rules.build import Build
 from pbp_core.preferences.topics import contradict
-from pbp_core.support.layout import DEFAULT_SHOTS, SHOTS
+from pbp_core.rows import DemonstrationRow, Row
+from pbp_core.support.splits import DEFAULT_SHOTS, SHOTS
 from pbp_core.tasks.task import Task
 from pbp_core.world.scenes import home_of
 
@@ -46,7 +46,7 @@ def held_out(build: Build) -> Iterator[str]:
                 yield f"{name}: {demo['id']} does not show the same objects from other starting places"
 
 
-def _twins(build: Build, query: Row, demo: Row) -> bool:
+def _twins(build: Build, query: Row, demo: DemonstrationRow) -> bool:
     if not {query["id"], demo["id"]} <= build.by_id.keys():
         return False
     worlds = (Task.from_json(build.by_id[row["id"]]["world"]).world for row in (query, demo))

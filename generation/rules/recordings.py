@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterator
 
 from generation.planning.planner import feasible, plan_for
-from generation.recording import Row
 from generation.rules.build import Build
 from pbp_core.preferences.goals import PutNextTo
 from pbp_core.preferences.recognition import narrowest
 from pbp_core.preferences.requests import read_request
+from pbp_core.rows import Row
 from pbp_core.tasks.task import Outcome, Task
-from pbp_core.world.description import ROBOT, describe, read_description
-from pbp_core.world.primitives import StepError
+from pbp_core.world.description import ROBOT_AT_START, describe, read_description
+from pbp_core.world.preconditions import StepError
 from pbp_core.world.steps import parse_step
 
 MAX_DESCRIPTION_WORDS = 300
@@ -77,7 +77,7 @@ def plan_determined(build: Build) -> Iterator[str]:
         if not request or request.topic is not preference.topic or row["topic"] != preference.topic.name:
             read = f"reads as `{request.topic.name}`" if request else "fits several topics or none"
             yield f"{row['id']}: the instruction does not ask for `{preference.topic.name}`, but {read}"
-        elif text != describe(Task.from_json(row["world"]).world) or not text.endswith(ROBOT):
+        elif text != describe(Task.from_json(row["world"]).world) or not text.endswith(ROBOT_AT_START):
             yield f"{row['id']}: the scene description is not that of the world"
         elif len(text.split()) > MAX_DESCRIPTION_WORDS:
             yield f"{row['id']}: the scene description has over {MAX_DESCRIPTION_WORDS} words"

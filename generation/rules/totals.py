@@ -4,10 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from generation.recording import Row, content_id
+from generation.recording import content_id
 from generation.rules.build import Build
 from generation.tracks.paper.benchmark import generate
-from pbp_core.support.layout import REVISION, SPLITS, Fingerprint
+from pbp_core.fingerprint import Fingerprint
+from pbp_core.rows import Row
+from pbp_core.support.layout import REVISION
+from pbp_core.tracks import PAPER
 from pbp_core.world.scenes import scenes
 from pbp_core.world.steps import FORMS, parse_step
 
@@ -103,5 +106,5 @@ def reproducible(build: Build) -> Iterator[str]:
     for config in build.fingerprints:
         if Fingerprint.of(config, build.rows) != build.fingerprints[config]:
             yield f"{config}: the rows do not match their fingerprint"
-        if again and config in SPLITS and Fingerprint.of(config, again.rows) != build.fingerprints[config]:
+        if again and config in PAPER.splits and Fingerprint.of(config, again.rows) != build.fingerprints[config]:
             yield f"{config}: the same seed gives other rows"

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from generation.recording import Row, content_id
-from pbp_core.support.layout import TIDYBOT
+from generation.recording import content_id
+from pbp_core.rows import DemonstrationRow, Row
 from pbp_core.support.user_yaml import Place, read_yaml
 from pbp_core.tasks.conditions import Condition, Fact
 from pbp_core.tasks.task import Task
+from pbp_core.tracks import TIDYBOT
 from pbp_core.world.names import id_for, words_of
 from pbp_core.world.tidying import PILE, Tidying
 
@@ -47,7 +48,14 @@ def read_scenarios(path: Path) -> list[Row]:
 def _row(scenario: Scenario, here: Place) -> Row:
     seen = _recording(scenario, scenario.seen_objects, scenario.seen_placements, here, "seen")
     query = _recording(scenario, scenario.unseen_objects, scenario.unseen_placements, here, "unseen")
-    shown = {key: seen[key] for key in ("id", "scene", "instruction", "actions", "preference", "video")}
+    shown: DemonstrationRow = {
+        "id": seen["id"],
+        "scene": seen["scene"],
+        "instruction": seen["instruction"],
+        "actions": seen["actions"],
+        "preference": seen["preference"],
+        "video": None,
+    }
     # Two scenarios may differ only in what was seen.
     own_id = content_id(query | {"world": query["world"] + seen["id"]})
     return query | {"id": own_id, "demonstrations": [shown], "related": [True]}
@@ -71,8 +79,9 @@ def _recording(scenario: Scenario, objects: list[str], pairs: list[tuple[str, st
         ANY_WAY: [Condition(tuple(Fact(name, "holder", start, False) for start in (PILE, ""))) for name in things],
         scenario.annotator_notes: [Condition((Fact(name, "holder", places[name]),)) for name in things],
     }
-    row: dict[str, Any] = {
-        "level": TIDYBOT,
+    row: Row = {
+        "id": "",
+        "level": TIDYBOT.name,
         "topic": scenario.room.lower(),
         "scene": scenario.room.lower(),
         "instruction": f"Put these away: {'; '.join(objects)}.",
@@ -80,7 +89,7 @@ def _recording(scenario: Scenario, objects: list[str], pairs: list[tuple[str, st
         "preference": scenario.annotator_notes,
         "actions": scene.plan(places),
         "video": None,
-        "world": Task.of(scene.world(), rivals, receptacles | things).to_json(),
+        "world": Task(scene.world(), rivals, receptacles | things).to_json(),
     }
     return row | {"id": content_id(row)}
 

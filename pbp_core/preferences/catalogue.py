@@ -7,14 +7,13 @@ from itertools import combinations, permutations
 from typing import Any, Literal
 
 import yaml
-from pydantic import Field
 
 from pbp_core.preferences.chores import Chore, ChoreName
-from pbp_core.preferences.goals import Entry, Goal, Put, PutInRoom
+from pbp_core.preferences.goals import Goal, Put, PutInRoom
 from pbp_core.preferences.topics import LEVELS, Preference, Topic
-from pbp_core.world.steps import kind_of
-from pbp_core.world.things import Thing
+from pbp_core.world.kinds import Entry, Kinds
 
+# Each data file, with the part of pbp_core that it belongs to.
 DATA_FILES = {
     "furniture": "world",
     "objects": "world",
@@ -25,26 +24,9 @@ DATA_FILES = {
 }
 
 
-class Furniture(Entry):
-    behavior: tuple[str, ...]
-    traits: tuple[str, ...] = ()
-    room: str = ""
-    capacity: int = 0
-    size: tuple[tuple[float, float], ...] = Field((), exclude=True)
-    shape: str = Field("", exclude=True)
-
-
-class Object(Entry):
-    category: str = ""
-    behavior: str = ""
-    traits: tuple[str, ...] = ()
-    holds: str = ""
-    # Looks belong to the renderer, and are not stored with a build.
-    flesh: str = Field("", exclude=True)
-    shape: str = Field("", exclude=True)
-
-
 class TopicEntry(Entry):
+    """One topic as action.yaml or option.yaml declares it."""
+
     level: Literal["action", "option"]
     family: str
     subjects: tuple[str, ...] = ()
@@ -55,11 +37,9 @@ class TopicEntry(Entry):
     preferences: dict[str, Goal]
 
 
-class Catalogue(Entry):
-    """The data files' content, and the topics and preferences that follow from it."""
+class Catalogue(Kinds):
+    """All that the benchmark knows: the data files' content, and the topics and preferences that follow from it."""
 
-    furniture: dict[str, Furniture]
-    objects: dict[str, Object]
     frames: tuple[str, ...]
     chore_frames: tuple[str, ...]
     errands: tuple[str, ...]
@@ -77,7 +57,7 @@ class Catalogue(Entry):
 
     @cached_property
     def preferences(self) -> dict[str, Preference]:
-        return {p.label: p for topic in self.all_topics.values() for p in topic.preferences}
+        return {rival.label: rival for topic in self.all_topics.values() for rival in topic.preferences}
 
     @cached_property
     def levels(self) -> tuple[str, ...]:
@@ -90,9 +70,6 @@ class Catalogue(Entry):
     def preferences_of(self, level: str) -> list[Preference]:
         return [preference for topic in self.topics_of(level) for preference in topic.preferences]
 
-    def members(self, category: str) -> tuple[str, ...]:
-        return tuple(kind for kind, entry in self.objects.items() if entry.category == category)
-
     def implies(self, narrow: Preference, wide: Preference) -> bool:
         """`clothes on bed` implies `clothes in bedroom`."""
         return (
@@ -101,24 +78,6 @@ class Catalogue(Entry):
             and isinstance(wide.goal, PutInRoom)
             and self.furniture[narrow.goal.receptacle].room == wide.goal.room
         )
-
-    def thing(self, thing_id: str, relation: str = "", holder: str = "") -> Thing:
-        """A new thing of the kind that its id names: shut, switched off and, if a supply, full."""
-        kind = kind_of(thing_id)
-        traits, state = self._blueprints.get(kind, (("room",), {}))
-        return Thing(thing_id, kind, traits, relation, holder, dict(state))
-
-    @cached_property
-    def _blueprints(self) -> dict[str, tuple[tuple[str, ...], dict[str, str]]]:
-        at_rest = {"openable": ("door", "closed"), "switchable": ("power", "off")}
-        made = {
-            kind: (("fixture", *entry.traits), dict(at_rest[trait] for trait in entry.traits if trait in at_rest))
-            for kind, entry in self.furniture.items()
-        }
-        for kind, item in self.objects.items():
-            traits = (item.category, *item.traits) if item.category else item.traits
-            made[kind] = (traits, {"contents": item.holds, "level": "full"} if item.holds else {})
-        return made
 
     def _topic(self, name: str, entry: TopicEntry) -> Topic:
         subjects = self.members(entry.category) if entry.category else entry.subjects
@@ -132,8 +91,10 @@ class Catalogue(Entry):
         for count in self.chores_per_request:
             for names in combinations(sorted(self.chores), count):
                 name = f"{', '.join(names[:-1])} and {names[-1]}"
-                topic = Topic(name, "sequence", f"{count} chores", chores={n: self.chores[n] for n in names})
-                topic.preferences.extend(Preference(" then ".join(o), topic, order=o) for o in permutations(names))
+                chores: dict[str, Chore] = {chore: self.chores[chore] for chore in names}
+                topic = Topic(name, "sequence", f"{count} chores", chores=chores)
+                for order in permutations(names):
+                    topic.preferences.append(Preference(" then ".join(order), topic, order=order))
                 yield topic
 
 

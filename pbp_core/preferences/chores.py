@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from pbp_core.preferences.goals import Entry
 from pbp_core.tasks.conditions import Check, Fact
+from pbp_core.world.kinds import Entry
 from pbp_core.world.things import Thing, World
 
 ChoreName = Literal["cook", "clean", "wash", "pour", "rearrange"]
@@ -11,6 +11,8 @@ CHORE_PROPS = {"cook": ("plate",), "clean": ("sponge",), "wash": (), "pour": ("p
 
 
 class Chore(Entry):
+    """One chore as sequence.yaml declares it: what it is done to, to how many, and how it is asked for."""
+
     subjects: tuple[str, ...]
     counts: tuple[int, ...]
     requests: tuple[str, ...]
@@ -22,16 +24,21 @@ def chore_subjects(name: str, chore: Chore, world: World) -> list[Thing]:
 
 
 def chore_done(name: str, chore: Chore, world: World, place: str) -> Check:
-    """The facts that hold once the chore is done. `place` is where the request wants things rearranged to."""
-    ids = [thing.id for thing in chore_subjects(name, chore, world)]
-    match name:
-        case "cook":
-            plate = world.of_kind("plate")[0].id
-            return tuple(fact for i in ids for fact in (Fact(i, "holder", plate), Fact(i, "cooked", "", False)))
-        case "pour":
-            drink = world.of_kind("pitcher")[0].contents[0]
-            return tuple(Fact(i, f"has {drink}", "1") for i in ids)
-        case "rearrange":
-            return tuple(Fact(i, "fixture", place) for i in ids)
-        case _:
-            return tuple(Fact(i, "dirt", "clean") for i in ids)
+    """The facts that hold once the chore is done; none, if the world lacks what it takes.
+
+    `place` is where the request wants things rearranged to.
+    """
+    facts = []
+    for subject in chore_subjects(name, chore, world):
+        match name:
+            case "cook":
+                for plate in world.of_kind("plate")[:1]:
+                    facts += [Fact(subject.id, "holder", plate.id), Fact(subject.id, "cooked", "", true=False)]
+            case "pour":
+                for pitcher in world.of_kind("pitcher")[:1]:
+                    facts.append(Fact(subject.id, f"has {pitcher.contents[0]}", "1"))
+            case "rearrange":
+                facts.append(Fact(subject.id, "fixture", place))
+            case "clean" | "wash":
+                facts.append(Fact(subject.id, "dirt", "clean"))
+    return tuple(facts)

@@ -8,34 +8,34 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from pbp_core.tasks.conditions import STRONG_BREW_SECONDS, Check, Fact
-from pbp_core.world.primitives import TAP_WATER
-from pbp_core.world.steps import spoken
+from pbp_core.world.kinds import Entry
+from pbp_core.world.steps import TAP_WATER, spoken
 from pbp_core.world.things import Thing, World
 
 
-class Entry(BaseModel):
-    """One entry of a catalogue file."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
 class Need(NamedTuple):
-    """A fixture of `kind`, in a room of kind `room` if given. Without `kind`: two kinds of storage in such a room."""
+    """What a scene must offer: a fixture of `kind`, in a room of kind `room` if that is given.
+
+    Without a `kind`, it is two kinds of storage in such a room.
+    """
 
     kind: str
     room: str = ""
 
 
 class BaseGoal(Entry, ABC):
+    """What one preference asks for. In a catalogue file, `do` says which kind of goal it is."""
+
     @property
     def need(self) -> Need | None:
         return None
 
     @property
     def props(self) -> Mapping[str, int]:
+        """How many objects of each kind it takes, beside the subject."""
         return {}
 
     @abstractmethod
@@ -47,6 +47,8 @@ class BaseGoal(Entry, ABC):
 
 
 class Put(BaseGoal):
+    """The goal of having the subject on or in a kind of fixture, such as `on bed`, perhaps at one spot."""
+
     do: Literal["put"]
     place: str = Field(pattern=r"^(on|in) \w+$")
     spot: str = ""
@@ -73,6 +75,8 @@ class Put(BaseGoal):
 
 
 class PutInRoom(BaseGoal):
+    """The goal of having the subject anywhere in a kind of room."""
+
     do: Literal["put in room"]
     room: str
 
@@ -88,6 +92,8 @@ class PutInRoom(BaseGoal):
 
 
 class PutNextTo(BaseGoal):
+    """The goal of having the subject beside an object of another category."""
+
     do: Literal["put next to"]
     category: str
 
@@ -103,6 +109,8 @@ class PutNextTo(BaseGoal):
 
 
 class Fill(BaseGoal):
+    """The goal of having the subject filled from the tap."""
+
     do: Literal["fill"]
     amount: str
 
@@ -118,6 +126,8 @@ class Fill(BaseGoal):
 
 
 class Pour(BaseGoal):
+    """The goal of having the subject given something from a supply, such as the honey jar."""
+
     do: Literal["pour"]
     source: str
     amount: str = ""
@@ -127,7 +137,8 @@ class Pour(BaseGoal):
         return {self.source: 1}
 
     def describe(self, subject: str) -> str:
-        return f"Pour from the {spoken(self.source)} into the {subject}{f', to {self.amount}' if self.amount else ''}."
+        amount = f", to {self.amount}" if self.amount else ""
+        return f"Pour from the {spoken(self.source)} into the {subject}{amount}."
 
     def facts(self, world: World, subject: Thing) -> Check:
         poured = tuple(Fact(subject.id, f"has {source.contents[0]}", "1") for source in world.of_kind(self.source))
@@ -135,6 +146,8 @@ class Pour(BaseGoal):
 
 
 class Add(BaseGoal):
+    """The goal of having the subject given small objects, such as ice cubes."""
+
     do: Literal["add"]
     object: str
     count: int = Field(1, ge=1, le=3)
@@ -144,13 +157,16 @@ class Add(BaseGoal):
         return {self.object: self.count}
 
     def describe(self, subject: str) -> str:
-        return f"Drop {self.count} {spoken(self.object)}{'s' * (self.count > 1)} into the {subject}."
+        plural = "s" if self.count > 1 else ""
+        return f"Drop {self.count} {spoken(self.object)}{plural} into the {subject}."
 
     def facts(self, world: World, subject: Thing) -> Check:
         return (Fact(subject.id, f"has {self.object}", str(self.count)),)
 
 
 class Steep(BaseGoal):
+    """The goal of having the subject brewed with a tea bag."""
+
     do: Literal["steep"]
     brew: Literal["weak", "strong"]
 
@@ -167,6 +183,8 @@ class Steep(BaseGoal):
 
 
 class Wash(BaseGoal):
+    """The goal of having the subject washed in a `manner` under the tap, or `within` a sink or bowl."""
+
     do: Literal["wash"]
     manner: str = ""
     within: str = ""
@@ -189,6 +207,8 @@ class Wash(BaseGoal):
 
 
 class Cook(BaseGoal):
+    """The goal of having the subject cooked with one kind of cooker, or to one doneness."""
+
     do: Literal["cook"]
     using: str
     until: str = ""
@@ -202,13 +222,16 @@ class Cook(BaseGoal):
         return {"pan": 1} if self.using == "stove" else {}
 
     def describe(self, subject: str) -> str:
-        return f"Cook the {subject} {f'until {self.until}' if self.until else f'with the {self.using}'}."
+        how = f"until {self.until}" if self.until else f"with the {self.using}"
+        return f"Cook the {subject} {how}."
 
     def facts(self, world: World, subject: Thing) -> Check:
         return (Fact(subject.id, "cooked", self.until) if self.until else Fact(subject.id, "cooker", self.using),)
 
 
 class Cut(BaseGoal):
+    """The goal of having the subject cut into one kind of pieces."""
+
     do: Literal["cut"]
     into: str
 
@@ -224,6 +247,8 @@ class Cut(BaseGoal):
 
 
 class Cover(BaseGoal):
+    """The goal of having the subject covered with one kind of cover."""
+
     do: Literal["cover"]
     using: str
 
@@ -255,6 +280,8 @@ class FixtureGoal(BaseGoal):
 
 
 class Switch(FixtureGoal):
+    """The goal of having a device on or off."""
+
     do: Literal["switch"]
     device: str
     to: Literal["on", "off"]
@@ -282,6 +309,8 @@ class Switch(FixtureGoal):
 
 
 class Window(FixtureGoal):
+    """The goal of having one room's window open or closed."""
+
     do: Literal["window"]
     room: str
     to: Literal["open", "closed"]
@@ -295,7 +324,10 @@ class Window(FixtureGoal):
         return {"door": "closed" if self.to == "open" else "open"}
 
     def fixture(self, world: World) -> Thing | None:
-        return next((w for w in world.of_kind("window") if w.holder and world[w.holder].kind == self.room), None)
+        for window in world.of_kind("window"):
+            if window.holder and world[window.holder].kind == self.room:
+                return window
+        return None
 
     def describe(self, subject: str) -> str:
         return f"{'Open' if self.to == 'open' else 'Close'} the {spoken(self.room)} window, and no other."

@@ -1,10 +1,13 @@
-"""Reading a recording's preference from its actions alone."""
+"""Recognising a recording's preference from its actions alone."""
 
 from collections.abc import Sequence
+from itertools import pairwise, permutations
 
 from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.preferences.chores import chore_done
 from pbp_core.preferences.topics import LEVELS, Preference
-from pbp_core.tasks.conditions import all_hold
+from pbp_core.tasks.conditions import Check, all_hold
+from pbp_core.tasks.order import ChoreOrder
 from pbp_core.world.primitives import assume
 from pbp_core.world.steps import Step, kind_of, parse_step
 from pbp_core.world.things import World
@@ -14,8 +17,7 @@ def narrowest(catalogue: Catalogue, actions: Sequence[str], level: str) -> list[
     """The labels of `level` that fit `actions`, less those that another of them implies."""
     steps = [step for step in map(parse_step, actions) if step]
     if level == "sequence":
-        label = " then ".join(_chores_done(catalogue, steps))
-        return [catalogue.preferences[label]] if label in catalogue.preferences else []
+        return _orders_shown(catalogue, steps)
     world = _follow(catalogue, steps)
     kinds = {thing.kind for thing in world.things.values()}
     topics = [topic for topic in catalogue.topics_of(level) if not topic.subjects or kinds.intersection(topic.subjects)]
@@ -41,30 +43,46 @@ def _fits(preference: Preference, world: World) -> bool:
     return bool(checks) and all(check and all_hold(check, world) for check in checks)
 
 
-def _follow(catalogue: Catalogue, steps: Sequence[Step]) -> World:
-    """All that the steps themselves tell of the final state."""
-    names = [name for step in steps if step.verb != "wait" for name in (step.target, step.other) if kind_of(name)]
-    world = World(catalogue.thing(name) for name in dict.fromkeys(names))
-    for thing in world.with_trait("fixture"):
-        thing.state.clear()
-    entered = ""
+def _orders_shown(catalogue: Catalogue, steps: Sequence[Step]) -> list[Preference]:
+    """The steps are followed twice: to see which chores get done, and then to see in which order."""
+    chores = _chores_done(catalogue, steps)
+    order = ChoreOrder(chores.values())
+    _follow(catalogue, steps, order)
+    labels = [
+        " then ".join(names)
+        for names in permutations(chores)
+        if all(order.precedes(chores[first], chores[later]) for first, later in pairwise(names))
+    ]
+    return [catalogue.preferences[label] for label in labels if label in catalogue.preferences]
+
+
+def _chores_done(catalogue: Catalogue, steps: Sequence[Step]) -> dict[str, Check]:
+    world = _follow(catalogue, steps)
+    done: dict[str, Check] = {}
+    for name, chore in catalogue.chores.items():
+        # The request is not known, so the destination is taken to be where the chore's things end up.
+        place = next((f"{thing.relation} {thing.holder}" for thing in world.of_kind(*chore.subjects)), "")
+        check = chore_done(name, chore, world, place)
+        if check and all_hold(check, world):
+            done[name] = check
+    return done
+
+
+def _follow(catalogue: Catalogue, steps: Sequence[Step], order: ChoreOrder | None = None) -> World:
+    """All that the steps themselves tell of the final state. `order` is told of each step."""
+    names = dict.fromkeys(name for step in steps for name in (step.target, step.other))
+    world = World(catalogue.thing(name) for name in names if kind_of(name))
+    for fixture in world.with_trait("fixture"):
+        fixture.state.clear()
+    room_entered = ""
     for step in steps:
         if step.verb == "move to":
+            # A fixture that the robot goes to straight after entering a room is in that room.
             target = world[step.target]
-            if entered and "fixture" in target.traits:
-                target.relation, target.holder = "in", entered
-            entered = target.id if "room" in target.traits else ""
+            if room_entered and "fixture" in target.traits:
+                target.relation, target.holder = "in", room_entered
+            room_entered = target.id if "room" in target.traits else ""
         assume(world, step)
+        if order:
+            order.note(world, step)
     return world
-
-
-def _chores_done(catalogue: Catalogue, steps: Sequence[Step]) -> list[str]:
-    """In the order of their last steps."""
-    rearranged = catalogue.chores["rearrange"].subjects if "rearrange" in catalogue.chores else ()
-    last: dict[str, int] = {}
-    for number, step in enumerate(steps):
-        if step.verb in catalogue.chores:
-            last[step.verb] = number
-        elif step.verb == "place" and kind_of(step.target) in rearranged:
-            last["rearrange"] = number
-    return sorted(last, key=last.__getitem__)

@@ -17,7 +17,10 @@ _ANY_PLACE = "{place}"
 
 
 class Request(NamedTuple):
-    """`place` (`on chair_2`) is the destination that the request states: a distractor's, or the rearranging's."""
+    """What an instruction asks for.
+
+    `place`, such as `on chair_2`, is the destination that it states: a distractor's, or the rearranged things'.
+    """
 
     topic: Topic
     place: str = ""
@@ -58,6 +61,7 @@ def _noun(kind: str, count: int) -> str:
 
 @lru_cache(maxsize=4)
 def _phrases(catalogue: Catalogue) -> tuple[re.Pattern[str], dict[str, str]]:
+    """A pattern that finds any request's phrase, and the topic or chore that each phrase asks for."""
     meanings = {phrase.lower(): meaning for phrase, meaning in _every_phrase(catalogue)}
     longest_first = sorted(meanings, key=len, reverse=True)
     return re.compile(rf"\b(?:{'|'.join(map(re.escape, longest_first))})(?!\w)"), meanings

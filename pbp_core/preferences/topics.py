@@ -16,7 +16,10 @@ LEVELS = ("action", "option", "sequence")
 
 @dataclass(frozen=True, eq=False)
 class Topic:
-    """Rival answers to one request. `subjects` are the kinds of object that it is about; `avoid`, kinds of room."""
+    """A request, with the rival preferences that answer it.
+
+    `subjects` are the kinds of object that it is about, and `start` their state. `avoid` lists kinds of room.
+    """
 
     name: str
     level: str
@@ -68,13 +71,13 @@ class Preference:
 
     def _without_rivals(self, world: World, own: Check) -> Check:
         """Tea with honey is not also iced: otherwise doing everything would please everyone."""
-        telling = (
-            check[0]
-            for rival in self.topic.preferences
-            for check in rival.checks(world, rival.subjects(world))
-            if check and check[0][:2] != own[0][:2]
-        )
-        return tuple(fact._replace(true=False) for fact in telling)
+        forbidden = []
+        for rival in self.topic.preferences:
+            for check in rival.checks(world, rival.subjects(world)):
+                # A check's first fact is the telling one. Another value of the same attribute is ruled out anyway.
+                if check and not check[0].same_attribute(own[0]):
+                    forbidden.append(check[0].negated())
+        return tuple(forbidden)
 
 
 def contradict(preferences: Iterable[Preference]) -> bool:
@@ -83,7 +86,7 @@ def contradict(preferences: Iterable[Preference]) -> bool:
     if len({preference.topic for preference in chosen}) < len(chosen):
         return True
     # With `fruit next to drinks`, any word on where drinks go would also be a word on where fruit goes.
-    anchors = {p.goal.category for p in chosen if isinstance(p.goal, PutNextTo)}
+    anchors = {preference.goal.category for preference in chosen if isinstance(preference.goal, PutNextTo)}
     if any(preference.topic.category in anchors for preference in chosen):
         return True
     order: TopologicalSorter[str] = TopologicalSorter()

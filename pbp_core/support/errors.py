@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 
 class UserError(ValueError):
-    """The message is one line with the cause and the remedy. Commands print it without a traceback."""
+    """A mistake that the user can mend. Commands print its message, one line of cause and remedy, with no traceback."""
 
 
 def require_choice(what: str, given: object, valid: Collection[str]) -> None:

@@ -10,9 +10,9 @@ SIZE = 512
 VIEWS = ("ego", "third", "map")
 FRAME_RATES = (8, 30)
 FPS = 8
-BACKEND, OMNIGIBSON = "embedded", "omnigibson"
+EMBEDDED, OMNIGIBSON = "embedded", "omnigibson"
 # Each with its renderer version. Raise that whenever the same recording comes to look or move differently.
-BACKENDS = {BACKEND: 1, OMNIGIBSON: 1}
+BACKENDS = {EMBEDDED: 1, OMNIGIBSON: 1}
 RENDER_FORMAT = 1
 ANNOTATIONS = "annotations"
 _PATH = re.compile(r"videos/([a-z]+)/([0-9]{1,3})fps/[0-9a-f]{2}/([0-9a-f]{16})\.(?:(ego|third|map)\.mp4|parquet)")
@@ -25,7 +25,7 @@ def require_options(views: Iterable[str], backend: str, fps: int) -> None:
     require_choice("frame rate", str(fps), list(map(str, FRAME_RATES)))
 
 
-class Name(NamedTuple):
+class RenderFile(NamedTuple):
     """One file of a render. `kind` is a view, or `ANNOTATIONS`."""
 
     id: str
@@ -40,15 +40,18 @@ class Name(NamedTuple):
         return f"{stem}.parquet" if self.kind == ANNOTATIONS else f"{stem}.{self.kind}.mp4"
 
     @classmethod
-    def parse(cls, path: str) -> "Name | None":
+    def parse(cls, path: str) -> "RenderFile | None":
         found = _PATH.fullmatch(path)
-        name = found and cls(found[3], found[4] or ANNOTATIONS, found[1], int(found[2]))
-        return name if name and name.path == path else None
+        if not found:
+            return None
+        backend, fps, recording_id, view = found.groups()
+        name = cls(recording_id, view or ANNOTATIONS, backend, int(fps))
+        return name if name.path == path else None
 
 
-def video_path(recording_id: str, view: str = "ego", backend: str = BACKEND, fps: int = FPS) -> str:
-    return Name(recording_id, view, backend, fps).path
+def video_path(recording_id: str, view: str = "ego", backend: str = EMBEDDED, fps: int = FPS) -> str:
+    return RenderFile(recording_id, view, backend, fps).path
 
 
-def annotations_path(recording_id: str, backend: str = BACKEND, fps: int = FPS) -> str:
-    return Name(recording_id, ANNOTATIONS, backend, fps).path
+def annotations_path(recording_id: str, backend: str = EMBEDDED, fps: int = FPS) -> str:
+    return RenderFile(recording_id, ANNOTATIONS, backend, fps).path

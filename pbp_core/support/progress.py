@@ -20,10 +20,14 @@ def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
         task_id = bar.add_task(title, total=total)
         task = bar.tasks[0]
 
+        def lines_due() -> float:
+            return task.percentage * LOG_LINES // 100
+
         def advance(done: int) -> None:
-            tenths = task.percentage * LOG_LINES // 100
+            lines_before = lines_due()
             bar.advance(task_id, done)
-            if not live and task.percentage * LOG_LINES // 100 > tenths and (task.elapsed or 0) > QUIET_SECONDS:
+            is_lengthy = (task.elapsed or 0) > QUIET_SECONDS
+            if not live and is_lengthy and lines_due() > lines_before:
                 console.print(f"{title}: {task.completed:.0f}/{total}", markup=False, highlight=False)
 
         yield advance

@@ -9,7 +9,7 @@ STRONG_BREW_SECONDS = 20
 
 
 class Fact(NamedTuple):
-    """A thing's attribute has this value or, if not `true`, any other. The empty value means unset."""
+    """A claim that a thing's attribute has this value or, if not `true`, any other. The empty value means unset."""
 
     thing: str
     attribute: str
@@ -17,14 +17,22 @@ class Fact(NamedTuple):
     true: bool = True
 
     def holds(self, world: World) -> bool:
-        return (read(world, world[self.thing], self.attribute) == self.value) == self.true
+        return (attribute_of(world, world[self.thing], self.attribute) == self.value) == self.true
+
+    def same_attribute(self, other: "Fact") -> bool:
+        """Whether both speak of one attribute of one thing, so that they cannot both hold with different values."""
+        return (self.thing, self.attribute) == (other.thing, other.attribute)
+
+    def negated(self) -> "Fact":
+        return Fact(self.thing, self.attribute, self.value, not self.true)
 
 
+# Facts that must all hold.
 Check = tuple[Fact, ...]
 
 
 class Condition(NamedTuple):
-    """All of `facts` hold. With `after`, those hold too, and came to hold earlier."""
+    """One thing that a preference asks: that `facts` hold or, with `after`, that those came to hold first."""
 
     facts: Check
     after: Check = ()
@@ -34,7 +42,7 @@ def all_hold(facts: Check, world: World) -> bool:
     return all(fact.holds(world) for fact in facts)
 
 
-def read(world: World, thing: Thing, attribute: str) -> str:
+def attribute_of(world: World, thing: Thing, attribute: str) -> str:
     """A state, one of the attributes that follow from where things are, or `has KIND`: a count."""
     if derive := _DERIVED.get(attribute):
         return derive(world, thing)

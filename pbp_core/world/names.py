@@ -27,6 +27,9 @@ def _unaccented(word: str) -> str:
 
 
 def id_for(name: str, taken: Collection[str]) -> str:
+    """An id that is as near to `name` as can be, and not yet taken."""
     words = list(map(_unaccented, words_of(name)))
     wanted = "_".join(words if is_distinct(words) else ["item", *words])
-    return next(found for number in range(len(taken) + 1) if (found := wanted + "_item" * number) not in taken)
+    while wanted in taken:
+        wanted += "_item"
+    return wanted

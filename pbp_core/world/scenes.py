@@ -10,7 +10,7 @@ from pbp_core.world.steps import kind_of
 
 @dataclass(frozen=True)
 class Fixture:
-    """`category` and `model` are BEHAVIOR's; `size` is the model's bounding box, in metres."""
+    """A piece of a scene's furniture. `category` and `model` are BEHAVIOR's, and `size` is in metres."""
 
     id: str
     kind: str
@@ -26,6 +26,8 @@ class Fixture:
 
 @dataclass(frozen=True)
 class Room:
+    """A room of a scene. `behavior` is BEHAVIOR's name for it."""
+
     id: str
     kind: str
     behavior: str
@@ -34,6 +36,8 @@ class Room:
 
 @dataclass(frozen=True)
 class Scene:
+    """One of BEHAVIOR's homes or public places, as a list of rooms."""
+
     name: str
     rooms: tuple[Room, ...]
 

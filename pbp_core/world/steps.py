@@ -1,6 +1,7 @@
 """The grammar of the 17 primitives."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,10 +11,11 @@ TABLE_SPOTS = ("centre", "edge", "corner")
 PIECES = ("halves", "quarters", "slices", "cubes")
 MANNERS = ("quickly", "carefully")
 DONENESS = ("warm", "rare", "medium", "well done", "runny", "firm", "light", "golden", "dark")
+TAP_WATER = "water"
 
 
 class Form(NamedTuple):
-    """`verb X [link Y] [lead qualifier]`"""
+    """What may follow a verb: `verb X [link Y] [lead qualifier]`, as in `place X on Y at top`."""
 
     links: tuple[str, ...] = ()
     lead: str = ""
@@ -58,7 +60,7 @@ class Step(NamedTuple):
 
 
 class Grammar:
-    """Reads lower-case, single-spaced steps in which things are named as the pattern `name` allows."""
+    """A reader of lower-case, single-spaced steps, in which things are named as the pattern `name` allows."""
 
     def __init__(self, name: str) -> None:
         self._verb = re.compile(f"({'|'.join(FORMS)}) ")
@@ -67,6 +69,7 @@ class Grammar:
 
     @staticmethod
     def _pattern(form: Form, name: str) -> str:
+        """It always has four groups: target, link, other and qualifier. Those that the form lacks are empty."""
         link = f"(?: ({'|'.join(form.links)}) ({name}))?" if form.links else "()()"
         qualifier = f"(?: {form.lead}({'|'.join(form.qualifiers)}))?" if form.qualifiers else "()"
         return f"({name}){link}{qualifier}"
@@ -87,6 +90,12 @@ _EXACT = Grammar(r"[a-z0-9]+(?:_[a-z0-9]+)*")
 def parse_step(text: str) -> Step | None:
     """The step that prints as exactly `text`, if there is one."""
     return _EXACT.read(text)
+
+
+def spots_of(traits: Collection[str]) -> tuple[str, ...]:
+    """The spots that a fixture with these traits offers."""
+    levels = SHELF_LEVELS if "levels" in traits else ()
+    return levels + (TABLE_SPOTS if "spots" in traits else ())
 
 
 def kind_of(thing_id: str) -> str:

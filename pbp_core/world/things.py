@@ -21,8 +21,15 @@ class Thing:
         return "room" not in self.traits and "fixture" not in self.traits
 
     @property
+    def is_receptacle(self) -> bool:
+        return "on" in self.traits or "in" in self.traits
+
+    @property
     def contents(self) -> list[str]:
         return self.state["contents"].split("+") if "contents" in self.state else []
+
+    def copy(self) -> "Thing":
+        return Thing(self.id, self.kind, self.traits, self.relation, self.holder, self.state.copy())
 
     def to_data(self) -> dict[str, Any]:
         data: dict[str, Any] = {"id": self.id, "kind": self.kind, "traits": list(self.traits)}
@@ -39,21 +46,29 @@ class Thing:
 
 
 class World:
-    """Things in the order in which the scene description lists them. Steps change a world in place."""
+    """A home's things, and the robot among them. Steps change a world in place.
+
+    Things keep the order in which the scene description lists them.
+    """
 
     def __init__(self, things: Iterable[Thing]) -> None:
         self.things = {thing.id: thing for thing in things}
         self.held: Thing | None = None
         self.station: Thing | None = None  # the fixture that the robot stands at
         self.facing: Thing | None = None
-        self.room = ""
+        self.room = ""  # the id of the robot's room, once it has moved
 
     def __getitem__(self, thing_id: str) -> Thing:
         return self.things[thing_id]
 
     def copy(self) -> "World":
-        """The same things, with the robot at its start."""
-        return World(Thing(t.id, t.kind, t.traits, t.relation, t.holder, dict(t.state)) for t in self.things.values())
+        """A world that can be changed apart from this one, with the robot where it is and holding what it holds."""
+        world = World([thing.copy() for thing in self.things.values()])
+        world.held = self.held and world[self.held.id]
+        world.station = self.station and world[self.station.id]
+        world.facing = self.facing and world[self.facing.id]
+        world.room = self.room
+        return world
 
     def of_kind(self, *kinds: str) -> list[Thing]:
         return [thing for thing in self.things.values() if thing.kind in kinds]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from pbp_core.world.description import ROBOT
+from pbp_core.world.description import describe
 from pbp_core.world.steps import Step
 from pbp_core.world.things import Thing, World
 
@@ -16,7 +16,7 @@ _HOLLOW = re.compile(
 
 
 class Tidying(NamedTuple):
-    """All by id."""
+    """The scene of one scenario, by ids."""
 
     room: str
     receptacles: Sequence[str]
@@ -31,15 +31,14 @@ class Tidying(NamedTuple):
         )
 
     def describe(self) -> str:
-        places = ", ".join([*self.receptacles, PILE])
-        return "\n".join([f"{self.room}: {places}.", *(f"{name} is on {PILE}." for name in self.objects), ROBOT])
+        return describe(self.world())
 
     @classmethod
-    def read(cls, description: str) -> "Tidying | None":
-        """`None` for the description of any other scene."""
+    def read(cls, description: str) -> "Tidying":
+        """The scene that `describe` gave this text for."""
         room, _, places = description.partition("\n")[0].partition(": ")
-        objects = _ON_PILE.findall(description)
-        return cls(room, places.split(", ")[:-1], objects) if objects else None
+        receptacles = [place for place in places.removesuffix(".").split(", ") if place != PILE]
+        return cls(room, receptacles, _ON_PILE.findall(description))
 
     def plan(self, places: Mapping[str, str]) -> list[str]:
         """`in` and `on` both execute; the reference has the one that the receptacle's name suggests."""

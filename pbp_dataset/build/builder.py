@@ -1,6 +1,6 @@
 """The `datasets` builder: the one declaration of the dataset's features."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
@@ -8,9 +8,9 @@ import datasets
 import pyarrow as pa
 from datasets import Features, List, Value
 
-from generation.recording import Row
 from generation.tracks.paper.benchmark import Benchmark
-from pbp_core.support.layout import ROWS_PER_GROUP, SPLITS
+from pbp_core.support.layout import ROWS_PER_GROUP
+from pbp_core.tracks import PAPER
 
 _TEXT = Value("string")
 _STEPS = List(_TEXT)
@@ -41,7 +41,7 @@ _OTHER_FEATURES = {
 class Pbp(datasets.ArrowBasedBuilder):  # type: ignore[misc]
     """One config of a generated benchmark."""
 
-    BUILDER_CONFIGS = [datasets.BuilderConfig(name=name) for name in SPLITS]  # noqa: RUF012 - the library's interface
+    BUILDER_CONFIGS = [datasets.BuilderConfig(name=name) for name in PAPER.splits]  # noqa: RUF012 - the library's interface
 
     def __init__(self, benchmark: Benchmark, **options: Any) -> None:
         self.benchmark = benchmark
@@ -51,13 +51,13 @@ class Pbp(datasets.ArrowBasedBuilder):  # type: ignore[misc]
         return datasets.DatasetInfo(features=Features(_OTHER_FEATURES.get(self.config.name, _POINT)))
 
     def _split_generators(self, dl_manager: object = None) -> list[datasets.SplitGenerator]:
-        return [datasets.SplitGenerator(split, {"split": split}) for split in SPLITS[self.config.name]]
+        return [datasets.SplitGenerator(split, {"split": split}) for split in PAPER.splits[self.config.name]]
 
     def _generate_tables(self, split: str) -> Iterator[tuple[datasets.builder.Key, pa.Table]]:
         for number, (_, table) in enumerate(self.batches(split)):
             yield datasets.builder.Key(0, number), table
 
-    def batches(self, split: str) -> Iterator[tuple[list[Row], pa.Table]]:
+    def batches(self, split: str) -> Iterator[tuple[list[Mapping[str, object]], pa.Table]]:
         """The split's rows, a row group at a time, each with its table."""
         rows = self.benchmark.rows(self.config.name, split)
         while batch := list(islice(rows, ROWS_PER_GROUP)):

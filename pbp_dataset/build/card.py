@@ -13,7 +13,7 @@ import yaml
 from jinja2 import StrictUndefined, Template
 
 from pbp_core.preferences.topics import LEVELS
-from pbp_core.support.media import ANNOTATIONS, Name
+from pbp_core.support.media import ANNOTATIONS, RenderFile
 from pbp_dataset.manifest import Manifest
 
 CLIP = "clip.gif"
@@ -36,7 +36,7 @@ def render_card(
     manifest: Manifest,
     as_pushed: Manifest | None = None,
     name: str = "pbp",
-    renders: Collection[Name] = (),
+    renders: Collection[RenderFile] = (),
 ) -> str:
     """`manifest` names the tables in `folder`. The rest is for the Hub."""
     _, header, body = _shipped("dataset_card.md").read_text(encoding="utf-8").split("---\n", 2)
@@ -51,7 +51,7 @@ def _size(folder: Path, manifest: Manifest) -> str:
     return ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M")[max(0, digits - 3)]
 
 
-def _statistics(folder: Path, manifest: Manifest, renders: Collection[Name]) -> str:
+def _statistics(folder: Path, manifest: Manifest, renders: Collection[RenderFile]) -> str:
     counts = {
         config: {split: pq.read_metadata(folder / path).num_rows for split, path in splits.items()}
         for config, splits in manifest.files.items()

@@ -10,10 +10,12 @@ import pyarrow.parquet as pq
 from generation.custom.file import CatalogueFile
 from generation.recipe import Recipe
 from generation.tracks.paper.benchmark import Benchmark, generate
+from pbp_core.fingerprint import Fingerprint
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.support.files import write_text
-from pbp_core.support.layout import REVISION, SPLITS, TABLES, WORKSHOP, Fingerprint
+from pbp_core.support.layout import REVISION, TABLES, WORKSHOP
 from pbp_core.support.progress import progress
+from pbp_core.tracks import PAPER
 from pbp_dataset.build.builder import Pbp
 from pbp_dataset.build.folder import editing, publish
 from pbp_dataset.manifest import Manifest, table_path
@@ -41,9 +43,9 @@ def build(folder: Path, recipe: Recipe, custom: CatalogueFile | None = None) -> 
 
 def _stage(benchmark: Benchmark, staging: Path) -> Manifest:
     fingerprints, files = {}, {}
-    with progress("Writing", sum(len(SPLITS[config]) for config in benchmark.configs)) as advance:
+    with progress("Writing", sum(len(PAPER.splits[config]) for config in benchmark.configs)) as advance:
         for config in benchmark.configs:
-            splits = SPLITS[config]
+            splits = PAPER.splits[config]
             builder = Pbp(benchmark, config_name=config, cache_dir=str(staging / "builder"))
             fingerprint = Fingerprint()
             for split in splits:

@@ -8,7 +8,8 @@ from filelock import FileLock
 
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes, write_text
-from pbp_core.support.layout import IMPORTED, WORKSHOP
+from pbp_core.support.layout import WORKSHOP
+from pbp_core.tracks import IMPORTED_CONFIGS
 from pbp_dataset.build import card
 from pbp_dataset.manifest import README, Manifest
 
@@ -39,7 +40,7 @@ def publish(folder: Path, manifest: Manifest) -> None:
     Imported configs that `manifest` lacks are added to it.
     """
     previous = manifest_in(folder)
-    for config in IMPORTED:
+    for config in IMPORTED_CONFIGS:
         if (
             previous
             and config in previous.files

@@ -7,10 +7,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from generation.recording import Row
+from pbp_core.fingerprint import Fingerprint
+from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes
-from pbp_core.support.layout import IMPORTED, Fingerprint
+from pbp_core.tracks import splits_of
 from pbp_dataset.build.builder import POINT_FEATURES
 from pbp_dataset.build.folder import editing, manifest_in, publish
 from pbp_dataset.manifest import table_path
@@ -20,7 +21,7 @@ def add_config(folder: Path, config: str, rows: Sequence[Row]) -> str:
     """It replaces an earlier import of that name. Returns its fingerprint."""
     if not manifest_in(folder):
         raise UserError(f"There is no dataset at {folder} to import into. Run `pbp build --data {folder}` first.")
-    [split] = IMPORTED[config]
+    [split] = splits_of(config)
     fingerprint, file = Fingerprint.of(config, lambda *_: rows), io.BytesIO()
     pq.write_table(pa.Table.from_pylist(list(rows), POINT_FEATURES.arrow_schema), file, compression="zstd")
     with editing(folder):

@@ -12,7 +12,7 @@ from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_ba
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes
 from pbp_core.support.layout import WORKSHOP
-from pbp_core.support.media import ANNOTATIONS, Name
+from pbp_core.support.media import ANNOTATIONS, RenderFile
 from pbp_core.support.progress import progress
 from pbp_dataset.build.folder import editing, manifest_in, publish
 from pbp_dataset.hub.index import Entry, read_index
@@ -26,7 +26,7 @@ def index_of(dataset: DatasetReader) -> Mapping[str, Entry]:
     return read_index(dataset.file(dataset.manifest.renders)) if dataset.manifest.renders else {}
 
 
-def fetch(dataset: DatasetReader, name: Name) -> Path:
+def fetch(dataset: DatasetReader, name: RenderFile) -> Path:
     """Read just this file's bytes from its archive, into the media root."""
     entry = index_of(dataset)[name.path]
     address = hf_hub_url(dataset.name, entry.archive, repo_type="dataset", revision=dataset.hub_revision)

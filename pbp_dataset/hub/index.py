@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import Name
+from pbp_core.support.media import RenderFile
 
 
 class Entry(NamedTuple):
@@ -24,8 +24,8 @@ class Entry(NamedTuple):
     offset: int = 0
 
     @property
-    def name(self) -> Name:
-        name = Name.parse(self.path)
+    def name(self) -> RenderFile:
+        name = RenderFile.parse(self.path)
         if name is None:
             raise UserError(f"The index of renders lists {self.path!r}, which is no render's name. Push again.")
         return name

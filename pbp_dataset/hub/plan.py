@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import TABLES
-from pbp_core.support.media import ANNOTATIONS, Name
+from pbp_core.support.media import ANNOTATIONS, RenderFile
 from pbp_dataset.build import card
 from pbp_dataset.hub.archives import ARCHIVES, archive_size, packed, write_archive
 from pbp_dataset.hub.index import Entry, digest, index_bytes
@@ -73,7 +73,7 @@ def is_ours(path: str) -> bool:
     """Whether a push could have made this file."""
     folder, suffix = path.partition("/")[0], PurePosixPath(path).suffix
     kinds = (TABLES, ".parquet"), (ARCHIVES, ".tar")
-    return (folder, suffix) in kinds or path.startswith(f"{TABLES}/catalogue-") or bool(Name.parse(path))
+    return (folder, suffix) in kinds or path.startswith(f"{TABLES}/catalogue-") or bool(RenderFile.parse(path))
 
 
 def plan_push(dataset: DatasetReader, repo: str, local: Iterable[Entry], published: Published) -> Plan:
@@ -127,7 +127,7 @@ def _kept(published: Published, own: Mapping[str, Entry], ids: Collection[str]) 
     return kept
 
 
-def _loose(names: Iterable[Name]) -> list[Name]:
+def _loose(names: Iterable[RenderFile]) -> list[RenderFile]:
     """The viewer plays only whole files, so each recording's egocentric video is also one, at its lowest rate."""
     fastest_first = sorted((name for name in names if name.kind == "ego"), key=lambda name: -name.fps)
     return list({(name.id, name.backend): name for name in fastest_first}.values())

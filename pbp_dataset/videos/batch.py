@@ -9,7 +9,8 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
-from generation.rendering.job import RenderJob, Row
+from generation.rendering.job import RenderJob
+from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.progress import progress
 from pbp_dataset.reader import DatasetReader

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import ANNOTATIONS, BACKEND, FPS, Name, require_options
+from pbp_core.support.media import ANNOTATIONS, EMBEDDED, FPS, RenderFile, require_options
 from pbp_dataset.loading import Data, locate
 
 if TYPE_CHECKING:
@@ -19,18 +20,18 @@ MAX_FRAMES = 1024
 
 
 def frames(
-    id: str, count: int = 8, view: str = "ego", data: Data = None, backend: str = BACKEND
+    id: str, count: int = 8, view: str = "ego", data: Data = None, backend: str = EMBEDDED
 ) -> "NDArray[np.uint8]":
     """`count` evenly spaced frames, from the first to the last, as `[count, 512, 512, 3]`. No video is encoded."""
     return Pixels(locate(data), backend).frames(id, count, view)
 
 
-def video(id: str, view: str = "ego", data: Data = None, backend: str = BACKEND, fps: int = FPS) -> Path:
+def video(id: str, view: str = "ego", data: Data = None, backend: str = EMBEDDED, fps: int = FPS) -> Path:
     """The path of an H.264 MP4."""
     return Pixels(locate(data), backend, fps).video(id, view)
 
 
-def annotations(id: str, data: Data = None, backend: str = BACKEND, fps: int = FPS) -> "pa.Table":
+def annotations(id: str, data: Data = None, backend: str = EMBEDDED, fps: int = FPS) -> "pa.Table":
     """A row a frame: `frame`, `step`, `action`, and the base's `x`, `y` and `yaw`. This needs no GL."""
     return Pixels(locate(data), backend, fps).annotations(id)
 
@@ -40,7 +41,7 @@ class Pixels:
     """One back end's renders of one dataset."""
 
     dataset: "DatasetReader"
-    backend: str = BACKEND
+    backend: str = EMBEDDED
     fps: int = FPS
 
     def frames(self, recording_id: str, count: int, view: str) -> "NDArray[np.uint8]":
@@ -55,7 +56,7 @@ class Pixels:
         def spread(length: int) -> list[int]:
             return list(np.linspace(0, length - 1, count).round().astype(int).tolist())
 
-        if self.backend == BACKEND:
+        if self.backend == EMBEDDED:
             film = rendering.open_film(self.dataset.recording(recording_id), self.fps)
             return np.stack([pixels[..., :3] for pixels in film.frames(spread(len(film)), view)])
         with rendering.render_extra(), self.video(recording_id, view).open("rb") as file:
@@ -88,17 +89,17 @@ class Pixels:
         row, made = self._drawable(recording_id, ANNOTATIONS), rendering.provenance(self.backend, self.fps)
         return rendering.annotations_of(row, rendering.open_film(row, self.fps).track(), made)
 
-    def _drawable(self, recording_id: str, kind: str) -> dict[str, Any]:
+    def _drawable(self, recording_id: str, kind: str) -> Row:
         """Only the embedded back end draws on demand, and it never stands in for another."""
         row = self.dataset.recording(recording_id)
-        if self.backend != BACKEND:
+        if self.backend != EMBEDDED:
             command = f"pbp render {row['id']} --backend {self.backend} --fps {self.fps} --omnigibson-python PATH"
             raise UserError(f"{self.backend} has not rendered this recording's {kind}. Run `{command}` first.")
         return row
 
     def held(self, recording_id: str, kind: str) -> Path | None:
         """The file, if it was rendered before, here or by whoever pushed the dataset."""
-        name = Name(str(recording_id).strip().lower(), kind, self.backend, self.fps)
+        name = RenderFile(str(recording_id).strip().lower(), kind, self.backend, self.fps)
         path = self.dataset.media_root / name.path
         if self.dataset.hub_revision:
             from pbp_dataset.hub import fetch

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from importlib.resources import files
 
-from generation.rendering.job import Row
+from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 
 MAX_SHARDS = 10_000

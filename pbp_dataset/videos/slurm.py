@@ -12,7 +12,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from generation.rendering.job import RenderJob, Row
+from generation.rendering.job import RenderJob
+from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_text
 from pbp_core.support.layout import WORKSHOP

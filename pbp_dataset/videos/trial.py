@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
-from generation.rendering.job import RenderJob, Row
+from generation.rendering.job import RenderJob
 from generation.rendering.omnigibson.worker.wire import RecordingError
+from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import WORKSHOP
 from pbp_core.support.media import OMNIGIBSON

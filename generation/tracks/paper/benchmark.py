@@ -1,10 +1,10 @@
 """The whole symbolic benchmark, as a pure function of a recipe."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from generation.recipe import Recipe
-from generation.recording import Recording, Row
+from generation.recording import Recording
 from generation.tracks.paper.points import Point, make_points
 from generation.tracks.paper.pool import Pool
 from pbp_core.preferences.catalogue import Catalogue
@@ -21,7 +21,7 @@ class Benchmark:
     def configs(self) -> list[str]:
         return [*self.points, "pool", "preferences"]
 
-    def rows(self, config: str, split: str) -> Iterator[Row]:
+    def rows(self, config: str, split: str) -> Iterator[Mapping[str, object]]:
         if config == "preferences":
             return (
                 {"preference": p.label, "level": p.topic.level, "topic": p.topic.name, "description": p.description}

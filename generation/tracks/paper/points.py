@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from generation.recording import Recording, Row
+from generation.recording import Recording
 from generation.tracks.paper.pool import Pool
 from pbp_core.preferences.topics import Preference, contradict
+from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
-from pbp_core.support.layout import DEFAULT_SHOTS, SHOTS
+from pbp_core.support.splits import DEFAULT_SHOTS, SHOTS
 from pbp_core.world.scenes import home_of
 
 ATTEMPTS = 10_000

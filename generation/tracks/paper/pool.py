@@ -12,7 +12,7 @@ from generation.setup.props import set_up
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.topics import Preference, contradict
 from pbp_core.support.errors import UserError
-from pbp_core.support.layout import DEFAULT_SHOTS
+from pbp_core.support.splits import DEFAULT_SHOTS
 from pbp_core.world.scenes import home_of
 
 # How many are drawn in search of a start that no other recording has.

@@ -34,7 +34,7 @@ def test_from_one_start_each_rival_gets_a_plan_that_only_it_accepts(catalogue, t
     for host in hosts_of(catalogue, topic):
         setup = set_up(host.topic_scene, rng)
         world = setup.arrange(rng)
-        task = Task.of(world, {rival.label: rival.conditions(world, setup.place) for rival in host.rivals})
+        task = Task(world, {rival.label: rival.conditions(world, setup.place) for rival in host.rivals})
         for rival in host.rivals:
             plan = plan_for(world, rival, setup.place)
             implied = [wide.label for wide in host.rivals if wide is rival or catalogue.implies(rival, wide)]

@@ -3,10 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pbp_core.preferences.catalogue import default_catalogue
-from pbp_core.tasks.conditions import read
+from pbp_core.tasks.conditions import attribute_of
 from pbp_core.tasks.task import Task
 from pbp_core.world.description import read_description
-from pbp_core.world.primitives import StepError, perform
+from pbp_core.world.preconditions import StepError
+from pbp_core.world.primitives import perform
 from pbp_core.world.steps import FORMS, Step, parse_step
 
 KITCHEN = """\
@@ -78,7 +79,7 @@ def test_effects(plan, thing, attribute, value):
     world = kitchen()
     for step in steps(plan):
         perform(world, step)
-    assert read(world, world[thing], attribute) == value
+    assert attribute_of(world, world[thing], attribute) == value
 
 
 def test_the_effects_above_use_all_17_primitives():
@@ -120,7 +121,7 @@ def test_the_effects_above_use_all_17_primitives():
     ],
 )
 def test_a_failed_step_says_which_and_why(plan, reason):
-    failure = Task.of(kitchen(), {}).execute(steps(plan)).failure
+    failure = Task(kitchen(), {}).execute(steps(plan)).failure
     assert (failure.number, failure.step) == (len(steps(plan)), plan.split(", ")[-1])
     assert reason in failure.reason
 

@@ -1,0 +1,88 @@
+"""Tracks: the families of configs. All that differs between them is declared here, so that no other code asks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.preferences.topics import LEVELS
+from pbp_core.support.errors import UserError, require_choice
+from pbp_core.support.splits import POINT_SPLITS
+from pbp_core.tasks.task import Task
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One family of configs, with the terms on which agents are tested there."""
+
+    name: str
+    # The splits of each config. A config that has `test` holds test points.
+    splits: Mapping[str, tuple[str, ...]]
+    settings: tuple[str, ...]
+    # With labels, an agent chooses among the catalogue's and is scored on that. Otherwise a preference is free text.
+    has_labels: bool
+    has_video: bool
+    # Splits in which the plan could be copied from a demonstration, so that only labels are scored.
+    label_only_splits: tuple[str, ...] = ()
+    # Whether its rows come from `pbp import`. Otherwise `pbp build` makes them.
+    imported: bool = False
+    # Scores that reports show for this track alone, each with the title of its table.
+    own_measures: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def point_configs(self) -> list[str]:
+        return [config for config, splits in self.splits.items() if "test" in splits]
+
+    def choices(self, catalogue: Catalogue, config: str) -> tuple[str, ...] | None:
+        """The labels that an agent may choose from, if there is a closed list."""
+        if not self.has_labels:
+            return None
+        return tuple(preference.label for preference in catalogue.preferences_of(config))
+
+    def require_plannable(self, split: str) -> None:
+        if split in self.label_only_splits:
+            cause = f"The split `{split}` is for labels only, since its plans can be copied"
+            raise UserError(f"{cause}. Choose another split.")
+
+
+PAPER = Track(
+    name="paper",
+    splits={**dict.fromkeys(LEVELS, POINT_SPLITS), "pool": ("main", "direct"), "preferences": ("main",)},
+    settings=("preference", "preference-blind", "end-to-end", "two-stage", "two-stage-blind", "two-stage-gt"),
+    has_labels=True,
+    has_video=True,
+    label_only_splits=("direct",),
+)
+TIDYBOT = Track(
+    name="tidybot",
+    splits={"tidybot": ("test",)},
+    settings=("end-to-end", "two-stage-blind", "two-stage-gt"),
+    has_labels=False,
+    has_video=False,
+    imported=True,
+    own_measures={"preference_progress": "TidyBot. Objects placed as the person wanted (%)"},
+)
+TRACKS = (PAPER, TIDYBOT)
+
+TRACK_OF_CONFIG = {config: track for track in TRACKS for config in track.splits}
+POINT_CONFIGS = tuple(config for track in TRACKS for config in track.point_configs)
+IMPORTED_CONFIGS = tuple(config for config, track in TRACK_OF_CONFIG.items() if track.imported)
+
+
+def track_of(config: str) -> Track:
+    require_choice("config", config, TRACK_OF_CONFIG)
+    return TRACK_OF_CONFIG[config]
+
+
+def splits_of(config: str) -> tuple[str, ...]:
+    return track_of(config).splits[config]
+
+
+def track_of_row(row: Mapping[str, Any]) -> Track:
+    """A row's `level` is the name of its config.
+
+    The metric also takes rows that were cut down to their answers and `world`. Of those, only TidyBot's have `names`.
+    """
+    if row.get("level") in TRACK_OF_CONFIG:
+        return TRACK_OF_CONFIG[row["level"]]
+    return TIDYBOT if row.get("world") and Task.from_json(row["world"]).names else PAPER
