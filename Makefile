@@ -6,7 +6,7 @@ AGENTS := empty random copy guess nearest induction
 
 GL_PACKAGES := libegl1 libgl1 libgl1-mesa-dri
 
-.PHONY: run test docs gl test-tools
+.PHONY: run test test-quick docs gl test-tools
 
 run: .venv/base
 	$(BIN)/pbp build
@@ -26,6 +26,9 @@ test:
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n 2 --dist loadfile
+
+test-quick: .venv/dev gl
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow" --ignore tests/integration
 
 docs: .venv/base
 	$(BIN)/python tools/catalogue_page.py

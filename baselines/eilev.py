@@ -9,6 +9,7 @@ from transformers import AutoTokenizer, Blip2ForConditionalGeneration, BlipImage
 from baselines.backends.checkpoints import describe, generate_reply, load_weights, loading, stop_tokens
 from baselines.backends.command import main
 from pbp_core import Demonstration, Observation
+from pbp_core.observation import Stage
 from pbp_eval.protocol.answering import Answer, OneByOne, reply_tokens
 from pbp_eval.protocol.prompting import interleaved
 
@@ -54,7 +55,7 @@ class Eilev(OneByOne):
 
     def answer(self, observation: Observation) -> Answer:
         language = self.model.language_model
-        stops = [*stop_tokens(language, self.tokenizer), *(self.newline if observation.choices else ())]
+        stops = [*stop_tokens(language, self.tokenizer), *(self.newline if observation.stage is not Stage.PLAN else ())]
         with torch.inference_mode():
             inputs = self.inputs(observation)
             return generate_reply(

@@ -8,10 +8,11 @@ from collections import defaultdict
 import torch
 
 from baselines.llama3 import Llama3
+from pbp_core.observation import Stage
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.answering import LABEL_TOKENS
+from pbp_eval.protocol.observer import Observer
 from pbp_eval.protocol.sampling import sample
-from pbp_eval.protocol.settings import SETTINGS, Observer
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -36,7 +37,7 @@ if __name__ == "__main__":
     }
     seconds, replies = defaultdict(float), defaultdict(list)
     for start in range(0, len(rows), free.batch_size):
-        batch = [observer.for_label(row, SETTINGS["preference"]) for row in rows[start : start + free.batch_size]]
+        batch = [observer.observe(row, Stage.WATCHED) for row in rows[start : start + free.batch_size]]
         for name, way in ways.items():
             began = time.process_time()
             replies[name] += way(batch)

@@ -8,9 +8,9 @@ from statistics import fmean
 
 from generation.rendering.embedded.film import Film
 from generation.rendering.embedded.motion.placing import MotionError
-from pbp_core.support.layout import SPLITS
 from pbp_core.support.media import FPS
 from pbp_core.support.progress import progress
+from pbp_core.tracks import PAPER
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.shards import shards
 
@@ -18,7 +18,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", default="pbp")
     dataset, started = DatasetReader.open(parser.parse_args().data), time.process_time()
-    rows = [row | {"split": split} for split in SPLITS["pool"] for row in dataset.rows("pool", split)]
+    rows = [row | {"split": split} for split in PAPER.splits["pool"] for row in dataset.rows("pool", split)]
     lengths, frames, failures, detours = defaultdict(list), {}, {}, 0
     with progress("Planning", len(rows)) as advance:
         for row in rows:

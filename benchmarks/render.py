@@ -24,7 +24,7 @@ from generation.rendering import job as rendering
 from generation.rendering.embedded.drawing.canvas import shared_canvas
 from generation.rendering.embedded.film import Film
 from pbp_core.preferences.topics import LEVELS
-from pbp_core.support.media import BACKEND, FPS
+from pbp_core.support.media import EMBEDDED, FPS
 from pbp_dataset.reader import DatasetReader
 
 Rows = Sequence[Mapping[str, Any]]
@@ -63,7 +63,7 @@ def against_mujoco(rows: Rows, picture: Path | None) -> dict[str, float]:
 def pool_cost(rows: Rows, timed: int) -> dict[str, float]:
     """Whole videos are timed, scene loading included, and scaled by the mean length of a larger sample."""
     with tempfile.TemporaryDirectory() as folder:
-        order = rendering.RenderJob(Path(folder), ["ego"], BACKEND, FPS)
+        order = rendering.RenderJob(Path(folder), ["ego"], EMBEDDED, FPS)
         spent = sum(cpu_seconds(order.render, row) for row in rows[:timed])
         size = sum(path.stat().st_size for path in Path(folder).rglob("*.mp4"))
     lengths = [len(Film(row, FPS)) for row in rows]

@@ -54,10 +54,10 @@ def import_(
 ) -> None:
     """Add real people's preferences to a built dataset, as a config of their own."""
     from generation.tracks.tidybot import read_scenarios
-    from pbp_core.support.layout import IMPORTED
+    from pbp_core.tracks import IMPORTED_CONFIGS
     from pbp_dataset.build.importing import add_config
 
-    require_choice("source", source, IMPORTED)
+    require_choice("source", source, IMPORTED_CONFIGS)
     rows = read_scenarios(file)
     fingerprint = add_config(Path(data).expanduser(), source, rows)
     typer.echo(f"Imported {len(rows)} scenarios as the config {source}, split test. Fingerprint: {fingerprint}")
@@ -73,7 +73,7 @@ def lay_metric(folder: Path) -> None:
 
 
 def _related(text: str | None) -> int | None:
-    from pbp_core.support.layout import SHOTS
+    from pbp_core.support.splits import SHOTS
 
     if text is None:
         return None

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from baselines.backends.command import Agent, Backend, Data, Limit, Model, Options
-from pbp_core.support.media import BACKEND
+from pbp_core.support.media import EMBEDDED
 
 
 def grid(
@@ -15,22 +15,24 @@ def grid(
     limit: Limit = None,
     model: Model = None,
     options: Options = None,
-    backend: Backend = BACKEND,
+    backend: Backend = EMBEDDED,
     data: Data = "pbp",
 ) -> None:
     """Run an agent on every level, setting and number of shots, and on `direct`."""
-    from pbp_eval.protocol.settings import SETTINGS
+    from pbp_core.tracks import PAPER
+    from pbp_eval.runs.agents import find_agent
     from pbp_eval.runs.folder import require_runs_only
-    from pbp_eval.runs.grid import cells
+    from pbp_eval.runs.grid import grid_jobs
     from pbp_eval.runs.runner import Runner
 
-    runner = Runner(agent, model, options or [], data, backend)
+    runner = Runner(find_agent(agent, PAPER), model, options or [], data, backend)
     require_runs_only(out)
-    refused = {setting: refusal for setting in SETTINGS if (refusal := runner.agent_class.refusal(setting))}
-    for refusal in refused.values():
-        typer.echo(f"Left out: {refusal}")
-    todo = [cell for cell in cells(runner.dataset.catalogue.levels) if cell[2] not in refused]
-    for number, cell in enumerate(todo, 1):
-        if runner.run(*cell, limit, out / "-".join(cell)):
-            typer.echo(f"{number}/{len(todo)} {' '.join(cell)}")
+    jobs = list(grid_jobs(runner.dataset.catalogue.levels, limit))
+    for setting in PAPER.settings:
+        if refusal := runner.agent_class.refusal(PAPER, setting):
+            typer.echo(f"Left out: {refusal}")
+            jobs = [job for job in jobs if job.setting != setting]
+    for number, job in enumerate(jobs, 1):
+        if runner.run(job, out / f"{job.config}-{job.split}-{job.setting}"):
+            typer.echo(f"{number}/{len(jobs)} {job.config} {job.split} {job.setting}")
     typer.echo(f"Next: pbp report {out}")

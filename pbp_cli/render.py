@@ -6,7 +6,7 @@ import typer
 
 from baselines.backends.command import Backend, Data
 from pbp_core.support.errors import UserError, require_choice
-from pbp_core.support.media import BACKEND, FPS, VIEWS
+from pbp_core.support.media import EMBEDDED, FPS, VIEWS
 
 if TYPE_CHECKING:
     from pbp_dataset.videos.slurm import Submission
@@ -26,7 +26,7 @@ def read_views(text: str) -> list[str]:
 def render(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="By default, the whole pool.")] = None,
     views: Annotated[str, typer.Option(metavar="LIST", help="Any of ego, third and map.")] = ALL_VIEWS,
-    backend: Backend = BACKEND,
+    backend: Backend = EMBEDDED,
     fps: Fps = FPS,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N recordings.")] = None,
     workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="By default, one a core.")] = None,

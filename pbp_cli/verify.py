@@ -9,7 +9,7 @@ import typer
 from baselines.backends.command import Backend, Data
 from pbp_cli.render import Fps, read_views
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import ANNOTATIONS, BACKEND, FPS, require_options
+from pbp_core.support.media import ANNOTATIONS, EMBEDDED, FPS, require_options
 
 if TYPE_CHECKING:
     from pbp_dataset.reader import DatasetReader
@@ -20,7 +20,7 @@ VIEWS_HELP = "Views that every recording must have. By default, a video that is 
 
 def verify(
     views: Annotated[str | None, typer.Option(metavar="LIST", help=VIEWS_HELP)] = None,
-    backend: Backend = BACKEND,
+    backend: Backend = EMBEDDED,
     fps: Fps = FPS,
     rules: Annotated[bool, typer.Option(help="With --no-rules, check only the videos.")] = True,
     data: Data = "pbp",

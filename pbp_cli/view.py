@@ -7,7 +7,7 @@ import typer
 
 from baselines.backends.command import Backend, Data
 from pbp_cli.render import Fps
-from pbp_core.support.media import BACKEND, FPS, require_options
+from pbp_core.support.media import EMBEDDED, FPS, require_options
 
 
 def view(
@@ -15,7 +15,7 @@ def view(
         list[Path] | None, typer.Argument(metavar="[RUN]...", help="Finished runs, or folders of them.")
     ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free one.")] = 8290,
-    backend: Backend = BACKEND,
+    backend: Backend = EMBEDDED,
     fps: Fps = FPS,
     data: Data = "pbp",
 ) -> None:

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from pbp_core.support.errors import UserError
-from pbp_core.support.media import BACKEND
+from pbp_core.support.errors import UserError, require_choice
+from pbp_core.support.media import EMBEDDED
 
 Data = Annotated[str, typer.Option(metavar="DIR", help="The dataset's folder or, for reading, its Hub id.")]
 Backend = Annotated[str, typer.Option(metavar="NAME", help="What draws the videos: embedded or omnigibson.")]
@@ -49,14 +49,18 @@ def run(
     limit: Limit = None,
     model: Model = None,
     options: Options = None,
-    backend: Backend = BACKEND,
+    backend: Backend = EMBEDDED,
     data: Data = "pbp",
 ) -> None:
     """Run an agent on a split, and score it."""
-    from pbp_eval.runs import runner
+    from pbp_core.tracks import POINT_CONFIGS, track_of
+    from pbp_eval.runs.agents import find_agent
+    from pbp_eval.runs.runner import Job, Runner
     from pbp_metric.display import as_text
 
-    scores = runner.Runner(agent, model, options or [], data, backend).run(config, split, setting, limit, out)
+    require_choice("config", config, POINT_CONFIGS)
+    runner = Runner(find_agent(agent, track_of(config)), model, options or [], data, backend)
+    scores = runner.run(Job(config, split, setting, limit), out)
     if scores:
         typer.echo(f"{agent} on {config}/{split}, {setting}\n{as_text(scores)}\nSaved in {out}")
 

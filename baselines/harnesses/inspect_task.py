@@ -20,14 +20,16 @@ def _total() -> Any:
 
 def _stages(exam: Any, reply_tokens: int | None) -> Any:
     async def solve(state: Any, generate: Any) -> Any:
-        replies: dict[str, str] = {}
-        while asked := exam.question(state.metadata["row"], replies):
-            stage, question = asked
+        row, prediction = state.metadata["row"], dict[str, Any]()
+        while exam.examiner.next_stage(prediction):
+            question = exam.question(row, prediction)
             # Each stage is a conversation of its own: stage two gets the parsed label, never the reply.
-            earlier, state.messages = state.messages if replies else [], [ChatMessageUser(content=question.prompt)]
+            earlier = state.messages if prediction else []
+            state.messages = [ChatMessageUser(content=question.prompt)]
             state = await generate(state, max_tokens=reply_tokens or question.max_tokens)
-            replies[stage], state.messages = state.output.completion, earlier + state.messages
-            state.store.set("replies", dict(replies))
+            state.messages = earlier + state.messages
+            prediction = exam.examiner.with_reply(row, prediction, state.output.completion)
+            state.store.set("replies", prediction["reply"])
         return state
 
     return solve

@@ -18,19 +18,17 @@ def load(
     """`split`, `data` and `sample` come from `--metadata`; the others are the harness's own."""
     exam, docs = _exam(config, setting, split, data), []
     for row in exam.rows(sample):
-        asked = exam.question(row, {})
-        assert asked
-        target = "\n".join(row["actions"]) if exam.setting.plans else row["preference"]
-        job = {"exam": [config, setting, split, data], "fingerprint": exam.fingerprint}
-        docs.append(
-            {key: row[key] for key in ("id", *ROW_COLUMNS)} | job | {"prompt": asked[1].prompt, "target": target}
-        )
+        doc = {column: value for column, value in row.items() if column in ("id", *ROW_COLUMNS)}
+        doc["exam"], doc["fingerprint"] = [config, setting, split, data], exam.fingerprint
+        doc["prompt"] = exam.question(row, {}).prompt
+        doc["target"] = "\n".join(row["actions"]) if exam.examiner.setting.plans else row["preference"]
+        docs.append(doc)
     return {"test": datasets.Dataset.from_list(docs)}
 
 
 def process_results(doc: Mapping[str, Any], results: Sequence[str]) -> dict[str, float]:
     exam = _exam(*doc["exam"])
-    scored = exam.score(doc, {exam.setting.answers[0]: results[0]})
+    scored = exam.score(doc, {exam.examiner.stages[0].answer: results[0]})
     return scored.values | {"unparsed": float(scored.unparsed)}
 
 

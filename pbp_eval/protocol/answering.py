@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pbp_core import Observation
+from pbp_core.observation import Stage
 from pbp_core.support.errors import UserError
 
 LABEL_TOKENS = 48
@@ -16,7 +17,7 @@ LEAST_REPLY_TOKENS = 256
 
 @dataclass(frozen=True)
 class Answer:
-    """A `failure` is the call's and not the model's, so it is tried again and never scored."""
+    """A model's reply, with what it cost. A `failure` is the call's, not the model's: it is tried again, not scored."""
 
     reply: Any
     usage: Mapping[str, int] = field(default_factory=dict)
@@ -24,7 +25,7 @@ class Answer:
 
 
 class Baseline(ABC):
-    """`pbp_settings` is all that decides its answers, and is recorded with the run."""
+    """An agent that answers many observations at once. `pbp_settings`, all that decides its answers, is recorded."""
 
     pbp_settings: Mapping[str, Any]
 
@@ -39,6 +40,8 @@ class Baseline(ABC):
 
 
 class OneByOne(Baseline):
+    """A baseline that gains nothing from batches."""
+
     @abstractmethod
     def answer(self, observation: Observation) -> Answer: ...
 
@@ -47,13 +50,15 @@ class OneByOne(Baseline):
 
 
 class Example(NamedTuple):
+    """A training row: what is shown, and the right answers."""
+
     observation: Observation
     preference: str
     actions: Sequence[str]
 
 
 class Learner(OneByOne):
-    """It is first shown the `train` split, as the run's setting and number of shots would show it."""
+    """A baseline that is first shown the `train` split, as the run's setting and number of shots would show it."""
 
     settings: tuple[str, ...]  # those that it can do
 
@@ -63,7 +68,8 @@ class Learner(OneByOne):
 
 
 def reply_tokens(observation: Observation) -> int:
-    return PLAN_TOKENS if observation.primitives else LABEL_TOKENS if observation.choices else SUMMARY_TOKENS
+    """How long a reply may be."""
+    return {Stage.PLAN: PLAN_TOKENS, Stage.SUMMARY: SUMMARY_TOKENS}.get(observation.stage, LABEL_TOKENS)
 
 
 def room_for_reply(model: str, prompt: int, wanted: int, context: int) -> int:

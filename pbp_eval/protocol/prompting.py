@@ -9,13 +9,14 @@ import yaml
 from jinja2 import StrictUndefined, Template
 
 from pbp_core import Demonstration, Observation
+from pbp_core.observation import Stage
+from pbp_core.world.primitives import primitives_text
 
 _SOURCE = (files("pbp_eval.protocol") / "prompts.yaml").read_text(encoding="utf-8")
 _TEXTS = yaml.safe_load(_SOURCE)
 _TEMPLATES = {name: Template(text, undefined=StrictUndefined, trim_blocks=True) for name, text in _TEXTS.items()}
-_PRIMITIVES = (files("pbp_core.world") / "data" / "primitives.txt").read_text(encoding="utf-8")
-_VIDEO = "\0"
-PROMPTS_HASH = hashlib.sha256(repr((_TEXTS, _PRIMITIVES)).encode()).hexdigest()[:16]
+_VIDEO_MARK = "\0"
+PROMPTS_HASH = hashlib.sha256(repr((_TEXTS, primitives_text())).encode()).hexdigest()[:16]
 
 
 def as_steps(recording: Demonstration) -> str:
@@ -28,10 +29,10 @@ def as_words(recording: Demonstration) -> str:
 
 
 def prompt_for(observation: Observation, show: Callable[[Demonstration], str] | None = None) -> str:
-    show = show or (as_words if observation.choices else as_steps)
-    labelling = "watched" if observation.query else "blind" if observation.choices else "summary"
-    name = "plan" if observation.primitives else labelling
-    return str(_TEMPLATES[name].render(**vars(observation), show=show))
+    """`show` gives the text that stands for a recording: by default its steps."""
+    if show is None:
+        show = as_words if observation.stage in (Stage.WATCHED, Stage.BLIND) else as_steps
+    return str(_TEMPLATES[observation.stage].render(**vars(observation), show=show))
 
 
 def interleaved(observation: Observation) -> tuple[list[str], list[Demonstration]]:
@@ -40,10 +41,12 @@ def interleaved(observation: Observation) -> tuple[list[str], list[Demonstration
 
     def show(recording: Demonstration) -> str:
         videos.append(recording)
-        return _VIDEO
+        return _VIDEO_MARK
 
-    return prompt_for(observation, show).split(_VIDEO), videos
+    return prompt_for(observation, show).split(_VIDEO_MARK), videos
 
 
 def tile_names(count: int, columns: int) -> list[str]:
-    return [_TEMPLATES["tile"].render(row=index // columns + 1, column=index % columns + 1) for index in range(count)]
+    """How the prompt refers to each video, where all are tiled into one image."""
+    cells = (divmod(index, columns) for index in range(count))
+    return [_TEMPLATES["tile"].render(row=row + 1, column=column + 1) for row, column in cells]

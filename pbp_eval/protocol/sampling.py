@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from random import Random
 
-from pbp_eval.protocol.settings import Row
+from pbp_core.rows import Row
 
 
 def sample(rows: Sequence[Row], limit: int | None) -> list[Row]:
@@ -15,6 +15,8 @@ def sample(rows: Sequence[Row], limit: int | None) -> list[Row]:
     by_label: dict[str, list[str]] = defaultdict(list)
     for row in Random(0).sample(rows, len(rows)):
         by_label[row["preference"]].append(row["id"])
-    dealt = [row_id for turn in zip_longest(*by_label.values()) for row_id in turn if row_id]
+    dealt: list[str] = []
+    for one_of_each_label in zip_longest(*by_label.values()):
+        dealt += filter(None, one_of_each_label)
     chosen = set(dealt[:limit])
     return [row for row in rows if row["id"] in chosen]

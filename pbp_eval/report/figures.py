@@ -13,7 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from pbp_core.preferences.topics import LEVELS
-from pbp_eval.report.results import CEILING, CONFIGS, Result, Results
+from pbp_core.tracks import POINT_CONFIGS
+from pbp_eval.report.results import CEILING, Result, Results
 from pbp_eval.report.tables import scaled
 
 MEASURES = {"accuracy": "accuracy (%)", "levenshtein": "edit distance"}
@@ -51,7 +52,7 @@ def _short(name: str) -> str:
 
 def _distances(results: Results) -> Figure | None:
     runs = [run for run in results.runs if run.key == "levenshtein" and run.split == "test"]
-    levels = [level for level in CONFIGS if any(run.level == level for run in runs)]
+    levels = [level for level in POINT_CONFIGS if any(run.level == level for run in runs)]
     if not runs:
         return None
     figure, axes = _panels(len(levels), 1.6 + 0.5 * max(sum(run.level == level for run in runs) for level in levels))

@@ -3,29 +3,27 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from glob import glob
 from pathlib import Path
 from typing import Any
 
-from pbp_core.preferences.topics import LEVELS
+from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
-from pbp_core.support.layout import DEFAULT_SHOTS, IMPORTED
-from pbp_core.support.media import BACKEND
+from pbp_core.support.media import EMBEDDED
+from pbp_core.support.splits import DEFAULT_SHOTS
+from pbp_core.tracks import POINT_CONFIGS, Track, track_of
 from pbp_dataset.reader import DatasetReader
-from pbp_dataset.videos.pixels import Pixels
+from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.sampling import sample
-from pbp_eval.protocol.settings import SETTINGS, Observer, Row
-from pbp_eval.runs.agents import find_agent
-from pbp_eval.runs.folder import Prediction, RunFolder
-from pbp_eval.runs.footage import RunFootage
-from pbp_eval.runs.stages import Stages
-from pbp_metric.parsing.labels import LabelReader
+from pbp_eval.protocol.settings import SETTINGS
+from pbp_eval.reference.registry import REFERENCE_AGENTS
+from pbp_eval.runs.asking import Interview
+from pbp_eval.runs.folder import RunFolder
 from pbp_metric.scoring import RowScore, score_rows, summarise
 
 FLOORS = ("guess", "copy", "nearest")
 CEILING = "induction"
-CONFIGS = (*LEVELS, *IMPORTED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +58,12 @@ class Result:
 
     @property
     def beside(self) -> tuple[str, ...]:
-        """The reference agents that can take its rows: no rule reads real people's preferences."""
-        return FLOORS if self.level in IMPORTED else (*FLOORS, CEILING)
+        """The reference agents that can take its rows."""
+        return tuple(agent for agent in (*FLOORS, CEILING) if agent in REFERENCE_AGENTS[self.track])
+
+    @property
+    def track(self) -> Track:
+        return track_of(self.level)
 
     @property
     def shots(self) -> int:
@@ -82,7 +84,7 @@ class Results:
             replace(run, name=f"{run.name} [{folder.path}]") if counts[cell] > 1 else run
             for run, folder, cell in zip(runs, folders, cells, strict=True)
         ]
-        self.runs = sorted(runs, key=lambda run: (CONFIGS.index(run.level), list(SETTINGS).index(run.setting)))
+        self.runs = sorted(runs, key=lambda run: (POINT_CONFIGS.index(run.level), list(SETTINGS).index(run.setting)))
 
     def _result(self, folder: RunFolder) -> Result:
         folder.scores()
@@ -99,8 +101,8 @@ class Results:
         if answers.keys() != {row["id"] for row in rows}:
             raise UserError(f"The predictions in {folder.path} are not those of its run. Run it again in a new folder.")
         options = (f"{key}={value}" for key, value in run.get("options", {}).items())
-        backend = run.get("render", {}).get("backend", BACKEND)
-        name = " ".join(filter(None, [run["agent"], run["model"], *options, backend != BACKEND and f"on {backend}"]))
+        backend = run.get("render", {}).get("backend", EMBEDDED)
+        name = " ".join(filter(None, [run["agent"], run["model"], *options, backend != EMBEDDED and f"on {backend}"]))
         predictions = [answers[row["id"]] for row in rows]
         return Result(name, run["agent"], run["config"], split, run["setting"], rows, predictions, self._labels)
 
@@ -108,15 +110,11 @@ class Results:
         key = (agent, like.split, like.setting, like.sample)
         if key not in self._references:
             catalogue = self.dataset.catalogue
-            observer = Observer.of(
-                catalogue, like.level, "text", partial(RunFootage, Pixels(self.dataset), RunFolder(Path()))
-            )
-            made = find_agent(agent).make(None, {}, catalogue)
-            stages = Stages(made, SETTINGS[like.setting], observer, LabelReader(self._labels), {}, lambda row: None)
-            stages.answer(like.rows)
-            self._references[key] = replace(
-                like, name=agent, agent=agent, predictions=[stages.done[i] for i in like.sample]
-            )
+            examiner = Examiner(catalogue, like.level, like.setting)
+            interview = Interview(REFERENCE_AGENTS[like.track][agent](catalogue), examiner)
+            interview.ask(like.rows)
+            predictions = [interview.predictions[row["id"]] for row in like.rows]
+            self._references[key] = replace(like, name=agent, agent=agent, predictions=predictions)
         return self._references[key]
 
 

@@ -7,7 +7,6 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from pbp_core.support.layout import IMPORTED
 from pbp_eval.report.results import Result
 
 COLUMNS = {"accuracy": "accuracy", "levenshtein": "distance", "preference_satisfied": "satisfied"}
@@ -19,7 +18,7 @@ def summary(runs: Sequence[Result]) -> Iterator[Table]:
     for run in runs:
         groups[f"{run.level}/{run.split}, {run.setting}: {len(run.rows)} rows"].append(run)
     for title, group in groups.items():
-        columns = COLUMNS | ({"preference_progress": "progress"} if group[0].level in IMPORTED else {})
+        columns = COLUMNS | {key: key.removeprefix("preference_") for key in group[0].track.own_measures}
         keys = [key for key in columns if key in group[0].scores]
         header = (columns[key] for key in keys)
         table = Table("agent", *header, title=title, title_justify="left", box=box.SIMPLE_HEAD, min_width=len(title))

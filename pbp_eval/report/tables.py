@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import yaml
 
-from pbp_core.support.layout import IMPORTED
 from pbp_core.tasks.task import Task
+from pbp_core.tracks import TRACKS
 from pbp_eval.report.results import CEILING, FLOORS, Result, Results
 from pbp_metric.intervals import bonett_price, student
 
@@ -81,13 +81,17 @@ def _scores(results: Results, runs: Sequence[Result], key: str) -> Iterator[list
 def score_tables(results: Results) -> Iterator[Table]:
     plans = [run for run in results.runs if run.key == "levenshtein"]
     labels = [run for run in results.runs if "accuracy" in run.scores]
-    imported = [run for run in plans if run.level in IMPORTED]
+    of_one_track = [
+        (f"{track.name}-{key}", title, [run for run in plans if run.track is track], key)
+        for track in TRACKS
+        for key, title in track.own_measures.items()
+    ]
     direct = {(run.name, run.level, run.setting) for run in labels if run.split == "direct"}
     both_ways = [r for r in labels if r.split in ("direct", "test") and (r.name, r.level, r.setting) in direct]
     for name, title, runs, key in [
         ("table1", "Table 1. Edit distance to the reference plan", plans, "levenshtein"),
         ("satisfied", "Plans that satisfy the preference (%)", plans, "preference_satisfied"),
-        ("placed", "TidyBot. Objects placed as the person wanted (%)", imported, "preference_progress"),
+        *of_one_track,
         ("table2", "Table 2. Preference accuracy (%)", [run for run in labels if run.split != "direct"], "accuracy"),
         ("table3", "Table 3. Accuracy (%) in the same home (direct) and in another (test)", both_ways, "accuracy"),
     ]:
@@ -109,7 +113,7 @@ def differences(results: Results) -> Table:
                 "accuracy",
                 "levenshtein",
                 "preference_satisfied",
-                *["preference_progress"] * (first.level in IMPORTED),
+                *first.track.own_measures,
             )
             if key in first.scores and key in second.scores
         ]

@@ -14,70 +14,70 @@ from pydantic import TypeAdapter, ValidationError
 
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.support.errors import UserError, require_choice
-from pbp_core.support.layout import IMPORTED
+from pbp_core.tracks import Track
 from pbp_eval.protocol.answering import Learner
 from pbp_eval.protocol.settings import SETTINGS
-from pbp_eval.reference.paper import Induction, Reference
+from pbp_eval.reference.base import Reference
+from pbp_eval.reference.registry import REFERENCE_AGENTS, REFERENCE_NAMES
 
-BUILT_IN = {
-    "empty": "pbp_eval.reference.paper:Empty",
-    "random": "pbp_eval.reference.paper:Chance",
-    "copy": "pbp_eval.reference.paper:Copy",
-    "guess": "pbp_eval.reference.paper:Guess",
-    "nearest": "pbp_eval.reference.paper:Nearest",
-    "induction": "pbp_eval.reference.paper:Induction",
-    "llama3": "baselines.llama3:Llama3",
-    "llava_next": "baselines.llava_next:LlavaNext",
-    "eilev": "baselines.eilev:Eilev",
-    "vlm": "baselines.vlm:Vlm",
-    "gpt4": "baselines.gpt4:Gpt4",
-    "gpt4v": "baselines.gpt4v:Gpt4V",
-    "vivit": "baselines.vivit:Vivit",
-    "dag_opt": "baselines.dag_opt:DagOpt",
+# Each script in `baselines`, with its class and the extra that it needs. One is imported only when it is asked for.
+BASELINES = {
+    "llama3": ("Llama3", "models"),
+    "llava_next": ("LlavaNext", "models"),
+    "eilev": ("Eilev", "models"),
+    "vlm": ("Vlm", "models"),
+    "gpt4": ("Gpt4", "api"),
+    "gpt4v": ("Gpt4V", "api"),
+    "vivit": ("Vivit", "models"),
+    "dag_opt": ("DagOpt", "models"),
 }
 MODALITIES = ("text", "video")
 
 
 @dataclass(frozen=True)
 class AgentClass:
-    """`source` is the hash of a user's file, which tells an edited agent from the one that a run was made with."""
+    """An agent that is yet to be made. `source` is the hash of a user's file, which tells whether it was edited."""
 
     name: str
     cls: type
     source: str | None = None
 
-    def refusal(self, setting_name: str, config: str = "") -> str | None:
+    def refusal(self, track: Track, setting: str) -> str | None:
         """Why it cannot do that setting, if it cannot."""
-        setting = SETTINGS[setting_name]
-        if config in IMPORTED:
-            if getattr(self.cls, "modality", "text") == "video":
-                return f"{config} has no video, which {self.name} needs. Choose a text agent."
-            if issubclass(self.cls, Learner | Induction):
-                return f"{config} has no closed list of labels to learn or induce, which {self.name} needs."
-        if issubclass(self.cls, Learner) and setting_name not in self.cls.settings:
-            return f"{self.name} cannot do --setting {setting_name}. Choose from: {', '.join(self.cls.settings)}."
-        for method, needed in (("predict_preference", setting.predicts), ("plan", setting.plans)):
-            if needed and not callable(getattr(self.cls, method, None)):
-                return f"{self.name} cannot do --setting {setting_name}, which needs a `{method}` method."
+        if getattr(self.cls, "modality", "text") == "video" and not track.has_video:
+            return f"{track.name} has no video, which {self.name} needs. Choose a text agent."
+        if issubclass(self.cls, Learner):
+            if not track.has_labels:
+                return _needs_labels(self.name, track)
+            if setting not in self.cls.settings:
+                return f"{self.name} cannot do --setting {setting}. Choose from: {', '.join(self.cls.settings)}."
+        for stage in SETTINGS[setting].stages:
+            if not callable(getattr(self.cls, stage.method, None)):
+                return f"{self.name} cannot do --setting {setting}, which needs a `{stage.method}` method."
         return None
 
     def read_options(self, texts: Sequence[str]) -> dict[str, Any]:
         """`NAME=VALUE` texts as arguments of the constructor, each of its annotated type."""
-        parameters = inspect.signature(self.cls, eval_str=bool(texts)).parameters
+        if not texts:
+            return {}
+        parameters = inspect.signature(self.cls, eval_str=True).parameters
+        settable = [name for name in parameters if name not in ("model", "catalogue")]
         options = {}
-        for name, _, value in (text.partition("=") for text in texts):
-            require_choice(f"option of {self.name}:", name, [n for n in parameters if n not in ("model", "catalogue")])
+        for text in texts:
+            name, _, value = text.partition("=")
+            require_choice(f"option of {self.name}:", name, settable)
             annotation = parameters[name].annotation
+            kind = str if annotation is inspect.Parameter.empty else annotation
             try:
-                options[name] = TypeAdapter(
-                    str if annotation is inspect.Parameter.empty else annotation
-                ).validate_python(value)
+                options[name] = TypeAdapter(kind).validate_python(value)
             except ValidationError as error:
                 raise UserError(f"--set {name}: {error.errors()[0]['msg']}.") from None
         return options
 
     def make(self, model: str | None, options: Mapping[str, Any], catalogue: Catalogue) -> Any:
-        arguments = dict(options) | ({} if model is None else {"model": model})
+        arguments = dict(options)
+        if model is not None:
+            arguments["model"] = model
         if issubclass(self.cls, Reference):
             arguments["catalogue"] = catalogue
         try:
@@ -86,25 +86,44 @@ class AgentClass:
             remedy = "Pass --model, or give its arguments defaults" if model is None else "Leave out --model"
             raise UserError(f"{self.name} cannot be constructed ({error}). {remedy}.") from None
         agent = self.cls(**arguments)
-        require_choice("modality", getattr(agent, "modality", "text"), MODALITIES)
+        require_choice("modality", modality_of(agent), MODALITIES)
         return agent
 
 
-def find_agent(name: str) -> AgentClass:
+def modality_of(agent: object) -> str:
+    return getattr(agent, "modality", "text")
+
+
+def find_agent(name: str, track: Track) -> AgentClass:
+    """`name` is that of a reference agent or a baseline, or `file.py:Class`."""
     file, _, class_name = name.rpartition(":")
-    if not file.endswith(".py"):
-        require_choice("agent", name, [*BUILT_IN, "file.py:Class"])
-        module, class_name = BUILT_IN[name].split(":")
-        try:
-            return AgentClass(name, getattr(importlib.import_module(module), class_name))
-        except ModuleNotFoundError as error:
-            extra = "api" if name.startswith("gpt") else "models"
-            raise UserError(f"{name} needs {error.name}. Install PbP with its `{extra}` extra.") from None
-    path = Path(file)
+    if file.endswith(".py"):
+        return _from_file(name, Path(file), class_name)
+    require_choice("agent", name, [*REFERENCE_NAMES, *BASELINES, "file.py:Class"])
+    if name in BASELINES:
+        return _baseline(name)
+    if name not in REFERENCE_AGENTS[track]:
+        raise UserError(_needs_labels(name, track))
+    return AgentClass(name, REFERENCE_AGENTS[track][name])
+
+
+def _needs_labels(name: str, track: Track) -> str:
+    return f"{track.name} has no closed list of labels to learn or induce, which {name} needs."
+
+
+def _baseline(name: str) -> AgentClass:
+    class_name, extra = BASELINES[name]
+    try:
+        return AgentClass(name, getattr(importlib.import_module(f"baselines.{name}"), class_name))
+    except ModuleNotFoundError as error:
+        raise UserError(f"{name} needs {error.name}. Install PbP with its `{extra}` extra.") from None
+
+
+def _from_file(name: str, path: Path, class_name: str) -> AgentClass:
     if not path.is_file():
-        raise UserError(f"There is no file {file}. Name an agent as file.py:Class.")
+        raise UserError(f"There is no file {path}. Name an agent as file.py:Class.")
     classes = {key: value for key, value in vars(_import_file(path)).items() if inspect.isclass(value)}
-    require_choice(f"class in {file}:", class_name, classes)
+    require_choice(f"class in {path}:", class_name, classes)
     return AgentClass(name, classes[class_name], hashlib.sha256(path.read_bytes()).hexdigest()[:16])
 
 

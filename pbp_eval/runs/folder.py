@@ -10,6 +10,7 @@ from typing import Any
 
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import PARTIAL, write_text
+from pbp_eval.protocol.examiner import Prediction
 
 FORMAT = 1
 # Answers made under different values of these never share a folder.
@@ -25,10 +26,11 @@ IDENTITY = (
     "fingerprint",
     "render",
 )
-Prediction = dict[str, Any]
 
 
 class RunFolder:
+    """The files of one run."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._run, self._scores = path / "run.json", path / "scores.json"
@@ -103,7 +105,10 @@ class RunFolder:
 
     def finish(self, predictions: Sequence[Prediction], scores: Mapping[str, Any]) -> None:
         write_text(self._predictions, "".join(f"{json.dumps(prediction)}\n" for prediction in predictions))
-        usage = sum((Counter(stage) for p in predictions for stage in p.get("usage", {}).values()), Counter[str]())
+        usage: Counter[str] = Counter()
+        for prediction in predictions:
+            for of_stage in prediction.get("usage", {}).values():
+                usage += Counter(of_stage)
         if usage:
             _write_json(self._run, (self.description() or {}) | {"usage": usage})
         _write_json(self._scores, scores)

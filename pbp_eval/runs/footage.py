@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from generation.rendering.job import provenance
-from pbp_core.support.errors import UserError
 from pbp_dataset.videos.pixels import Pixels
 from pbp_eval.runs.folder import RunFolder
 
 
 @dataclass(frozen=True)
 class RunFootage:
-    """Looking at it is noted in the run's folder. A recording that has no video has no `id` here."""
+    """One recording's pixels, as a run's agent sees them. Looking at them is noted in the run's folder."""
 
     pixels: Pixels
     folder: RunFolder
@@ -22,8 +21,6 @@ class RunFootage:
         return self.pixels.backend
 
     def frames(self, count: int, view: str) -> Any:
-        if not self.id:
-            raise UserError("tidybot has no video, so its demonstrations have no frames. Use their `actions`.")
         frames = self.pixels.frames(self.id, count, view)
         self.folder.note_render(provenance(self.pixels.backend, self.pixels.fps))
         return frames

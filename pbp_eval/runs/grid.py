@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from pbp_core.preferences.topics import LEVELS
-from pbp_core.support.layout import DEFAULT_SHOTS, SHOTS
-from pbp_eval.protocol.settings import SETTINGS
+from pbp_core.support.splits import DEFAULT_SHOTS, SHOTS
+from pbp_core.tracks import PAPER
+from pbp_eval.runs.runner import Job
 
 LABEL_SETTINGS = ("preference", "preference-blind")
 SHOT_SETTINGS = (*LABEL_SETTINGS, "two-stage", "two-stage-blind")
 
 
-def cells(levels: Sequence[str] = LEVELS) -> Iterator[tuple[str, str, str]]:
-    """Config, split and setting."""
+def grid_jobs(levels: Sequence[str], limit: int | None) -> Iterator[Job]:
+    other_shots = [f"shot_{shots}" for shots in SHOTS if shots not in (0, DEFAULT_SHOTS)]
+    settings_of_split = {"test": PAPER.settings, "shot_0": LABEL_SETTINGS, "direct": LABEL_SETTINGS}
+    settings_of_split |= dict.fromkeys(other_shots, SHOT_SETTINGS)
     for level in levels:
-        yield from ((level, "test", setting) for setting in SETTINGS)
-        yield from ((level, split, setting) for split in ("shot_0", "direct") for setting in LABEL_SETTINGS)
-        for shots in SHOTS:
-            if shots not in (0, DEFAULT_SHOTS):
-                yield from ((level, f"shot_{shots}", setting) for setting in SHOT_SETTINGS)
+        for split, settings in settings_of_split.items():
+            yield from (Job(level, split, setting, limit) for setting in settings)

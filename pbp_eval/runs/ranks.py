@@ -10,9 +10,15 @@ from pbp_core.support.errors import UserError
 
 @dataclass(frozen=True)
 class Ranks:
+    """This process's place among those that share a run."""
+
     index: int = 0
     count: int = 1
     wait_for_all: Callable[[], None] = lambda: None
+
+    @property
+    def is_first(self) -> bool:
+        return self.index == 0
 
 
 def accelerator() -> Any:

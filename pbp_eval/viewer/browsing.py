@@ -3,14 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
+from pbp_core.rows import Row
 from pbp_core.support.errors import require_choice
 from pbp_dataset.reader import DatasetReader
-from pbp_eval.protocol.settings import Row
 from pbp_eval.report.results import Result
 from pbp_eval.viewer.review import Review
 
-FILTERS = {"topic": "topic", "label": "preference", "scene": "scene"}  # each with its column
+# Each filter, with its column.
+FILTERS: dict[str, Literal["topic", "preference", "scene"]] = {
+    "topic": "topic",
+    "label": "preference",
+    "scene": "scene",
+}
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import Levenshtein
 
-from pbp_eval.protocol.settings import Row
-from pbp_eval.runs.folder import Prediction
+from pbp_core.rows import Row
+from pbp_eval.protocol.examiner import Prediction
 from pbp_metric.parsing.steps import Token
 from pbp_metric.scoring import RowScore
 

@@ -8,7 +8,7 @@ from support import pbp, read_json, refusal
 from baselines.training import notears
 from baselines.vivit import Vivit
 from pbp_core import Demonstration, Observation
-from pbp_core.observation import with_footage
+from pbp_core.observation import Stage, with_footage
 from pbp_eval.protocol.answering import Example
 
 TINY = {"size": 32, "frames": 4, "width": 64, "depth": 1, "rate": 2e-3, "batch": 2}
@@ -49,7 +49,10 @@ def fading(name, start, end):
 def test_vivit_learns_an_order_in_time_as_a_label_and_as_a_plan():
     videos = {"dawn": fading("dawn", 0, 250), "dusk": fading("dusk", 250, 0)}
     plans = {"dawn": ["move to lamp_1", "toggle off lamp_1"], "dusk": ["toggle on lamp_1"]}
-    labelled = {label: Observation(None, None, (), video, tuple(videos), None, None) for label, video in videos.items()}
+    labelled = {
+        label: Observation(None, None, (), video, tuple(videos), None, None, Stage.WATCHED)
+        for label, video in videos.items()
+    }
     asked = {
         label: Observation("Light.", "lamp_1", (video,), None, None, None, "rules") for label, video in videos.items()
     }

@@ -10,7 +10,7 @@ import pytest
 from stand_in_hub import Hub, Repo
 from support import BIN, pbp, process, python, read_json, refusal
 
-from pbp_core.support.media import ANNOTATIONS, VIEWS, Name
+from pbp_core.support.media import ANNOTATIONS, VIEWS, RenderFile
 from pbp_dataset.hub.index import Entry
 from pbp_dataset.hub.plan import Published, plan_push
 from pbp_dataset.manifest import Manifest
@@ -85,7 +85,7 @@ print(len(rows), *[row["embedded_video"]["path"] for row in rows if row["embedde
     hub.sent.clear()
     code = f"import pbp_dataset; print(pbp_dataset.video({first['id']!r}, 'map', data='user/pbp'))"
     path = python(code, cwd=tmp_path, __EGL_VENDOR_LIBRARY_FILENAMES="/none", **hub.env).strip()
-    video, notes = (made[Name(first["id"], kind, "embedded", 8).path] for kind in ("map", ANNOTATIONS))
+    video, notes = (made[RenderFile(first["id"], kind, "embedded", 8).path] for kind in ("map", ANNOTATIONS))
     assert open(path, "rb").read() == video  # noqa: PTH123, SIM115
     fetched = [size for _, path, size in hub.sent if "/resolve/" in path and "renders-" not in path]
     assert fetched == [len(notes), len(video)]
@@ -177,7 +177,7 @@ def test_the_whole_pool_stays_within_the_hubs_limits(default):
         DatasetReader.open(default),
         {"ego": 5_000_000, "third": 4_000_000, "map": 500_000, ANNOTATIONS: 20_000},
     )
-    names = [Name(name, kind, "embedded", 8) for name in stored.recording_ids() for kind in (*VIEWS, ANNOTATIONS)]
+    names = [RenderFile(name, kind, "embedded", 8) for name in stored.recording_ids() for kind in (*VIEWS, ANNOTATIONS)]
     assert len(names) > 100_000  # so they could not all be loose files
     plan = plan_push(stored, "user/pbp", [Entry(name.path, sizes[name.kind], "", 1, 9) for name in names], Published())
     commits = list(plan.commits())

@@ -4,6 +4,7 @@ from support import BIN, ROOT, SMOL, free_port, process, read_json, read_lines, 
 
 from baselines.llama3 import Llama3
 from pbp_core import Demonstration, Observation
+from pbp_core.observation import Stage
 from pbp_core.support.errors import UserError
 
 CHOICES = ("iced tea", "tea with honey", "tea with lemon", "rare steak")
@@ -15,7 +16,7 @@ def agent():
 
 
 def watching(*actions):
-    return Observation(None, None, (), Demonstration(None, actions, None), CHOICES, None, None)
+    return Observation(None, None, (), Demonstration(None, actions, None), CHOICES, None, None, Stage.WATCHED)
 
 
 QUERIES = [

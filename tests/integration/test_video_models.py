@@ -12,7 +12,7 @@ from baselines.eilev import Eilev
 from baselines.llava_next import LlavaNext
 from baselines.vlm import Vlm
 from pbp_core import Demonstration, Observation
-from pbp_core.observation import with_footage
+from pbp_core.observation import Stage, with_footage
 
 TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
 VISION = TINY | {"intermediate_size": 32, "image_size": 32, "patch_size": 8, "initializer_range": 0.5}
@@ -27,7 +27,9 @@ def watching(shades):
     shown = tuple(
         grey(shade, label) for shade, label in zip(shades, ("iced tea", "rare steak", "firm egg"), strict=False)
     )
-    return Observation(None, None, shown, grey(shades[-1]), ("iced tea", "rare steak", "firm egg"), None, None)
+    return Observation(
+        None, None, shown, grey(shades[-1]), ("iced tea", "rare steak", "firm egg"), None, None, Stage.WATCHED
+    )
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,8 @@ from support import SMALL, pbp, python, refusal
 import pbp_dataset
 from generation.recipe import Recipe
 from generation.tracks.paper.benchmark import generate
-from pbp_core.support.layout import REVISION, SPLITS
+from pbp_core.support.layout import REVISION
+from pbp_core.tracks import PAPER
 from pbp_dataset.build.builder import Pbp
 from pbp_dataset.reader import DatasetReader
 
@@ -23,8 +24,8 @@ def own(small, tmp_path):
 
 
 def test_every_config_and_split_loads(small):
-    loaded = {config: pbp_dataset.load(config, data=small) for config in SPLITS}
-    assert {config: tuple(splits) for config, splits in loaded.items()} == SPLITS
+    loaded = {config: pbp_dataset.load(config, data=small) for config in PAPER.splits}
+    assert {config: tuple(splits) for config, splits in loaded.items()} == PAPER.splits
     assert loaded["option"]["test"].column_names == COLUMNS.split()
     assert loaded["option"]["shot_0"][0]["demonstrations"] == []
     assert list(loaded["action"]["test"][0]["demonstrations"][0]) == [

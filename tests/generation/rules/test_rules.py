@@ -8,7 +8,7 @@ import re
 import pytest
 
 from generation.rules import RULES
-from pbp_core.support.layout import SPLITS
+from pbp_core.tracks import PAPER
 from pbp_dataset.build.verify import as_build
 from pbp_dataset.reader import DatasetReader
 
@@ -16,7 +16,7 @@ from pbp_dataset.reader import DatasetReader
 @pytest.fixture(scope="module")
 def pickled(small):
     stored = DatasetReader.open(small)
-    return pickle.dumps({(c, split): list(stored.rows(c, split)) for c in SPLITS for split in SPLITS[c]})
+    return pickle.dumps({(c, split): list(stored.rows(c, split)) for c in PAPER.splits for split in PAPER.splits[c]})
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ import sys
 from generation.tracks.paper.benchmark import generate
 from generation.recipe import Recipe
 from pbp_core.preferences.catalogue import default_catalogue
-from pbp_core.support.layout import Fingerprint
+from pbp_core.fingerprint import Fingerprint
 benchmark = generate(default_catalogue(), Recipe(0, 2100, 405))
 import pbp_dataset.build.export
 assert not {"torch", "mujoco", "moderngl"} & set(sys.modules)

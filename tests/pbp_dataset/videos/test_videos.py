@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support import ROOT, pbp, refusal
 
 from generation.rendering.embedded.film import Film
-from pbp_core.support.media import ANNOTATIONS, VIEWS, Name
+from pbp_core.support.media import ANNOTATIONS, VIEWS, RenderFile
 from pbp_core.world.scenes import scenes
 from pbp_dataset.build import card
 from pbp_dataset.reader import DatasetReader
@@ -53,8 +53,8 @@ def test_the_shards_of_a_command_render_each_recording_once(small, short, tmp_pa
 
 @given(st.text("0123456789abcdef", min_size=16, max_size=16), st.sampled_from([*VIEWS, ANNOTATIONS]))
 def test_a_renders_path_gives_its_name_back(recording_id, kind):
-    name = Name(recording_id, kind, "embedded", 30)
-    assert (Name.parse(name.path), Name.parse(f"../{name.path}")) == (name, None)
+    name = RenderFile(recording_id, kind, "embedded", 30)
+    assert (RenderFile.parse(name.path), RenderFile.parse(f"../{name.path}")) == (name, None)
 
 
 @pytest.fixture
@@ -88,7 +88,7 @@ def hole(content):
     ],
 )
 def test_a_spoilt_file_is_named(own, short, kind, spoil, said):
-    path, other = (own / Name(row["id"], kind, "embedded", 8).path for row in short[:2])
+    path, other = (own / RenderFile(row["id"], kind, "embedded", 8).path for row in short[:2])
     path.write_bytes(spoil(path.read_bytes(), other.read_bytes()))
     result = pbp("verify", "--no-rules", "--data", own)
     assert (result.exit_code, said in result.stdout) == (1, True), result.stdout

@@ -47,7 +47,7 @@ def spy(tmp_path):
 
 
 def shown(record):
-    return {key for key, value in record.items() if value is not None}
+    return {key for key, value in record.items() if value is not None} - {"stage"}
 
 
 WATCHED = ({"demonstrations", "query", "choices"}, {"actions", "preference"})
@@ -71,12 +71,16 @@ def test_each_setting_shows_what_it_should_and_no_more(command, spy, tmp_path, r
     pbp(*command(spy, setting, "--limit", 1, "--model", tmp_path / "log"))
     seen = read_lines(tmp_path / "log")
     assert [(shown(stage), shown(stage["demonstrations"][0])) for stage in seen] == stages
+    assert [stage["stage"] for stage in seen] == list(SETTINGS[setting].stages)
     assert all(shown(stage["query"]) == {"actions"} for stage in seen if stage["query"])
     if stages[-1] is TOLD:
         truth = sample(rows["option"], 1)[0]["preference"]
         assert seen[-1]["preference"] == (truth if setting == "two-stage-gt" else "fruit on bed")
     scores = read_json(tmp_path / "run" / "scores.json")
-    assert ("accuracy" in scores, "levenshtein" in scores) == (SETTINGS[setting].predicts, SETTINGS[setting].plans)
+    assert ("accuracy" in scores, "levenshtein" in scores) == (
+        stages[0] in (WATCHED, BLIND),
+        stages[-1] in (PLANNING, TOLD),
+    )
 
 
 @pytest.mark.parametrize("level", LEVELS)

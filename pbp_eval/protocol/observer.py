@@ -1,0 +1,54 @@
+"""What an agent is shown at each stage. Observations are built here and nowhere else."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pbp_core.observation import Demonstration, Footage, Observation, Stage, with_footage
+from pbp_core.rows import DemonstrationRow, Row
+from pbp_core.world.primitives import primitives_text
+
+
+@dataclass(frozen=True)
+class Observer:
+    """A maker of observations for one agent. `footage` gives a recording's pixels from its id."""
+
+    choices: tuple[str, ...] | None
+    modality: str = "text"
+    footage: Callable[[str], Footage] | None = None
+
+    def observe(self, row: Row, stage: Stage, preference: str | None = None) -> Observation:
+        """`preference` is what a planner is told, if anything."""
+        if stage is Stage.WATCHED:
+            return self._watching(row)
+        planning = stage is Stage.PLAN
+        shown = [self._show(recording, instruction=recording["instruction"]) for recording in row["demonstrations"]]
+        return Observation(
+            instruction=row["instruction"],
+            scene_description=row["scene_description"],
+            demonstrations=tuple(shown),
+            query=None,
+            choices=None if planning else self.choices,
+            preference=preference,
+            primitives=primitives_text().strip() if planning else None,
+            stage=stage,
+        )
+
+    def _watching(self, row: Row) -> Observation:
+        shown = [self._show(recording, preference=recording["preference"]) for recording in row["demonstrations"]]
+        return Observation(
+            instruction=None,
+            scene_description=None,
+            demonstrations=tuple(shown),
+            query=self._show(row),
+            choices=self.choices,
+            preference=None,
+            primitives=None,
+            stage=Stage.WATCHED,
+        )
+
+    def _show(
+        self, recording: DemonstrationRow, instruction: str | None = None, preference: str | None = None
+    ) -> Demonstration:
+        actions = tuple(recording["actions"]) if self.modality == "text" else None
+        demonstration = Demonstration(instruction, actions, preference)
+        return with_footage(self.footage(recording["id"]), demonstration) if self.footage else demonstration

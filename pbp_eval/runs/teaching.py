@@ -1,0 +1,33 @@
+"""Showing the `train` split to a baseline that learns."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pbp_core.rows import Row
+from pbp_eval.protocol.answering import Example, Learner
+from pbp_eval.protocol.examiner import Examiner
+
+# What of a run decides the weights, beside the number of demonstrations.
+_DECISIVE = ("agent", "agent_settings", "fingerprint", "setting", "render", "pbp_version")
+
+
+def teach(learner: Learner, examiner: Examiner, rows: Iterable[Row], shots: int, run: Mapping[str, Any]) -> None:
+    """Each row is shown as the run will show its own, with at most `shots` demonstrations."""
+    examples = [
+        Example(examiner.question(keep_related_first(row, shots), {}), row["preference"], row["actions"])
+        for row in rows
+    ]
+    lesson = [*map(run.get, _DECISIVE), len(examples[0].observation.demonstrations)]
+    learner.fit(examples, hashlib.sha256(repr(lesson).encode()).hexdigest()[:16])
+
+
+def keep_related_first(row: Row, shots: int) -> Row:
+    """The row with at most `shots` demonstrations, in their old order. Unrelated ones are the first to go."""
+    positions = range(len(row["related"]))
+    related_first = sorted(positions, key=lambda position: not row["related"][position])
+    kept = sorted(related_first[:shots])
+    return row | {
+        "demonstrations": [row["demonstrations"][position] for position in kept],
+        "related": [row["related"][position] for position in kept],
+    }
