@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from pbp_core.world.steps import FORMS, Step
-from pbp_metric.parsing.replies import answer_of, require_short
+from pbp_metric.parsing.replies import answer_of, is_too_long
 from pbp_metric.parsing.steps import Token, read_step
 
 _VERB = "|".join(dict.fromkeys(verb.split()[0] for verb in FORMS))
@@ -43,7 +43,7 @@ class _Line(NamedTuple):
 
 def read_plan(reply: str | Sequence[str | None] | None) -> list[Token]:
     """The reply's steps. One that cannot be read stays in its place, as a string."""
-    if reply is None:
+    if reply is None or is_too_long(reply):
         return []
     if isinstance(reply, str):
         return _from_text(answer_of(reply))
@@ -51,8 +51,6 @@ def read_plan(reply: str | Sequence[str | None] | None) -> list[Token]:
     text = "\n".join(items)
     if "think" in text.lower():  # a reply that was split into lines, reasoning and all
         items = answer_of(text).splitlines()
-    else:
-        require_short(len(text))
     return [token for item in items for token in _from_item(item)]
 
 

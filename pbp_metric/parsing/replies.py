@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-
-from pbp_core.support.errors import UserError
+from collections.abc import Sequence
 
 MAX_CHARACTERS = 100_000
 _THINK_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
@@ -14,6 +13,8 @@ _SPECIAL_TOKEN = re.compile(r"<(?:\|[\w\u2581]+\||/?s|pad|bos|eos|end_of_turn)>"
 
 def answer_of(reply: str) -> str:
     """The reply in lower case, without its reasoning."""
+    if is_too_long(reply):
+        return ""
     visible = _INVISIBLE.sub("", unicodedata.normalize("NFKC", without_reasoning(reply))).lower()
     return _SPECIAL_TOKEN.sub("\n", visible).strip()
 
@@ -32,13 +33,10 @@ def without_reasoning(reply: str) -> str:
             start = tag.end()
     if start is not None:
         kept.append(reply[start:])
-    answer = "\n".join(kept).strip()
-    require_short(len(answer))
-    return answer
+    return "\n".join(kept).strip()
 
 
-def require_short(characters: int) -> None:
-    if characters > MAX_CHARACTERS:
-        raise UserError(
-            f"A reply has {characters:,} characters outside <think>; the limit is {MAX_CHARACTERS:,}. Shorten it."
-        )
+def is_too_long(reply: str | Sequence[str | None] | None) -> bool:
+    """Whether the reply has over `MAX_CHARACTERS` outside its reasoning, which makes it an empty answer."""
+    text = reply if isinstance(reply, str) else "\n".join(item or "" for item in reply or ())
+    return len(text) > MAX_CHARACTERS and len(without_reasoning(text)) > MAX_CHARACTERS

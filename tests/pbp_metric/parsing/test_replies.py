@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_metric.parsing.labels import LabelReader
 from pbp_metric.parsing.plans import read_plan
+from pbp_metric.parsing.replies import is_too_long
 from pbp_metric.scoring import score
 
 CASES = json.loads(Path(__file__).with_name("cases.json").read_text())
@@ -188,5 +189,7 @@ def test_any_text_is_read_and_a_stored_plan_reads_back_the_same(text):
 def test_the_limit_on_replies_leaves_reasoning_out():
     assert score(["<think>" + "hm " * 400_000 + "</think>iced tea"], ["iced tea"])["accuracy"] == 1
     for reference in ("iced tea", PLAN):
-        with pytest.raises(ValueError, match=r"Row 0: .* the limit is 100,000"):
-            score(["wait 1\n" * 150_000], [reference])
+        assert score(["iced tea\nwait 1\n" * 15_000], [reference])["unparsed"] == 1
+    assert read_plan(["wait 1"] * 20_000) == []
+    assert is_too_long(["wait 1"] * 20_000)
+    assert not is_too_long(None)
