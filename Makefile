@@ -1,13 +1,21 @@
+# On Windows, run make from a POSIX shell such as Git Bash.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+SCRIPTS := Scripts
+else
 PYTHON ?= python3
-BIN := .venv/bin
+SCRIPTS := bin
+endif
+BIN := .venv/$(SCRIPTS)
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 LEVELS := action option sequence
-AGENTS := empty random copy guess nearest induction
+AGENTS := empty random copy guess hedge nearest induction
 
 GL_PACKAGES := libegl1 libgl1 libgl1-mesa-dri
 
 .PHONY: run test test-quick docs gl test-tools
 
+# Building and scoring need only the base install. Rendering needs more, which not every system has, so it comes last.
 run: .venv/base
 	$(BIN)/pbp build
 	@rm -rf $(foreach level,$(LEVELS),$(AGENTS:%=runs/reference/$(level)-%))
@@ -16,8 +24,12 @@ run: .venv/base
 	  $(BIN)/pbp run $$agent --config $$level --setting two-stage-blind --out runs/reference/$$level-$$agent >/dev/null || exit; \
 	done; done
 	@$(BIN)/pbp report --out runs/reference/report $(foreach level,$(LEVELS),$(AGENTS:%=runs/reference/$(level)-%))
-	@$(MAKE) --no-print-directory gl
-	@$(BIN)/pbp render $$(head -n 1 runs/reference/action-guess/predictions.jsonl | cut -d '"' -f 4)
+	@if $(MAKE) --no-print-directory .venv/render gl; then \
+	  $(BIN)/pbp render $$(head -n 1 runs/reference/action-guess/predictions.jsonl | cut -d '"' -f 4); \
+	else \
+	  echo "The dataset and the scores are ready, but nothing was rendered: that needs the 'render' extra and OpenGL,"; \
+	  echo "which could not be installed (see above). docs/rendering.md lists the systems that have them."; \
+	fi
 
 test:
 	@$(MAKE) --no-print-directory --jobs 3 .venv/dev .venv/omnigibson/ready test-tools
@@ -30,7 +42,7 @@ test:
 test-quick: .venv/dev gl
 	$(BIN)/pytest -n 2 --dist loadfile -m "not slow" --ignore tests/integration
 
-docs: .venv/base
+docs: .venv/render
 	$(BIN)/python tools/catalogue_page.py
 	$(BIN)/python tools/contact_sheet.py docs/images
 
@@ -47,20 +59,24 @@ gl test-tools:
 	  fi; \
 	fi
 
-$(BIN)/python:
+.venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
 
-.venv/base: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable ".[render]"
+.venv/base: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(PIP) --editable .
 	@touch $@
 
-.venv/dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable ".[render,models,api,inspect,lm-eval,dev]"
-	$(PIP) --no-deps bddl==3.6.0  # only its inventories are read
+.venv/render: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(PIP) --editable ".[render]"
 	@touch $@ .venv/base
 
+.venv/dev: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(PIP) --editable ".[render,models,api,inspect,lm-eval,dev]"
+	$(PIP) --no-deps bddl==3.6.0  # only its inventories are read
+	@touch $@ .venv/base .venv/render
+
 # For the contract tests. OmniGibson's pins conflict with ours, and it uses three packages that it does not declare.
-.venv/omnigibson/ready: | $(BIN)/python
+.venv/omnigibson/ready: | .venv/pyvenv.cfg
 	$(PYTHON) -m venv .venv/omnigibson
-	.venv/omnigibson/bin/python -m pip install --quiet --no-compile omnigibson==1.1.1 $$(grep '^torch==' constraints.txt) tqdm pillow
+	.venv/omnigibson/$(SCRIPTS)/python -m pip install --quiet --no-compile omnigibson==1.1.1 $$(grep '^torch==' constraints.txt) tqdm pillow
 	@touch $@

@@ -34,6 +34,14 @@ if TYPE_CHECKING:
 
 Track = Sequence[tuple[int, float, float, float]]  # for each frame: its step, and the base's x, y and heading
 
+# Packages that the `render` extra leaves out on other systems, for which they have no wheels.
+ONLY_ON = {
+    "decord": "Linux, Windows and Apple silicon",
+    "embreex": "x86-64 Linux, Windows and macOS",
+    "moderngl": "x86-64 Linux, Windows and Apple silicon",
+    "mujoco": "Linux, Windows and Apple silicon",
+}
+
 
 class MismatchError(ValueError):
     """A recording's new views would not be in step with its stored ones."""
@@ -41,10 +49,14 @@ class MismatchError(ValueError):
 
 @contextmanager
 def render_extra() -> Iterator[None]:
+    """Turns a missing package into one line that says how to get it."""
     try:
         yield
     except ModuleNotFoundError as error:
-        raise UserError(f"Rendering needs {error.name}. Install PbP with its `render` extra.") from None
+        remedy = "Install PbP with its `render` extra"
+        if error.name in ONLY_ON:
+            remedy += f", which has it only on {ONLY_ON[error.name]}"
+        raise UserError(f"Rendering needs {error.name}. {remedy}.") from None
 
 
 def open_film(row: Row, fps: int) -> "Film":
@@ -142,7 +154,8 @@ class RenderJob:
 
         if self.backend == EMBEDDED:
             film = open_film(row, self.fps)
-            videos = {view: encode(film.frames(range(len(film)), view), self.fps, described(view)) for view in views}
+            with render_extra():  # a video is read back with decord, which is imported late
+                videos = {v: encode(film.frames(range(len(film)), v), self.fps, described(v)) for v in views}
             return made, film.track(), videos
         session = self.session(row["scene"])
         made["simulator"] = session.facts.get("omnigibson")

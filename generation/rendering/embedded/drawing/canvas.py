@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
@@ -82,8 +83,6 @@ class Canvas:
         # One process a core is faster than Mesa's own threads, and a forked child would have lost those.
         os.environ.setdefault("LP_NUM_THREADS", "0")
         os.environ.setdefault("MESA_SHADER_CACHE_DISABLE", "true")
-        import moderngl
-
         try:
             options: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
             self.gl: Any = moderngl.create_context(330, standalone=True, **options)

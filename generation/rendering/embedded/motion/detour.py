@@ -6,17 +6,26 @@ from math import dist
 from typing import Any
 
 from generation.rendering.embedded.motion.arm import Pose
+from pbp_core.support.errors import UserError
 
 # The base's slide is one coordinate, so that it can help. Angles and the gaze simply follow it.
 _FREE = ("forward", "left", "z")
 _BOUNDS = ((0.1, 0.92), (-0.6, 0.6), (0.0, 1.6), (0.0, 0.5))
 CHECK_EVERY = 0.015
 MAX_ROUNDS = 3000  # rounds, not seconds: the result must not depend on the machine
+NO_OMPL = (
+    "Rendering this recording needs ompl, to steer the arm round an obstacle. Install PbP with its `render` extra, "
+    "which has ompl only for Python 3.11 to 3.13, on Linux or on macOS 15 and later."
+)
 
 
 def detour(start: Pose, goal: Pose, is_free: Callable[[Pose], bool]) -> list[Pose] | None:
     """The poses after `start`, ending with `goal`."""
-    from ompl import base, geometric, util
+    try:
+        from ompl import base, geometric, util
+    except ModuleNotFoundError:
+        # Any other planner would give other videos under the same renderer version.
+        raise UserError(NO_OMPL) from None
 
     util.setLogLevel(util.LOG_NONE)
     util.RNG.setSeed(1)  # every generator made from here on is seeded from this one
