@@ -42,9 +42,11 @@ def report(
     from rich.console import Console
 
     from pbp_dataset.reader import DatasetReader
-    from pbp_eval.report import results, summary, tables, writing
+    from pbp_eval.report.collection import RunCollection
+    from pbp_eval.report.summary import terminal_tables
+    from pbp_eval.report.writing import require_report_folder, write_report
 
-    writing.claim(out)
-    found = results.Results(runs, DatasetReader.open(data))
-    Console().print(*summary.summary(found.runs))
-    typer.echo(f"Report: {writing.write_report(found, tables.all_tables(found), out)}")
+    require_report_folder(out)
+    collection = RunCollection(runs, DatasetReader.open(data))
+    Console().print(*terminal_tables(collection.runs))
+    typer.echo(f"Report: {write_report(collection, out)}")

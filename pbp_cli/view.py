@@ -22,13 +22,14 @@ def view(
     """Browse the catalogue, the test points and runs' answers, on this machine only."""
     from pbp_dataset.reader import DatasetReader
     from pbp_dataset.videos.pixels import Pixels
-    from pbp_eval.report.results import Results
+    from pbp_eval.report.collection import RunCollection
     from pbp_eval.viewer.browsing import Library
     from pbp_eval.viewer.pages import Pages
     from pbp_eval.viewer.server import serve
 
     require_options([], backend, fps)
     dataset = DatasetReader.open(data)
-    pages = Pages(Library(dataset, Results(runs or [], dataset).runs), Pixels(dataset, backend, fps))
-    start = "points?run=1" if runs else ""
-    serve(pages, port, lambda address: typer.echo(f"Open {address}{start} (Ctrl+C stops)"))
+    collection = RunCollection(runs or [], dataset)
+    pages = Pages(Library(dataset, collection.runs), Pixels(dataset, backend, fps))
+    first_page = "points?run=1" if runs else ""
+    serve(pages, port, lambda address: typer.echo(f"Open {address}{first_page} (Ctrl+C stops)"))

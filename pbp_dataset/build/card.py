@@ -2,29 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from importlib.resources import files
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 import pyarrow.parquet as pq
 import yaml
 from jinja2 import StrictUndefined, Template
 
 from pbp_core.preferences.topics import LEVELS
+from pbp_core.rows import Row
 from pbp_core.support.media import ANNOTATIONS, RenderFile
 from pbp_dataset.manifest import Manifest
 
 CLIP = "clip.gif"
 _CLIP_IN_CHECKOUT = f"docs/images/{CLIP}"
 STATISTICS = re.compile(r"(?<=<!-- build -->\n).*(?=<!-- /build -->)", re.DOTALL)
+# The Hub's size categories, by the number of rows that each stays under.
+SIZE_CATEGORIES = {1_000: "n<1K", 10_000: "1K<n<10K", 100_000: "10K<n<100K", 1_000_000: "100K<n<1M"}
 
 
 def _shipped(path: str) -> Path:
     """A wheel holds the file in this package; a checkout, where its readers look for it."""
     package = Path(__file__).parents[1]
-    return packaged if (packaged := package / Path(path).name).exists() else package.parent / path
+    in_wheel = package / Path(path).name
+    return in_wheel if in_wheel.exists() else package.parent / path
 
 
 def clip() -> Path:
@@ -38,17 +41,18 @@ def render_card(
     name: str = "pbp",
     renders: Collection[RenderFile] = (),
 ) -> str:
-    """`manifest` names the tables in `folder`. The rest is for the Hub."""
+    """`manifest` names the tables in `folder`. The other arguments say what differs in a copy on the Hub."""
     _, header, body = _shipped("dataset_card.md").read_text(encoding="utf-8").split("---\n", 2)
-    metadata = yaml.safe_load(header) | {"size_categories": [_size(folder, manifest)]}
+    metadata = yaml.safe_load(header) | {"size_categories": [_size_category(folder, manifest)]}
     body = body.replace(_CLIP_IN_CHECKOUT, CLIP).replace('load_dataset("pbp"', f'load_dataset("{name}"')
     body = STATISTICS.sub(lambda _: _statistics(folder, manifest, renders), body)
-    return f"---\n{yaml.safe_dump(metadata | (as_pushed or manifest).header(), sort_keys=False)}---\n{body}"
+    metadata |= (as_pushed or manifest).header()
+    return f"---\n{yaml.safe_dump(metadata, sort_keys=False)}---\n{body}"
 
 
-def _size(folder: Path, manifest: Manifest) -> str:
-    digits = len(str(pq.read_metadata(folder / manifest.files["pool"]["main"]).num_rows))
-    return ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M")[max(0, digits - 3)]
+def _size_category(folder: Path, manifest: Manifest) -> str:
+    recordings = pq.read_metadata(folder / manifest.files["pool"]["main"]).num_rows
+    return next(category for limit, category in SIZE_CATEGORIES.items() if recordings < limit)
 
 
 def _statistics(folder: Path, manifest: Manifest, renders: Collection[RenderFile]) -> str:
@@ -57,12 +61,18 @@ def _statistics(folder: Path, manifest: Manifest, renders: Collection[RenderFile
         for config, splits in manifest.files.items()
     }
     pool = pq.read_table(folder / manifest.files["pool"]["main"], columns=["level", "preference", "scene", "actions"])
-    rows, levels = pool.to_pylist(), dict[str, Any]()
-    for level in filter(counts.__contains__, LEVELS):
-        own = [row for row in rows if row["level"] == level]
-        distinct = {column: len({row[column] for row in own}) for column in ("preference", "scene")}
-        levels[level] = distinct | {"steps": fmean(len(row["actions"]) for row in own)}
-    videos = Counter((name.backend, name.fps, name.kind) for name in renders if name.kind != ANNOTATIONS)
+    recordings = pool.to_pylist()
+    levels = {level: _level_statistics(recordings, level) for level in LEVELS if level in counts}
+    videos = Counter((render.backend, render.fps, render.kind) for render in renders if render.kind != ANNOTATIONS)
     source = (files("pbp_dataset.build") / "statistics.md").read_text(encoding="utf-8")
     template = Template(source, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     return str(template.render(manifest=manifest, counts=counts, levels=levels, videos=sorted(videos.items())))
+
+
+def _level_statistics(recordings: Sequence[Row], level: str) -> dict[str, float]:
+    of_level = [recording for recording in recordings if recording["level"] == level]
+    return {
+        "preferences": len({recording["preference"] for recording in of_level}),
+        "scenes": len({recording["scene"] for recording in of_level}),
+        "steps": fmean(len(recording["actions"]) for recording in of_level),
+    }

@@ -7,24 +7,28 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from pbp_eval.report.results import Result
+from pbp_eval.report.measures import ACCURACY, DISTANCE, SATISFIED
+from pbp_eval.report.scored_run import ScoredRun
 
-COLUMNS = {"accuracy": "accuracy", "levenshtein": "distance", "preference_satisfied": "satisfied"}
+HEADINGS = {ACCURACY: "accuracy", DISTANCE: "distance", SATISFIED: "satisfied"}
 
 
-def summary(runs: Sequence[Result]) -> Iterator[Table]:
+def terminal_tables(runs: Sequence[ScoredRun]) -> Iterator[Table]:
     """One table for each set of runs that answered the same rows in the same setting."""
-    groups: dict[str, list[Result]] = defaultdict(list)
+    runs_by_title = defaultdict(list)
     for run in runs:
-        groups[f"{run.level}/{run.split}, {run.setting}: {len(run.rows)} rows"].append(run)
-    for title, group in groups.items():
-        columns = COLUMNS | {key: key.removeprefix("preference_") for key in group[0].track.own_measures}
-        keys = [key for key in columns if key in group[0].scores]
-        header = (columns[key] for key in keys)
-        table = Table("agent", *header, title=title, title_justify="left", box=box.SIMPLE_HEAD, min_width=len(title))
+        runs_by_title[f"{run.config}/{run.split}, {run.setting}: {len(run.rows)} rows"].append(run)
+    for title, group in runs_by_title.items():
+        headings = _headings(group[0])
+        table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, min_width=len(title))
+        for heading in "agent", *headings.values():
+            table.add_column(heading)
         for run in group:
-            table.add_row(
-                Text(run.name),
-                *("{:.2f} ({:.2f}-{:.2f})".format(run.scores[k], *run.scores[f"{k}_ci95"]) for k in keys),
-            )
+            cells = ["{:.2f} ({:.2f}-{:.2f})".format(*run.estimate(measure)) for measure in headings]
+            table.add_row(Text(run.name), *cells)
         yield table
+
+
+def _headings(run: ScoredRun) -> dict[str, str]:
+    of_track = {measure: measure.removeprefix("preference_") for measure in run.track.own_measures}
+    return {measure: heading for measure, heading in (HEADINGS | of_track).items() if measure in run.scores}

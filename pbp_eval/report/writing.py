@@ -2,30 +2,77 @@
 
 import base64
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
+import matplotlib
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes, write_text
-from pbp_eval.report.figures import all_figures
-from pbp_eval.report.results import Results
-from pbp_eval.report.tables import Table
+from pbp_eval.report.collection import RunCollection
+from pbp_eval.report.figures.by_scene import outcomes_by_scene
+from pbp_eval.report.figures.by_setting import distance_by_setting
+from pbp_eval.report.figures.by_shots import scores_by_shots
+from pbp_eval.report.figures.plotting import Picture
+from pbp_eval.report.tables.differences import differences
+from pbp_eval.report.tables.mistakes import confusions, failures
+from pbp_eval.report.tables.scores import score_tables
+from pbp_eval.report.tables.table import Table
 
 MARKER = ".pbp-report"
-DOCUMENTS = {"page.html": "index.html", "tables.md": "tables.md", "tables.tex": "tables.tex"}
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "]": "{]}"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+FILE_OF_TEMPLATE = {"page.html": "index.html", "tables.md": "tables.md", "tables.tex": "tables.tex"}
+FIGURES = (distance_by_setting, outcomes_by_scene, scores_by_shots)
+LATEX_ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "[": "{[}",
+    "]": "{]}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
 
 
-def claim(out: Path) -> None:
-    if out.exists() and not (out / MARKER).exists() and (not out.is_dir() or any(out.iterdir())):
+def require_report_folder(out: Path) -> None:
+    """Refuse to write anywhere but a new folder, an empty one or an earlier report."""
+    if not out.exists() or (out / MARKER).exists():
+        return
+    if not out.is_dir() or any(out.iterdir()):
         raise UserError(f"{out} exists and is not a PbP report. Choose another --out.")
 
 
-def write_report(results: Results, tables: Sequence[Table], out: Path) -> Path:
-    figures = list(all_figures(results))
+def write_report(collection: RunCollection, out: Path) -> Path:
+    """Returns the path of its page."""
+    tables = _tables(collection)
+    figures = _figures(collection)
+    write_text(out / MARKER, "")
+    pictures = {out / f"{figure.name}.png": figure.png for figure in figures}
+    for stale in set(out.glob("figure[567].png")) - pictures.keys():
+        stale.unlink()
+    for path, png in pictures.items():
+        write_bytes(path, png)
+    templates = _templates()
+    for template, file in FILE_OF_TEMPLATE.items():
+        text = templates.get_template(template).render(
+            tables=tables, figures=figures, manifest=collection.dataset.manifest
+        )
+        write_text(out / file, text)
+    return out / "index.html"
+
+
+def _tables(collection: RunCollection) -> list[Table]:
+    tables = [*score_tables(collection), differences(collection), confusions(collection), failures(collection)]
+    return [table for table in tables if table.rows]
+
+
+def _figures(collection: RunCollection) -> list[Picture]:
+    with matplotlib.rc_context({"text.parse_math": False}):  # an agent's name may hold dollar signs
+        pictures = [draw(collection) for draw in FIGURES]
+    return [picture for picture in pictures if picture]
+
+
+def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("pbp_eval.report", "templates"),
         autoescape=select_autoescape(),
@@ -35,17 +82,5 @@ def write_report(results: Results, tables: Sequence[Table], out: Path) -> Path:
     )
     templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
     templates.filters["markdown"] = lambda text: re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", text)
-    templates.filters["latex"] = lambda text: re.sub(
-        r"[\\~^\[\]<>|&%$#_{}]", lambda c: _LATEX.get(c[0], "\\" + c[0]), text
-    )
-    write_text(out / MARKER, "")
-    for stale in {*out.glob("figure[567].png")} - {out / f"{figure.name}.png" for figure in figures}:
-        stale.unlink()
-    for figure in figures:
-        write_bytes(out / f"{figure.name}.png", figure.png)
-    for template, name in DOCUMENTS.items():
-        text = templates.get_template(template).render(
-            tables=tables, figures=figures, manifest=results.dataset.manifest
-        )
-        write_text(out / name, text)
-    return out / "index.html"
+    templates.filters["latex"] = lambda text: text.translate(str.maketrans(LATEX_ESCAPES))
+    return templates

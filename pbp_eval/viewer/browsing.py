@@ -3,16 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 from pbp_core.rows import Row
 from pbp_core.support.errors import require_choice
 from pbp_dataset.reader import DatasetReader
-from pbp_eval.report.results import Result
+from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.viewer.review import Review
 
-# Each filter, with its column.
-FILTERS: dict[str, Literal["topic", "preference", "scene"]] = {
+COLUMN_OF_FILTER: dict[str, Literal["topic", "preference", "scene"]] = {
     "topic": "topic",
     "label": "preference",
     "scene": "scene",
@@ -21,7 +20,7 @@ FILTERS: dict[str, Literal["topic", "preference", "scene"]] = {
 
 @dataclass(frozen=True)
 class Listing:
-    """`run` is a position among the runs, as text; `reviews` are by id."""
+    """All rows of a split or of a run. A run's also have `reviews`, by id, and `run` is its number, as text."""
 
     level: str
     split: str
@@ -29,30 +28,70 @@ class Listing:
     rows: Sequence[Row]
     reviews: Mapping[str, Review]
 
-    def choices(self, name: str) -> list[str]:
-        return sorted({row[FILTERS[name]] for row in self.rows})
+    def values_of(self, filter_name: str) -> list[str]:
+        return sorted({row[COLUMN_OF_FILTER[filter_name]] for row in self.rows})
 
-    def filtered(self, wanted: Mapping[str, Sequence[str]], failures: bool) -> list[Row]:
-        return [
-            row
-            for row in self.rows
-            if all(row[FILTERS[name]] in values for name, values in wanted.items() if values)
-            and not (failures and self.reviews and not self.reviews[row["id"]].faults)
-        ]
+
+@dataclass(frozen=True)
+class Selection:
+    """A listing, narrowed by the user. `filters` has the values that each filter lets through; none means all."""
+
+    listing: Listing
+    filters: Mapping[str, Sequence[str]]
+    failures_only: bool
+
+    @property
+    def rows(self) -> list[Row]:
+        rows = list(self.listing.rows)
+        for name, values in self.filters.items():
+            if values:
+                rows = [row for row in rows if row[COLUMN_OF_FILTER[name]] in values]
+        if self.failures_only:
+            rows = [row for row in rows if self.listing.reviews[row["id"]].faults]
+        return rows
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Those of an address that leads back to this selection."""
+        listing = self.listing
+        failures = "on" if self.failures_only else ""
+        return {
+            "level": listing.level,
+            "split": listing.split,
+            "run": listing.run,
+            **self.filters,
+            "failures": failures,
+        }
+
+    def neighbours(self, row_id: str) -> dict[str, str]:
+        """The ids before and after a row, under the texts of their links."""
+        ids = [row["id"] for row in self.rows]
+        if row_id not in ids:
+            return {}
+        position = ids.index(row_id)
+        neighbours = {}
+        if position > 0:
+            neighbours["Previous"] = ids[position - 1]
+        if position + 1 < len(ids):
+            neighbours["Next"] = ids[position + 1]
+        return neighbours
 
 
 class Library:
-    def __init__(self, dataset: DatasetReader, runs: Sequence[Result]) -> None:
-        self.dataset, self.runs = dataset, {str(number): run for number, run in enumerate(runs, 1)}
+    """All that can be browsed: a dataset, and runs on it by their numbers."""
+
+    def __init__(self, dataset: DatasetReader, runs: Sequence[ScoredRun]) -> None:
+        self.dataset = dataset
+        self.runs = {str(number): run for number, run in enumerate(runs, 1)}
         self.listing = lru_cache(maxsize=8)(self._listing)
 
-    def _listing(self, level: str, split: str, run: str) -> Listing:
-        """A run decides the level and the split."""
-        if not run:
+    def _listing(self, level: str, split: str, run_number: str) -> Listing:
+        """A run, if one is chosen, decides the level and the split."""
+        if not run_number:
             require_choice("level", level, self.dataset.point_configs)
-            return Listing(level, split, "", list(self.dataset.rows(level, split)), {})
-        require_choice("run", run, self.runs)
-        result = self.runs[run]
-        answers = zip(result.rows, result.predictions, result.by_row, strict=True)
-        reviews = {row["id"]: Review(row, prediction, score) for row, prediction, score in answers}
-        return Listing(result.level, result.split, run, result.rows, reviews)
+            return Listing(level, split, run="", rows=list(self.dataset.rows(level, split)), reviews={})
+        require_choice("run", run_number, self.runs)
+        run = self.runs[run_number]
+        answers = zip(run.rows, run.predictions, run.row_scores, strict=True)
+        reviews = {row["id"]: Review(prediction, score) for row, prediction, score in answers}
+        return Listing(run.config, run.split, run_number, run.rows, reviews)

@@ -14,19 +14,28 @@ from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.media import VIEWS
 from pbp_dataset.videos.pixels import Pixels
-from pbp_eval.viewer.browsing import FILTERS, Library, Listing
-from pbp_eval.viewer.sunburst import wedges
+from pbp_eval.viewer.browsing import COLUMN_OF_FILTER, Library, Selection
+from pbp_eval.viewer.sunburst import sunburst
 
-PAGE_ROWS = 50
+ROWS_PER_PAGE = 50
+
+
+def _query_string(parameters: Mapping[str, Any]) -> str:
+    return urlencode({name: value for name, value in parameters.items() if value}, doseq=True)
+
+
 _TEMPLATES = Environment(
     loader=PackageLoader("pbp_eval.viewer"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
-_TEMPLATES.filters["query"] = lambda values: urlencode({k: v for k, v in values.items() if v}, doseq=True)
+_TEMPLATES.filters["query"] = _query_string
 
 
 class Pages:
+    """The handlers of all routes."""
+
     def __init__(self, library: Library, pixels: Pixels) -> None:
-        self.library, self.pixels = library, pixels
+        self.library = library
+        self.pixels = pixels
 
     def routes(self) -> list[Route]:
         return [
@@ -38,47 +47,62 @@ class Pages:
         ]
 
     def catalogue(self, request: Request) -> Response:
-        levels = {level: self.library.dataset.catalogue.preferences_of(level) for level in LEVELS}
-        bursts = {
-            level: (len(preferences), wedges(preferences)) for level, preferences in levels.items() if preferences
-        }
-        return self._page("catalogue", bursts=bursts)
+        sunbursts = {}
+        for level in LEVELS:
+            if preferences := self.library.dataset.catalogue.preferences_of(level):
+                sunbursts[level] = (len(preferences), sunburst(preferences))
+        return self._page("catalogue", sunbursts=sunbursts)
 
     def points(self, request: Request) -> Response:
-        listing, chosen = self._chosen(request)
-        rows = listing.filtered({name: chosen[name] for name in FILTERS}, bool(chosen["failures"]))
-        asked, pages = request.query_params.get("page", ""), max(1, ceil(len(rows) / PAGE_ROWS))
-        page = min(max(1, int(asked[:9])), pages) if asked.isdecimal() else 1
-        shown = rows[(page - 1) * PAGE_ROWS : page * PAGE_ROWS]
-        return self._page("points", listing=listing, chosen=chosen, rows=shown, count=len(rows), page=page, pages=pages)
+        selection = self._selection(request)
+        rows = selection.rows
+        pages = max(1, ceil(len(rows) / ROWS_PER_PAGE))
+        page = _page_number(request.query_params.get("page", ""), pages)
+        first = (page - 1) * ROWS_PER_PAGE
+        return self._page(
+            "points",
+            listing=selection.listing,
+            chosen=selection.parameters,
+            rows=rows[first : first + ROWS_PER_PAGE],
+            count=len(rows),
+            page=page,
+            pages=pages,
+        )
 
     def point(self, request: Request) -> Response:
-        listing, chosen = self._chosen(request)
-        name = request.path_params["id"]
-        row = next((row for row in listing.rows if row["id"] == name), None)
+        selection = self._selection(request)
+        listing = selection.listing
+        row_id = request.path_params["id"]
+        row = next((row for row in listing.rows if row["id"] == row_id), None)
         if row is None:
-            raise UserError(f"There is no test point {name[:40]!r} in {listing.level}/{listing.split}.")
-        ids = [other["id"] for other in listing.filtered({n: chosen[n] for n in FILTERS}, bool(chosen["failures"]))]
-        at = ids.index(name) if name in ids else -2
-        around = {text: ids[at + step] for text, step in (("Previous", -1), ("Next", 1)) if 0 <= at + step < len(ids)}
-        return self._page("point", row=row, chosen=chosen, review=listing.reviews.get(name), around=around, views=VIEWS)
+            raise UserError(f"There is no test point {row_id[:40]!r} in {listing.level}/{listing.split}.")
+        return self._page(
+            "point",
+            row=row,
+            chosen=selection.parameters,
+            review=listing.reviews.get(row_id),
+            neighbours=selection.neighbours(row_id),
+            views=VIEWS,
+        )
 
     def render(self, request: Request) -> Response:
         """Answers once the video exists, with each frame's step."""
-        name, view = request.path_params["id"], request.path_params["view"]
+        recording_id = request.path_params["id"]
         try:
-            self.pixels.video(name, view)
+            self.pixels.video(recording_id, request.path_params["view"])
         except UserError:
             raise
         except Exception as error:  # one recording's failure, as in a batch
             raise UserError(f"This recording could not be rendered ({type(error).__name__}: {error}).") from None
-        return JSONResponse({"fps": self.pixels.fps, "steps": self.pixels.annotations(name)["step"].to_pylist()})
+        steps = self.pixels.annotations(recording_id)["step"].to_pylist()
+        return JSONResponse({"fps": self.pixels.fps, "steps": steps})
 
     def video(self, request: Request) -> Response:
         require_choice("view", request.path_params["view"], VIEWS)
         path = self.pixels.held(request.path_params["id"], request.path_params["view"])
         # The folder of videos may be a link to a larger disk, but no link inside it is followed out.
-        if not path or not path.resolve().is_relative_to((self.pixels.dataset.media_root / "videos").resolve()):
+        videos = (self.pixels.dataset.media_root / "videos").resolve()
+        if not path or not path.resolve().is_relative_to(videos):
             raise UserError("The dataset's folder holds no such video.")
         return FileResponse(path)
 
@@ -87,17 +111,30 @@ class Pages:
             return JSONResponse({"error": str(error)}, 404)
         return self._page("refusal", 404, message=str(error))
 
-    def _chosen(self, request: Request) -> tuple[Listing, Mapping[str, Any]]:
-        """A filter that is of another level than the one now chosen is dropped."""
+    def _selection(self, request: Request) -> Selection:
+        """On a change of level, the form still sends the old level's split and filters. Those that do not fit go."""
         asked = request.query_params
-        level = asked.get("level") or self.library.dataset.point_configs[0]
-        self.library.dataset.require(level, None)
-        split = asked.get("split", "") if asked.get("split") in self.library.dataset.manifest.files[level] else "test"
+        dataset = self.library.dataset
+        level = asked.get("level") or dataset.point_configs[0]
+        dataset.require(level, None)
+        split = asked.get("split", "")
+        if split not in dataset.manifest.files[level]:
+            split = "test"
         listing = self.library.listing(level, split, asked.get("run", ""))
-        chosen: dict[str, Any] = {"level": listing.level, "split": listing.split, "run": listing.run}
-        chosen |= {name: [value for value in listing.choices(name) if value in asked.getlist(name)] for name in FILTERS}
-        return listing, chosen | {"failures": listing.run and asked.get("failures", "")}
+        filters = {
+            name: [value for value in listing.values_of(name) if value in asked.getlist(name)]
+            for name in COLUMN_OF_FILTER
+        }
+        return Selection(listing, filters, failures_only=bool(listing.run and asked.get("failures")))
 
     def _page(self, template: str, status: int = 200, **values: Any) -> Response:
         html = _TEMPLATES.get_template(f"{template}.html").render(library=self.library, **values)
         return HTMLResponse(html.encode(errors="replace"), status)  # a reply may hold half a surrogate pair
+
+
+def _page_number(asked: str, pages: int) -> int:
+    """The nearest page that there is."""
+    try:
+        return min(max(1, int(asked)), pages)
+    except ValueError:
+        return 1

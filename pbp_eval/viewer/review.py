@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 import Levenshtein
 
-from pbp_core.rows import Row
+from pbp_core.world.steps import Step
 from pbp_eval.protocol.examiner import Prediction
-from pbp_metric.parsing.steps import Token
 from pbp_metric.scoring import RowScore
 
 
-class Line(NamedTuple):
-    """`edit` is equal, replace, insert or delete. A side that has no step here has no number."""
+class AlignedLine(NamedTuple):
+    """A step of a plan beside one of the reference. A side that has no step here has no number.
+
+    `edit` is equal, replace, insert or delete.
+    """
 
     edit: str
     number: int | None
@@ -25,32 +27,45 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Review:
-    row: Row
+    """A run's answer to one row, with its score."""
+
     prediction: Prediction
     score: RowScore
 
     @property
     def faults(self) -> list[str]:
-        wrong_label = self.score.values.get("accuracy") == 0
-        label = "wrong label" if self.prediction.get("preference") else "no readable label"
-        return list(filter(None, [label * wrong_label, self.score.shortfall]))
+        """What is wrong with the label and the plan, in a few words each."""
+        faults = []
+        if self.score.values.get("accuracy") == 0:
+            faults.append("wrong label" if self.prediction.get("preference") else "no readable label")
+        if self.score.shortfall:
+            faults.append(self.score.shortfall)
+        return faults
 
     @property
     def replies(self) -> dict[str, str]:
-        found = self.prediction.get("reply", {})
-        return {stage: "\n".join(reply) if isinstance(reply, list) else reply or "" for stage, reply in found.items()}
+        """The raw replies, under `preference` and `actions`."""
+        return {answer: _as_text(reply) for answer, reply in self.prediction.get("reply", {}).items()}
 
     @property
-    def alignment(self) -> list[Line]:
+    def alignment(self) -> list[AlignedLine]:
         return list(aligned(self.score.plan, self.score.reference))
 
 
-def aligned(plan: Sequence[Token], reference: Sequence[Token]) -> Iterator[Line]:
-    """The lines that are not `equal` number the edit distance."""
+def _as_text(reply: str | Sequence[str] | None) -> str:
+    if isinstance(reply, str):
+        return reply
+    return "\n".join(reply or ())
+
+
+def aligned(plan: Sequence[Step | str], reference: Sequence[Step | str]) -> Iterator[AlignedLine]:
+    """Both plans, whole. As many lines are not `equal` as the edit distance counts."""
     for edit, start, end, reference_start, reference_end in Levenshtein.opcodes(plan, reference):
-        for own, other in zip_longest(range(start, end), range(reference_start, reference_end)):
-            yield Line(edit, *_side(plan, own), *_side(reference, other))
+        for index, reference_index in zip_longest(range(start, end), range(reference_start, reference_end)):
+            yield AlignedLine(edit, *_numbered(plan, index), *_numbered(reference, reference_index))
 
 
-def _side(steps: Sequence[Token], index: int | None) -> tuple[int | None, str]:
-    return (None, "") if index is None else (index + 1, str(steps[index]))
+def _numbered(steps: Sequence[Step | str], index: int | None) -> tuple[int | None, str]:
+    if index is None:
+        return None, ""
+    return index + 1, str(steps[index])

@@ -20,11 +20,11 @@ HOST = "127.0.0.1"
 HEADERS = {"Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'", "X-Content-Type-Options": "nosniff"}
 
 
-async def _own_pages_only(request: Request, answer: RequestResponseEndpoint) -> Response:
+async def _own_pages_only(request: Request, call_next: RequestResponseEndpoint) -> Response:
     """Another site that is open in the same browser must not be able to start renders."""
     if request.method == "POST" and request.headers.get("sec-fetch-site", "same-origin") != "same-origin":
         return PlainTextResponse("Only the viewer's own pages may ask for renders.", 403)
-    response = await answer(request)
+    response = await call_next(request)
     response.headers.update(HEADERS)
     return response
 

@@ -1,4 +1,4 @@
-"""The catalogue as the paper's three sunbursts."""
+"""The catalogue as the paper's three sunbursts. Angles are in radians, clockwise from the top."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,64 +8,100 @@ from typing import NamedTuple
 from pbp_core.preferences.goals import Put, PutInRoom
 from pbp_core.preferences.topics import Preference
 
-RADII = (46, 132, 232, 400)  # where each ring begins, and the last ends
+RINGS = ((46, 132), (132, 232), (232, 400))  # each one's inner and outer radius
+LARGEST_FONT = 14
 LETTER_WIDTH = 0.56  # of the font's size
+TEXT_MARGIN = 8
+
+
+class Sector(NamedTuple):
+    """The part of a ring between two angles."""
+
+    start: float
+    end: float
+    inner: float
+    outer: float
+
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
+
+    @property
+    def outline(self) -> str:
+        """An SVG path. Each arc is drawn in halves, so that a whole ring works too."""
+        start, end, inner, outer = self
+        forth = " ".join(f"A{outer} {outer} 0 0 1 {_point(outer, angle)}" for angle in (self.middle, end))
+        back = " ".join(f"A{inner} {inner} 0 0 0 {_point(inner, angle)}" for angle in (self.middle, start))
+        return f"M{_point(outer, start)} {forth} L{_point(inner, end)} {back}Z"
+
+    @property
+    def text_transform(self) -> str:
+        """An SVG transform that lays text along the radius, and never upside down."""
+        angle = degrees(self.middle)
+        flip = 180 if angle > 180 else 0
+        return f"rotate({angle - 90:.2f}) translate({(self.inner + self.outer) / 2}) rotate({flip})"
+
+    def font_size(self, text: str) -> float:
+        # The text stands where the sector is wider than at its inner arc.
+        to_fit_across = 0.9 * (self.end - self.start) * self.inner + 3
+        to_fit_along = (self.outer - self.inner - TEXT_MARGIN) / (LETTER_WIDTH * len(text))
+        return min(LARGEST_FONT, to_fit_across, to_fit_along)
 
 
 class Wedge(NamedTuple):
-    """`outline` is an SVG path, and `place` the transform of its text."""
+    """A sector that stands for one preference or a group of them, whose `labels` it links to."""
 
     text: str
-    hint: str
+    tooltip: str
     labels: Sequence[str]
-    outline: str
-    place: str
-    size: float
+    sector: Sector
     colour: str
 
 
-def _branch(preference: Preference) -> tuple[str, str, str]:
-    """From the centre outwards."""
-    topic, goal, label = preference.topic, preference.goal, preference.label
-    if preference.order:
-        return f"{preference.order[0]} first", f"then {preference.order[1]}", label
-    if topic.level == "action":
-        return topic.family, topic.name, label
-    if isinstance(goal, Put):
-        return topic.name, "shelf level" if goal.spot else "receptacle", label
-    return topic.name, "room" if isinstance(goal, PutInRoom) else "next to", label
+def sunburst(preferences: Sequence[Preference]) -> list[Wedge]:
+    return list(_wedges(preferences, ring=0, start=0.0, angle_each=tau / len(preferences), parent_hue=None))
 
 
-def wedges(preferences: Sequence[Preference]) -> list[Wedge]:
-    return list(_ring(preferences, 0, 0.0, tau / len(preferences), None))
-
-
-def _ring(preferences: Sequence[Preference], ring: int, start: float, step: float, hue: int | None) -> Iterator[Wedge]:
+def _wedges(
+    preferences: Sequence[Preference], ring: int, start: float, angle_each: float, parent_hue: int | None
+) -> Iterator[Wedge]:
+    """Those of `preferences` in this ring and all rings outside it."""
     groups = defaultdict(list)
     for preference in preferences:
-        groups[_branch(preference)[ring]].append(preference)
-    outermost = ring == len(RADII) - 2
+        groups[_texts_outwards(preference)[ring]].append(preference)
+    is_outermost = ring == len(RINGS) - 1
     for number, (text, members) in enumerate(groups.items()):
-        end, own_hue = start + step * len(members), 360 * number // len(groups) if hue is None else hue
-        inner, outer = RADII[ring : ring + 2]
-        middle, radius = degrees(start + end) / 2, (inner + outer) / 2
-        place = f"rotate({middle - 90:.2f}) translate({radius}) rotate({180 * (middle > 180)})"
-        size = min(14, 0.9 * (end - start) * inner + 3, (outer - inner - 8) / (LETTER_WIDTH * len(text)))
-        hint = members[0].description if outermost else f"{text}: {len(members)} preferences"
-        colour = f"hsl({own_hue} 55% {68 + 10 * ring}%)"
-        yield Wedge(text, hint, [m.label for m in members], _outline(start, end, inner, outer), place, size, colour)
-        if not outermost:
-            yield from _ring(members, ring + 1, start, step, own_hue)
+        end = start + angle_each * len(members)
+        hue = 360 * number // len(groups) if parent_hue is None else parent_hue
+        yield Wedge(
+            text=text,
+            tooltip=members[0].description if is_outermost else f"{text}: {len(members)} preferences",
+            labels=[member.label for member in members],
+            sector=Sector(start, end, *RINGS[ring]),
+            colour=f"hsl({hue} 55% {68 + 10 * ring}%)",
+        )
+        if not is_outermost:
+            yield from _wedges(members, ring + 1, start, angle_each, hue)
         start = end
 
 
-def _outline(start: float, end: float, inner: float, outer: float) -> str:
-    """Each arc is drawn in halves, so that a whole ring works too."""
+def _texts_outwards(preference: Preference) -> tuple[str, str, str]:
+    """What the preference comes under in each ring."""
+    topic = preference.topic
+    if preference.order:
+        first, second, *_ = preference.order
+        return f"{first} first", f"then {second}", preference.label
+    if topic.level == "action":
+        return topic.family, topic.name, preference.label
+    return topic.name, _kind_of_destination(preference), preference.label
 
-    def at(radius: float, angle: float) -> str:
-        return f"{radius * sin(angle):.1f} {-radius * cos(angle):.1f}"
 
-    middle = (start + end) / 2
-    forth = " ".join(f"A{outer} {outer} 0 0 1 {at(outer, angle)}" for angle in (middle, end))
-    back = " ".join(f"A{inner} {inner} 0 0 0 {at(inner, angle)}" for angle in (middle, start))
-    return f"M{at(outer, start)} {forth} L{at(inner, end)} {back}Z"
+def _kind_of_destination(preference: Preference) -> str:
+    goal = preference.goal
+    if isinstance(goal, Put):
+        return "shelf level" if goal.spot else "receptacle"
+    return "room" if isinstance(goal, PutInRoom) else "next to"
+
+
+def _point(radius: float, angle: float) -> str:
+    return f"{radius * sin(angle):.1f} {-radius * cos(angle):.1f}"

@@ -1,77 +1,100 @@
-const DRIFT_SECONDS = 0.2;
+// How far a view may drift from the leading one before it is set right.
+const DRIFT_SECONDS = { playing: 0.2, paused: 0.01 };
 
-/** One recording's views and steps, kept at the frame of whichever view came first. */
+/** One recording's views and steps. The view that loaded first leads, and the rest follow it. */
 class Player {
   constructor(element) {
     this.id = element.dataset.id;
     this.videos = [...element.querySelectorAll("video")];
     this.button = element.querySelector(".controls button");
     this.slider = element.querySelector(".controls input");
-    this.list = element.querySelector(".steps");
-    this.ready = [];
-    this.button.onclick = () => this.toggle();
+    this.stepList = element.querySelector(".steps");
+    this.loaded = [];
+    this.stepOfFrame = [];
+    this.button.onclick = () => this.playOrPause();
     this.slider.oninput = () => this.seek(Number(this.slider.value));
-    [...this.list.children].forEach((item, step) => (item.onclick = () => this.track && this.seek(this.track.steps.indexOf(step))));
+    [...this.stepList.children].forEach((item, step) => {
+      item.onclick = () => this.seek(this.stepOfFrame.indexOf(step));
+    });
   }
 
+  get leader() {
+    return this.loaded[0];
+  }
+
+  /** Has the server render one view, then shows it. */
   async load(video) {
-    const view = video.dataset.view, caption = video.nextElementSibling, address = `/renders/${this.id}/${view}`;
+    const view = video.dataset.view;
+    const caption = video.nextElementSibling;
+    const address = `/renders/${this.id}/${view}`;
     caption.textContent = `${view}: rendering…`;
     try {
-      const answer = await (await fetch(address, { method: "POST" })).json();
-      if (answer.error) throw new Error(answer.error);
+      const response = await fetch(address, { method: "POST" });
+      const render = await response.json();
+      if (render.error) throw new Error(render.error);
       await new Promise((resolve, reject) => {
         video.onloadeddata = resolve;
         video.onerror = () => reject(new Error("The video does not play. Run `pbp verify`."));
         video.src = address;
       });
-      this.track = answer;
+      this.fps = render.fps;
+      this.stepOfFrame = render.steps;
     } catch (error) {
       caption.textContent = `${view}: ${error.message}`;
       caption.className = "bad";
       return;
     }
     caption.textContent = view;
-    this.slider.max = this.track.steps.length - 1;
-    this.button.disabled = this.slider.disabled = false;
-    if (this.ready.push(video) === 1) this.follow();
+    this.slider.max = this.stepOfFrame.length - 1;
+    this.button.disabled = false;
+    this.slider.disabled = false;
+    this.loaded.push(video);
+    if (video === this.leader) this.followLeader();
   }
 
-  toggle() {
-    const [leader] = this.ready;
-    if (leader.ended) this.seek(0);
-    if (leader.paused) leader.play();
-    else leader.pause();
+  playOrPause() {
+    if (this.leader.ended) this.seek(0);
+    if (this.leader.paused) this.leader.play();
+    else this.leader.pause();
   }
 
   seek(frame) {
-    for (const video of this.ready) video.currentTime = (frame + 0.5) / this.track.fps;
+    // The middle of the frame, since rounding could take its start for the frame before.
+    for (const video of this.loaded) video.currentTime = (frame + 0.5) / this.fps;
   }
 
-  follow() {
-    const [leader, ...others] = this.ready, { fps, steps } = this.track;
-    for (const video of others) {
-      const drift = Math.abs(video.currentTime - leader.currentTime);
-      if (!video.seeking && drift > (leader.paused ? 0.01 : DRIFT_SECONDS)) video.currentTime = leader.currentTime;
-      if (leader.paused) video.pause();
-      else if (video.paused && !video.ended) video.play();
-    }
-    const frame = Math.min(steps.length - 1, Math.floor(leader.currentTime * fps));
-    const item = this.list.children[steps[frame]], label = leader.paused ? "Play" : "Pause";
+  followLeader() {
+    const [leader, ...followers] = this.loaded;
+    for (const video of followers) keepInStep(video, leader);
+    const frame = Math.min(this.stepOfFrame.length - 1, Math.floor(leader.currentTime * this.fps));
     this.slider.value = frame;
+    this.highlight(this.stepList.children[this.stepOfFrame[frame]]);
+    const label = leader.paused ? "Play" : "Pause";
     if (this.button.textContent !== label) this.button.textContent = label;
-    if (item !== this.current) {
-      this.current?.classList.remove("current");
-      (this.current = item).classList.add("current");
-      this.list.scrollTop = item.offsetTop - this.list.clientHeight / 2;
-    }
-    requestAnimationFrame(() => this.follow());
+    requestAnimationFrame(() => this.followLeader());
   }
+
+  highlight(item) {
+    if (item === this.highlighted) return;
+    this.highlighted?.classList.remove("current");
+    this.highlighted = item;
+    item.classList.add("current");
+    this.stepList.scrollTop = item.offsetTop - this.stepList.clientHeight / 2;
+  }
+}
+
+function keepInStep(video, leader) {
+  const drift = Math.abs(video.currentTime - leader.currentTime);
+  const allowed = leader.paused ? DRIFT_SECONDS.paused : DRIFT_SECONDS.playing;
+  if (!video.seeking && drift > allowed) video.currentTime = leader.currentTime;
+  if (leader.paused) video.pause();
+  else if (video.paused && !video.ended) video.play();
 }
 
 document.querySelector("form")?.addEventListener("change", (event) => event.currentTarget.submit());
 
+const players = [...document.querySelectorAll(".player[data-id]")].map((element) => new Player(element));
 // One at a time, so that leaving the page leaves at most one render behind.
-for (const player of [...document.querySelectorAll(".player[data-id]")].map((element) => new Player(element))) {
+for (const player of players) {
   for (const video of player.videos) await player.load(video);
 }

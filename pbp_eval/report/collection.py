@@ -1,0 +1,124 @@
+"""The runs that a report or the viewer was given, read from their folders."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from glob import glob
+from pathlib import Path
+from typing import Any
+
+from pbp_core.rows import Row
+from pbp_core.support.errors import UserError
+from pbp_core.support.media import EMBEDDED
+from pbp_core.support.splits import DEFAULT_SHOTS
+from pbp_core.tracks import POINT_CONFIGS
+from pbp_dataset.reader import DatasetReader
+from pbp_eval.protocol.examiner import Examiner
+from pbp_eval.protocol.sampling import sample
+from pbp_eval.protocol.settings import SETTINGS
+from pbp_eval.reference.registry import REFERENCE_AGENTS
+from pbp_eval.report.scored_run import ScoredRun
+from pbp_eval.runs.asking import Interview
+from pbp_eval.runs.folder import RunFolder
+
+FLOORS = ("guess", "copy", "nearest")
+CEILING = "induction"
+
+
+class RunCollection:
+    """Finished runs on one dataset, and the reference agents' runs on the very same rows."""
+
+    def __init__(self, paths: Sequence[Path], dataset: DatasetReader) -> None:
+        self.dataset = dataset
+        self._rows_of_split: dict[tuple[str, str], list[Row]] = {}
+        self._reference_runs: dict[tuple[object, ...], ScoredRun] = {}
+        runs = {folder.path: self._read(folder) for folder in _run_folders(paths)}
+        self.runs = sorted(_with_distinct_names(runs), key=_report_order)
+
+    def reference_runs(self, agent: str, runs: Iterable[ScoredRun]) -> list[ScoredRun]:
+        """A reference agent's runs on the same rows and settings as `runs`. Empty if their track lacks it."""
+        return [self._reference_run(agent, run) for run in runs if agent in REFERENCE_AGENTS[run.track]]
+
+    def _reference_run(self, agent: str, like: ScoredRun) -> ScoredRun:
+        key = (agent, like.split, like.setting, like.row_ids)
+        if key not in self._reference_runs:
+            self._reference_runs[key] = self._run_reference_agent(agent, like)
+        return self._reference_runs[key]
+
+    def _run_reference_agent(self, agent: str, like: ScoredRun) -> ScoredRun:
+        catalogue = self.dataset.catalogue
+        agent_class = REFERENCE_AGENTS[like.track][agent]
+        interview = Interview(agent_class(catalogue), Examiner(catalogue, like.config, like.setting))
+        interview.ask(like.rows)
+        predictions = [interview.predictions[row_id] for row_id in like.row_ids]
+        return replace(like, name=agent, agent=agent, predictions=predictions)
+
+    def _read(self, folder: RunFolder) -> ScoredRun:
+        folder.scores()  # refuses a folder that holds no finished run
+        description = folder.description() or {}
+        config = description["config"]
+        if description["fingerprint"] != self.dataset.manifest.fingerprints.get(config):
+            raise UserError(
+                f"{folder.path} was run on another dataset (then at {description['data']}) than {self.dataset.name}. "
+                "Report on each dataset's runs apart, naming it with --data."
+            )
+        split = description["split"]
+        if split == f"shot_{DEFAULT_SHOTS}":  # another name for the same rows
+            split = "test"
+        rows = sample(self._rows(config, split), description["limit"])
+        saved = folder.predictions()
+        if saved.keys() != {row["id"] for row in rows}:
+            raise UserError(f"The predictions in {folder.path} are not those of its run. Run it again in a new folder.")
+        return ScoredRun(
+            name=_name(description),
+            agent=description["agent"],
+            config=config,
+            split=split,
+            setting=description["setting"],
+            rows=rows,
+            predictions=[saved[row["id"]] for row in rows],
+            labels=list(self.dataset.catalogue.preferences),
+        )
+
+    def _rows(self, config: str, split: str) -> list[Row]:
+        if (config, split) not in self._rows_of_split:
+            self._rows_of_split[config, split] = list(self.dataset.rows(config, split))
+        return self._rows_of_split[config, split]
+
+
+def _run_folders(paths: Iterable[Path]) -> list[RunFolder]:
+    """Every run under `paths`, at any depth, once each. A path without any stays in, to be refused by name."""
+    by_real_path = {}
+    for path in paths:
+        # `Path.glob` would pass over runs behind a link.
+        files = glob("**/run.json", root_dir=path, recursive=True, include_hidden=True)  # noqa: PTH207
+        for folder in sorted((path / file).parent for file in files) or [path]:
+            by_real_path[folder.resolve()] = RunFolder(folder)
+    return list(by_real_path.values())
+
+
+def _name(description: Mapping[str, Any]) -> str:
+    parts = [description["agent"]]
+    if description["model"]:
+        parts.append(description["model"])
+    parts += [f"{option}={value}" for option, value in description.get("options", {}).items()]
+    backend = description.get("render", {}).get("backend", EMBEDDED)
+    if backend != EMBEDDED:
+        parts.append(f"on {backend}")
+    return " ".join(parts)
+
+
+def _with_distinct_names(runs: Mapping[Path, ScoredRun]) -> list[ScoredRun]:
+    """Runs that nothing else tells apart are told apart by their folders."""
+
+    def heading(run: ScoredRun) -> tuple[str, ...]:
+        return run.name, run.config, run.split, run.setting
+
+    counts = Counter(map(heading, runs.values()))
+    return [
+        replace(run, name=f"{run.name} [{folder}]") if counts[heading(run)] > 1 else run for folder, run in runs.items()
+    ]
+
+
+def _report_order(run: ScoredRun) -> tuple[int, int]:
+    return POINT_CONFIGS.index(run.config), list(SETTINGS).index(run.setting)

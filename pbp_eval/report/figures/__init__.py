@@ -1,0 +1,1 @@
+"""The report's figures, numbered as in the paper."""

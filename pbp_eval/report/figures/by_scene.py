@@ -1,0 +1,61 @@
+"""The paper's Figure 6: a square for each test point, coloured by whether it was right in `direct` and in `test`."""
+
+from collections import defaultdict
+from itertools import product
+from math import ceil, nan
+from typing import Any
+
+from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
+
+from pbp_eval.report.collection import RunCollection
+from pbp_eval.report.figures.plotting import BLUE, GREEN, ORANGE, YELLOW, Picture, as_png, panels, short_name
+from pbp_eval.report.measures import ACCURACY
+from pbp_eval.report.scored_run import ScoredRun
+
+MOST_COLUMNS = 3
+COLOURS = {"wrong in both": ORANGE, "right only in direct": YELLOW, "right only in test": BLUE, "right in both": GREEN}
+# A test point's accuracy in `direct` and in `test`, for each entry of COLOURS.
+OUTCOMES = [(0, 0), (1, 0), (0, 1), (1, 1)]
+
+
+def outcomes_by_scene(collection: RunCollection) -> Picture | None:
+    pairs = [pair for pair in product(collection.runs, repeat=2) if _are_direct_and_test(*pair)]
+    if not pairs:
+        return None
+    columns = min(MOST_COLUMNS, len(pairs))
+    most_scenes = max(len({row["scene"] for row in test.rows}) for _, test in pairs)
+    figure, axes = panels(ceil(len(pairs) / columns), columns, row_inches=1.2 + 0.13 * most_scenes)
+    for axis, (direct, test) in zip(axes.flat, pairs, strict=False):
+        _draw_squares(axis, direct, test)
+    for unused in axes.flat[len(pairs) :]:
+        unused.set_visible(False)
+    patches = [Patch(color=colour, label=outcome) for outcome, colour in COLOURS.items()]
+    figure.legend(handles=patches, loc="outside lower center", ncols=len(patches))
+    title = "Figure 6. Each test point, in the same home and in another"
+    return Picture("figure6", title, "A line for each scene.", as_png(figure))
+
+
+def _are_direct_and_test(direct: ScoredRun, test: ScoredRun) -> bool:
+    same_questions = (direct.setting, direct.row_ids) == (test.setting, test.row_ids)
+    return direct.split == "direct" and test.split == "test" and direct.name == test.name and same_questions
+
+
+def _draw_squares(axis: Any, direct: ScoredRun, test: ScoredRun) -> None:
+    outcomes_of_scene: dict[str, list[float]] = defaultdict(list)
+    for row, in_direct, in_test in zip(test.rows, direct.row_scores, test.row_scores, strict=True):
+        accuracies = (int(in_direct.values[ACCURACY]), int(in_test.values[ACCURACY]))
+        outcomes_of_scene[row["scene"]].append(OUTCOMES.index(accuracies))
+    scenes = sorted(outcomes_of_scene)
+    width = max(map(len, outcomes_of_scene.values()))
+    grid = []
+    for scene in scenes:
+        best_first = sorted(outcomes_of_scene[scene], reverse=True)
+        grid.append(best_first + [nan] * (width - len(best_first)))
+
+    colours = ListedColormap(list(COLOURS.values()))
+    axis.pcolormesh(grid, cmap=colours, vmin=-0.5, vmax=len(OUTCOMES) - 0.5, edgecolors="white", linewidth=0.3)
+    axis.set_yticks([line + 0.5 for line in range(len(scenes))], scenes, fontsize=6)
+    axis.xaxis.get_major_locator().set_params(integer=True)
+    axis.set_title(f"{short_name(test)}\n{test.config}, {test.setting}", fontsize=9)
+    axis.set(xlabel="test points", ylim=(len(scenes), 0))

@@ -1,0 +1,62 @@
+"""One run, as reports and the viewer see it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pbp_core.rows import Row
+from pbp_core.tracks import Track, track_of
+from pbp_eval.protocol.examiner import Prediction
+from pbp_eval.protocol.settings import SETTINGS
+from pbp_eval.report.measures import ACCURACY, DISTANCE, Estimate
+from pbp_metric.scoring import RowScore, score_rows, summarise
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredRun:
+    """An agent's answers to some rows, with their scores.
+
+    `agent` is what `pbp run` was given. `name` adds whatever tells this run's agent from the others in the report.
+    """
+
+    name: str
+    agent: str
+    config: str
+    split: str
+    setting: str
+    rows: Sequence[Row]
+    predictions: Sequence[Prediction]
+    labels: Sequence[str]
+
+    @cached_property
+    def row_scores(self) -> list[RowScore]:
+        return score_rows(self.predictions, self.rows, self.labels)
+
+    @cached_property
+    def scores(self) -> dict[str, Any]:
+        return summarise(self.row_scores)
+
+    def estimate(self, measure: str) -> Estimate:
+        return Estimate(self.scores[measure], *self.scores[f"{measure}_ci95"])
+
+    @cached_property
+    def row_ids(self) -> tuple[str, ...]:
+        return tuple(row["id"] for row in self.rows)
+
+    @property
+    def plans(self) -> bool:
+        return SETTINGS[self.setting].plans
+
+    @property
+    def paper_measure(self) -> str:
+        """What the paper reports for this setting."""
+        return DISTANCE if self.plans else ACCURACY
+
+    @property
+    def track(self) -> Track:
+        return track_of(self.config)
+
+    @property
+    def shots(self) -> int:
+        return len(self.rows[0]["demonstrations"])

@@ -1,0 +1,85 @@
+"""Tables of one measure each: every run's score, beside the floors, the ceiling and the paper's figure."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from math import hypot
+from statistics import fmean
+
+from pbp_core.tracks import TRACKS
+from pbp_eval.report.collection import CEILING, FLOORS, RunCollection
+from pbp_eval.report.measures import ACCURACY, DISTANCE, SATISFIED, Estimate, estimate_text, value_text
+from pbp_eval.report.scored_run import ScoredRun
+from pbp_eval.report.tables.paper import PAPER_LEVELS, published_cell
+from pbp_eval.report.tables.table import Table
+
+HEADER = ("agent", "level", "split", "setting", "rows", "score (95%)", *FLOORS, CEILING, "paper (other data)")
+NOTE = (
+    f"{', '.join(FLOORS)} are floors and {CEILING} the ceiling, all on the same rows. "
+    "The paper's figure is for the model in brackets, measured on the authors' data."
+)
+
+
+def score_tables(collection: RunCollection) -> Iterator[Table]:
+    def table(name: str, title: str, measure: str, runs: Sequence[ScoredRun]) -> Table:
+        groups = [[run] for run in runs] + _pairs_of_levels(runs)
+        return Table(name, title, NOTE, HEADER, [_line(collection, group, measure) for group in groups])
+
+    planning = [run for run in collection.runs if run.plans]
+    yield table("table1", "Table 1. Edit distance to the reference plan", DISTANCE, planning)
+    yield table("satisfied", "Plans that satisfy the preference (%)", SATISFIED, planning)
+    for track in TRACKS:
+        for measure, title in track.own_measures.items():
+            yield table(f"{track.name}-{measure}", title, measure, [run for run in planning if run.track is track])
+
+    labelling = [run for run in collection.runs if ACCURACY in run.scores]
+    in_other_homes = [run for run in labelling if run.split != "direct"]
+    yield table("table2", "Table 2. Preference accuracy (%)", ACCURACY, in_other_homes)
+    title = "Table 3. Accuracy (%) in the same home (direct) and in another (test)"
+    yield table("table3", title, ACCURACY, _direct_runs_and_their_tests(labelling))
+
+
+def _direct_runs_and_their_tests(runs: Sequence[ScoredRun]) -> list[ScoredRun]:
+    run_directly = {(run.name, run.config, run.setting) for run in runs if run.split == "direct"}
+    return [
+        run for run in runs if run.split in ("direct", "test") and (run.name, run.config, run.setting) in run_directly
+    ]
+
+
+def _pairs_of_levels(runs: Sequence[ScoredRun]) -> list[list[ScoredRun]]:
+    """The paper also gives the mean of its two levels."""
+    return [
+        [first, second]
+        for first, second in combinations(runs, 2)
+        if (first.config, second.config) == PAPER_LEVELS
+        and (first.name, first.split, first.setting) == (second.name, second.split, second.setting)
+    ]
+
+
+def _line(collection: RunCollection, runs: Sequence[ScoredRun], measure: str) -> list[str]:
+    """The cells for one run, or for the mean of a pair."""
+    first = runs[0]
+    return [
+        first.name,
+        first.config if len(runs) == 1 else f"mean of {', '.join(PAPER_LEVELS)}",
+        first.split,
+        first.setting,
+        " + ".join(str(len(run.rows)) for run in runs),
+        estimate_text(measure, _mean_of([run.estimate(measure) for run in runs])),
+        *(_reference_cell(collection, agent, runs, measure) for agent in (*FLOORS, CEILING)),
+        published_cell(runs, measure),
+    ]
+
+
+def _mean_of(estimates: Sequence[Estimate]) -> Estimate:
+    """They come from different rows, so their errors are independent and add in quadrature."""
+    mean = fmean(estimate.mean for estimate in estimates)
+    below = hypot(*(estimate.mean - estimate.low for estimate in estimates)) / len(estimates)
+    above = hypot(*(estimate.high - estimate.mean for estimate in estimates)) / len(estimates)
+    return Estimate(mean, mean - below, mean + above)
+
+
+def _reference_cell(collection: RunCollection, agent: str, runs: Sequence[ScoredRun], measure: str) -> str:
+    references = collection.reference_runs(agent, runs)
+    if not references:
+        return ""
+    return value_text(measure, fmean(reference.scores[measure] for reference in references))
