@@ -7,6 +7,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import astuple
 from itertools import combinations
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,55 +28,73 @@ from pbp_eval.protocol.answering import Answer, Example, Learner
 def traits_of(observation: Observation) -> set[str]:
     """What the query does, to what and where, and in which order it is done with its verbs."""
     assert observation.query
-    steps = [step for step in map(parse_step, observation.query.actions or ()) if step and step.verb != "move to"]
-    traits = {f"{step.verb} {step.qualifier or step.target * (step.verb == 'wait')}" for step in steps}
-    traits |= {kind_of(step.target) for step in steps} | {f"{step.link} {kind_of(step.other)}" for step in steps}
-    last_first = dict.fromkeys(step.verb for step in reversed(steps))
-    return traits | {f"{earlier} < {later}" for later, earlier in combinations(last_first, 2)}
+    parsed = map(parse_step, observation.query.actions or ())
+    steps = [step for step in parsed if step and step.verb != "move to"]
+    traits = set()
+    for step in steps:
+        seconds = step.target if step.verb == "wait" else ""
+        traits.add(f"{step.verb} {step.qualifier or seconds}")
+        traits.add(kind_of(step.target))
+        traits.add(f"{step.link} {kind_of(step.other)}")
+    verbs_latest_first = dict.fromkeys(step.verb for step in reversed(steps))
+    return traits | {f"{earlier} < {later}" for later, earlier in combinations(verbs_latest_first, 2)}
 
 
 class DagOpt(Learner):
+    """A graph over the labels and the `traits` most telling traits, fitted on `examples` of each label."""
+
     settings = ("preference",)
 
     def __init__(self, traits: PositiveInt = 60, examples: PositiveInt = 4, iterations: PositiveInt = 60) -> None:
-        """The graph has the labels and the `traits` most telling traits, and is fitted on `examples` of each label."""
         self.pbp_settings = {"traits": traits, "examples": examples, "iterations": iterations}
 
     def fit(self, examples: Sequence[Example], key: str) -> None:
         self.labels = list(examples[0].observation.choices or ())
+        label_numbers = np.array([self.labels.index(example.preference) for example in examples])
         binariser = MultiLabelBinarizer()
-        present = binariser.fit_transform(traits_of(example.observation) for example in examples)
-        answers = np.array([self.labels.index(example.preference) for example in examples])
-        distinct = np.unique(present, axis=1, return_index=True)[1]
-        telling = distinct[np.argsort(-chi2(present[:, distinct], answers)[0], kind="stable")][
-            : self.pbp_settings["traits"]
-        ]
+        has_trait = binariser.fit_transform(traits_of(example.observation) for example in examples)
+        telling = self._most_telling(has_trait, label_numbers)
         self.traits = binariser.classes_[telling].tolist()
-        each = (np.flatnonzero(answers == label)[: self.pbp_settings["examples"]] for label in range(len(self.labels)))
-        kept = np.concatenate(list(each))
-        data = np.hstack([np.eye(len(self.labels))[answers], present[:, telling]])[kept]
-        self.mean, self.spread = data.mean(axis=0), data.std(axis=0) + 1e-3
-        self.equations = self._learnt(
-            (data - self.mean) / self.spread, cached_assets_path("pbp", "dag_opt") / f"{key}.npz"
-        )
 
-    def _learnt(self, data: notears.Array, path: Any) -> notears.Equations:
-        if not path.exists():
+        has_label = np.eye(len(self.labels))[label_numbers]
+        data = np.hstack([has_label, has_trait[:, telling]])[self._first_of_each_label(label_numbers)]
+        self.mean = data.mean(axis=0)
+        self.spread = data.std(axis=0) + 1e-3
+        cache = cached_assets_path("pbp", "dag_opt") / f"{key}.npz"
+        self.equations = self._learn(self._standardised(data), cache)
+
+    def _most_telling(self, has_trait: Any, label_numbers: Any) -> Any:
+        """The columns that say most about the label. Of equal columns, one is kept."""
+        _, distinct = np.unique(has_trait, axis=1, return_index=True)
+        dependence, _ = chi2(has_trait[:, distinct], label_numbers)
+        best_first = distinct[np.argsort(-dependence, kind="stable")]
+        return best_first[: self.pbp_settings["traits"]]
+
+    def _first_of_each_label(self, label_numbers: Any) -> Any:
+        by_label = (np.flatnonzero(label_numbers == number) for number in range(len(self.labels)))
+        return np.concatenate([positions[: self.pbp_settings["examples"]] for positions in by_label])
+
+    def _standardised(self, data: notears.Array) -> notears.Array:
+        return np.asarray((data - self.mean) / self.spread)
+
+    def _learn(self, data: notears.Array, cache: Path) -> notears.Equations:
+        if not cache.exists():
             with progress("Learning the graph", notears.MAX_RHO_POWER) as advance:
-                equations, file = notears.learn(data, self.pbp_settings["iterations"], advance), io.BytesIO()
+                equations = notears.learn(data, self.pbp_settings["iterations"], advance)
+            file = io.BytesIO()
             np.savez(file, *astuple(equations))
-            write_bytes(path, file.getvalue())
-        return notears.Equations(*np.load(path).values())
+            write_bytes(cache, file.getvalue())
+        return notears.Equations(*np.load(cache).values())
 
     def answer(self, observation: Observation) -> Answer:
         """The demonstrated label (with no demonstrations, any) under which the equations fit the query best."""
         candidates = sorted({shown.preference or "" for shown in observation.demonstrations}) or self.labels
         traits = traits_of(observation)
-        rows = [
-            [label == one for label in self.labels] + [trait in traits for trait in self.traits] for one in candidates
-        ]
-        errors = self.equations.errors((np.array(rows, float) - self.mean) / self.spread)
-        return Answer(candidates[int((errors**2).sum(axis=1).argmin())])
+        has_trait = [trait in traits for trait in self.traits]
+        rows = [[label == candidate for label in self.labels] + has_trait for candidate in candidates]
+        errors = self.equations.errors(self._standardised(np.array(rows, float)))
+        best = int((errors**2).sum(axis=1).argmin())
+        return Answer(candidates[best])
 
 
 if __name__ == "__main__":

@@ -10,30 +10,31 @@ from baselines.backends.checkpoints import describe, generate_reply, load_weight
 from baselines.backends.command import main
 from pbp_core import Demonstration, Observation
 from pbp_core.observation import Stage
-from pbp_eval.protocol.answering import Answer, OneByOne, reply_tokens
+from pbp_eval.protocol.answering import Answer, UnbatchedBaseline, reply_tokens
 from pbp_eval.protocol.prompting import interleaved
 
 
-class Eilev(OneByOne):
+class Eilev(UnbatchedBaseline):
+    """A BLIP-2 model that is shown each video as one image's worth of queries, made from `frames` frames."""
+
     modality = "video"
 
     def __init__(self, model: str = "kpyu/eilev-blip2-opt-2.7b", frames: PositiveInt = 8) -> None:
         self.name, self.frames = model, frames
         self.model = load_weights(Blip2ForConditionalGeneration, model)
         with loading(model):
-            self.tokenizer, self.images = (
-                AutoTokenizer.from_pretrained(model),
-                BlipImageProcessorPil.from_pretrained(model),
-            )
-        self.newline = self._encoded("\n")
+            self.tokenizer = AutoTokenizer.from_pretrained(model)
+            self.image_processor = BlipImageProcessorPil.from_pretrained(model)
+        self.newline = self._encode("\n")
         self.pbp_settings = describe(model, self.model) | {"frames": frames}
 
-    def _encoded(self, text: str) -> list[int]:
+    def _encode(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False))
 
     def watch(self, video: Demonstration) -> Any:
         """The queries attend to all frames' patches at once. Nothing tells them the order of the frames."""
-        model, pixels = self.model, self.images(list(video.frames(self.frames)), return_tensors="pt").pixel_values
+        model = self.model
+        pixels = self.image_processor(list(video.frames(self.frames)), return_tensors="pt").pixel_values
         patches = model.vision_model(pixels.to(model.device, model.dtype)).last_hidden_state.flatten(0, 1)[None]
         queries = model.qformer(query_embeds=model.query_tokens, encoder_hidden_states=patches).last_hidden_state
         return model.language_projection(queries.to(patches.dtype))[0]
@@ -42,20 +43,23 @@ class Eilev(OneByOne):
         """A video is its queries and a newline, and the text before it ends in a newline."""
         texts, videos = interleaved(observation)
         texts[-1] += "\nAnswer:"
-        ids, starts = [self.tokenizer.bos_token_id], []
+        ids = [self.tokenizer.bos_token_id]
+        video_starts = []
         for text in texts[:-1]:
-            ids += self._encoded(text.strip() + "\n")
-            starts.append(len(ids))
+            ids += self._encode(text.strip() + "\n")
+            video_starts.append(len(ids))
             ids += [self.tokenizer.pad_token_id] * self.model.config.num_query_tokens + self.newline
-        tokens = torch.tensor([ids + self._encoded(texts[-1].strip())], device=self.model.device)
+        tokens = torch.tensor([ids + self._encode(texts[-1].strip())], device=self.model.device)
         embeddings = self.model.get_input_embeddings()(tokens)
-        for start, video in zip(starts, videos, strict=True):
+        for start, video in zip(video_starts, videos, strict=True):
             embeddings[0, start : start + self.model.config.num_query_tokens] = self.watch(video)
         return {"input_ids": tokens, "inputs_embeds": embeddings, "attention_mask": torch.ones_like(tokens)}
 
     def answer(self, observation: Observation) -> Answer:
         language = self.model.language_model
-        stops = [*stop_tokens(language, self.tokenizer), *(self.newline if observation.stage is not Stage.PLAN else ())]
+        stops = list(stop_tokens(language, self.tokenizer))
+        if observation.stage is not Stage.PLAN:
+            stops += self.newline
         with torch.inference_mode():
             inputs = self.inputs(observation)
             return generate_reply(

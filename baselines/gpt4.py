@@ -7,6 +7,8 @@ from pbp_eval.protocol.prompting import prompt_for
 
 
 class Gpt4(Api):
+    """A model behind an API, asked in text."""
+
     def content(self, observation: Observation) -> str:
         return prompt_for(observation)
 

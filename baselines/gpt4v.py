@@ -10,33 +10,44 @@ from PIL import Image
 
 from baselines.backends.api import Api
 from baselines.backends.command import main
-from pbp_core import Demonstration, Observation
+from pbp_core import Observation
 from pbp_eval.protocol.prompting import interleaved, tile_names
 
 IMAGES = 8
-TILE = 224
+TILE_PIXELS = 224
 
 
 class Gpt4V(Api):
+    """A model behind an API, shown the videos side by side."""
+
     modality = "video"
 
     def content(self, observation: Observation) -> list[dict[str, Any]]:
         texts, videos = interleaved(observation)
         columns = ceil(sqrt(len(videos)))
-        text = "".join(part + name for part, name in zip(texts, [*tile_names(len(videos), columns), ""], strict=True))
-        images = [{"type": "image_url", "image_url": {"url": url}} for url in _tiled(videos, columns)]
+        text = texts[0]
+        for tile_name, following in zip(tile_names(len(videos), columns), texts[1:], strict=True):
+            text += tile_name + following
+        moments = zip(*(video.frames(IMAGES) for video in videos), strict=True)
+        urls = [_data_url(_side_by_side(frames, columns)) for frames in moments]
+        images = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
         return [*images, {"type": "text", "text": text}]
 
 
-def _tiled(videos: Sequence[Demonstration], columns: int) -> list[str]:
-    urls = []
-    for frames in zip(*(video.frames(IMAGES) for video in videos), strict=True):
-        image, file = Image.new("RGB", (columns * TILE, ceil(len(videos) / columns) * TILE)), io.BytesIO()
-        for index, frame in enumerate(frames):
-            image.paste(Image.fromarray(frame).resize((TILE, TILE)), (index % columns * TILE, index // columns * TILE))
-        image.save(file, "JPEG", quality=90)
-        urls.append(f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}")
-    return urls
+def _side_by_side(frames: Sequence[Any], columns: int) -> Image.Image:
+    rows = ceil(len(frames) / columns)
+    image = Image.new("RGB", (columns * TILE_PIXELS, rows * TILE_PIXELS))
+    for index, frame in enumerate(frames):
+        row, column = divmod(index, columns)
+        tile = Image.fromarray(frame).resize((TILE_PIXELS, TILE_PIXELS))
+        image.paste(tile, (column * TILE_PIXELS, row * TILE_PIXELS))
+    return image
+
+
+def _data_url(image: Image.Image) -> str:
+    file = io.BytesIO()
+    image.save(file, "JPEG", quality=90)
+    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 if __name__ == "__main__":

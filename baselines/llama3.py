@@ -15,6 +15,8 @@ from pbp_eval.protocol.prompting import prompt_for
 
 
 class Llama3(Baseline):
+    """A local chat model. With `restrict`, it can write nothing but a label where one is asked for."""
+
     def __init__(
         self, model: str = "meta-llama/Meta-Llama-3-8B-Instruct", restrict: bool = False, batch_size: PositiveInt = 8
     ) -> None:

@@ -9,11 +9,13 @@ from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor,
 from baselines.backends.checkpoints import describe, generate_reply, load_weights, loading
 from baselines.backends.command import main
 from pbp_core import Observation
-from pbp_eval.protocol.answering import Answer, OneByOne, reply_tokens
+from pbp_eval.protocol.answering import Answer, UnbatchedBaseline, reply_tokens
 from pbp_eval.protocol.prompting import interleaved
 
 
-class Vlm(OneByOne):
+class Vlm(UnbatchedBaseline):
+    """A local chat model that takes images. It sees `frames` frames of each video."""
+
     modality = "video"
 
     def __init__(self, model: str = "HuggingFaceTB/SmolVLM2-2.2B-Instruct", frames: PositiveInt = 8) -> None:

@@ -21,7 +21,7 @@ TIMEOUT_SECONDS = 180
 
 
 class Api(Baseline):
-    """The key and the address come from the environment, as the `openai` client reads them, and no key is recorded."""
+    """A model behind an API. The key and the address come from the environment, and no key is recorded."""
 
     def __init__(
         self, model: str = "gpt-4-turbo-2024-04-09", concurrency: PositiveInt = 8, retries: NonNegativeInt = 5

@@ -1,6 +1,5 @@
 """The options of `pbp run`, which each baseline script takes too."""
 
-import inspect
 from collections.abc import Callable
 from functools import partial, wraps
 from pathlib import Path
@@ -67,9 +66,10 @@ def run(
 
 def main(agent: str) -> None:
     """`pbp run AGENT`, as a script."""
-    command = exit_on_user_error(partial(run, agent))
-    command.__signature__ = inspect.signature(partial(run, agent))  # type: ignore[attr-defined]
-    command.__annotations__, command.__doc__ = run.__annotations__, f"Run {agent} on a split, and score it."
     app = new_app()
-    app.command()(command)
-    app()
+    app.command(help=f"Run {agent} on a split, and score it.")(exit_on_user_error(run))
+    command = typer.main.get_command(app)
+    assert command.callback
+    command.params = [parameter for parameter in command.params if parameter.name != "agent"]
+    command.callback = partial(command.callback, agent=agent)
+    command()

@@ -25,7 +25,9 @@ class Exam:
     """The rows of one split, the prompts for them, and the scores of replies."""
 
     def __init__(self, config: str, setting: str, split: str = "test", data: str | None = None) -> None:
-        self.dataset, self.config, self.split = locate(data), config, split
+        self.dataset = locate(data)
+        self.config = config
+        self.split = split
         require_job(self.dataset, config, split, setting)
         self.examiner = Examiner(self.dataset.catalogue, config, setting)
 

@@ -18,9 +18,10 @@ def _total() -> Any:
     return total
 
 
-def _stages(exam: Any, reply_tokens: int | None) -> Any:
+def _ask_each_stage(exam: Any, reply_tokens: int | None) -> Any:
     async def solve(state: Any, generate: Any) -> Any:
-        row, prediction = state.metadata["row"], dict[str, Any]()
+        row = state.metadata["row"]
+        prediction: dict[str, Any] = {}
         while exam.examiner.next_stage(prediction):
             question = exam.question(row, prediction)
             # Each stage is a conversation of its own: stage two gets the parsed label, never the reply.
@@ -52,7 +53,7 @@ def pbp(
     keys = exam.score(rows[0], {}).values
 
     def stages() -> Any:
-        return _stages(exam, reply_tokens)
+        return _ask_each_stage(exam, reply_tokens)
 
     def pbp_metric() -> Any:
         async def score(state: Any, target: Any) -> Any:
@@ -76,6 +77,7 @@ def pbp(
     )
 
 
-# Inspect would otherwise prefix the name with this module's package, or not, by how PbP was installed.
+# Inspect puts the package of a task's module before its name, and has no option against that. Installed from a wheel,
+# this task would be `baselines/pbp/pbp`.
 pbp.__module__ = "pbp"
 task(name="pbp/pbp")(pbp)

@@ -16,10 +16,12 @@ def load(
     config: str, setting: str, split: str = "test", data: str | None = None, sample: int | None = None, **others: Any
 ) -> dict[str, Any]:
     """`split`, `data` and `sample` come from `--metadata`; the others are the harness's own."""
-    exam, docs = _exam(config, setting, split, data), []
+    exam = _exam(config, setting, split, data)
+    docs = []
     for row in exam.rows(sample):
         doc = {column: value for column, value in row.items() if column in ("id", *ROW_COLUMNS)}
-        doc["exam"], doc["fingerprint"] = [config, setting, split, data], exam.fingerprint
+        doc["exam"] = [config, setting, split, data]
+        doc["fingerprint"] = exam.fingerprint
         doc["prompt"] = exam.question(row, {}).prompt
         doc["target"] = "\n".join(row["actions"]) if exam.examiner.setting.plans else row["preference"]
         docs.append(doc)
@@ -28,7 +30,8 @@ def load(
 
 def process_results(doc: Mapping[str, Any], results: Sequence[str]) -> dict[str, float]:
     exam = _exam(*doc["exam"])
-    scored = exam.score(doc, {exam.examiner.stages[0].answer: results[0]})
+    [stage] = exam.examiner.stages
+    scored = exam.score(doc, {stage.answer: results[0]})
     return scored.values | {"unparsed": float(scored.unparsed)}
 
 

@@ -24,7 +24,7 @@ def resized(frames: Any, size: int) -> Any:
 
 @dataclass(frozen=True)
 class Clips:
-    """A video that is too long for `frames` is spread evenly over them, never cut."""
+    """A source of clips of one shape. A video that is too long for `frames` is spread evenly over them."""
 
     frames: int
     size: int
@@ -37,9 +37,8 @@ class Clips:
         if path.exists():
             return np.load(path)
         count = min(self.frames, ceil(footage.seconds() * FRAMES_A_SECOND))
-        clip = np.pad(
-            resized(recording.frames(count), self.size), [(0, self.frames - count), (0, 0), (0, 0), (0, 0)], "edge"
-        )
+        drawn = resized(recording.frames(count), self.size)
+        clip = np.pad(drawn, [(0, self.frames - count), (0, 0), (0, 0), (0, 0)], mode="edge")
         if clip.nbytes <= KEPT_UP_TO_BYTES:
             file = io.BytesIO()
             np.save(file, clip)

@@ -23,16 +23,19 @@ WEAKEST_EDGE = 0.3
 
 @dataclass(frozen=True)
 class Equations:
+    """The networks of all variables: the weights and biases of their first and second layers."""
+
     first: Array  # [from, to, hidden]
     first_bias: Array
     second: Array
     second_bias: Array
 
     @classmethod
-    def of(cls, vector: Array, count: int) -> "Equations":
+    def from_vector(cls, vector: Array, count: int) -> "Equations":
         """First layers are a difference of two non-negative arrays, which makes the L1 term smooth."""
-        size, small = count * count * HIDDEN, count * HIDDEN
-        positive, negative, first_bias, second, second_bias = np.split(vector, np.cumsum([size, size, small, small]))
+        units = count * HIDDEN
+        ends = np.cumsum([count * units, count * units, units, units])
+        positive, negative, first_bias, second, second_bias = np.split(vector, ends)
         first = (positive - negative).reshape(count, count, HIDDEN)
         return cls(first, first_bias.reshape(count, HIDDEN), second.reshape(count, HIDDEN), second_bias)
 
@@ -58,12 +61,15 @@ class Equations:
 def objective(vector: Array, data: Array, rho: float, alpha: float) -> tuple[float, Array]:
     """The augmented Lagrangian, and its gradient."""
     rows, count = data.shape
-    model = Equations.of(vector, count)
+    model = Equations.from_vector(vector, count)
     hidden = model.hidden(data)
-    errors, exponential = model.errors(data, hidden), expm(model.squared_edges)
+    errors = model.errors(data, hidden)
+    exponential = expm(model.squared_edges)
     cycles = np.trace(exponential) - count
-    weights = (model.first**2).sum() + (model.second**2).sum()
-    value = (errors**2).sum() / (2 * rows) + PENALTY * (vector[: 2 * model.first.size].sum() + weights / 2)
+    l1 = vector[: 2 * model.first.size].sum()
+    l2 = (model.first**2).sum() + (model.second**2).sum()
+    value = (errors**2).sum() / (2 * rows) + PENALTY * (l1 + l2 / 2)
+
     errors /= rows
     inner = errors[..., None] * model.second * hidden * (1 - hidden)
     first = (data.T @ inner.reshape(rows, -1)).reshape(model.first.shape)
@@ -75,24 +81,34 @@ def objective(vector: Array, data: Array, rho: float, alpha: float) -> tuple[flo
 
 def learn(data: Array, iterations: int, advance: Callable[[int], None] = lambda done: None) -> Equations:
     """`iterations` bounds each inner solve. `advance` is told each time that rho rises."""
-    count, rng = data.shape[1], np.random.default_rng(0)
-    others = np.tile(np.repeat(1 - np.eye(count), HIDDEN), 2)  # no variable may predict itself
-    rest = count * (2 * HIDDEN + 1)
-    bounds = Bounds(np.append(0 * others, [-np.inf] * rest), np.append(np.where(others, np.inf, 0), [np.inf] * rest))
-    vector = np.append(rng.uniform(0, 0.3 / count**0.5, len(others)) * others, rng.normal(0, 0.3, rest))
-    power, alpha, cycles = 0, 0.0, np.inf
+    count = data.shape[1]
+    vector, bounds = _start(count)
+    rho_power = 0
+    alpha = 0.0
+    last_cycles = np.inf
     for _ in range(MAX_ROUNDS):
-        while power < MAX_RHO_POWER:
-            arguments = (data, 10.0**power, alpha)
-            vector = minimize(
-                objective, vector, arguments, "L-BFGS-B", True, bounds=bounds, options={"maxiter": iterations}
-            ).x
-            now = np.trace(expm(Equations.of(vector, count).squared_edges)) - count
-            if now <= cycles / 4:
+        while rho_power < MAX_RHO_POWER:
+            arguments = (data, 10.0**rho_power, alpha)
+            options = {"maxiter": iterations}
+            vector = minimize(objective, vector, arguments, "L-BFGS-B", jac=True, bounds=bounds, options=options).x
+            cycles = np.trace(expm(Equations.from_vector(vector, count).squared_edges)) - count
+            if cycles <= last_cycles / 4:
                 break
-            power += 1
+            rho_power += 1
             advance(1)
-        alpha, cycles = alpha + 10.0**power * now, now
-        if cycles <= ACYCLIC or power >= MAX_RHO_POWER:
+        alpha += 10.0**rho_power * cycles
+        last_cycles = cycles
+        if cycles <= ACYCLIC or rho_power >= MAX_RHO_POWER:
             break
-    return Equations.of(vector, count)
+    return Equations.from_vector(vector, count)
+
+
+def _start(count: int) -> tuple[Array, Bounds]:
+    """Random weights for `count` variables, and the bounds that keep each from predicting itself."""
+    rng = np.random.default_rng(0)
+    joins_two = np.tile(np.repeat(1 - np.eye(count), HIDDEN), 2)  # for each first-layer weight: 0 on the diagonal
+    unbounded = count * (2 * HIDDEN + 1)
+    lowest = np.append(np.zeros_like(joins_two), [-np.inf] * unbounded)
+    highest = np.append(np.where(joins_two, np.inf, 0), [np.inf] * unbounded)
+    first_layers = rng.uniform(0, 0.3 / count**0.5, len(joins_two)) * joins_two
+    return np.append(first_layers, rng.normal(0, 0.3, unbounded)), Bounds(lowest, highest)

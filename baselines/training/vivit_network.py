@@ -16,27 +16,29 @@ def _layer(kind: Any, width: int) -> Any:
 
 
 def _encoder(width: int, depth: int) -> Any:
-    return nn.TransformerEncoder(_layer(nn.TransformerEncoderLayer, width), depth, nn.LayerNorm(width), False)
+    layer = _layer(nn.TransformerEncoderLayer, width)
+    return nn.TransformerEncoder(layer, depth, nn.LayerNorm(width), enable_nested_tensor=False)
 
 
-def _table(*shape: int) -> Any:
+def _learnt_embedding(*shape: int) -> Any:
     return nn.Parameter(torch.randn(*shape) * 0.3)
 
 
 class Network(nn.Module):  # type: ignore[misc]
-    """With `words`, it writes a plan word by word; otherwise it picks one of `labels`."""
+    """A video transformer. With `words`, it writes a plan word by word; otherwise it picks one of `labels`."""
 
     def __init__(self, size: int, frames: int, width: int, depth: int, labels: int, words: int) -> None:
         super().__init__()
         self.patches = nn.Conv2d(3, width, PATCH, PATCH)
-        self.in_frame, self.in_video, self.is_last = (
-            _table((size // PATCH) ** 2, width),
-            _table(frames, width),
-            _table(width),
-        )
-        self.space, self.time = _encoder(width, depth), _encoder(width, depth)
+        # Saved weights are stored under these attributes' names.
+        self.in_frame = _learnt_embedding((size // PATCH) ** 2, width)  # a patch's place in its frame
+        self.in_video = _learnt_embedding(frames, width)  # a frame's place in its video
+        self.is_last = _learnt_embedding(width)  # marks the last video, which is the query where there is one
+        self.space = _encoder(width, depth)
+        self.time = _encoder(width, depth)
         if words:
-            self.words, self.in_text = nn.Embedding(words, width), _table(2 * MAX_PLAN_TOKENS, width)
+            self.words = nn.Embedding(words, width)
+            self.in_text = _learnt_embedding(2 * MAX_PLAN_TOKENS, width)  # a word's place in the request and plan
             self.decoder = nn.TransformerDecoder(_layer(nn.TransformerDecoderLayer, width), depth, nn.LayerNorm(width))
         self.head = nn.Linear(width, words or labels)
 
@@ -51,8 +53,13 @@ class Network(nn.Module):  # type: ignore[misc]
     def forward(self, videos: Any, text: Any = None) -> Any:
         """Logits of the label or, after each word of `text`, of the next."""
         seen = self.watch(videos)
-        return self.head(seen[:, -videos.shape[2] :].mean(1)) if text is None else self.next_words(seen, text)
+        if text is not None:
+            return self.next_words(seen, text)
+        frames_a_video = videos.shape[2]
+        last_video = seen[:, -frames_a_video:]
+        return self.head(last_video.mean(1))
 
     def next_words(self, seen: Any, text: Any) -> Any:
         mask = nn.Transformer.generate_square_subsequent_mask(text.shape[1], text.device)
-        return self.head(self.decoder(self.words(text) + self.in_text[: text.shape[1]], seen, mask, tgt_is_causal=True))
+        embedded = self.words(text) + self.in_text[: text.shape[1]]
+        return self.head(self.decoder(embedded, seen, mask, tgt_is_causal=True))

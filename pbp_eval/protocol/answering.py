@@ -34,12 +34,13 @@ class Baseline(ABC):
         """Each with its position, in any order. All are of one stage."""
 
     def predict_preference(self, observation: Observation) -> Any:
-        return next(self.answers([observation]))[1].reply
+        _, answer = next(self.answers([observation]))
+        return answer.reply
 
     plan = predict_preference
 
 
-class OneByOne(Baseline):
+class UnbatchedBaseline(Baseline):
     """A baseline that gains nothing from batches."""
 
     @abstractmethod
@@ -57,7 +58,7 @@ class Example(NamedTuple):
     actions: Sequence[str]
 
 
-class Learner(OneByOne):
+class Learner(UnbatchedBaseline):
     """A baseline that is first shown the `train` split, as the run's setting and number of shots would show it."""
 
     settings: tuple[str, ...]  # those that it can do
@@ -69,7 +70,9 @@ class Learner(OneByOne):
 
 def reply_tokens(observation: Observation) -> int:
     """How long a reply may be."""
-    return {Stage.PLAN: PLAN_TOKENS, Stage.SUMMARY: SUMMARY_TOKENS}.get(observation.stage, LABEL_TOKENS)
+    if observation.stage is Stage.PLAN:
+        return PLAN_TOKENS
+    return SUMMARY_TOKENS if observation.stage is Stage.SUMMARY else LABEL_TOKENS
 
 
 def room_for_reply(model: str, prompt: int, wanted: int, context: int) -> int:

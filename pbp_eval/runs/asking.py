@@ -26,15 +26,15 @@ class Interview:
     def ask(self, rows: Sequence[Row]) -> None:
         """Ask all that is not yet answered. A row whose call fails is left as it was."""
         for stage in self.examiner.stages:
-            due = [row for row in rows if self.examiner.next_stage(self._so_far(row)) is stage]
+            due = [row for row in rows if self.examiner.next_stage(self._answered_so_far(row)) is stage]
             if due:
                 self._ask_stage(stage, due)
 
-    def _so_far(self, row: Row) -> Prediction:
+    def _answered_so_far(self, row: Row) -> Prediction:
         return self.predictions.get(row["id"], {})
 
     def _ask_stage(self, stage: Stage, rows: Sequence[Row]) -> None:
-        observations = [self.examiner.question(row, self._so_far(row)) for row in rows]
+        observations = [self.examiner.question(row, self._answered_so_far(row)) for row in rows]
         failures_in_a_row = 0
         with progress(stage.method, len(rows)) as advance:
             for index, answer in self._answers(stage, observations):
@@ -56,7 +56,7 @@ class Interview:
         return enumerate(Answer(method(observation)) for observation in observations)
 
     def _keep(self, row: Row, stage: Stage, answer: Answer) -> None:
-        prediction = self.examiner.with_reply(row, self._so_far(row), answer.reply)
+        prediction = self.examiner.with_reply(row, self._answered_so_far(row), answer.reply)
         if answer.usage:
             prediction["usage"] = prediction.get("usage", {}) | {stage.answer: answer.usage}
         self.predictions[row["id"]] = prediction

@@ -18,8 +18,10 @@ def teach(learner: Learner, examiner: Examiner, rows: Iterable[Row], shots: int,
         Example(examiner.question(keep_related_first(row, shots), {}), row["preference"], row["actions"])
         for row in rows
     ]
-    lesson = [*map(run.get, _DECISIVE), len(examples[0].observation.demonstrations)]
-    learner.fit(examples, hashlib.sha256(repr(lesson).encode()).hexdigest()[:16])
+    shots_shown = len(examples[0].observation.demonstrations)
+    conditions = [*map(run.get, _DECISIVE), shots_shown]
+    weights_key = hashlib.sha256(repr(conditions).encode()).hexdigest()[:16]
+    learner.fit(examples, weights_key)
 
 
 def keep_related_first(row: Row, shots: int) -> Row:

@@ -6,7 +6,6 @@ from scipy.optimize import approx_fprime
 from support import pbp, read_json, refusal
 
 from baselines.training import notears
-from baselines.vivit import Vivit
 from pbp_core import Demonstration, Observation
 from pbp_core.observation import Stage, with_footage
 from pbp_eval.protocol.answering import Example
@@ -21,6 +20,7 @@ def test_notears_gradient():
     assert notears.objective(vector, data, 3.0, 0.5)[1] == pytest.approx(numeric, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_notears_recovers_a_known_graph():
     a, b, c, d = np.random.default_rng(0).normal(size=(4, 400))
     c += 3 * np.tanh(2 * a) + 2 * b
@@ -29,6 +29,7 @@ def test_notears_recovers_a_known_graph():
     assert {(int(i), int(j)) for i, j in np.argwhere(graph)} == {(1, 2), (3, 2), (2, 0)}
 
 
+@pytest.mark.slow
 def test_dag_opt_beats_copying_and_refuses_to_plan(small, tmp_path):
     job = ["run", "dag_opt", "--config", "action", "--data", small, "--out", tmp_path, "--setting"]
     assert "cannot do --setting end-to-end. Choose from: preference." in refusal(*job, "end-to-end")
@@ -46,7 +47,10 @@ def fading(name, start, end):
     return with_footage(footage, Demonstration(None, None, None))
 
 
+@pytest.mark.slow
 def test_vivit_learns_an_order_in_time_as_a_label_and_as_a_plan():
+    from baselines.vivit import Vivit
+
     videos = {"dawn": fading("dawn", 0, 250), "dusk": fading("dusk", 250, 0)}
     plans = {"dawn": ["move to lamp_1", "toggle off lamp_1"], "dusk": ["toggle on lamp_1"]}
     labelled = {
@@ -64,6 +68,37 @@ def test_vivit_learns_an_order_in_time_as_a_label_and_as_a_plan():
             assert lines == ([label] if key == "labels" else plans[label])
 
 
+@pytest.mark.slow
+def test_vivit_resumes_from_its_last_epoch_and_from_a_single_file(capsys):
+    import torch
+    from huggingface_hub import cached_assets_path
+
+    from baselines.vivit import Vivit
+
+    query = Observation(None, None, (), fading("dawn", 0, 250), ("dawn", "dusk"), None, None, Stage.WATCHED)
+    cache = cached_assets_path("pbp", "vivit")
+
+    def weights(key, epochs):
+        agent.pbp_settings["epochs"] = epochs
+        agent.fit([Example(query, "dawn", [])], key)
+        return agent.network.head.weight.tolist()
+
+    agent = Vivit(**TINY)
+    unbroken = weights("unbroken", 3)
+    assert weights("broken", 2) != unbroken
+    assert weights("broken", 3) == unbroken
+    assert capsys.readouterr().out.count("Epoch") == 6
+    assert [path.name for path in (cache / "broken-1").iterdir()] == ["epoch-3"]
+
+    weights("source", 2)
+    moments = torch.load(cache / "source-1/epoch-2/optimizer.bin")
+    torch.save([agent.network.state_dict(), moments, 2], cache / "released-1.pt")
+    capsys.readouterr()
+    assert weights("released", 3) == unbroken
+    assert capsys.readouterr().out.count("Epoch") == 1
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("setting", ["preference", "end-to-end"])
 def test_vivit_trains_and_answers_on_real_videos(small, tmp_path, setting):
     options = [
