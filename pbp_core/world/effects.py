@@ -35,6 +35,21 @@ def pick_up(world: World, step: Step) -> None:
     _take(world, world[step.target])
 
 
+def relation_to(holder: Thing, link: str) -> str:
+    """`on` or `in`. Where the holder takes only one of them, as a shelf does, only that one can be meant."""
+    if link in holder.traits:
+        return link
+    return "on" if "on" in holder.traits else "in"
+
+
+def as_meant(world: World, step: Step) -> Step:
+    """The step with `on` or `in` as it will be done."""
+    if step.link not in ("on", "in") or step.other not in world.things or not world[step.other].is_receptacle:
+        return step
+    relation = relation_to(world[step.other], step.link)
+    return step if relation == step.link else step._replace(link=relation)
+
+
 def place(world: World, step: Step) -> None:
     thing, other = world[step.target], world[step.other]
     if step.link == "next to":
@@ -42,7 +57,7 @@ def place(world: World, step: Step) -> None:
         thing.state["beside"] = other.id
         spot = other.state.get("spot", "")
     else:
-        thing.relation, thing.holder = step.link, other.id
+        thing.relation, thing.holder = relation_to(other, step.link), other.id
         spot = step.qualifier
     if spot:
         thing.state["spot"] = spot
@@ -86,13 +101,17 @@ def cut(world: World, step: Step) -> None:
 
 
 def cook(world: World, step: Step) -> None:
-    cooker = world.station.kind if world.station else ""
-    world[step.target].state.update(cooked=step.qualifier or "done", cooker=cooker)
+    food = world[step.target]
+    if "cooked" not in food.state:
+        food.state.update(cooked=step.qualifier or "done", cooker=world.station.kind if world.station else "")
 
 
 def wash(world: World, step: Step) -> None:
     thing = world[step.target]
-    how = f"in {world[thing.holder].kind}" if thing.holder else step.qualifier or "plainly"
+    where = f"in {world[thing.holder].kind}" if thing.holder else "plainly"
+    how = step.qualifier or where
+    if thing.state.get("washed", how) != how:
+        thing.state["washed before"] = thing.state["washed"]
     thing.state.update(washed=how, dirt="clean")
 
 

@@ -1,6 +1,9 @@
-"""What each primitive needs. A check changes nothing, and raises `StepError` if the step cannot be done."""
+"""What each primitive needs. A check changes nothing, and raises `StepError` if the step cannot be done.
 
-from pbp_core.world.effects import DOOR_AFTER, POWER_AFTER, as_pouring
+A step whose result is already so, such as closing a closed door, can be done, and changes nothing.
+"""
+
+from pbp_core.world.effects import as_pouring
 from pbp_core.world.steps import AMOUNTS, TAP_WATER, Step, spots_of
 from pbp_core.world.things import Thing, World
 
@@ -66,8 +69,10 @@ def _require_running_tap(world: World) -> None:
     _require(sink and "tap" in sink.traits and sink.state["power"] == "on", "the robot is not at a running tap")
 
 
-def _require_room_for_more(vessel: Thing, amount: str) -> None:
+def _require_room_for_more(vessel: Thing, substances: list[str], amount: str) -> None:
     level = vessel.state.get("level")
+    if level == amount and set(substances) <= set(vessel.contents):
+        return
     if level and AMOUNTS.index(level) >= AMOUNTS.index(amount):
         raise StepError(f"{vessel.id} is already filled to {level}")
 
@@ -101,7 +106,7 @@ def can_place(world: World, step: Step) -> None:
         _require(place.portable and place.relation != "over", f"nothing can be put next to {place.id}")
         _require(not step.qualifier, "`next to` takes no spot")
         return
-    if step.link not in place.traits:
+    if not place.is_receptacle:
         raise StepError(f"nothing goes {step.link} {place.id}")
     if place.state.get("door") == "closed":
         raise StepError(f"{place.id} is closed")
@@ -121,7 +126,7 @@ def can_fill(world: World, step: Step) -> None:
     if vessel is not world.held:
         _require(vessel.relation == "in" and world[vessel.holder] is world.station, f"{vessel.id} is not under the tap")
     _require_uncovered(world, vessel)
-    _require_room_for_more(vessel, step.qualifier)
+    _require_room_for_more(vessel, [TAP_WATER], step.qualifier)
 
 
 def can_pour(world: World, step: Step) -> None:
@@ -132,14 +137,13 @@ def can_pour(world: World, step: Step) -> None:
     _require_reachable(world, vessel)
     _require_uncovered(world, vessel)
     if step.qualifier:
-        _require_room_for_more(vessel, step.qualifier)
+        _require_room_for_more(vessel, source.contents, step.qualifier)
 
 
 def can_open_or_close(world: World, step: Step) -> None:
     thing = _require_thing(world, step.target, "openable", "does not open")
     _require_near(world, thing)
     _require_free_gripper(world)
-    _require(thing.state["door"] != DOOR_AFTER[step.verb], f"{thing.id} is already {DOOR_AFTER[step.verb]}")
 
 
 def can_cut(world: World, step: Step) -> None:
@@ -148,7 +152,7 @@ def can_cut(world: World, step: Step) -> None:
     _require_tool(world, "blade", "knife")
     _require_reachable(world, food)
     _require("board" in world[food.holder].traits, f"{food.id} is not on a chopping board")
-    _require("cut" not in food.state, f"{food.id} is already cut")
+    _require(food.state.get("cut") in (None, step.qualifier), f"{food.id} is already cut")
 
 
 def can_cook(world: World, step: Step) -> None:
@@ -160,7 +164,8 @@ def can_cook(world: World, step: Step) -> None:
         _require(cooker.state["door"] == "closed", f"{cooker.id} is open")
     else:
         _require("cookware" in world[food.holder].traits, f"{food.id} is not in a pan")
-    _require("cooked" not in food.state, f"{food.id} is already cooked")
+    if step.qualifier:
+        _require(food.state.get("cooked") in (None, step.qualifier), f"{food.id} is already cooked")
 
 
 def can_wash(world: World, step: Step) -> None:
@@ -190,8 +195,7 @@ def can_cover(world: World, step: Step) -> None:
 
 
 def can_uncover(world: World, step: Step) -> None:
-    vessel = _require_thing(world, step.target)
-    _require("cover" in vessel.state, f"{vessel.id} is not covered")
+    vessel = _require_thing(world, step.target, "vessel", "is not covered")
     _require_free_gripper(world)
     _require_reachable(world, vessel)
 
@@ -204,7 +208,6 @@ def can_toggle(world: World, step: Step) -> None:
     else:
         _require_near(world, device)
         _require_free_gripper(world)
-    _require(device.state["power"] != POWER_AFTER[step.verb], f"{device.id} is already {POWER_AFTER[step.verb]}")
 
 
 def can_wait(world: World, step: Step) -> None:

@@ -44,6 +44,9 @@ def steps(plan):
 EFFECTS = [
     (APPLE + "move to sofa_1 with apple_1, place apple_1 on sofa_1", "apple_1", "room", "living_room"),
     (APPLE + "place apple_1 on table_1 at corner", "apple_1", "spot", "corner"),
+    (APPLE + "place apple_1 in table_1", "apple_1", "fixture", "on table_1"),
+    (APPLE + "place apple_1 on mug_1", "mug_1", "has apple", "1"),
+    (TAP + APPLE + "move to sink_1, place apple_1 in sink_1, wash apple_1 quickly", "apple_1", "washed", "quickly"),
     (APPLE + "place apple_1 next to mug_1", "apple_1", "beside", "mug_1"),
     (
         BOARD + "pick up chopping_board_1, move to sofa_1, place chopping_board_1 on sofa_1",
@@ -99,11 +102,12 @@ def test_the_effects_above_use_all_17_primitives():
         (APPLE + "pick up knife_1", "the gripper holds apple_1"),
         (APPLE + "move to fridge_1, open fridge_1", "the gripper holds apple_1"),
         (APPLE + "move to fridge_1, place apple_1 in fridge_1", "fridge_1 is closed"),
-        (APPLE + "place apple_1 in table_1", "nothing goes in table_1"),
+        (APPLE + "place apple_1 in knife_1", "nothing goes in knife_1"),
         (APPLE + "place apple_1 on table_1 at top", "has no top"),
         (APPLE + "place apple_1", "incomplete"),
         ("move to pear_1, pick up pear_1", "fridge_1 is closed"),
-        ("move to fridge_1, close fridge_1", "already closed"),
+        ("close fridge_1", "not near fridge_1"),
+        (BOARD + "pick up knife_1, cut apple_1 into cubes, cut apple_1 into halves", "already cut"),
         (BOARD + "cut apple_1 into halves", "holds no knife"),
         (BOARD + "pick up chopping_board_1, place chopping_board_1 next to apple_1", "not near apple_1"),
         ("move to knife_1, pick up knife_1, cut apple_1 into halves", "not on a chopping board"),
@@ -115,7 +119,7 @@ def test_the_effects_above_use_all_17_primitives():
         ("move to pitcher_1, pick up pitcher_1, pour pitcher_1 into mug_1", "pitcher_1 is covered"),
         ("move to apple_1, wash apple_1", "not in water"),
         ("move to table_1, clean table_1", "holds no sponge"),
-        ("move to mug_1, uncover mug_1", "not covered"),
+        ("move to apple_1, uncover apple_1", "not covered"),
         (APPLE + "cover mug_1 with apple_1", "covers nothing"),
         ("move to remote_1, pick up remote_1, toggle on tv_1", "does not face"),
     ],
@@ -124,6 +128,24 @@ def test_a_failed_step_says_which_and_why(plan, reason):
     failure = Task(kitchen(), {}).execute(steps(plan)).failure
     assert (failure.number, failure.step) == (len(steps(plan)), plan.split(", ")[-1])
     assert reason in failure.reason
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        "move to fridge_1, close fridge_1",
+        "move to fridge_1, open fridge_1, open fridge_1",
+        "move to sink_1, toggle off sink_1",
+        TAP + "toggle on sink_1",
+        "move to mug_1, uncover mug_1",
+        BOARD + "pick up knife_1, cut apple_1 into cubes, cut apple_1 into cubes",
+        STEAK + "place steak_1 in pan_1, toggle on stove_1, cook steak_1 until rare, cook steak_1",
+        TAP + MUG + "move to sink_1, fill mug_1 with water to half, fill mug_1 with water to half",
+    ],
+)
+def test_a_step_whose_result_is_already_so_is_done_and_changes_nothing(plan):
+    without, whole = (Task(kitchen(), {}).execute(some) for some in (steps(plan)[:-1], steps(plan)))
+    assert (whole.failure, whole.world.things) == (None, without.world.things)
 
 
 @st.composite
