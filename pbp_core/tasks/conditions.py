@@ -19,6 +19,16 @@ class Fact(NamedTuple):
     def holds(self, world: World) -> bool:
         return (attribute_of(world, world[self.thing], self.attribute) == self.value) == self.true
 
+    @property
+    def ingredient(self) -> str | None:
+        """`honey`, for a fact about how much honey the thing has in it."""
+        return self.attribute.removeprefix("has ") if self.attribute.startswith("has ") else None
+
+    @property
+    def asks_for_something(self) -> bool:
+        """`Cooked until rare` does, and so does `not uncooked`. `Not with honey` only forbids."""
+        return self.true or not self.value
+
     def same_attribute(self, other: "Fact") -> bool:
         """Whether both speak of one attribute of one thing, so that they cannot both hold with different values."""
         return (self.thing, self.attribute) == (other.thing, other.attribute)
@@ -32,14 +42,17 @@ Check = tuple[Fact, ...]
 
 
 class Condition(NamedTuple):
-    """One thing that a preference asks: that `facts` hold or, with `after`, that those came to hold first."""
+    """One thing that a preference asks: that `facts` hold. With `after`, those hold too, and were done first."""
 
     facts: Check
     after: Check = ()
 
 
 def all_hold(facts: Check, world: World) -> bool:
-    return all(fact.holds(world) for fact in facts)
+    for fact in facts:  # noqa: SIM110 - this is the metric's innermost loop, and `all` takes twice as long
+        if not fact.holds(world):
+            return False
+    return True
 
 
 def attribute_of(world: World, thing: Thing, attribute: str) -> str:

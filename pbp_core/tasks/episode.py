@@ -30,6 +30,6 @@ class Episode:
         self._order.note(self.world, step)
 
     def meets(self, condition: Condition) -> bool:
-        if condition.after:
-            return self._order.precedes(condition.after, condition.facts)
-        return all_hold(condition.facts, self.world)
+        if condition.after and not self._order.precedes(condition.after, condition.facts):
+            return False
+        return all_hold(condition.after + condition.facts, self.world)

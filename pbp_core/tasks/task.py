@@ -31,6 +31,7 @@ class Failure:
 class Outcome:
     """What a plan achieved. `met[label]` says which of that rival's conditions hold where it ended or failed."""
 
+    world: World
     failure: Failure | None
     met: Mapping[str, tuple[bool, ...]]
 
@@ -68,8 +69,10 @@ class Task:
         return self.outcome(episode)
 
     def outcome(self, episode: Episode, failure: Failure | None = None) -> Outcome:
-        met = {label: tuple(map(episode.meets, conditions)) for label, conditions in self.rivals.items()}
-        return Outcome(failure, met)
+        distinct = {condition for conditions in self.rivals.values() for condition in conditions}
+        is_met = {condition: episode.meets(condition) for condition in distinct}
+        met = {label: tuple(is_met[condition] for condition in conditions) for label, conditions in self.rivals.items()}
+        return Outcome(episode.world, failure, met)
 
     def to_json(self) -> str:
         """Rivals share many checks, so each is stored once, and a condition is stored as the numbers of its checks."""
