@@ -7,7 +7,8 @@ from typing import Any
 import datasets
 import evaluate
 
-from pbp_metric.scoring import ROW_COLUMNS, paired, score
+from pbp_metric.inputs import ROW_COLUMNS, paired, plain
+from pbp_metric.scoring import score
 
 DESCRIPTION = "Scores preference labels and plans for the PbP benchmark; plans are also executed."
 INPUTS = """
@@ -22,9 +23,10 @@ Returns:
 
 
 class Metric(evaluate.Metric):  # type: ignore[misc]
-    """Every input travels as JSON in one string schema.
+    """PbP's metric, with `add`, `add_batch` and `compute`.
 
-    With alternative schemas, `evaluate` lets the first row choose and silently mangles the rows that differ.
+    Every input travels as JSON in one string schema. With alternative schemas, `evaluate` lets the first row choose,
+    and silently mangles the rows that differ.
     """
 
     def __init__(self, *args: Any, **options: Any) -> None:
@@ -32,6 +34,7 @@ class Metric(evaluate.Metric):  # type: ignore[misc]
         if options.get("num_process", 1) == 1:
             options["keep_in_memory"] = True
         super().__init__(*args, **options)
+        self._added_batches: list[dict[str, list[str]]] = []
 
     def _info(self) -> evaluate.MetricInfo:
         features = datasets.Features(predictions=datasets.Value("string"), references=datasets.Value("string"))
@@ -46,25 +49,41 @@ class Metric(evaluate.Metric):  # type: ignore[misc]
     def add_batch(self, *, predictions: Any = None, references: Any = None, **unknown: Any) -> None:
         """Add several predictions and their references."""
         predictions, references = paired(predictions, references)
-        rows = [{c: r[c] for c in ROW_COLUMNS if c in r} if isinstance(r, Mapping) else r for r in references]
-        super().add_batch(predictions=_encoded(predictions), references=_encoded(rows), **unknown)
+        batch = {"predictions": _encoded(predictions), "references": _encoded(map(_scored_columns, references))}
+        super().add_batch(**batch, **unknown)
+        self._added_batches.append(batch)
 
     def compute(self, *, predictions: Any = None, references: Any = None, **options: Any) -> Any:
-        """Score these rows and all that were added since the last call."""
+        """Score these rows and all that were added since the last call. If that fails, the added ones are kept."""
         if predictions is None and references is None and self.writer is None and self.num_process == 1:
             raise ValueError("There are no rows to score: pass predictions and references, or add some first.")
-        return super().compute(predictions=predictions, references=references, **options)
+        added = list(self._added_batches)
+        try:
+            scores = super().compute(predictions=predictions, references=references, **options)
+        except Exception:
+            self._added_batches = added
+            if self.writer is None and self.num_process == 1:  # `evaluate` has thrown its rows away
+                for batch in added:
+                    super().add_batch(**batch)
+            raise
+        self._added_batches = []
+        return scores
 
     def _compute(self, predictions: list[str], references: list[str], labels: Iterable[str] | None = None) -> Any:
-        return score([json.loads(p) for p in predictions], [json.loads(r) for r in references], labels)
+        return score(map(json.loads, predictions), map(json.loads, references), labels)
+
+
+def _scored_columns(reference: Any) -> Any:
+    if isinstance(reference, Mapping):
+        return {column: reference[column] for column in ROW_COLUMNS if column in reference}
+    return reference
 
 
 def _encoded(values: Iterable[Any]) -> list[str]:
-    return [json.dumps(value, default=_as_list) for value in values]
+    return [json.dumps(value, default=_as_plain) for value in values]
 
 
-def _as_list(value: Any) -> Any:
-    """pandas and NumPy hand lists over as arrays."""
-    if not hasattr(value, "tolist"):
+def _as_plain(value: Any) -> Any:
+    if plain(value) is value:
         raise ValueError(f"Cannot score a {type(value).__name__}: use text, lists of text, and dicts of those.")
-    return value.tolist()
+    return plain(value)

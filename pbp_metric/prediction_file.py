@@ -8,50 +8,85 @@ from typing import Any
 
 from pbp_core.support.errors import UserError
 from pbp_core.tracks import track_of_row
-from pbp_metric.scoring import ANSWERS, RowError, score
+from pbp_metric.inputs import (
+    ANSWERS,
+    DATASET_ONLY_COLUMNS,
+    copied_answers,
+    label_reply,
+    plan_reply,
+    require_own_answers,
+)
+from pbp_metric.scoring import score
 
 MAX_BYTES = 256_000_000
-_BETWEEN = re.compile(r"[\s,\ufeff]*")
+_BETWEEN_ENTRIES = re.compile(r"[\s,\ufeff]*")
 
 
 def score_file(
     path: Path, rows: Sequence[Mapping[str, Any]], split: str, labels: Sequence[str], partial: bool
 ) -> dict[str, Any]:
     """With `partial`, missing rows are left out, and the scores say so."""
-    found = _by_id(path, {row["id"] for row in rows}, split)
-    missing = len(rows) - len(found)
-    if not found:
-        raise UserError(f"{path} holds no predictions.")
-    if missing and not partial:
-        raise UserError(
-            f"{path} lacks {missing} of the {len(rows)} rows. Add them, or pass --partial for a partial score."
-        )
-    if any("actions" in prediction for _, prediction in found.values()):
-        track_of_row(rows[0]).require_plannable(split)
-    scored = [row for row in rows if row["id"] in found]
-    try:
-        scores = score([found[row["id"]][1] for row in scored], scored, labels)
-    except RowError as error:
-        raise UserError(f"{path}, line {found[scored[error.index]['id']][0]}: {error.cause}") from None
+    predictions = read_predictions(path, rows, split, partial)
+    answered = [row for row in rows if row["id"] in predictions]
+    scores = score([predictions[row["id"]] for row in answered], answered, labels)
+    missing = len(rows) - len(answered)
     return scores | ({"partial": True, "missing": missing} if missing else {})
 
 
-def _by_id(path: Path, known: set[str], split: str) -> dict[str, tuple[int, dict[str, Any]]]:
-    found: dict[str, tuple[int, dict[str, Any]]] = {}
+def read_predictions(
+    path: Path, rows: Sequence[Mapping[str, Any]], split: str, partial: bool
+) -> dict[str, dict[str, Any]]:
+    """The file's predictions, by id. Unless `partial`, every row must have one."""
+    row_of = {row["id"]: row for row in rows}
+    predictions: dict[str, dict[str, Any]] = {}
+    line_of: dict[str, int] = {}
     for line, entry in _entries(path):
-        where = f"{path}, line {line}"
-        prediction = {key.strip().lower(): value for key, value in entry.items()} if isinstance(entry, dict) else {}
-        if not isinstance(prediction.get("id"), str) or not prediction.keys() & ANSWERS:
-            raise UserError(f"{where}: expected an object with `id` as text, and `preference`, `actions` or both.")
-        row_id = prediction["id"].strip().lower()
-        if row_id not in known:
-            raise UserError(
-                f"{where}: the id {row_id[:40]!r} is not in the split {split}. Check --config, --split and --data."
-            )
-        if row_id in found:
-            raise UserError(f"{where}: the id {row_id} was already given on line {found[row_id][0]}. Keep one.")
-        found[row_id] = line, prediction
-    return found
+        try:
+            prediction = _as_prediction(entry)
+            row_id = prediction["id"]
+            if row_id not in row_of:
+                cause = f"the id {row_id[:40]!r} is not in the split {split}"
+                raise UserError(f"{cause}. Check --config, --split and --data.")
+            if row_id in predictions:
+                raise UserError(f"the id {row_id} was already given on line {line_of[row_id]}. Keep one.")
+        except UserError as error:
+            raise UserError(f"{path}, line {line}: {error}") from None
+        predictions[row_id], line_of[row_id] = prediction, line
+
+    if not predictions:
+        raise UserError(f"{path} holds no predictions.")
+    if len(predictions) < len(rows) and not partial:
+        cause = f"{path} lacks {len(rows) - len(predictions)} of the {len(rows)} rows"
+        raise UserError(f"{cause}. Add them, or pass --partial for a partial score.")
+    if any("actions" in prediction for prediction in predictions.values()):
+        track_of_row(rows[0]).require_plannable(split)
+    try:
+        _require_not_the_dataset(list(predictions.values()), [row_of[row_id] for row_id in predictions])
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    return predictions
+
+
+def _as_prediction(entry: Any) -> dict[str, Any]:
+    prediction = {key.strip().lower(): value for key, value in entry.items()} if isinstance(entry, dict) else {}
+    if not isinstance(prediction.get("id"), str) or not prediction.keys() & ANSWERS:
+        raise UserError("expected an object with `id` as text, and `preference`, `actions` or both.")
+    prediction["id"] = prediction["id"].strip().lower()
+    for key, as_reply in (("preference", label_reply), ("actions", plan_reply)):
+        if key in prediction:
+            prediction[key] = as_reply(prediction[key])
+    return prediction
+
+
+def _require_not_the_dataset(predictions: Sequence[Mapping[str, Any]], rows: Sequence[Mapping[str, Any]]) -> None:
+    """In dataset rows whose `actions` were overwritten with a model's, `preference` is still the right answer."""
+    require_own_answers(predictions, rows)
+    copied = copied_answers(predictions, rows)
+    if len(copied) == 1 and predictions[0].keys() >= set(ANSWERS) and DATASET_ONLY_COLUMNS & predictions[0].keys():
+        raise UserError(
+            f"These are rows of the dataset, and `{copied[0]}` is still its own answer. Keep only `id`, with your "
+            "model's answers."
+        )
 
 
 def _entries(path: Path) -> Iterator[tuple[int, Any]]:
@@ -60,7 +95,7 @@ def _entries(path: Path) -> Iterator[tuple[int, Any]]:
     position = _skip(text, 0)
     if text.startswith("[", position):
         if not text.endswith("]"):
-            raise UserError(f"{path}, line {text.count(chr(10)) + 1}: the JSON array is not closed.")
+            raise UserError(f"{path}, line {len(text.splitlines())}: the JSON array is not closed.")
         text, position = text[:-1], _skip(text[:-1], position + 1)
     line, counted, decoder = 1, 0, json.JSONDecoder()
     while position < len(text):
@@ -76,7 +111,7 @@ def _entries(path: Path) -> Iterator[tuple[int, Any]]:
 
 
 def _skip(text: str, position: int) -> int:
-    gap = _BETWEEN.match(text, position)
+    gap = _BETWEEN_ENTRIES.match(text, position)
     assert gap
     return gap.end()
 

@@ -1,6 +1,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,7 +14,8 @@ from pbp_core.tasks.task import Task
 from pbp_metric.intervals import bonett_price, student, wilson
 from pbp_metric.scoring import score
 
-PERFECT = ("accuracy", "exact_match", "executable", "goal_reached", "preference_satisfied", "preference_progress")
+PERFECT = ["success", "efficiency", "accuracy", "exact_match", "executable", "goal_reached"]
+PERFECT += ["preference_satisfied", "preference_progress"]
 
 
 def row_of(all_rows, label):
@@ -31,17 +33,30 @@ def scored(row, actions):
 
 def test_every_reference_scores_perfectly_against_itself(all_rows):
     scores = score(all_rows, all_rows)
-    assert [scores[key] for key in PERFECT] == [1] * 6
+    assert [scores[key] for key in PERFECT] == [1] * 8
     assert (scores["levenshtein"], scores["unparsed"], scores["count"]) == (0, 0, 405)
-    assert {key for key in scores if f"{key}_ci95" in scores} == {*PERFECT, "levenshtein", "normalized_levenshtein"}
+    assert {key for key in scores if f"{key}_ci95" in scores} == {
+        *PERFECT,
+        "harmful",
+        "levenshtein",
+        "normalized_levenshtein",
+    }
 
 
 @pytest.mark.parametrize(
-    "nothing", [None, {}, {"preference": None, "actions": None}, {"preference": "", "actions": []}]
+    "nothing",
+    [
+        None,
+        {},
+        np.nan,
+        {"preference": None, "actions": None},
+        {"preference": "", "actions": []},
+        {"preference": np.nan, "actions": pd.NA},
+    ],
 )
 def test_an_empty_answer_earns_nothing_and_is_counted(all_rows, nothing):
     scores = score([nothing] * len(all_rows), all_rows)
-    assert [scores[key] for key in PERFECT] == [0] * 6
+    assert [scores[key] for key in PERFECT] == [0] * 8
     assert (scores["unparsed"], scores["normalized_levenshtein"]) == (405, 1)
 
 
@@ -106,12 +121,14 @@ def test_a_bare_name_means_the_only_thing_of_its_kind(all_rows):
         (["wait 1"], ["wait 1, wait 2"], "is no label"),
     ],
 )
+@pytest.mark.slow
 def test_misuse_raises_with_the_cause(predictions, references, cause):
     for compute in (score, lambda p, r: pbp_metric.load().compute(predictions=p, references=r)):
         with pytest.raises(ValueError, match=cause):
             compute(predictions, references)
 
 
+@pytest.mark.slow
 def test_custom_labels():
     reply, labels = ["hats on hook or hats in box"], ["hats on hook", "hats in box"]
     assert pbp_metric.load().compute(predictions=reply, references=labels[:1], labels=labels)["unparsed"] == 1
@@ -121,6 +138,58 @@ def test_custom_labels():
         score(reply, ["iced tea"], labels)
 
 
+def test_shuffled_predictions_are_refused_and_not_scored_as_wrong(rows):
+    references = rows["option"][:3]
+    predictions = [{"id": row["id"], "actions": row["actions"]} for row in references]
+    assert score(predictions, references)["success"] == 1
+    with pytest.raises(ValueError, match="Row 0: The prediction has the id"):
+        score(predictions[::-1], references)
+
+
+@pytest.mark.parametrize("columns", [None, ["id", "preference", "actions"]])
+def test_dataset_rows_with_an_added_column_are_no_predictions(rows, columns):
+    references = rows["option"][:3]
+    added = [{key: row[key] for key in columns or row} | {"prediction": "wait 1"} for row in references]
+    with pytest.raises(ValueError, match="dataset's own answers, beside a column `prediction`"):
+        score(added, references)
+    parsed = [{"id": row["id"], "actions": ["wait 1"], "prediction": "1. Wait 1"} for row in references]
+    assert score(parsed, references)["executable"] == 1
+
+
+@pytest.mark.slow
+def test_compute_takes_a_pandas_frame_checks_ids_and_keeps_its_rows_when_it_fails(rows):
+    references, metric = rows["option"][:3], pbp_metric.load()
+    frame = pd.DataFrame([{"id": row["id"], "actions": np.array(row["actions"])} for row in references[:2]])
+    predictions = pd.DataFrame({"id": [row["id"] for row in references]}).merge(frame, how="left").to_dict("records")
+    metric.add_batch(predictions=predictions, references=references)
+    for wrong in {"predictions": predictions[::-1], "references": references}, {"labels": "one string"}:
+        with pytest.raises(ValueError, match=r"same order|not one string"):
+            metric.compute(**wrong)
+    with pytest.raises(ValueError, match="lengths differ"):
+        metric.compute(predictions=predictions, references=references[:1])
+    scores = metric.compute()
+    assert (scores["count"], scores["success"], scores["unparsed"]) == (3, 2 / 3, 1)
+
+
+def test_a_row_is_scored_with_its_reasons_in_words(all_rows):
+    row = row_of(all_rows, "fruit in fridge")
+    fridge, last = row["actions"][0].split()[-1], row["actions"][-2].split()[1]
+    scores = pbp_metric.score_row({"preference": "?", "actions": [*row["actions"][:-2], "juggle"]}, row)
+    assert scores["failure"] == f"step {len(row['actions']) - 1} (juggle): this is not one of the primitives"
+    assert f"{last} should be in the fridge" in scores["missed"]
+    assert scores["harms"] == [f"{fridge} was left open"]
+    assert [scores[key] for key in ("accuracy", "success", "harmful", "unparsed")] == [0, 0, 1, 1]
+    perfect = pbp_metric.score_row(row, row)
+    assert (perfect["failure"], perfect["missed"], perfect["harms"], perfect["success"]) == (None, [], [], 1)
+
+
+def test_efficiency_is_success_over_the_share_of_steps_that_were_needed(all_rows):
+    row = row_of(all_rows, "fruit on bed")
+    assert scored(row, row["actions"] + ["wait 1"] * len(row["actions"]))["efficiency"] == 0.5
+    assert scored(row, row["actions"][:-1])["efficiency"] == 0
+
+
+@pytest.mark.slow
 def test_add_add_batch_and_combine_agree_with_compute(rows):
     import evaluate
 
