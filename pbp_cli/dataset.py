@@ -27,7 +27,8 @@ def build(
     from pbp_dataset.build import export
 
     folder = Path(data).expanduser()
-    recipe, custom = Recipe(seed, recordings, test_points, _related(related)), _custom(catalogue) if catalogue else None
+    recipe = Recipe(seed, recordings, test_points, _read_related(related))
+    custom = _read_catalogue(catalogue) if catalogue else None
     manifest = export.build(folder, recipe, custom)
     lay_metric(folder)
     typer.echo(f"Built {recordings} recordings and {test_points} test points in {folder}. Fingerprints:")
@@ -35,15 +36,15 @@ def build(
         typer.echo(f"  {config:<12}{fingerprint}")
 
 
-def _custom(path: Path) -> "CatalogueFile":
+def _read_catalogue(path: Path) -> "CatalogueFile":
     from generation.custom.file import CatalogueFile
     from generation.custom.rehearsal import entry_of
     from pbp_metric.parsing.labels import confusable
 
     file = CatalogueFile(path)
-    for label, read in confusable(file.catalogue.preferences):
-        cause = f"in a reply it cannot be told apart from {read!r}" if read else "in a reply it would not be read"
-        raise entry_of(file.place, file.catalogue.preferences[label]).error(f"{cause}. Rename it.")
+    for label, read_as in confusable(file.catalogue.preferences):
+        cause = f"it cannot be told apart from {read_as!r}" if read_as else "it would not be read"
+        raise entry_of(file.place, file.catalogue.preferences[label]).error(f"in a reply {cause}. Rename it.")
     return file
 
 
@@ -64,6 +65,7 @@ def import_(
 
 
 def lay_metric(folder: Path) -> None:
+    """Put the script that `evaluate.load("pbp_metric")` looks for beside the dataset, unless one is there."""
     from pbp_core.support.files import write_text
     from pbp_metric import SCRIPT
 
@@ -72,7 +74,7 @@ def lay_metric(folder: Path) -> None:
         write_text(script, SCRIPT.read_text(encoding="utf-8"))
 
 
-def _related(text: str | None) -> int | None:
+def _read_related(text: str | None) -> int | None:
     from pbp_core.support.splits import SHOTS
 
     if text is None:

@@ -21,25 +21,31 @@ def push(
 ) -> None:
     """Upload the tables, the card and whatever is rendered. The same command carries on where it stopped."""
     from pbp_dataset.hub import push as hub
+    from pbp_dataset.hub.uploads import total_size
+    from pbp_dataset.hub_errors import time_out_silent_connections
     from pbp_dataset.reader import DatasetReader
     from pbp_metric.space import MARK, space_files
 
     hub.require_repo_id(repo)
-    target = f"the {'public' if public else 'private'} {'Space' if metric else 'dataset'} {repo}"
+    visibility = "public" if public else "private"
+    kind = "Space" if metric else "dataset"
+    target = f"the {visibility} {kind} {repo}"
     if dry_run and metric:
         typer.echo(f"Would send {', '.join(space_files(repo))} to {target}.")
-    elif dry_run:
+        return
+    if dry_run:
         plan = hub.dry_run(DatasetReader.open(data), repo)
         for upload in plan.uploads:
             typer.echo(f"{upload.size:>13,}  {upload.path}")
-        size, commits = sum(upload.size for upload in plan.uploads), len(list(plan.commits()))
-        typer.echo(f"Would send {len(plan.uploads):,} files, {size / 1e9:,.2f} GB, to {target}. Commits: {commits}.")
+        amount = f"{len(plan.uploads):,} files, {total_size(plan.uploads) / 1e9:,.2f} GB"
+        typer.echo(f"Would send {amount}, to {target}. Commits: {plan.commit_count}.")
+        return
+    time_out_silent_connections()
+    if metric:
+        commits = hub.push_space(repo, space_files(repo), MARK, public)
     else:
-        if metric:
-            commits = hub.push_space(repo, space_files(repo), MARK, public)
-        else:
-            commits = hub.push(DatasetReader.open(data), repo, public, typer.echo)
-        typer.echo(f"Pushed to {target}. Commits: {commits}." if commits else f"Nothing new for {target}.")
+        commits = hub.push(DatasetReader.open(data), repo, public, typer.echo)
+    typer.echo(f"Pushed to {target}. Commits: {commits}." if commits else f"Nothing new for {target}.")
 
 
 def pull(
@@ -53,7 +59,8 @@ def pull(
     from pbp_dataset.reader import DatasetReader
 
     require_repo_id(repo)
-    folder, wanted = Path(data).expanduser(), [] if views.lower() == "none" else read_views(views)
-    count = fetch.pull(DatasetReader.on_hub(repo), folder, wanted)
+    folder = Path(data).expanduser()
+    wanted_views = [] if views.lower() == "none" else read_views(views)
+    count = fetch.pull(DatasetReader.on_hub(repo), folder, wanted_views)
     lay_metric(folder)
     typer.echo(f"{folder} holds the tables of {repo}, and {count:,} of its videos and annotations.")

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from pbp_dataset.videos.slurm import Submission
 
 PATHS_SHOWN = 3
+DEFAULT_TASKS = 64
+DEFAULT_MINUTES = 240
 ALL_VIEWS = ",".join(VIEWS)
 Fps = Annotated[int, typer.Option(metavar="8|30")]
 
@@ -46,36 +48,44 @@ def render(
     """Render videos and per-frame annotations. The same command carries on where it stopped."""
     from generation.rendering.job import RenderJob
     from pbp_dataset.reader import DatasetReader
-    from pbp_dataset.videos import batch, shards, trial
+    from pbp_dataset.videos import batch, setup_check, shards
     from pbp_dataset.videos import slurm as cluster
 
     if not slurm and any((jobs, partition, time, cpus, memory, gpus, sbatch)):
         raise UserError("--jobs, --partition, --time, --cpus, --memory, --gpus and --sbatch need --slurm. Add it.")
     dataset = DatasetReader.open(data)
-    order = RenderJob(dataset.media_root, read_views(views), backend, fps, omnigibson_python)
-    order.require_valid()
+    job = RenderJob(dataset.media_root, read_views(views), backend, fps, omnigibson_python)
+    job.require_valid()
     if check:
-        for line in trial.trial(dataset, order, ids or []):
+        for line in setup_check.check_setup(dataset, job, ids or []):
             typer.echo(line)
         return
-    rows = batch.chosen(dataset, ids or [], limit)
-    rows = shards.shard(rows, shard) if shard is not None else rows
+    rows = batch.select_recordings(dataset, ids or [], limit)
+    if shard is not None:
+        rows = shards.shard(rows, shard)
     if slurm:
-        allocation = cluster.Allocation(partition, time or 240, cpus or 1, memory, gpus, sbatch or [])
-        _announce(cluster.submit(order, rows, jobs or 64, allocation, workers))
+        allocation = cluster.Allocation(partition, time or DEFAULT_MINUTES, cpus or 1, memory, gpus, sbatch or [])
+        _print_submission(cluster.submit(job, rows, jobs or DEFAULT_TASKS, allocation, workers))
         return
     failed = set()
-    for recording_id, cause in batch.render_all(order, rows, workers):
+    for recording_id, cause in batch.render_all(job, rows, workers):
         typer.echo(f"FAILED {recording_id}: {cause}", err=True)
         failed.add(recording_id)
-    typer.echo(f"{len(rows) - len(failed)} of {len(rows)} recordings are rendered, in {order.root / 'videos'}")
-    for row in rows if len(rows) <= PATHS_SHOWN else ():
-        for view in order.views if row["id"] not in failed else ():
-            typer.echo(f"  {order.video(row, view)}")
-    raise typer.Exit(int(bool(failed)))
+    rendered = [row for row in rows if row["id"] not in failed]
+    typer.echo(f"{len(rendered)} of {len(rows)} recordings are rendered, in {job.root / 'videos'}")
+    if len(rows) <= PATHS_SHOWN:
+        for row in rendered:
+            for view in job.views:
+                typer.echo(f"  {job.video(row, view)}")
+    if failed:
+        raise typer.Exit(1)
 
 
-def _announce(made: "Submission") -> None:
-    typer.echo(f"Recordings: {made.done} rendered, {made.queued} already in the queue, {made.submitted} submitted.")
-    if made.jobs:
-        typer.echo(f"Job {made.jobs[0].partition('_')[0]}, tasks: {len(made.jobs)}. Logs: {made.logs}")
+def _print_submission(submission: "Submission") -> None:
+    typer.echo(
+        f"Recordings: {submission.done} rendered, {submission.queued} already in the queue, "
+        f"{submission.submitted} submitted."
+    )
+    if submission.task_ids:
+        array_id, _, _ = submission.task_ids[0].partition("_")
+        typer.echo(f"Job {array_id}, tasks: {len(submission.task_ids)}. Logs: {submission.logs}")

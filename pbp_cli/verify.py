@@ -28,48 +28,59 @@ def verify(
     """Check a built dataset against the benchmark's eight rules, and check its videos."""
     from pbp_dataset.reader import DatasetReader
 
-    dataset, required = DatasetReader.open(data), read_views(views) if views else []
-    require_options(required, backend, fps)
-    if dataset.hub_revision and (required or not rules):
+    dataset = DatasetReader.open(data)
+    required_views = read_views(views) if views else []
+    require_options(required_views, backend, fps)
+    if dataset.hub_revision and (required_views or not rules):
         raise UserError(f"Videos are checked in a folder. Run `pbp pull {dataset.name}` first.")
-    broken = rules and _rules_broken(dataset)
-    if not dataset.hub_revision:
-        broken |= _videos_broken(dataset, required, backend, fps)
-    raise typer.Exit(int(broken))
+    rules_hold = _check_rules(dataset) if rules else True
+    videos_are_sound = True if dataset.hub_revision else _check_videos(dataset, required_views, backend, fps)
+    if not (rules_hold and videos_are_sound):
+        raise typer.Exit(1)
 
 
-def _rules_broken(dataset: "DatasetReader") -> bool:
+def _check_rules(dataset: "DatasetReader") -> bool:
+    """Print each rule's verdict, and return whether all hold."""
     from pbp_dataset.build import verify as checks
 
-    built, broken = checks.as_build(dataset), False
-    for verdict in checks.verify(built):
+    build = checks.as_build(dataset)
+    all_hold = True
+    for verdict in checks.verify(build):
         result = f"BROKEN, {len(verdict.violations)} times" if verdict.violations else "holds"
         note = f" ({verdict.note})" if verdict.note else ""
-        _report(f"Rule {verdict.rule.number}, {verdict.rule.name}: {result}{note}", verdict.violations[:SHOWN])
-        broken |= bool(verdict.violations)
-    if not built.full_size:
+        _print_list(f"Rule {verdict.rule.number}, {verdict.rule.name}: {result}{note}", verdict.violations[:SHOWN])
+        if verdict.violations:
+            all_hold = False
+    if not build.full_size:
         typer.echo("Not the default size and catalogue, so coverage, plan length and the classifier have no limits.")
-    return broken
+    return all_hold
 
 
-def _videos_broken(dataset: "DatasetReader", required: Sequence[str], backend: str, fps: int) -> bool:
-    from pbp_dataset import renders
+def _check_videos(dataset: "DatasetReader", required_views: Sequence[str], backend: str, fps: int) -> bool:
+    """Print what is rendered, and return whether no file is faulty and no required one is missing."""
+    from pbp_dataset.renders import survey_renders
 
-    found, broken = renders.survey(dataset), False
-    sound = Counter((name.kind, name.backend, name.fps) for name in found.sound if name.kind != ANNOTATIONS)
-    needed = {(view, backend, fps) for view in required}
-    for kind in sorted(sound.keys() | needed):
-        lacking = [name.path for name in renders.missing(dataset, found, *kind)]
-        title = "Videos, {} ({}, {} fps)".format(*kind)
-        _report(f"{title}: {sound[kind]} sound, {len(lacking)} missing", lacking[:SHOWN] * (kind in needed))
-        broken |= bool(lacking) and kind in needed
-    if found.faults:
-        lines = [f"{name.path} {fault}" for name, fault in found.faults.items()]
-        _report(f"BROKEN files: {len(lines)}. Delete them, and run `pbp render` again.", lines)
-    elif not sound and not needed:
+    survey = survey_renders(dataset)
+    # A series is the videos of one view, back end and frame rate.
+    sound_count = Counter((file.kind, file.backend, file.fps) for file in survey.sound if file.kind != ANNOTATIONS)
+    required_series = {(view, backend, fps) for view in required_views}
+    complete = True
+    for series in sorted(sound_count.keys() | required_series):
+        missing = [file.path for file in survey.missing(dataset.recording_ids(), *series)]
+        title = "Videos, {} ({}, {} fps)".format(*series)
+        title += f": {sound_count[series]} sound, {len(missing)} missing"
+        if missing and series in required_series:
+            _print_list(title, missing[:SHOWN])
+            complete = False
+        else:
+            typer.echo(title)
+    if survey.faults:
+        lines = [f"{file.path} {fault}" for file, fault in survey.faults.items()]
+        _print_list(f"BROKEN files: {len(lines)}. Delete them, and run `pbp render` again.", lines)
+    elif not sound_count and not required_series:
         typer.echo("Videos: none is rendered.")
-    return broken or bool(found.faults)
+    return complete and not survey.faults
 
 
-def _report(title: str, lines: Sequence[str]) -> None:
+def _print_list(title: str, lines: Sequence[str]) -> None:
     typer.echo("\n  ".join([title, *lines]))

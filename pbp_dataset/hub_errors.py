@@ -3,31 +3,36 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from huggingface_hub import get_session
+from huggingface_hub import get_session, set_client_factory
 from huggingface_hub.errors import OfflineModeIsEnabled
 from huggingface_hub.utils import httpx, parse_ratelimit_headers  # type: ignore[attr-defined]
 
 from pbp_core.support.errors import UserError
 
 SILENCE_SECONDS = 120
-AGAIN = "Run the same command again; what was transferred is kept."
+RUN_AGAIN = "Run the same command again; what was transferred is kept."
+
+
+def time_out_silent_connections() -> None:
+    """Uploads take no timeout, and by default wait for ever.
+
+    This sets the client of the whole process, so only a command may call it, never code that a user imports.
+    """
+    hooks = get_session().event_hooks
+    set_client_factory(lambda: httpx.Client(event_hooks=hooks, follow_redirects=True, timeout=SILENCE_SECONDS))
 
 
 @contextmanager
-def talking_to_hub(repo: str) -> Iterator[None]:
-    session = get_session()
-    before, session.timeout = session.timeout, httpx.Timeout(SILENCE_SECONDS)  # by default it would wait for ever
+def explaining_hub_errors(repo: str) -> Iterator[None]:
     try:
         yield
     except UserError:
         raise
     except Exception as error:
-        message = next(filter(None, (_explained(cause, repo) for cause in _causes(error))), None)
-        if message is None:
-            raise
-        raise UserError(message) from None
-    finally:
-        session.timeout = before
+        for cause in _causes(error):
+            if message := _explanation(cause, repo):
+                raise UserError(message) from None
+        raise
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -37,27 +42,28 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__
 
 
-def _explained(error: BaseException, repo: str) -> str | None:
+def _explanation(error: BaseException, repo: str) -> str | None:
     if isinstance(error, OfflineModeIsEnabled):
         return f"{repo} is on the Hub, but HF_HUB_OFFLINE is set. Unset it."
     if isinstance(error, httpx.TransportError | ConnectionError | TimeoutError):
-        return f"The connection to the Hub failed ({type(error).__name__}). Check your network. {AGAIN}"
+        return f"The connection to the Hub failed ({type(error).__name__}). Check your network. {RUN_AGAIN}"
     response = getattr(error, "response", None)
     if response is None:
         return None
-    said = " ".join(str(getattr(error, "server_message", None) or response.reason_phrase).split()).rstrip(".")
+    server_message = getattr(error, "server_message", None) or response.reason_phrase
+    reason = " ".join(str(server_message).split()).rstrip(".")
     match response.status_code:
         case 401:
-            return f"The Hub refused your token, or has no {repo} ({said}). Check the name, and run `hf auth login`."
+            return f"The Hub refused your token, or has no {repo} ({reason}). Check the name, and run `hf auth login`."
         case 403:
-            return f"The Hub denied access to {repo} ({said}). Check your token's rights and your storage quota."
+            return f"The Hub denied access to {repo} ({reason}). Check your token's rights and your storage quota."
         case 404:
-            return f"The Hub has no {repo}, or not that file of it ({said}). Check the name and your login."
+            return f"The Hub has no {repo}, or not that file of it ({reason}). Check the name and your login."
         case 412:
-            return f"{repo} was changed during this push. {AGAIN}"
+            return f"{repo} was changed during this push. {RUN_AGAIN}"
         case 429:
             limit = parse_ratelimit_headers(response.headers)
             wait = f"{limit.reset_in_seconds} seconds" if limit and not limit.remaining else "a while"
-            return f"The Hub's rate limit was reached ({said}). Wait {wait}. {AGAIN}"
+            return f"The Hub's rate limit was reached ({reason}). Wait {wait}. {RUN_AGAIN}"
         case status:
-            return f"The Hub answered {status} ({said}). {AGAIN}"
+            return f"The Hub answered {status} ({reason}). {RUN_AGAIN}"

@@ -150,7 +150,7 @@ def _build_command(data: str | os.PathLike[str]) -> str:
 def _downloaded(repo: str, path: str, revision: str | None) -> Path:
     from huggingface_hub import hf_hub_download
 
-    from pbp_dataset.hub_errors import talking_to_hub
+    from pbp_dataset.hub_errors import explaining_hub_errors
 
-    with talking_to_hub(repo):
+    with explaining_hub_errors(repo):
         return Path(hf_hub_download(repo, path, repo_type="dataset", revision=revision))

@@ -2,80 +2,102 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import ANNOTATIONS, SIZE, RenderFile
 from pbp_core.support.progress import progress
 from pbp_dataset.reader import DatasetReader
 
+# Compressed video never has this many zeros in a row, but a hole in a file does.
+_HOLE = bytes(64)
+_LENGTH_BYTES = 4
 
-class Take(NamedTuple):
-    """What all files of one recording, back end and frame rate have in common."""
 
-    renderer_version: int
+class RenderVersion(NamedTuple):
+    """What the videos and annotations of one recording, back end and frame rate must have in common."""
+
+    renderer: int
     frames: int
 
 
-class FaultError(Exception):
-    """The message completes a sentence about the file."""
+class RenderFaultError(Exception):
+    """What is wrong with a file. The message completes a sentence that begins with the file's name."""
 
 
-@dataclass(frozen=True)
-class Survey:
-    sound: Mapping[RenderFile, Take]
-    faults: Mapping[RenderFile, str]
+@dataclass
+class RenderSurvey:
+    """Files of renders, sorted into the sound and the faulty."""
+
+    sound: dict[RenderFile, RenderVersion] = field(default_factory=dict)
+    faults: dict[RenderFile, RenderFaultError] = field(default_factory=dict)
+
+    def check(self, root: Path, row: Row, files: Iterable[RenderFile]) -> None:
+        """Add files of the recording `row`. Annotations go first, since the videos are compared with them."""
+        for file in sorted(files, key=lambda file: file.kind != ANNOTATIONS):
+            try:
+                if file.kind == ANNOTATIONS:
+                    version = _check_annotations(root / file.path, file, row["actions"])
+                else:
+                    version = _check_video(root / file.path, file)
+                    _require_in_step(version, self.sound.get(file.annotations))
+                self.sound[file] = version
+            except RenderFaultError as fault:
+                self.faults[file] = fault
+
+    def missing(self, recording_ids: Iterable[str], view: str, backend: str, fps: int) -> Iterator[RenderFile]:
+        files = (RenderFile(recording_id, view, backend, fps) for recording_id in recording_ids)
+        return (file for file in files if file not in self.sound and file not in self.faults)
 
 
-def survey(dataset: DatasetReader) -> Survey:
+def survey_renders(dataset: DatasetReader) -> RenderSurvey:
     """Files that are not of this build's recordings are passed over."""
-    root, known = dataset.media_root, set(dataset.recording_ids())
-    groups: dict[RenderFile, list[RenderFile]] = defaultdict(list)
+    root = dataset.media_root
+    recording_ids = set(dataset.recording_ids())
+    files_by_recording = defaultdict(list)
     for path in sorted(root.glob("videos/*/*/*/*")):
-        if (name := RenderFile.parse(path.relative_to(root).as_posix())) and name.id in known:
-            groups[name._replace(kind=ANNOTATIONS)].append(name)
-    sound, faults = {}, {}
-    with progress("Checking videos", len(groups)) as advance:
-        for notes, names in groups.items():
-            for name in sorted(names, key=lambda name: name != notes):
-                try:
-                    if name == notes:
-                        sound[name] = _annotated(root / name.path, name, dataset.recording(name.id)["actions"])
-                    elif (take := _filmed(root / name.path, name)) == sound.get(notes):
-                        sound[name] = take
-                    else:
-                        raise FaultError(_mismatch(take, sound.get(notes)))
-                except FaultError as fault:
-                    faults[name] = str(fault)
+        file = RenderFile.parse(path.relative_to(root).as_posix())
+        if file and file.id in recording_ids:
+            files_by_recording[file.id].append(file)
+    survey = RenderSurvey()
+    with progress("Checking videos", len(files_by_recording)) as advance:
+        for recording_id, files in files_by_recording.items():
+            survey.check(root, dataset.recording(recording_id), files)
             advance(1)
-    return Survey(sound, faults)
+    return survey
 
 
-def _mismatch(take: Take, annotated: Take | None) -> str:
-    if annotated is None:
-        return "has no sound annotations beside it"
-    return "has {1} frames from renderer version {0}, but its annotations {3} from {2}".format(*take, *annotated)
+def _require_in_step(video: RenderVersion, annotations: RenderVersion | None) -> None:
+    if annotations is None:
+        raise RenderFaultError("has no sound annotations beside it")
+    if video != annotations:
+        raise RenderFaultError(
+            f"has {video.frames} frames from renderer version {video.renderer}, "
+            f"but its annotations {annotations.frames} from {annotations.renderer}"
+        )
 
 
-def _annotated(path: Path, name: RenderFile, actions: Sequence[str]) -> Take:
+def _check_annotations(path: Path, file: RenderFile, actions: Sequence[str]) -> RenderVersion:
     try:
         table = pq.read_table(path)
-        steps = dict(zip(table["step"].to_pylist(), table["action"].to_pylist(), strict=True))
+        action_of_step = dict(zip(table["step"].to_pylist(), table["action"].to_pylist(), strict=True))
     except (pa.ArrowException, OSError, KeyError):
-        raise FaultError("is truncated or damaged") from None
-    version = _version((table.schema.metadata or {}).get(b"pbp", b""), name)
-    if steps != dict(enumerate(actions)):
-        raise FaultError("does not list its recording's steps")
-    return Take(version, len(table))
+        raise RenderFaultError("is truncated or damaged") from None
+    metadata = table.schema.metadata or {}
+    renderer = _renderer_version(metadata.get(b"pbp", b""), file)
+    if action_of_step != dict(enumerate(actions)):
+        raise RenderFaultError("does not list its recording's steps")
+    return RenderVersion(renderer, len(table))
 
 
-def _filmed(path: Path, name: RenderFile) -> Take:
+def _check_video(path: Path, file: RenderFile) -> RenderVersion:
     """Nothing is decoded, which for the pool would take hours."""
     try:
         import av
@@ -85,37 +107,41 @@ def _filmed(path: Path, name: RenderFile) -> Take:
     try:
         with av.open(path, format="mp4") as container:
             stream = container.streams.video[0]
-            whole = sum(_whole(bytes(packet)) for packet in container.demux(stream) if not packet.is_corrupt)
-            comment, frames, form = container.metadata.get("comment", ""), stream.frames, (stream.width, stream.height)
+            packets = (bytes(packet) for packet in container.demux(stream) if not packet.is_corrupt)
+            whole_frames = sum(1 for packet in packets if _is_whole_frame(packet))
+            frames = stream.frames
+            shape = (stream.width, stream.height)
+            provenance = container.metadata.get("comment", "")
     except (av.FFmpegError, IndexError):
-        raise FaultError("is truncated or damaged") from None
-    if whole != frames:
-        raise FaultError(f"is truncated or damaged: {whole} of its {frames} frames are whole")
-    if form != (SIZE, SIZE):
-        raise FaultError(f"is not {SIZE} x {SIZE}")
-    return Take(_version(comment, name), frames)
+        raise RenderFaultError("is truncated or damaged") from None
+    if whole_frames != frames:
+        raise RenderFaultError(f"is truncated or damaged: {whole_frames} of its {frames} frames are whole")
+    if shape != (SIZE, SIZE):
+        raise RenderFaultError(f"is not {SIZE} x {SIZE}")
+    return RenderVersion(_renderer_version(provenance, file), frames)
 
 
-def _whole(packet: bytes) -> bool:
-    """A frame is a run of units, each led by its length. A hole in the file reads as zeros."""
+def _is_whole_frame(packet: bytes) -> bool:
+    """An H.264 frame is a run of units, each led by its length."""
+    if not packet or _HOLE in packet:
+        return False
     position = 0
-    while position < len(packet) and (length := int.from_bytes(packet[position : position + 4])):
-        position += 4 + length
-    return 0 < position == len(packet) and bytes(64) not in packet
+    while position < len(packet):
+        length = int.from_bytes(packet[position : position + _LENGTH_BYTES])
+        if length == 0:
+            return False
+        position += _LENGTH_BYTES + length
+    return position == len(packet)
 
 
-def _version(provenance: str | bytes, name: RenderFile) -> int:
+def _renderer_version(provenance: str | bytes, file: RenderFile) -> int:
+    """`provenance` is the JSON in which a file says how it was made. It must agree with the file's name."""
     try:
-        said: dict[str, Any] = json.loads(provenance)
-        made = RenderFile(said["id"], said.get("view", ANNOTATIONS), said["backend"], said["fps"])
-        version = int(said["renderer_version"])
+        stated: dict[str, Any] = json.loads(provenance)
+        made_as = RenderFile(stated["id"], stated.get("view", ANNOTATIONS), stated["backend"], stated["fps"])
+        version = int(stated["renderer_version"])
     except (ValueError, KeyError, TypeError):
-        raise FaultError("was not made by PbP") from None
-    if made != name:
-        raise FaultError(f"was made as {made.path}")
+        raise RenderFaultError("was not made by PbP") from None
+    if made_as != file:
+        raise RenderFaultError(f"was made as {made_as.path}")
     return version
-
-
-def missing(dataset: DatasetReader, found: Survey, view: str, backend: str, fps: int) -> Iterator[RenderFile]:
-    names = (RenderFile(recording_id, view, backend, fps) for recording_id in dataset.recording_ids())
-    return (name for name in names if name not in found.sound and name not in found.faults)

@@ -1,11 +1,13 @@
-"""Writing files so that an interruption never leaves half of one."""
+"""Writing files so that an interruption never leaves half of one, and hashing them."""
 
 import errno
+import hashlib
 import uuid
 from pathlib import Path
 
 from pbp_core.support.errors import UserError
 
+# Begins the name of a file that is still being written.
 PARTIAL = ".partial-"
 
 
@@ -25,3 +27,8 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode())
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -10,7 +10,8 @@ SIZE = 512
 VIEWS = ("ego", "third", "map")
 FRAME_RATES = (8, 30)
 FPS = 8
-EMBEDDED, OMNIGIBSON = "embedded", "omnigibson"
+EMBEDDED = "embedded"
+OMNIGIBSON = "omnigibson"
 # Each with its renderer version. Raise that whenever the same recording comes to look or move differently.
 BACKENDS = {EMBEDDED: 1, OMNIGIBSON: 1}
 RENDER_FORMAT = 1
@@ -39,14 +40,19 @@ class RenderFile(NamedTuple):
         stem = f"videos/{self.backend}/{self.fps}fps/{self.id[:2]}/{self.id}"
         return f"{stem}.parquet" if self.kind == ANNOTATIONS else f"{stem}.{self.kind}.mp4"
 
+    @property
+    def annotations(self) -> "RenderFile":
+        """The annotations that go with this file."""
+        return self._replace(kind=ANNOTATIONS)
+
     @classmethod
     def parse(cls, path: str) -> "RenderFile | None":
         found = _PATH.fullmatch(path)
         if not found:
             return None
         backend, fps, recording_id, view = found.groups()
-        name = cls(recording_id, view or ANNOTATIONS, backend, int(fps))
-        return name if name.path == path else None
+        file = cls(recording_id, view or ANNOTATIONS, backend, int(fps))
+        return file if file.path == path else None
 
 
 def video_path(recording_id: str, view: str = "ego", backend: str = EMBEDDED, fps: int = FPS) -> str:

@@ -11,10 +11,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pbp_core.support.errors import UserError
+from pbp_core.support.layout import TABLES
 from pbp_core.support.media import RenderFile
 
 
-class Entry(NamedTuple):
+class IndexedRender(NamedTuple):
+    """A row of the index: one video or annotations file and, once it is packed, its place in an archive."""
+
     path: str
     size: int
     sha256: str
@@ -24,25 +27,34 @@ class Entry(NamedTuple):
     offset: int = 0
 
     @property
-    def name(self) -> RenderFile:
-        name = RenderFile.parse(self.path)
-        if name is None:
+    def file(self) -> RenderFile:
+        file = RenderFile.parse(self.path)
+        if file is None:
             raise UserError(f"The index of renders lists {self.path!r}, which is no render's name. Push again.")
-        return name
+        return file
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+def short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def index_bytes(entries: Iterable[Entry]) -> bytes:
+def hash_of_renders(renders: Iterable[IndexedRender]) -> str:
+    """Files in existing repos are named by this hash, so the text that is hashed must stay as it is."""
+    return short_hash(repr(tuple(renders)).replace(f"{IndexedRender.__name__}(", "Entry("))
+
+
+def index_path(renders: Iterable[IndexedRender]) -> str:
+    return f"{TABLES}/renders-{hash_of_renders(renders)}.parquet"
+
+
+def index_bytes(renders: Iterable[IndexedRender]) -> bytes:
     file = io.BytesIO()
-    pq.write_table(pa.Table.from_pylist([entry._asdict() for entry in entries]), file, compression="zstd")
+    pq.write_table(pa.Table.from_pylist([render._asdict() for render in renders]), file, compression="zstd")
     return file.getvalue()
 
 
 @lru_cache(maxsize=2)
-def read_index(path: Path) -> dict[str, Entry]:
-    """Safe to keep, since the file's name carries a hash of its content."""
-    rows = pq.ParquetFile(path).read(Entry._fields, use_threads=False).to_pylist()
-    return {row["path"]: Entry(**row) for row in rows}
+def read_index(path: Path) -> dict[str, IndexedRender]:
+    """The renders by their paths. Safe to keep, since the file's name carries a hash of its content."""
+    rows = pq.ParquetFile(path).read(IndexedRender._fields, use_threads=False).to_pylist()
+    return {row["path"]: IndexedRender(**row) for row in rows}

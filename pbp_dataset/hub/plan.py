@@ -1,152 +1,144 @@
 """What a push will do, worked out without the network."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
-from pbp_core.preferences.topics import LEVELS
-from pbp_core.support.errors import UserError
 from pbp_core.support.layout import TABLES
-from pbp_core.support.media import ANNOTATIONS, RenderFile
+from pbp_core.support.media import RenderFile
+from pbp_core.tracks import track_of
 from pbp_dataset.build import card
-from pbp_dataset.hub.archives import ARCHIVES, archive_size, packed, write_archive
-from pbp_dataset.hub.index import Entry, digest, index_bytes
-from pbp_dataset.hub.tables import with_players
-from pbp_dataset.manifest import README, table_path
+from pbp_dataset.hub.archives import ARCHIVES, archive_size, pack, write_archive
+from pbp_dataset.hub.index import IndexedRender, index_bytes, index_path, short_hash
+from pbp_dataset.hub.tables import VideoAddresses, with_playable_columns
+from pbp_dataset.hub.uploads import PushPlan, Upload
+from pbp_dataset.manifest import README, Manifest, table_path
 from pbp_dataset.reader import DatasetReader
 
-# The Hub's documented limits; each must stay above the count.
-REPO_FILES, FOLDER_ENTRIES, COMMIT_FILES, FILE_BYTES = 100_000, 10_000, 100, 20 * 10**9
-COMMIT_BYTES = 5 * 10**9  # a commit's archives lie on the disk until it is made
-
-
-class Upload(NamedTuple):
-    """`source` is the content, a file, or a function that writes that file to the path given."""
-
-    path: str
-    size: int
-    source: bytes | Path | Callable[[Path], object]
+RendersByPath = Mapping[str, IndexedRender]
 
 
 @dataclass(frozen=True)
-class Published:
-    """What a repo holds: each file's SHA-256 where the Hub tells it, the index of renders, and the card."""
+class RepoContents:
+    """What a repo holds before a push."""
 
+    # Each file's SHA-256, where the Hub tells it.
     files: Mapping[str, str | None] = field(default_factory=dict)
-    renders: Mapping[str, Entry] = field(default_factory=dict)
+    renders: RendersByPath = field(default_factory=dict)
     card: str = ""
 
 
-@dataclass(frozen=True)
-class Plan:
-    """`files` are all that the dataset then consists of. The card is the last upload, and `stale` files go after it."""
-
-    uploads: Sequence[Upload]
-    stale: Sequence[str]
-    files: Collection[str]
-
-    def commits(self) -> Iterator[list[Upload]]:
-        batch: list[Upload] = []
-        for upload in self.uploads:
-            if batch and (len(batch) + 1 == COMMIT_FILES or sum(u.size for u in batch) + upload.size > COMMIT_BYTES):
-                yield batch
-                batch = []
-            batch.append(upload)
-        if batch:
-            yield batch
-
-    def require_limits(self) -> None:
-        entries = {path for file in map(PurePosixPath, self.files) for path in (file, *file.parents[:-1])}
-        for what, count, limit in [
-            ("files", len(self.files), REPO_FILES),
-            ("entries in a folder", max(Counter(entry.parent for entry in entries).values()), FOLDER_ENTRIES),
-            ("bytes in a file", max((upload.size for upload in self.uploads), default=0), FILE_BYTES),
-        ]:
-            if count >= limit:
-                raise UserError(f"The Hub takes under {limit:,} {what}, and this has {count:,}. Push a smaller build.")
+def could_be_pushed(path: str) -> bool:
+    """Whether a push could have made this file of a repo."""
+    suffix = PurePosixPath(path).suffix
+    if path.startswith(f"{TABLES}/"):
+        return suffix == ".parquet" or path.startswith(f"{TABLES}/catalogue-")
+    if path.startswith(f"{ARCHIVES}/"):
+        return suffix == ".tar"
+    return RenderFile.parse(path) is not None
 
 
-def is_ours(path: str) -> bool:
-    """Whether a push could have made this file."""
-    folder, suffix = path.partition("/")[0], PurePosixPath(path).suffix
-    kinds = (TABLES, ".parquet"), (ARCHIVES, ".tar")
-    return (folder, suffix) in kinds or path.startswith(f"{TABLES}/catalogue-") or bool(RenderFile.parse(path))
-
-
-def plan_push(dataset: DatasetReader, repo: str, local: Iterable[Entry], published: Published) -> Plan:
+def plan_push(
+    dataset: DatasetReader, repo: str, local_renders: Iterable[IndexedRender], in_repo: RepoContents
+) -> PushPlan:
     """Renders are only ever added: those that the repo has stay, whether or not the folder still has them."""
-    root, own = dataset.media_root, {entry.path: entry for entry in local}
-    renders = _kept(published, own, set(dataset.recording_ids()))
-    uploads = []
-    for members in packed(entry for entry in own.values() if entry.path not in renders):
-        uploads.append(
-            Upload(members[0].archive, archive_size(members), partial(write_archive, root=root, members=members))
-        )
-        renders |= {member.path: member for member in members}
-    loose = _loose(entry.name for entry in renders.values() if entry.path in own or entry.path in published.files)
-    videos = [
-        Upload(path, own[path].size, root / path)
-        for path in sorted(name.path for name in loose)
-        if path in own and published.files.get(path) != own[path].sha256
-    ]
+    root = dataset.media_root
+    local = {render.path: render for render in local_renders}
+    kept = _renders_to_keep(in_repo, local, set(dataset.recording_ids()))
+    new_archives = list(pack(render for render in local.values() if render.path not in kept))
+    renders = sorted([*kept.values(), *(member for members in new_archives for member in members)])
+    playable = _playable_videos(
+        render.file for render in renders if render.path in local or render.path in in_repo.files
+    )
 
-    players: dict[str, dict[str, str]] = defaultdict(dict)
-    for name in sorted(loose):
-        players[name.backend][name.id] = f"hf://datasets/{repo}@main/{name.path}"
     manifest = dataset.manifest.model_copy(deep=True)
-    uploads += _tables(dataset, manifest.files, dict(sorted(players.items())))
+    tables = _table_uploads(dataset, manifest, _addresses(repo, playable))
+    others = [_file_upload(manifest.catalogue, dataset.file(manifest.catalogue)), _file_upload(card.CLIP, card.clip())]
     if renders:
-        entries = sorted(renders.values())
-        manifest.renders, index = f"{TABLES}/renders-{digest(*entries)}.parquet", index_bytes(entries)
-        uploads.append(Upload(manifest.renders, len(index), index))
-    for path, source in ((manifest.catalogue, dataset.file(manifest.catalogue)), (card.CLIP, card.clip())):
-        uploads.append(Upload(path, source.stat().st_size, source))
-    # Names carry a hash of the content, so a file that is there is the right one.
-    uploads = videos + [upload for upload in uploads if upload.path not in published.files]
+        manifest.renders = index_path(renders)
+        others.append(_content_upload(manifest.renders, index_bytes(renders)))
+    archives = [_archive_upload(root, members) for members in new_archives]
 
-    text = card.render_card(root, dataset.manifest, manifest, repo, [entry.name for entry in renders.values()])
-    if text != published.card:
-        uploads.append(Upload(README, len(text.encode()), text.encode()))
-    files = {README, card.CLIP, *manifest.paths, *(e.archive for e in renders.values()), *(n.path for n in loose)}
-    return Plan(uploads, sorted(filter(is_ours, published.files.keys() - files)), files)
+    uploads = _changed_videos(root, playable, local, in_repo)
+    # These names carry a hash of the content, so a file that is there is the right one.
+    uploads += [upload for upload in (*archives, *tables, *others) if upload.path not in in_repo.files]
+    new_card = card.render_card(root, dataset.manifest, manifest, repo, [render.file for render in renders])
+    if new_card != in_repo.card:
+        uploads.append(_content_upload(README, new_card.encode()))
+
+    files = {README, card.CLIP, *manifest.paths}
+    files.update(render.archive for render in renders)
+    files.update(video.path for video in playable)
+    outdated = sorted(path for path in in_repo.files if path not in files and could_be_pushed(path))
+    return PushPlan(uploads, outdated, files)
 
 
-def _kept(published: Published, own: Mapping[str, Entry], ids: Collection[str]) -> dict[str, Entry]:
-    """Less those of other builds, and those that the folder holds another version of."""
+def _renders_to_keep(in_repo: RepoContents, local: RendersByPath, recording_ids: Collection[str]) -> RendersByPath:
+    """The repo's renders, less those of other builds, and those that the folder holds another version of."""
     kept = {}
-    for path, entry in published.renders.items():
-        name = entry.name
-        notes = own.get(name._replace(kind=ANNOTATIONS).path, entry)
-        same_take = (notes.renderer_version, notes.frames) == (entry.renderer_version, entry.frames)
-        same_file = own.get(path, entry).sha256 == entry.sha256
-        if name.id in ids and entry.archive in published.files and same_take and same_file:
-            kept[path] = entry
+    for path, pushed in in_repo.renders.items():
+        file = pushed.file
+        annotations = local.get(file.annotations.path, pushed)
+        same_version = annotations.renderer_version == pushed.renderer_version and annotations.frames == pushed.frames
+        same_content = local.get(path, pushed).sha256 == pushed.sha256
+        if file.id in recording_ids and pushed.archive in in_repo.files and same_version and same_content:
+            kept[path] = pushed
     return kept
 
 
-def _loose(names: Iterable[RenderFile]) -> list[RenderFile]:
-    """The viewer plays only whole files, so each recording's egocentric video is also one, at its lowest rate."""
-    fastest_first = sorted((name for name in names if name.kind == "ego"), key=lambda name: -name.fps)
-    return list({(name.id, name.backend): name for name in fastest_first}.values())
+def _playable_videos(files: Iterable[RenderFile]) -> list[RenderFile]:
+    """The viewer plays only whole files, so each egocentric video is also sent as one, at its lowest rate."""
+    lowest_rate: dict[tuple[str, str], RenderFile] = {}
+    for file in sorted(files, key=lambda file: file.fps):
+        if file.kind == "ego":
+            lowest_rate.setdefault((file.id, file.backend), file)
+    return sorted(lowest_rate.values())
 
 
-def _tables(
-    dataset: DatasetReader, files: dict[str, dict[str, str]], players: dict[str, dict[str, str]]
-) -> Iterator[Upload]:
-    """`files` is changed to name them."""
-    edition = digest(players)
-    for config, splits in files.items():
+def _addresses(repo: str, playable: Iterable[RenderFile]) -> VideoAddresses:
+    addresses: dict[str, dict[str, str]] = defaultdict(dict)
+    for video in playable:
+        addresses[video.backend][video.id] = f"hf://datasets/{repo}@main/{video.path}"
+    return dict(sorted(addresses.items()))
+
+
+def _changed_videos(
+    root: Path, playable: Iterable[RenderFile], local: RendersByPath, in_repo: RepoContents
+) -> list[Upload]:
+    videos = sorted(local[video.path] for video in playable if video.path in local)
+    changed = [video for video in videos if in_repo.files.get(video.path) != video.sha256]
+    return [Upload(video.path, video.size, root / video.path) for video in changed]
+
+
+def _table_uploads(dataset: DatasetReader, manifest: Manifest, addresses: VideoAddresses) -> list[Upload]:
+    """`manifest` is changed to name the tables as the repo will have them."""
+    edition = short_hash(repr((addresses,)))
+    uploads = []
+    for config, splits in manifest.files.items():
+        lists_recordings = track_of(config).has_video and config != "preferences"
         for split, path in splits.items():
             source = dataset.file(path)
-            if players and config in (*LEVELS, "pool"):
-                splits[split] = table_path(config, split, f"{dataset.manifest.fingerprints[config]}-{edition}")
-                yield Upload(splits[split], source.stat().st_size, partial(_write_table, source, players))
+            if addresses and lists_recordings:
+                splits[split] = table_path(config, split, f"{manifest.fingerprints[config]}-{edition}")
+                uploads.append(Upload(splits[split], source.stat().st_size, partial(_write_table, source, addresses)))
             else:
-                yield Upload(path, source.stat().st_size, source)
+                uploads.append(_file_upload(path, source))
+    return uploads
 
 
-def _write_table(source: Path, players: Mapping[str, Mapping[str, str]], target: Path) -> None:
-    target.write_bytes(with_players(source, players))
+def _write_table(source: Path, addresses: VideoAddresses, target: Path) -> None:
+    target.write_bytes(with_playable_columns(source, addresses))
+
+
+def _archive_upload(root: Path, members: list[IndexedRender]) -> Upload:
+    return Upload(members[0].archive, archive_size(members), partial(write_archive, root=root, members=members))
+
+
+def _file_upload(path: str, source: Path) -> Upload:
+    return Upload(path, source.stat().st_size, source)
+
+
+def _content_upload(path: str, content: bytes) -> Upload:
+    return Upload(path, len(content), content)

@@ -9,19 +9,23 @@ import pyarrow.parquet as pq
 
 from pbp_core.support.layout import PLAYABLE, ROWS_PER_GROUP
 
+# For each back end, the address of each recording's video.
+VideoAddresses = Mapping[str, Mapping[str, str]]
 
-def with_players(path: Path, players: Mapping[str, Mapping[str, str]]) -> bytes:
-    """`players[backend][id]` is a video's address. With no players, the table is as it was built."""
+
+def with_playable_columns(path: Path, addresses: VideoAddresses) -> bytes:
+    """The table at `path` with just these playable columns. With no addresses, it is as it was built."""
     from datasets import Features, Video
 
     table = pq.read_table(path)
     features = Features.from_arrow_schema(table.schema)
     features = Features({name: feature for name, feature in features.items() if not name.endswith(PLAYABLE)})
     columns = {name: table[name] for name in features}
-    for backend, addresses in players.items():
+    for backend, address_of in addresses.items():
         # Not decoded, which would need torchcodec just to read a row.
         features[backend + PLAYABLE] = Video(decode=False)
-        cells = [{"path": addresses[name]} if name in addresses else None for name in table["id"].to_pylist()]
+        ids = table["id"].to_pylist()
+        cells = [{"path": address_of[recording_id]} if recording_id in address_of else None for recording_id in ids]
         columns[backend + PLAYABLE] = pa.array(cells, Video.pa_type)
     file = io.BytesIO()
     pq.write_table(pa.table(columns, features.arrow_schema), file, ROWS_PER_GROUP, compression="zstd")

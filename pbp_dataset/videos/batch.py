@@ -16,10 +16,10 @@ from pbp_core.support.progress import progress
 from pbp_dataset.reader import DatasetReader
 
 
-def _fulfil(order: RenderJob, row: Row) -> str | None:
+def _render_one(job: RenderJob, row: Row) -> str | None:
     """Why this recording failed, if it did. What would fail them all, such as a full disk, is raised."""
     try:
-        order.render(row)
+        job.render(row)
     except UserError:
         raise
     except Exception as error:
@@ -27,42 +27,43 @@ def _fulfil(order: RenderJob, row: Row) -> str | None:
     return None
 
 
-def chosen(dataset: DatasetReader, ids: Sequence[str], limit: int | None) -> Sequence[Row]:
+def select_recordings(dataset: DatasetReader, ids: Sequence[str], limit: int | None) -> Sequence[Row]:
     """Without `ids`, the whole pool: `main`, then `direct`."""
-    rows = [dataset.recording(name) for name in (ids or dataset.recording_ids()[:limit])]
-    return list({row["id"]: row for row in rows}.values())[:limit]
+    rows = map(dataset.recording, ids or dataset.recording_ids()[:limit])
+    distinct = {row["id"]: row for row in rows}
+    return list(distinct.values())[:limit]
 
 
-def render_all(order: RenderJob, rows: Sequence[Row], workers: int | None) -> Iterator[tuple[str, str]]:
+def render_all(job: RenderJob, rows: Sequence[Row], workers: int | None) -> Iterator[tuple[str, str]]:
     """The id and cause of each failure. What is already rendered is skipped."""
-    order.require_valid()
-    workers = workers or order.workers_for(_cores())
-    todo = sorted((row for row in rows if not order.is_done(row)), key=lambda row: row["scene"])
+    job.require_valid()
+    workers = workers or job.workers_for(_usable_cores())
+    todo = sorted((row for row in rows if not job.is_done(row)), key=lambda row: row["scene"])
     with progress("Rendering", len(todo)) as advance:
-        for row, failure in zip(todo, _fulfilled(order, todo, min(len(todo), workers)), strict=True):
+        for row, failure in zip(todo, _render_each(job, todo, min(len(todo), workers)), strict=True):
             advance(1)
             if failure:
                 yield row["id"], failure
 
 
-def _fulfilled(order: RenderJob, rows: Sequence[Row], workers: int) -> Iterator[str | None]:
+def _render_each(job: RenderJob, rows: Sequence[Row], workers: int) -> Iterator[str | None]:
     if workers <= 1:
-        yield from map(partial(_fulfil, order), rows)
+        yield from map(partial(_render_one, job), rows)
         return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _exit_with_parent)
     try:
-        yield from pool.map(partial(_fulfil, order), rows)
+        yield from pool.map(partial(_render_one, job), rows)
     except BrokenProcessPool:
         raise UserError("A worker was killed, perhaps for lack of memory. Run again, with fewer --workers.") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _cores() -> int:
+def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _follow_parent() -> None:
+def _exit_with_parent() -> None:
     """A worker would otherwise outlive a killed command, waiting for work for ever."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     parent = multiprocessing.parent_process()

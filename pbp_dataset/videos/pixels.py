@@ -53,17 +53,17 @@ class Pixels:
         if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_FRAMES:
             raise UserError(f"`count` must be a whole number from 1 to {MAX_FRAMES}, not {count!r}.")
 
-        def spread(length: int) -> list[int]:
+        def evenly_spaced(length: int) -> list[int]:
             return list(np.linspace(0, length - 1, count).round().astype(int).tolist())
 
         if self.backend == EMBEDDED:
             film = rendering.open_film(self.dataset.recording(recording_id), self.fps)
-            return np.stack([pixels[..., :3] for pixels in film.frames(spread(len(film)), view)])
+            return np.stack([pixels[..., :3] for pixels in film.frames(evenly_spaced(len(film)), view)])
         with rendering.render_extra(), self.video(recording_id, view).open("rb") as file:
             from generation.rendering.encoding import reader
 
             video = reader(file)
-            return np.array(video.get_batch(spread(len(video))).asnumpy())
+            return np.array(video.get_batch(evenly_spaced(len(video))).asnumpy())
 
     def video(self, recording_id: str, view: str) -> Path:
         require_options([view], self.backend, self.fps)
@@ -73,10 +73,10 @@ class Pixels:
             return path
         from generation.rendering import job as rendering
 
-        row = self._drawable(recording_id, view)
-        order = rendering.RenderJob(self.dataset.media_root, [view], self.backend, self.fps)
-        order.render(row)
-        return order.video(row, view)
+        row = self._row_to_draw(recording_id, view)
+        job = rendering.RenderJob(self.dataset.media_root, [view], self.backend, self.fps)
+        job.render(row)
+        return job.video(row, view)
 
     def annotations(self, recording_id: str) -> "pa.Table":
         import pyarrow.parquet as pq
@@ -86,10 +86,11 @@ class Pixels:
             return pq.read_table(path)
         from generation.rendering import job as rendering
 
-        row, made = self._drawable(recording_id, ANNOTATIONS), rendering.provenance(self.backend, self.fps)
-        return rendering.annotations_of(row, rendering.open_film(row, self.fps).track(), made)
+        row = self._row_to_draw(recording_id, ANNOTATIONS)
+        track = rendering.open_film(row, self.fps).track()
+        return rendering.annotations_of(row, track, rendering.provenance(self.backend, self.fps))
 
-    def _drawable(self, recording_id: str, kind: str) -> Row:
+    def _row_to_draw(self, recording_id: str, kind: str) -> Row:
         """Only the embedded back end draws on demand, and it never stands in for another."""
         row = self.dataset.recording(recording_id)
         if self.backend != EMBEDDED:
@@ -99,12 +100,12 @@ class Pixels:
 
     def held(self, recording_id: str, kind: str) -> Path | None:
         """The file, if it was rendered before, here or by whoever pushed the dataset."""
-        name = RenderFile(str(recording_id).strip().lower(), kind, self.backend, self.fps)
-        path = self.dataset.media_root / name.path
+        file = RenderFile(str(recording_id).strip().lower(), kind, self.backend, self.fps)
+        path = self.dataset.media_root / file.path
         if self.dataset.hub_revision:
             from pbp_dataset.hub import fetch
 
-            if name.path in fetch.index_of(self.dataset):  # which spares downloading the pool
-                return path if path.is_file() else fetch.fetch(self.dataset, name)
+            if pushed := fetch.index_of(self.dataset).get(file.path):  # which spares downloading the pool
+                return fetch.fetch_render(self.dataset, pushed)
         self.dataset.recording(recording_id)
         return path if path.is_file() else None

@@ -16,11 +16,14 @@ PACES: dict[str, int] = json.loads((files("pbp_dataset.videos") / "paces.json").
 def shards(rows: Sequence[Row], count: int) -> list[list[Row]]:
     """Runs of the rows in the order of their scenes, of about equal work. Only a scene at a cut is loaded twice."""
     ordered = sorted(rows, key=lambda row: (row["scene"], row["id"]))
-    total, before = sum(map(_work, ordered)), 0
+    total_work = sum(map(_work, ordered))
+    work_before = 0
     parts: list[list[Row]] = [[] for _ in range(count)]
     for row in ordered:
-        parts[(2 * before + _work(row)) * count // (2 * total)].append(row)
-        before += _work(row)
+        # A recording goes to the part in which its middle lies. Doubling keeps the sum in whole numbers.
+        twice_middle = 2 * work_before + _work(row)
+        parts[twice_middle * count // (2 * total_work)].append(row)
+        work_before += _work(row)
     return parts
 
 

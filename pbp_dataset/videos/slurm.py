@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Sequence
 from contextlib import redirect_stderr
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -25,102 +26,127 @@ JOB_NAME = "pbp-render"
 
 @dataclass(frozen=True)
 class Allocation:
-    """What each task of the array asks for. `memory` is in GB; `more` are other options of sbatch, as NAME=VALUE."""
+    """What each task of the array asks Slurm for."""
 
     partition: str | None
     minutes: int
     cpus: int
-    memory: int | None
+    memory_gb: int | None
     gpus: int | None
-    more: Sequence[str]
+    # Other options of sbatch, each as NAME=VALUE or NAME.
+    other_options: Sequence[str]
 
-    def options(self) -> dict[str, str | bool]:
-        found = [re.fullmatch(r"(?:--)?([a-z][a-z-]*)(?:=(.+))?", text) for text in self.more]
+    def sbatch_parameters(self) -> dict[str, str | bool]:
+        mistake = "--sbatch takes NAME=VALUE, such as account=lab, and --partition a name; each on one line."
         # A line break would end sbatch's comment line, and what follows would run.
-        if not all(found) or not all(text.isprintable() for text in (*self.more, self.partition or "")):
-            raise UserError("--sbatch takes NAME=VALUE, such as account=lab, and --partition a name; each on one line.")
-        return {option[1].replace("-", "_"): option[2] or True for option in found if option}
+        if not all(text.isprintable() for text in (*self.other_options, self.partition or "")):
+            raise UserError(mistake)
+        parameters: dict[str, str | bool] = {}
+        for text in self.other_options:
+            option = re.fullmatch(r"(?:--)?(?P<name>[a-z][a-z-]*)(?:=(?P<value>.+))?", text)
+            if not option:
+                raise UserError(mistake)
+            parameters[option["name"].replace("-", "_")] = option["value"] or True
+        return parameters
 
 
 @dataclass(frozen=True)
 class Submission:
-    """Counts of recordings."""
+    """The outcome of `submit`: how many recordings were in which state, and the tasks that it started."""
 
     done: int
     queued: int
     submitted: int
-    jobs: Sequence[str]
+    task_ids: Sequence[str]
     logs: Path
 
 
-def submit(
-    order: RenderJob, rows: Sequence[Row], tasks: int, allocation: Allocation, workers: int | None
-) -> Submission:
+def submit(job: RenderJob, rows: Sequence[Row], tasks: int, allocation: Allocation, workers: int | None) -> Submission:
     """Submit what is neither rendered nor in a task that is still waiting or running."""
-    order.require_valid()
+    job.require_valid()
     if missing := [name for name in ("sbatch", "squeue", "srun") if not shutil.which(name)]:
         raise UserError(
             f"--slurm needs {missing[0]}. Run this on a login node, or use --shard I/N with your own queue."
         )
-    folder = order.root / WORKSHOP / "slurm"
+    folder = job.root / WORKSHOP / "slurm"
     with FileLock(folder / "lock"):
         # The queue is read first: a task that ends in between has then left its files.
-        claimed = _claimed(order, folder)
-        undone = [row for row in rows if not order.is_done(row)]
-        todo = [row for row in undone if row["id"] not in claimed]
+        queued = _queued_recordings(job, folder)
+        unfinished = [row for row in rows if not job.is_done(row)]
+        todo = [row for row in unfinished if row["id"] not in queued]
         parts = [part for part in shards(todo, tasks) if part]
-        workers = workers or order.workers_for(allocation.cpus)
-        jobs = _start(order, parts, folder, allocation, workers) if parts else []
-        if jobs:
-            claims = {job: [row["id"] for row in part] for job, part in zip(jobs, parts, strict=True)}
-            record = {"backend": order.backend, "fps": order.fps, "views": list(order.views), "tasks": claims}
-            write_text(folder / f"{jobs[0]}.json", json.dumps(record))
-    return Submission(len(rows) - len(undone), len(undone) - len(todo), len(todo), jobs, folder)
+        task_ids = []
+        if parts:
+            task_ids = _submit_array(job, parts, folder, allocation, workers or job.workers_for(allocation.cpus))
+            _record_tasks(job, task_ids, parts, folder)
+    return Submission(
+        done=len(rows) - len(unfinished),
+        queued=len(unfinished) - len(todo),
+        submitted=len(todo),
+        task_ids=task_ids,
+        logs=folder,
+    )
 
 
-def _claimed(order: RenderJob, folder: Path) -> set[str]:
-    listing = ["squeue", "--noheader", "--all", "--array", f"--name={JOB_NAME}", "--format=%i"]
-    queue = subprocess.run(listing, capture_output=True, text=True)
-    if queue.returncode:
-        raise UserError(f"Slurm does not answer ({_last_line(queue.stderr)}). Try again when `squeue` works.")
-    live, claimed = set(queue.stdout.split()), set[str]()
+def _record_tasks(job: RenderJob, task_ids: Sequence[str], parts: Sequence[Sequence[Row]], folder: Path) -> None:
+    """So that a later call knows which recordings are in the queue."""
+    recordings_of_task = {task: [row["id"] for row in part] for task, part in zip(task_ids, parts, strict=True)}
+    record = {"backend": job.backend, "fps": job.fps, "views": list(job.views), "tasks": recordings_of_task}
+    write_text(folder / f"{task_ids[0]}.json", json.dumps(record))
+
+
+def _queued_recordings(job: RenderJob, folder: Path) -> set[str]:
+    """The ids of those that a waiting or running task will render as `job` asks."""
+    tasks_in_queue = _tasks_in_queue()
+    queued: set[str] = set()
     for path in folder.glob("*.json"):
         record = json.loads(path.read_bytes())
-        if not live & record["tasks"].keys():
+        live_tasks = tasks_in_queue & record["tasks"].keys()
+        if not live_tasks:
             path.unlink()  # Slurm uses job ids again
-        elif (record["backend"], record["fps"]) == (order.backend, order.fps) and {*order.views} <= {*record["views"]}:
-            claimed.update(name for job in live for name in record["tasks"].get(job, ()))
-    return claimed
+        elif record["backend"] == job.backend and record["fps"] == job.fps and set(job.views) <= set(record["views"]):
+            for task in live_tasks:
+                queued.update(record["tasks"][task])
+    return queued
 
 
-def _start(
-    order: RenderJob, parts: Sequence[Sequence[Row]], folder: Path, asked: Allocation, workers: int
+def _tasks_in_queue() -> set[str]:
+    command = ["squeue", "--noheader", "--all", "--array", f"--name={JOB_NAME}", "--format=%i"]
+    queue = subprocess.run(command, capture_output=True, text=True)
+    if queue.returncode:
+        raise UserError(f"Slurm does not answer ({_last_line(queue.stderr)}). Try again when `squeue` works.")
+    return set(queue.stdout.split())
+
+
+def _submit_array(
+    job: RenderJob, parts: Sequence[Sequence[Row]], folder: Path, allocation: Allocation, workers: int
 ) -> list[str]:
     import submitit
     from submitit.core.utils import FailedJobError, FailedSubmissionError
 
     executor = submitit.SlurmExecutor(folder)
     executor.update_parameters(
-        partition=asked.partition,
-        time=asked.minutes,
-        cpus_per_task=asked.cpus,
-        mem=asked.memory and f"{asked.memory}G",
-        gpus_per_node=asked.gpus,
+        partition=allocation.partition,
+        time=allocation.minutes,
+        cpus_per_task=allocation.cpus,
+        mem=f"{allocation.memory_gb}G" if allocation.memory_gb else None,
+        gpus_per_node=allocation.gpus,
         stderr_to_stdout=True,
-        additional_parameters={**asked.options(), "job_name": JOB_NAME},
+        additional_parameters={**allocation.sbatch_parameters(), "job_name": JOB_NAME},
     )
     try:
         with redirect_stderr(io.StringIO()):  # submitit would echo what the message below says
-            return [job.job_id for job in executor.map_array(_task, [(order, part, workers) for part in parts])]
+            tasks = executor.map_array(partial(_run_task, job, workers=workers), parts)
     except (FailedJobError, FailedSubmissionError) as error:
         raise UserError(
             f"Slurm refused the job ({_last_line(str(error))}). Check the options against `sinfo`."
         ) from None
+    return [task.job_id for task in tasks]
 
 
-def _task(work: tuple[RenderJob, Sequence[Row], int]) -> None:
+def _run_task(job: RenderJob, rows: Sequence[Row], workers: int) -> None:
     failures = 0
-    for recording_id, cause in render_all(*work):
+    for recording_id, cause in render_all(job, rows, workers):
         print(f"FAILED {recording_id}: {cause}", flush=True)
         failures += 1
     if failures:

@@ -11,8 +11,8 @@ from stand_in_hub import Hub, Repo
 from support import BIN, pbp, process, python, read_json, refusal
 
 from pbp_core.support.media import ANNOTATIONS, VIEWS, RenderFile
-from pbp_dataset.hub.index import Entry
-from pbp_dataset.hub.plan import Published, plan_push
+from pbp_dataset.hub.index import IndexedRender
+from pbp_dataset.hub.plan import RepoContents, plan_push
 from pbp_dataset.manifest import Manifest
 from pbp_dataset.reader import DatasetReader
 
@@ -106,7 +106,7 @@ print(len(rows), *[row["embedded_video"]["path"] for row in rows if row["embedde
 
 
 def test_an_interrupted_push_resumes_and_later_ones_only_add(hub, own, short):
-    small_commits = "import pbp_dataset.hub.plan as plan; plan.COMMIT_FILES = 6"
+    small_commits = "import pbp_dataset.hub.uploads as uploads; uploads.COMMIT_FILES = 6"
     hub.interfere = lambda method, path: "/commit/" in path and len(hub.repos[REPO].history) == 3 and "drop"
     assert "connection to the Hub failed" in refused(hub, "push", "user/pbp", "--data", own, setup=small_commits)
     repo, blobs = hub.repos[REPO], len(hub.blobs)
@@ -179,8 +179,10 @@ def test_the_whole_pool_stays_within_the_hubs_limits(default):
     )
     names = [RenderFile(name, kind, "embedded", 8) for name in stored.recording_ids() for kind in (*VIEWS, ANNOTATIONS)]
     assert len(names) > 100_000  # so they could not all be loose files
-    plan = plan_push(stored, "user/pbp", [Entry(name.path, sizes[name.kind], "", 1, 9) for name in names], Published())
-    commits = list(plan.commits())
+    plan = plan_push(
+        stored, "user/pbp", [IndexedRender(name.path, sizes[name.kind], "", 1, 9) for name in names], RepoContents()
+    )
+    commits = plan.upload_batches()
     assert sorted(upload.path for commit in commits for upload in commit) == sorted(plan.files)
     assert len(plan.files) < 100_000
     assert max(Counter(path.rpartition("/")[0] for path in plan.files).values()) < 10_000

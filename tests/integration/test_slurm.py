@@ -8,6 +8,7 @@ import subprocess
 import time
 
 import pytest
+from sudden_death import python_path_that_kills
 from support import free_port, pbp, process, refusal, until
 
 CONFIGURATION = """
@@ -64,19 +65,18 @@ def queue(*options):
     return process("squeue", "--noheader", "--array", "--format=%i", *options).split()
 
 
-def test_a_second_call_submits_only_what_a_killed_task_left(slurm, small, short, tmp_path):
+def test_a_second_call_submits_only_what_a_killed_task_left(slurm, small, short, tmp_path, monkeypatch):
     own = shutil.copytree(small, tmp_path / "my data")
     ids = [row["id"] for row in short]
     submit = ["render", *ids, "--views", "map", "--slurm", "--jobs", 2, "--partition", "night", "--data", own]
-    assert (
-        "0 rendered, 0 already in the queue, 4 submitted" in pbp(*submit, "--time", 9, "--sbatch", "comment=a b").stdout
-    )
+    with monkeypatch.context() as patch:  # tasks inherit the environment in which they were submitted
+        patch.setenv("PYTHONPATH", python_path_that_kills(tmp_path / "deadly", f"{ids[0]}.map.mp4"))
+        first = pbp(*submit, "--time", 9, "--sbatch", "comment=a b")
+    assert "0 rendered, 0 already in the queue, 4 submitted" in first.stdout
     assert process("squeue", "--noheader", "--array", "--format=%P %l %k").splitlines() == ["night 9:00 a b"] * 2
     assert "0 rendered, 4 already in the queue, 0 submitted" in pbp(*submit).stdout
 
     process("scontrol", "update", "PartitionName=night", "State=UP")
-    killed = until(lambda: queue("--states=RUNNING"))[0]
-    process("scancel", "--full", "--signal=KILL", killed)
     until(lambda: not queue())
     early = {path: path.stat().st_mtime_ns for path in own.glob("videos/**/*.mp4")}
     assert 0 < len(early) < 4

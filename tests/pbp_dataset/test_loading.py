@@ -40,6 +40,7 @@ def test_every_config_and_split_loads(small):
     assert len(pbp_dataset.load("option", "test[:5]", small)) == 5
 
 
+@pytest.mark.slow
 def test_the_literal_calls_work_offline_beside_a_users_own_packages(own):
     (own.parent / "generation.py").write_text("raise RuntimeError('not ours')")
     (own.parent / "baselines").mkdir()
@@ -57,6 +58,7 @@ for metric in evaluate.load("pbp_metric"), pbp_metric.load():
     assert python(code, cwd=own.parent, HF_HUB_OFFLINE="1").split() == ["1.0", "1.0"]
 
 
+@pytest.mark.slow
 def test_a_rebuild_is_never_answered_from_the_old_cache(own):
     before = python(FIRST_ID, cwd=own.parent)
     (own / "notes.txt").write_text("mine")
@@ -88,6 +90,7 @@ def test_the_builder_itself_gives_the_stored_rows(small, catalogue, tmp_path):
     assert builder.as_dataset("shot_5").to_list() == list(DatasetReader.open(small).rows("action", "shot_5"))
 
 
+@pytest.mark.slow
 def test_without_a_folder_the_cached_build_is_used(small, tmp_path):
     shutil.copytree(small, tmp_path / "assets" / "pbp" / "default" / "default" / f"revision-{REVISION}")
     code = "import pbp_dataset; print(len(pbp_dataset.load('pool', 'main')))"

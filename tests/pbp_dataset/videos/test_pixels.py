@@ -3,7 +3,6 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 from dataclasses import replace
 from itertools import combinations
 from random import Random
@@ -12,6 +11,7 @@ import av
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
+from sudden_death import python_path_that_kills
 from support import BIN, pbp, python, read_json, read_lines, refusal
 
 import pbp_dataset
@@ -35,6 +35,7 @@ def files_of(data):
     return sorted(path.name for path in data.glob("videos/**/*.*"))
 
 
+@pytest.mark.slow
 def test_a_render_has_three_views_and_annotations_in_step(own, short):
     import decord
 
@@ -74,12 +75,14 @@ def test_frames_and_annotations_write_nothing_and_30_fps_lasts_as_long(own, shor
     assert files_of(own) == []
 
 
+@pytest.mark.slow
 def test_no_triangle_comes_out_black(small, short):
     """Mesa draws clipped triangles black under some interpolation modes."""
     for row in short:
         assert pbp_dataset.frames(row["id"], 8, data=small).max(axis=3).min() > 0
 
 
+@pytest.mark.slow
 def test_rivals_from_one_start_end_in_different_pictures(catalogue):
     """From the same set-up and the same place, so only the preference's consequence can differ."""
     for topic in catalogue.topics_of("action"):
@@ -100,6 +103,7 @@ def test_rivals_from_one_start_end_in_different_pictures(catalogue):
             assert (np.abs(pictures[0] - pictures[1]).max(axis=2) > 15).sum() > 100, (first, second)
 
 
+@pytest.mark.slow
 def test_frames_work_in_forked_dataloader_workers_and_threads(small, short):
     code = f"""
 import pbp_dataset, torch
@@ -135,13 +139,14 @@ class Eyes:
     }
 
 
-def test_a_killed_render_leaves_whole_videos_and_two_that_carry_on_at_once_both_succeed(own, short):
+@pytest.mark.slow
+def test_a_killed_render_leaves_whole_videos_and_two_that_carry_on_at_once_both_succeed(own, short, tmp_path):
     command = [BIN / "pbp", "render", *(row["id"] for row in short), "--views", "ego", "--workers", "2", "--data", own]
-    render = subprocess.Popen(command, start_new_session=True)
-    while not list(own.glob("videos/**/*.mp4")) and render.poll() is None:
-        time.sleep(0.02)
-    os.killpg(render.pid, signal.SIGKILL)
-    render.wait()
+    # Two workers take the four in this order, so two are finished before the last is begun.
+    last = sorted(short, key=lambda row: row["scene"])[-1]
+    deadly = python_path_that_kills(tmp_path / "deadly", f"{last['id']}.ego.mp4", whole_group=True)
+    killed = subprocess.run(command, env=os.environ | {"PYTHONPATH": deadly}, start_new_session=True)
+    assert killed.returncode == -signal.SIGKILL
     early = {path: path.stat().st_mtime_ns for path in own.glob("videos/**/*.mp4")}
     assert 0 < len(early) < len(short)
     assert [other.wait() for other in [subprocess.Popen(command) for _ in range(2)]] == [0, 0]
@@ -173,6 +178,7 @@ def test_a_full_disk_says_so(own, short, monkeypatch):
     assert files_of(own) == []
 
 
+@pytest.mark.slow
 def test_missing_gl_names_the_packages(own, short):
     no_drivers = os.environ | {"__EGL_VENDOR_LIBRARY_FILENAMES": "/nowhere.json"}
     done = subprocess.run(

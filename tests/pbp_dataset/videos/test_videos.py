@@ -31,6 +31,7 @@ def test_shards_are_disjoint_whole_balanced_and_keep_scenes_together(rows, count
         assert sorted(counted) == list(range(len(rows)))
 
 
+@pytest.mark.slow
 def test_shards_of_a_small_and_a_large_scene_have_about_as_many_frames(default):
     pool = sorted(DatasetReader.open(default).rows("pool", "main"), key=lambda row: row["id"])
     assert PACES.keys() == scenes().keys()
@@ -39,6 +40,7 @@ def test_shards_of_a_small_and_a_large_scene_have_about_as_many_frames(default):
     assert max(frames) < 1.4 * min(frames)
 
 
+@pytest.mark.slow
 def test_the_shards_of_a_command_render_each_recording_once(small, short, tmp_path):
     own = shutil.copytree(small, tmp_path / "pbp")
     counts = []
@@ -63,7 +65,7 @@ def own(rendered, tmp_path):
 
 
 def test_unrendered_videos_are_counted_and_are_a_fault_only_when_asked_for(own):
-    lacking = len(batch.chosen(DatasetReader.open(own), [], None)) - 2
+    lacking = len(batch.select_recordings(DatasetReader.open(own), [], None)) - 2
     result = pbp("verify", "--no-rules", "--data", own)
     assert (result.exit_code, result.stdout.count(f"2 sound, {lacking} missing")) == (0, 3)
     result = pbp("verify", "--no-rules", "--views", "map", "--data", own)
@@ -94,6 +96,7 @@ def test_a_spoilt_file_is_named(own, short, kind, spoil, said):
     assert (result.exit_code, said in result.stdout) == (1, True), result.stdout
 
 
+@pytest.mark.slow
 def test_the_card_has_each_builds_own_statistics(default, small):
     source = (ROOT / "dataset_card.md").read_text()
     assert card.STATISTICS.search(source)[0] == card.STATISTICS.search((default / "README.md").read_text())[0]

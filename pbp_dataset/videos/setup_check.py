@@ -19,15 +19,15 @@ SMALL_SCENE = "Rs_int"
 LOG_LINES = 25
 
 
-def trial(dataset: DatasetReader, order: RenderJob, ids: Sequence[str]) -> Iterator[str]:
-    """Its lines. The videos are kept apart from the dataset's."""
-    if order.backend != OMNIGIBSON:
+def check_setup(dataset: DatasetReader, job: RenderJob, ids: Sequence[str]) -> Iterator[str]:
+    """Render one recording, apart from the dataset's videos, and yield the lines of a report."""
+    if job.backend != OMNIGIBSON:
         raise UserError(f"--check tests --backend {OMNIGIBSON}. Add that.")
-    row = dataset.recording(ids[0]) if ids else _short(dataset)
-    order = replace(order, root=order.root / WORKSHOP / "check")
-    shutil.rmtree(order.root, ignore_errors=True)
+    row = dataset.recording(ids[0]) if ids else _short_recording(dataset)
+    job = replace(job, root=job.root / WORKSHOP / "check")
+    shutil.rmtree(job.root, ignore_errors=True)
     yield f"{'pbp':<12}{version('pbp')} on Python {platform.python_version()}"
-    session = order.session(row["scene"])
+    session = job.session(row["scene"])
     yield from (f"{name:<12}{fact}" for name, fact in session.facts.items())
     yield f"{'log':<12}{session.log}"
     if session.problem:
@@ -35,19 +35,19 @@ def trial(dataset: DatasetReader, order: RenderJob, ids: Sequence[str]) -> Itera
     yield f"{'recording':<12}{row['id']} in {row['scene']}: {', '.join(row['actions'])}"
     began = time.monotonic()
     try:
-        order.render(row)
+        job.render(row)
     except RecordingError as error:
         yield from session.log.read_text(errors="replace").splitlines()[-LOG_LINES:]
         raise UserError(f"The recording failed: {error}. Put all of the above in a bug report.") from None
     finally:
         session.close()
     yield f"Rendered in {time.monotonic() - began:.0f} s, scene loading included. Look at:"
-    yield from (f"  {order.video(row, view)}" for view in order.views)
+    yield from (f"  {job.video(row, view)}" for view in job.views)
 
 
-def _short(dataset: DatasetReader) -> Row:
-    """One that moves, picks and places."""
+def _short_recording(dataset: DatasetReader) -> Row:
+    """One that moves, picks and places, in a small scene if there is one."""
     rows = dataset.rows("pool", "main", ["id", "scene", "actions"])
-    handling = (row for row in rows if any(step.startswith("place") for step in row["actions"]))
-    best = min(handling, key=lambda row: (row["scene"] != SMALL_SCENE, len(row["actions"])), default=None)
-    return dataset.recording(best["id"] if best else dataset.recording_ids()[0])
+    placing = (row for row in rows if any(step.startswith("place") for step in row["actions"]))
+    shortest = min(placing, key=lambda row: (row["scene"] != SMALL_SCENE, len(row["actions"])), default=None)
+    return dataset.recording(shortest["id"] if shortest else dataset.recording_ids()[0])
