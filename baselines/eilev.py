@@ -1,16 +1,17 @@
 """EILEV (Yu et al., 2023). It adds no weights to BLIP-2, so stock BLIP-2 loads it and this script feeds it videos."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import torch
 from pydantic import PositiveInt
 from transformers import AutoTokenizer, Blip2ForConditionalGeneration, BlipImageProcessorPil
 
-from baselines.backends.checkpoints import describe, generate_reply, load_weights, loading, stop_tokens
+from baselines.backends.checkpoints import describe, load_weights, loading
 from baselines.backends.command import main
+from baselines.backends.writing import ReplyWriter
 from pbp_core import Demonstration, Observation
 from pbp_core.observation import Stage
-from pbp_eval.protocol.answering import Answer, UnbatchedBaseline, reply_tokens
+from pbp_eval.protocol.answering import Answer, ReplyOptions, UnbatchedBaseline
 from pbp_eval.protocol.prompting import interleaved
 
 
@@ -19,14 +20,17 @@ class Eilev(UnbatchedBaseline):
 
     modality = "video"
 
-    def __init__(self, model: str = "kpyu/eilev-blip2-opt-2.7b", frames: PositiveInt = 8) -> None:
-        self.name, self.frames = model, frames
+    def __init__(
+        self, model: str = "kpyu/eilev-blip2-opt-2.7b", frames: PositiveInt = 8, **options: Unpack[ReplyOptions]
+    ) -> None:
+        self.frames = frames
         self.model = load_weights(Blip2ForConditionalGeneration, model)
         with loading(model):
             self.tokenizer = AutoTokenizer.from_pretrained(model)
             self.image_processor = BlipImageProcessorPil.from_pretrained(model)
         self.newline = self._encode("\n")
-        self.pbp_settings = describe(model, self.model) | {"frames": frames}
+        self.writer = ReplyWriter(model, self.model.language_model, self.tokenizer, options)
+        self.pbp_settings = describe(model, self.model) | self.writer.settings | {"frames": frames}
 
     def _encode(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False))
@@ -56,15 +60,11 @@ class Eilev(UnbatchedBaseline):
         return {"input_ids": tokens, "inputs_embeds": embeddings, "attention_mask": torch.ones_like(tokens)}
 
     def answer(self, observation: Observation) -> Answer:
-        language = self.model.language_model
-        stops = list(stop_tokens(language, self.tokenizer))
+        stops = list(self.writer.stops)
         if observation.stage is not Stage.PLAN:
             stops += self.newline
         with torch.inference_mode():
-            inputs = self.inputs(observation)
-            return generate_reply(
-                self.name, language, self.tokenizer, inputs, reply_tokens(observation), eos_token_id=stops
-            )
+            return self.writer.generate(self.inputs(observation), observation, eos_token_id=stops)
 
 
 if __name__ == "__main__":

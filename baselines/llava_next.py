@@ -1,16 +1,25 @@
 """LLaVA-NeXT-Video, with each video at its place in the prompt."""
 
-from typing import Any
+from math import ceil
+from typing import Any, Unpack
 
 import torch
 from pydantic import PositiveInt
-from transformers import AutoTokenizer, CLIPImageProcessorPil, LlavaNextVideoForConditionalGeneration
+from transformers import (
+    AutoTokenizer,
+    CLIPImageProcessorPil,
+    LlavaNextVideoConfig,
+    LlavaNextVideoForConditionalGeneration,
+)
 
-from baselines.backends.checkpoints import describe, generate_reply, load_weights, loading
+from baselines.backends.checkpoints import context_of, describe, load_weights, loading
 from baselines.backends.command import main
+from baselines.backends.writing import ReplyWriter
 from pbp_core import Observation
-from pbp_eval.protocol.answering import Answer, UnbatchedBaseline, reply_tokens
+from pbp_eval.protocol.answering import Answer, ReplyOptions, UnbatchedBaseline
 from pbp_eval.protocol.prompting import interleaved
+
+TEXT_TOKENS = 1000  # what the model's own demo allows for, beside the frames
 
 
 class LlavaNext(UnbatchedBaseline):
@@ -18,19 +27,29 @@ class LlavaNext(UnbatchedBaseline):
 
     modality = "video"
 
-    def __init__(self, model: str = "llava-hf/LLaVA-NeXT-Video-7B-DPO-hf", frames: PositiveInt = 32) -> None:
-        self.name, self.frames = model, frames
-        self.model = load_weights(LlavaNextVideoForConditionalGeneration, model)
+    def __init__(
+        self,
+        model: str = "llava-hf/LLaVA-NeXT-Video-7B-DPO-hf",
+        frames: PositiveInt = 32,
+        **options: Unpack[ReplyOptions],
+    ) -> None:
+        self.frames = frames
         with loading(model):
+            config = LlavaNextVideoConfig.from_pretrained(model)
             self.tokenizer = AutoTokenizer.from_pretrained(model)
-        config = self.model.config
         size = config.vision_config.image_size
         # The checkpoint's video processor needs torchvision, and does to each frame what CLIP's does.
         self.image_processor = CLIPImageProcessorPil(
             size={"shortest_edge": size}, crop_size={"height": size, "width": size}
         )
         self.frame_tokens = (size // config.vision_config.patch_size // config.spatial_pool_stride) ** 2
-        self.pbp_settings = describe(model, self.model) | {"frames": frames}
+        scaling = _missing_rope_scaling(config.text_config, frames * self.frame_tokens + TEXT_TOKENS)
+        config.text_config.rope_parameters |= scaling
+        self.model = load_weights(LlavaNextVideoForConditionalGeneration, model, config=config)
+        self.writer = ReplyWriter(model, self.model, self.tokenizer, options)
+        self.pbp_settings = describe(model, self.model) | self.writer.settings | {"frames": frames}
+        if scaling:
+            self.pbp_settings |= {"rope_scaling": scaling}
 
     def inputs(self, observation: Observation) -> dict[str, Any]:
         texts, videos = interleaved(observation)
@@ -47,9 +66,18 @@ class LlavaNext(UnbatchedBaseline):
         return inputs
 
     def answer(self, observation: Observation) -> Answer:
-        return generate_reply(
-            self.name, self.model, self.tokenizer, self.inputs(observation), reply_tokens(observation)
-        )
+        return self.writer.generate(self.inputs(observation), observation)
+
+
+def _missing_rope_scaling(text_config: Any, tokens: int) -> dict[str, Any]:
+    """The linear scaling that lets a model hold `tokens`, if it needs one and its config has none."""
+    context = context_of(text_config)
+    if tokens <= context or text_config.rope_parameters.get("rope_type", "default") != "default":
+        return {}
+    # transformers' converter wrote the factor outside the RoPE parameters, where nothing reads it.
+    converted = getattr(text_config, "factor", 1)
+    factor = converted if converted * context >= tokens else ceil(tokens / context)
+    return {"rope_type": "linear", "factor": float(factor)}
 
 
 if __name__ == "__main__":

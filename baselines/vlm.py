@@ -1,15 +1,17 @@
 """Any Hugging Face image-text chat model. Each video is a run of images, at its place in the prompt."""
 
-from typing import Any
+from typing import Any, Unpack
 
 from PIL import Image
 from pydantic import PositiveInt
 from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor, AutoTokenizer
 
-from baselines.backends.checkpoints import describe, generate_reply, load_weights, loading
+from baselines.backends.checkpoints import describe, load_weights, loading
 from baselines.backends.command import main
+from baselines.backends.writing import ReplyWriter
 from pbp_core import Observation
-from pbp_eval.protocol.answering import Answer, UnbatchedBaseline, reply_tokens
+from pbp_core.support.errors import UserError
+from pbp_eval.protocol.answering import Answer, ReplyOptions, UnbatchedBaseline
 from pbp_eval.protocol.prompting import interleaved
 
 
@@ -18,27 +20,36 @@ class Vlm(UnbatchedBaseline):
 
     modality = "video"
 
-    def __init__(self, model: str = "HuggingFaceTB/SmolVLM2-2.2B-Instruct", frames: PositiveInt = 8) -> None:
-        self.name, self.frames = model, frames
+    def __init__(
+        self,
+        model: str = "HuggingFaceTB/SmolVLM2-2.2B-Instruct",
+        frames: PositiveInt = 8,
+        **options: Unpack[ReplyOptions],
+    ) -> None:
+        self.frames = frames
         with loading(model):
             self.processor = _processor(model)
+        if not getattr(self.processor, "chat_template", None):
+            raise UserError(f"{model} has no chat template. Choose an instruction-tuned model with --model.")
         self.model = load_weights(AutoModelForImageTextToText, model)
-        self.pbp_settings = describe(model, self.model) | {"frames": frames}
+        self.writer = ReplyWriter(model, self.model, self.processor.tokenizer, options, self.processor.chat_template)
+        self.pbp_settings = describe(model, self.model) | self.writer.settings | {"frames": frames}
 
     def inputs(self, observation: Observation) -> Any:
         texts, videos = interleaved(observation)
         content = [{"type": "text", "text": texts[0]}]
         for text in texts[1:]:
-            content += [*[{"type": "image"}] * self.frames, {"type": "text", "text": text}]
-        prompt = self.processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
+            content += [{"type": "image"}] * self.frames
+            content.append({"type": "text", "text": text})
+        chat = [{"role": "user", "content": content}]
+        prompt = self.processor.apply_chat_template(chat, add_generation_prompt=True, **self.writer.template_options)
         images = [Image.fromarray(frame) for video in videos for frame in video.frames(self.frames)]
-        has_bos = prompt.startswith(self.processor.tokenizer.bos_token or "\0")
+        bos = self.processor.tokenizer.bos_token
+        has_bos = bos and prompt.startswith(bos)
         return self.processor(text=prompt, images=images or None, return_tensors="pt", add_special_tokens=not has_bos)
 
     def answer(self, observation: Observation) -> Answer:
-        return generate_reply(
-            self.name, self.model, self.processor.tokenizer, self.inputs(observation), reply_tokens(observation)
-        )
+        return self.writer.generate(self.inputs(observation), observation)
 
 
 def _processor(model: str) -> Any:
@@ -48,7 +59,8 @@ def _processor(model: str) -> Any:
     # SmolVLM's own processor needs torchvision for its video half, which we do not use. This is its image half.
     from transformers import Idefics3ImageProcessorPil, Idefics3Processor
 
-    vision, tokenizer = config.vision_config, AutoTokenizer.from_pretrained(model)
+    vision = config.vision_config
+    tokenizer = AutoTokenizer.from_pretrained(model)
     size = {"longest_edge": vision.image_size}
     images = Idefics3ImageProcessorPil.from_pretrained(model, do_image_splitting=False, size=size)
     tokens = (vision.image_size // vision.patch_size // config.scale_factor) ** 2

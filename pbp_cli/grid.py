@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from baselines.backends.command import Agent, Backend, Data, Limit, Model, Options
+from baselines.backends.command import Agent, Backend, Data, Limit, Model, Options, print_warnings
 from pbp_core.support.media import EMBEDDED
 
 
@@ -20,19 +20,19 @@ def grid(
 ) -> None:
     """Run an agent on every level, setting and number of shots, and on `direct`."""
     from pbp_core.tracks import PAPER
-    from pbp_eval.runs.agents import find_agent
     from pbp_eval.runs.folder import require_runs_only
     from pbp_eval.runs.grid import grid_jobs
     from pbp_eval.runs.runner import Runner
 
-    runner = Runner(find_agent(agent, PAPER), model, options or [], data, backend)
-    require_runs_only(out)
+    runner = Runner(agent, PAPER, model, options or [], data, backend)
+    require_runs_only(runner.folder_at(out))
     jobs = list(grid_jobs(runner.dataset.catalogue.levels, limit))
     for setting in PAPER.settings:
         if refusal := runner.agent_class.refusal(PAPER, setting):
             typer.echo(f"Left out: {refusal}")
             jobs = [job for job in jobs if job.setting != setting]
     for number, job in enumerate(jobs, 1):
-        if runner.run(job, out / f"{job.config}-{job.split}-{job.setting}"):
+        if result := runner.run(job, out / f"{job.config}-{job.split}-{job.setting}"):
             typer.echo(f"{number}/{len(jobs)} {job.config} {job.split} {job.setting}")
+            print_warnings(result.warnings)
     typer.echo(f"Next: pbp report {out}")

@@ -5,7 +5,8 @@ from pbp_cli.dataset import build, import_
 from pbp_cli.grid import grid
 from pbp_cli.hub import pull, push
 from pbp_cli.render import render
-from pbp_cli.results import report, score
+from pbp_cli.results import report
+from pbp_cli.score import score
 from pbp_cli.verify import verify
 from pbp_cli.view import view
 

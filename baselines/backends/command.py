@@ -1,6 +1,6 @@
 """The options of `pbp run`, which each baseline script takes too."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -39,6 +39,11 @@ def exit_on_user_error(command: Callable[..., None]) -> Callable[..., None]:
     return guarded
 
 
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        typer.echo(f"Warning: {warning}", err=True)
+
+
 def run(
     agent: Agent,
     config: Config,
@@ -53,15 +58,14 @@ def run(
 ) -> None:
     """Run an agent on a split, and score it."""
     from pbp_core.tracks import POINT_CONFIGS, track_of
-    from pbp_eval.runs.agents import find_agent
     from pbp_eval.runs.runner import Job, Runner
     from pbp_metric.display import as_text
 
     require_choice("config", config, POINT_CONFIGS)
-    runner = Runner(find_agent(agent, track_of(config)), model, options or [], data, backend)
-    scores = runner.run(Job(config, split, setting, limit), out)
-    if scores:
-        typer.echo(f"{agent} on {config}/{split}, {setting}\n{as_text(scores)}\nSaved in {out}")
+    runner = Runner(agent, track_of(config), model, options or [], data, backend)
+    if result := runner.run(Job(config, split, setting, limit), out):
+        typer.echo(f"{agent} on {config}/{split}, {setting}\n{as_text(result.scores)}\nSaved in {out}")
+        print_warnings(result.warnings)
 
 
 def main(agent: str) -> None:

@@ -3,16 +3,40 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from enum import StrEnum
+from typing import Annotated, Any, Literal, NamedTuple, TypedDict
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from pbp_core import Observation
 from pbp_core.observation import Stage
 from pbp_core.support.errors import UserError
+from pbp_metric.parsing.replies import without_reasoning
 
 LABEL_TOKENS = 48
 SUMMARY_TOKENS = 128
 PLAN_TOKENS = 1024
+REASONING_TOKENS = 16_384  # for any reply of a model that thinks first
 LEAST_REPLY_TOKENS = 256
+
+
+class ReplyOptions(TypedDict, total=False):
+    """The `--set` options of every model that writes its reply, whether it runs here or behind an API."""
+
+    temperature: NonNegativeFloat
+    top_p: Annotated[float, Field(gt=0, le=1)]
+    seed: NonNegativeInt
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+    reply_tokens: PositiveInt
+
+
+class Incident(StrEnum):
+    """Something that befell a reply. An `Answer` counts it in its `usage`."""
+
+    CUT_OFF = "replies_cut_off"
+    ONLY_REASONING = "replies_only_reasoning"
+    FILTERED = "replies_filtered"
+    TOO_LONG = "replies_too_long"  # the runner sees this one for itself
 
 
 @dataclass(frozen=True)
@@ -22,6 +46,8 @@ class Answer:
     reply: Any
     usage: Mapping[str, int] = field(default_factory=dict)
     failure: str | None = None
+    # From an API: the `model` that the server says it used, and the parameters of the `request` that it accepted.
+    served: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Baseline(ABC):
@@ -68,8 +94,16 @@ class Learner(UnbatchedBaseline):
         """`key` is the same whenever examples and settings are, so weights can be kept under it."""
 
 
-def reply_tokens(observation: Observation) -> int:
-    """How long a reply may be."""
+def asks_for_reasoning(options: ReplyOptions) -> bool:
+    return options.get("reasoning_effort", "none") != "none"
+
+
+def reply_tokens(observation: Observation, options: ReplyOptions | None = None) -> int:
+    """How long a reply may be, its reasoning included."""
+    if options and "reply_tokens" in options:
+        return options["reply_tokens"]
+    if options and asks_for_reasoning(options):
+        return REASONING_TOKENS
     if observation.stage is Stage.PLAN:
         return PLAN_TOKENS
     return SUMMARY_TOKENS if observation.stage is Stage.SUMMARY else LABEL_TOKENS
@@ -85,5 +119,15 @@ def room_for_reply(model: str, prompt: int, wanted: int, context: int) -> int:
     return min(wanted, context - prompt)
 
 
+def as_unfinished_reasoning(reply: str) -> str:
+    """A reply that a server cut off, marked as reasoning unless its own markers say where its reasoning is.
+
+    Where the server's chat template opened the reasoning, a reply that never left it has no marker at all. The mark is
+    stored with the reply, so that whoever scores it later gives it nothing either.
+    """
+    has_markers = without_reasoning(reply).split() != reply.split()
+    return reply if has_markers else f"<think>{reply}"
+
+
 def usage_of(prompt: int, reply: int, limit: int) -> dict[str, int]:
-    return {"prompt_tokens": prompt, "completion_tokens": reply, "replies_cut_off": int(reply >= limit)}
+    return {"prompt_tokens": prompt, "completion_tokens": reply, Incident.CUT_OFF: int(reply >= limit)}

@@ -1,14 +1,12 @@
 """Finding an agent by name or file, and making one."""
 
-import hashlib
 import importlib
-import importlib.util
 import inspect
-import sys
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack, get_args, get_origin, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -19,6 +17,7 @@ from pbp_eval.protocol.answering import Learner
 from pbp_eval.protocol.settings import SETTINGS
 from pbp_eval.reference.base import Reference
 from pbp_eval.reference.registry import REFERENCE_AGENTS, REFERENCE_NAMES
+from pbp_eval.runs.sources import AgentSources
 
 # Each script in `baselines`, with its class and the extra that it needs. One is imported only when it is asked for.
 BASELINES = {
@@ -36,11 +35,24 @@ MODALITIES = ("text", "video")
 
 @dataclass(frozen=True)
 class AgentClass:
-    """An agent that is yet to be made. `source` is the hash of a user's file, which tells whether it was edited."""
+    """An agent that is yet to be made. Only a user's own has `sources`."""
 
     name: str
     cls: type
-    source: str | None = None
+    sources: AgentSources | None = None
+
+    def watching_imports(self) -> AbstractContextManager[None]:
+        return self.sources.watching_imports() if self.sources else nullcontext()
+
+    def is_respelling_of(self, run: Mapping[str, Any], working_folder: Path) -> bool:
+        """Whether the agent in a `run.json` is this one, by another path to its file."""
+        file, _, class_name = run["agent"].rpartition(":")
+        if not self.sources or not self.name.endswith(f":{class_name}"):
+            return False
+        if (working_folder / file).resolve() == self.sources.file:
+            return True
+        # The run may have been started from another folder.
+        return Path(file).name == self.sources.file.name and self.sources.checksum in run.get("agent_sources", [])
 
     def refusal(self, track: Track, setting: str) -> str | None:
         """Why it cannot do that setting, if it cannot."""
@@ -60,16 +72,13 @@ class AgentClass:
         """`NAME=VALUE` texts as arguments of the constructor, each of its annotated type."""
         if not texts:
             return {}
-        parameters = inspect.signature(self.cls, eval_str=True).parameters
-        settable = [name for name in parameters if name not in ("model", "catalogue")]
+        types = _option_types(self.cls)
         options = {}
         for text in texts:
             name, _, value = text.partition("=")
-            require_choice(f"option of {self.name}:", name, settable)
-            annotation = parameters[name].annotation
-            kind = str if annotation is inspect.Parameter.empty else annotation
+            require_choice(f"option of {self.name}:", name, types)
             try:
-                options[name] = TypeAdapter(kind).validate_python(value)
+                options[name] = TypeAdapter(types[name]).validate_python(value)
             except ValidationError as error:
                 raise UserError(f"--set {name}: {error.errors()[0]['msg']}.") from None
         return options
@@ -98,7 +107,7 @@ def find_agent(name: str, track: Track) -> AgentClass:
     """`name` is that of a reference agent or a baseline, or `file.py:Class`."""
     file, _, class_name = name.rpartition(":")
     if file.endswith(".py"):
-        return _from_file(name, Path(file), class_name)
+        return _from_file(Path(file), class_name)
     require_choice("agent", name, [*REFERENCE_NAMES, *BASELINES, "file.py:Class"])
     if name in BASELINES:
         return _baseline(name)
@@ -119,19 +128,22 @@ def _baseline(name: str) -> AgentClass:
         raise UserError(f"{name} needs {error.name}. Install PbP with its `{extra}` extra.") from None
 
 
-def _from_file(name: str, path: Path, class_name: str) -> AgentClass:
+def _from_file(path: Path, class_name: str) -> AgentClass:
     if not path.is_file():
         raise UserError(f"There is no file {path}. Name an agent as file.py:Class.")
-    classes = {key: value for key, value in vars(_import_file(path)).items() if inspect.isclass(value)}
+    sources = AgentSources(path)
+    classes = {name: value for name, value in vars(sources.load()).items() if inspect.isclass(value)}
     require_choice(f"class in {path}:", class_name, classes)
-    return AgentClass(name, classes[class_name], hashlib.sha256(path.read_bytes()).hexdigest()[:16])
+    return AgentClass(f"{path}:{class_name}", classes[class_name], sources)
 
 
-def _import_file(path: Path) -> Any:
-    spec = importlib.util.spec_from_file_location(f"pbp_agent_{path.stem}", path)
-    assert spec
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    sys.path.append(str(path.resolve().parent))  # last, so that its neighbours import but shadow nothing
-    # Compiled afresh: the bytecode cache misses an edit that keeps the size within the same second.
-    exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), vars(module))
-    return module
+def _option_types(cls: type) -> dict[str, Any]:
+    """The constructor's arguments that `--set` may give, with those of a `**options: Unpack[...]`."""
+    types: dict[str, Any] = {}
+    for name, parameter in inspect.signature(cls, eval_str=True).parameters.items():
+        if get_origin(parameter.annotation) is Unpack:
+            [typed_dict] = get_args(parameter.annotation)
+            types |= get_type_hints(typed_dict, include_extras=True)
+        elif name not in ("model", "catalogue"):
+            types[name] = str if parameter.annotation is parameter.empty else parameter.annotation
+    return types

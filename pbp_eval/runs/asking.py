@@ -59,5 +59,7 @@ class Interview:
         prediction = self.examiner.with_reply(row, self._answered_so_far(row), answer.reply)
         if answer.usage:
             prediction["usage"] = prediction.get("usage", {}) | {stage.answer: answer.usage}
+        if answer.served:
+            prediction["served"] = prediction.get("served", {}) | {stage.answer: answer.served}
         self.predictions[row["id"]] = prediction
         self.save(prediction)

@@ -3,9 +3,13 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 from pbp_core.support.errors import UserError
+
+# A process that has answered its share waits for the others, which NCCL by default allows for ten minutes.
+LONGEST_WAIT = timedelta(days=14)
 
 
 @dataclass(frozen=True)
@@ -23,10 +27,11 @@ class Ranks:
 
 def accelerator() -> Any:
     import torch
-    from accelerate import Accelerator
+    from accelerate import Accelerator, InitProcessGroupKwargs
 
     # Without `cpu=True` on a machine with no GPU, every process would believe that it is the first and only one.
-    return Accelerator(cpu=not (torch.cuda.is_available() or torch.backends.mps.is_available()))
+    on_cpu = not (torch.cuda.is_available() or torch.backends.mps.is_available())
+    return Accelerator(cpu=on_cpu, kwargs_handlers=[InitProcessGroupKwargs(timeout=LONGEST_WAIT)])
 
 
 def current_ranks() -> Ranks:

@@ -1,6 +1,6 @@
 """Running an agent over a split, and scoring it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -9,22 +9,24 @@ from typing import Any, NamedTuple
 from pydantic_core import to_jsonable_python
 
 from generation.rendering.job import provenance
+from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import EMBEDDED, FPS, require_options
-from pbp_core.tracks import track_of
+from pbp_core.tracks import Track, track_of
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.pixels import Pixels
 from pbp_eval.protocol.answering import Learner
-from pbp_eval.protocol.examiner import Examiner
+from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import require_job
-from pbp_eval.runs.agents import AgentClass, modality_of
+from pbp_eval.runs.agents import find_agent, modality_of
 from pbp_eval.runs.asking import Interview
-from pbp_eval.runs.folder import RunFolder
+from pbp_eval.runs.folder import RESTORE, RunFolder
 from pbp_eval.runs.footage import RunFootage
-from pbp_eval.runs.ranks import current_ranks
+from pbp_eval.runs.identity import require_same_run
+from pbp_eval.runs.ranks import Ranks, current_ranks
+from pbp_eval.runs.scoring import RunResult, finish_run, read_afresh
 from pbp_eval.runs.teaching import teach
-from pbp_metric.scoring import score
 
 # These options change how fast answers come, not what they are, so a run may be resumed with others.
 SPEED_OPTIONS = ("batch_size", "concurrency", "retries", "workers")
@@ -39,54 +41,106 @@ class Job(NamedTuple):
     limit: int | None = None
 
 
+def describe_job(job: Job, dataset: DatasetReader, data: str) -> dict[str, Any]:
+    """The entries of `run.json` that are not about the agent. `data` is the dataset as the user named it."""
+    return {
+        **job._asdict(),
+        "fingerprint": dataset.manifest.fingerprints[job.config],
+        "data": data,
+        "recipe": dataset.manifest.recipe,
+        "pbp_version": version("pbp"),
+    }
+
+
 class Runner:
     """One agent, loaded once, for any number of runs on one dataset."""
 
     def __init__(
-        self, agent_class: AgentClass, model: str | None, options: Sequence[str], data: str, backend: str = EMBEDDED
+        self, agent: str, track: Track, model: str | None, options: Sequence[str], data: str, backend: str = EMBEDDED
     ) -> None:
         require_options([], backend, FPS)
-        self.data, self.dataset = data, DatasetReader.open(data)
+        # Paths are settled before any of the agent's code runs, since it may change the working folder.
+        self._working_folder = Path.cwd()
+        self.data = data
+        self.dataset = DatasetReader.open(data)
         self.pixels = Pixels(self.dataset, backend)
-        self.agent_class, self.model = agent_class, model
-        self.options = agent_class.read_options(options)
+        self.agent_class = find_agent(agent, track)
+        self.model = model
+        self.options = self.agent_class.read_options(options)
 
     @cached_property
     def agent(self) -> Any:
         return self.agent_class.make(self.model, self.options, self.dataset.catalogue)
 
-    def run(self, job: Job, out: Path) -> dict[str, Any] | None:
-        """Answer what `out` does not yet hold. The first process returns the scores."""
+    def folder_at(self, out: Path) -> Path:
+        return self._working_folder / out
+
+    def run(self, job: Job, out: Path) -> RunResult | None:
+        """Answer what `out` does not yet hold. Only the first process returns a result."""
         require_job(self.dataset, job.config, job.split, job.setting)
         if refusal := self.agent_class.refusal(track_of(job.config), job.setting):
             raise UserError(refusal)
-        folder, ranks = RunFolder(out), current_ranks()
+        folder = RunFolder(self.folder_at(out))
+        ranks = current_ranks()
         rows = sample(list(self.dataset.rows(job.config, job.split)), job.limit)
-        description = self._describe(folder, job)
-        footage = partial(RunFootage, self.pixels, folder)
-        examiner = Examiner(self.dataset.catalogue, job.config, job.setting, modality_of(self.agent), footage)
-        if ranks.is_first:
-            folder.begin(description, self.agent_class.source)
-        ranks.wait_for_all()
+        with self.agent_class.watching_imports():
+            description = self._describe(folder, job)
+            footage = partial(RunFootage, self.pixels, folder)
+            examiner = Examiner(self.dataset.catalogue, job.config, job.setting, modality_of(self.agent), footage)
+            if not ranks.is_first:
+                self._ask(folder, description, examiner, rows, ranks)
+                return None
+            with folder.locked(before_waiting=partial(self._require_same_command, folder, description)):
+                return self._lead(folder, description, examiner, rows, ranks)
 
-        if isinstance(self.agent, Learner) and not folder.finished:
-            shots = len(rows[0]["demonstrations"])
-            teach(self.agent, examiner, self.dataset.rows(job.config, "train"), shots, description)
-        with folder.journal() as save:
-            interview = Interview(self.agent, examiner, folder.predictions(), save)
-            interview.ask(rows[ranks.index :: ranks.count])
-        ranks.wait_for_all()
-        if not ranks.is_first:
-            return None
+    def _lead(
+        self, folder: RunFolder, description: Mapping[str, Any], examiner: Examiner, rows: Sequence[Row], ranks: Ranks
+    ) -> RunResult:
+        """What the first process does: it keeps `run.json`, asks its share of the rows, and scores all of them."""
+        was_finished = folder.finished
+        self._require_same_run(folder, folder.held_run(), description)
+        if was_finished:
+            self._require_unedited(folder)
+        else:
+            folder.begin(description)
+        self._note_sources(folder)
+        try:
+            last_failure = self._ask(folder, description, examiner, rows, ranks)
+        finally:
+            self._note_sources(folder)
 
-        saved = folder.predictions()
+        saved = _saved_predictions(folder, rows)
         predictions = [saved.get(row["id"], {}) for row in rows]
         if unanswered := [prediction for prediction in predictions if examiner.next_stage(prediction)]:
-            cause = f"Calls failed ({interview.last_failure or 'in another process'})"
+            if was_finished:
+                raise UserError(f"{folder.path / 'predictions.jsonl'} is damaged: it lacks answers. {RESTORE}.")
+            cause = f"Calls failed ({last_failure or 'in another process'})"
             raise UserError(f"{cause}, so {len(unanswered)} of {len(rows)} rows lack an answer. Run this again.")
-        scores = score(predictions, rows, examiner.labels)
-        folder.finish(predictions, scores)
-        return scores
+        result = finish_run(folder, examiner, rows, predictions)
+        if was_finished:
+            result.warnings.append("This run was already finished. Its stored replies were scored; nothing was asked.")
+        return result
+
+    def _ask(
+        self, folder: RunFolder, description: Mapping[str, Any], examiner: Examiner, rows: Sequence[Row], ranks: Ranks
+    ) -> str | None:
+        """Put this process's share of the open questions to the agent. Returns why a call failed, if one did."""
+        ranks.wait_for_all()
+        interview = Interview(self.agent, examiner)
+        if not folder.finished:
+            saved = _saved_predictions(folder, rows)
+            share = rows[ranks.index :: ranks.count]
+            for row in share:
+                if row["id"] in saved:
+                    interview.predictions[row["id"]] = read_afresh(examiner, row, saved[row["id"]])
+            if isinstance(self.agent, Learner):
+                shots = len(rows[0]["demonstrations"])
+                teach(self.agent, examiner, self.dataset.rows(description["config"], "train"), shots, description)
+            with folder.journal() as save:
+                interview.save = save
+                interview.ask(share)
+        ranks.wait_for_all()
+        return interview.last_failure
 
     def _describe(self, folder: RunFolder, job: Job) -> dict[str, Any]:
         """The content of `run.json`. A folder that holds another run is refused, if possible before a model loads."""
@@ -95,12 +149,41 @@ class Runner:
             "agent": self.agent_class.name,
             "model": self.model,
             "options": to_jsonable_python(options),
-            **job._asdict(),
-            "fingerprint": self.dataset.manifest.fingerprints[job.config],
+            **describe_job(job, self.dataset, self.data),
         }
-        folder.require_same(description)
+        held = folder.held_run()
+        self._require_same_run(folder, held, description)
         description["agent_settings"] = to_jsonable_python(getattr(self.agent, "pbp_settings", {}))
-        if modality_of(self.agent) == "video" or "render" in (folder.description() or {}):
+        if modality_of(self.agent) == "video" or "render" in held:
             description["render"] = provenance(self.pixels.backend, FPS)
-        folder.require_same(description)
-        return description | {"data": self.data, "recipe": self.dataset.manifest.recipe, "pbp_version": version("pbp")}
+        return description
+
+    def _require_same_run(self, folder: RunFolder, held: Mapping[str, Any], description: Mapping[str, Any]) -> None:
+        if held and self.agent_class.is_respelling_of(held, self._working_folder):
+            description = {**description, "agent": held["agent"]}
+        require_same_run(folder.path, held, description)
+
+    def _require_same_command(self, folder: RunFolder, description: Mapping[str, Any]) -> None:
+        """Another command is at work in `folder`. It is worth waiting for only if its answers are ours too."""
+        running = folder.description() or {}
+        self._require_same_run(folder, running, description)
+        if "agent_sources" in running:
+            self._require_unedited(folder)
+
+    def _require_unedited(self, folder: RunFolder) -> None:
+        sources = self.agent_class.sources
+        if sources and (edited := sources.changed_since(folder.description() or {})):
+            raise UserError(f"{edited} has changed since the run in {folder.path}. Choose another --out.")
+
+    def _note_sources(self, folder: RunFolder) -> None:
+        """An agent that was mended may finish its run, and `run.json` then lists each version of its files."""
+        if self.agent_class.sources and not folder.finished:
+            folder.note(self.agent_class.sources.versions(folder.description() or {}))
+
+
+def _saved_predictions(folder: RunFolder, rows: Sequence[Row]) -> dict[str, Prediction]:
+    saved = folder.predictions()
+    if strangers := saved.keys() - {row["id"] for row in rows}:
+        damaged = folder.path / ("predictions.jsonl" if folder.finished else "journal-*.jsonl")
+        raise UserError(f"{damaged} is damaged: {min(strangers)[:40]!r} is no row of its run. {RESTORE}.")
+    return saved

@@ -24,13 +24,16 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.calls.append((self.path, self.headers, body))
         status = self.server.status_of(len(self.server.calls))
-        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": "iced tea"}}
-        reply = {"choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 2}}
+        error = {"message": f"bad {KEY}"}
+        if objection := self.server.objection_to(body):
+            status, error = 400, objection
+        choice = {"index": 0, "finish_reason": self.server.finish_reason, "message": self.server.message}
+        reply = {"model": "served-1", "choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 2}}
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("retry-after-ms", "1")
         self.end_headers()
-        self.wfile.write(json.dumps(reply if status == 200 else {"error": {"message": f"bad {KEY}"}}).encode())
+        self.wfile.write(json.dumps(reply if status == 200 else {"error": error}).encode())
 
     def log_message(self, *arguments):
         pass
@@ -40,7 +43,8 @@ class Handler(BaseHTTPRequestHandler):
 def server(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as mock:
         mock.calls, mock.status_of, mock.url = [], lambda number: 200, f"http://127.0.0.1:{mock.server_port}"
-        threading.Thread(target=mock.serve_forever, daemon=True).start()
+        mock.message, mock.finish_reason, mock.objection_to = {"content": "iced tea"}, "stop", lambda body: None
+        threading.Thread(target=mock.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.delenv("AZURE_OPENAI_ENDPOINT", raising=False)
         monkeypatch.setenv("OPENAI_BASE_URL", f"{mock.url}/v1")
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
@@ -60,7 +64,7 @@ def command(small, tmp_path):
 def test_calls_run_at_once_are_retried_and_counted_and_no_key_is_kept(server, command, tmp_path):
     together = threading.Barrier(4, timeout=30)
     server.status_of = lambda number: (429, 500)[together.wait() % 2] if number <= 4 else 200
-    assert pbp(*command("gpt4", 4)).exit_code == 0
+    assert pbp(*command("gpt4", 4, "--model", "gpt-4o")).exit_code == 0
     assert (len(server.calls), server.calls[0][2]["temperature"]) == (8, 0.05)
     assert read_json(tmp_path / "run/run.json")["usage"] == {"prompt_tokens": 40, "completion_tokens": 8}
     assert not any(KEY in path.read_text() for path in (tmp_path / "run").iterdir())
@@ -89,6 +93,95 @@ def test_a_server_that_refuses_everything_ends_the_run_early(server, command, st
     server.status_of = lambda number: status
     assert cause in refusal(*command("gpt4", 100, "--set", "retries=0", "--set", "concurrency=2"))
     assert len(server.calls) < 50
+
+
+def like_a_reasoning_model(body):
+    for name in "temperature", "top_p", "max_tokens":
+        if name in body:
+            return {"message": f"Unsupported parameter: '{name}' is not supported with this model.", "param": name}
+    return None
+
+
+@pytest.mark.parametrize("model", [[], ["--model", "my-deployment"]], ids=["default", "any name"])
+def test_a_reasoning_model_gets_room_and_nothing_that_it_refuses(server, command, tmp_path, model):
+    server.objection_to = like_a_reasoning_model
+    assert pbp(*command("gpt4", 5, "--set", "concurrency=1", *model)).exit_code == 0
+    run = read_json(tmp_path / "run/run.json")
+    assert (run["requests"], run["served_models"]) == ([{"max_completion_tokens": 16384}], ["served-1"])
+    assert len(server.calls) == (8 if model else 6)
+
+
+def test_options_are_sent_and_recorded_and_the_limit_is_one_that_any_server_knows(server, command, tmp_path):
+    options = {"temperature": 0.7, "top_p": 0.9, "seed": 3, "reasoning_effort": "low"}
+    flags = [part for name, value in options.items() for part in ("--set", f"{name}={value}")]
+    pbp(*command("gpt4", 1, *flags, "--set", "reply_tokens=500"))
+    run = read_json(tmp_path / "run/run.json")
+    assert run["requests"] == [options | {"max_tokens": 500}]
+    assert run["requests"][0].items() <= server.calls[0][2].items()
+    assert "with options" in refusal(*command("gpt4", 1, *flags))
+
+
+def test_a_refused_option_of_the_users_is_not_dropped_and_a_short_key_garbles_nothing(server, command, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "x")
+    server.objection_to = like_a_reasoning_model
+    message = refusal(*command("gpt4", 1, "--set", "temperature=0"))
+    assert "'temperature' is not supported" in message
+    assert "again" not in message
+    server.objection_to = lambda body: {"message": "max_tokens is too large"}
+    assert "max_tokens is too large" in refusal(*command("gpt4", 1))
+
+
+THOUGHT = {"type": "thinking", "thinking": [{"type": "text", "text": "rare steak"}]}
+
+
+@pytest.mark.parametrize(
+    ("message", "finish_reason", "label", "incidents"),
+    [
+        ({"content": [THOUGHT, {"type": "text", "text": "iced tea"}]}, "stop", "iced tea", []),
+        ({"content": "iced tea", "reasoning_content": "rare steak"}, "stop", "iced tea", []),
+        ({"content": None, "reasoning_content": "iced tea"}, "stop", None, ["only_reasoning"]),
+        ({"content": [THOUGHT]}, "length", None, ["cut_off", "only_reasoning"]),
+        ({"content": None}, "length", None, ["cut_off"]),
+        ({"content": "iced tea"}, "length", None, ["cut_off"]),
+        ({"content": "<think>iced tea"}, "length", None, ["cut_off"]),
+        ({"content": "rare steak?</think>iced tea"}, "length", "iced tea", ["cut_off"]),
+        ({"content": "iced tea"}, "content_filter", None, ["filtered"]),
+        ({"content": "iced tea " * 20_000}, "stop", None, ["too_long"]),
+    ],
+    ids=range(10),
+)
+def test_reasoning_earns_nothing_and_lost_replies_are_named(
+    server, command, tmp_path, message, finish_reason, label, incidents
+):
+    server.message, server.finish_reason = message, finish_reason
+    for _first_and_rescored in range(2):
+        printed = pbp(*command("gpt4", 1)).stderr
+        (prediction,) = read_lines(tmp_path / "run/predictions.jsonl")
+        assert prediction["preference"] == label
+        assert printed.count(prediction["id"]) == len(incidents)
+    assert list(read_json(tmp_path / "run/run.json")["incidents"]) == [f"replies_{name}" for name in incidents]
+    assert ("--set reply_tokens=" in printed, len(server.calls)) == ("cut_off" in incidents, 1)
+
+
+def test_a_prompt_that_a_filter_refuses_is_an_empty_answer(server, command, tmp_path):
+    filtered = {"message": "The response was filtered.", "code": "content_filter"}
+    server.objection_to = lambda body: filtered if len(server.calls) == 2 else None
+    assert "In 1 of 3 rows a reply was refused" in pbp(*command("gpt4", 3, "--set", "concurrency=1")).stderr
+    assert read_json(tmp_path / "run/scores.json")["unparsed"] == 1
+
+
+def test_an_interrupted_run_of_0_1_0_keeps_its_model_and_settings(server, command, tmp_path):
+    old_default = ["--model", "gpt-4-turbo-2024-04-09", "--set", "retries=0", "--set", "concurrency=1"]
+    server.status_of = lambda number: 500 if number == 2 else 200
+    refusal(*command("gpt4", 2, *old_default))
+    run = read_json(tmp_path / "run/run.json")
+    del run["checksums"]
+    run["agent_settings"] |= {"temperature": 0.05, "top_p": 0.05, "new_tokens": [48, 1024]}
+    (tmp_path / "run/run.json").write_text(json.dumps(run | {"model": None}))
+    assert "Pass --model gpt-4-turbo-2024-04-09" in refusal(*command("gpt4", 2))
+    assert pbp(*command("gpt4", 2, *old_default)).exit_code == 0
+    assert len(server.calls) == 3
+    assert read_json(tmp_path / "run/run.json")["requests"] == [{"temperature": 0.05, "top_p": 0.05, "max_tokens": 48}]
 
 
 def test_azure_gets_four_videos_tiled_into_eight_images(server, command, monkeypatch, rows, small):

@@ -1,11 +1,15 @@
+from copy import deepcopy
+
 import pytest
 import torch
 from support import BIN, ROOT, SMOL, free_port, process, read_json, read_lines, refusal
 
+from baselines.backends.writing import ReplyWriter
 from baselines.llama3 import Llama3
 from pbp_core import Demonstration, Observation
 from pbp_core.observation import Stage
 from pbp_core.support.errors import UserError
+from pbp_metric.parsing.replies import without_reasoning
 
 CHOICES = ("iced tea", "tea with honey", "tea with lemon", "rare steak")
 
@@ -44,6 +48,51 @@ def test_restricted_replies_are_labels(agent, monkeypatch):
     assert all(answer.reply in CHOICES for answer in answers.values())
 
 
+def test_the_default_settings_are_those_of_0_1_0_so_that_its_runs_resume(agent):
+    settings = {key: value for key, value in agent.pbp_settings.items() if key not in ("commit", "dtype", "prompts")}
+    assert settings == {"checkpoint": SMOL, "decoding": "greedy", "new_tokens": [48, 1024], "restrict": False}
+
+
+def test_sampling_follows_its_seed_and_its_limit(agent, monkeypatch):
+    def sampled(seed):
+        options = {"temperature": 5.0, "seed": seed, "reply_tokens": 4}
+        monkeypatch.setattr(agent, "writer", ReplyWriter(SMOL, agent.model, agent.tokenizer, options))
+        assert options.items() <= agent.writer.settings.items()
+        return dict(agent.answers(QUERIES[2:3]))[0]
+
+    first = sampled(0)
+    assert (first.usage["completion_tokens"], first.usage["replies_cut_off"]) == (4, 1)
+    assert first == sampled(0) != sampled(1)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "written", "answer"),
+    [
+        ("assistant\n<think>\n", "iced tea", ""),
+        ("assistant\n<think>\n", "rare steak</think>iced tea<|im_end|>", "iced tea"),
+        ("assistant\n", "<think>rare steak</think>iced tea<|im_end|>", "iced tea"),
+        ("assistant\n<think>\n\n</think>\n\n", "iced tea", "iced tea"),
+        ("Which? [/INST]", "iced tea", "iced tea"),
+    ],
+)
+def test_reasoning_stays_marked_in_the_stored_reply(agent, prompt, written, answer):
+    tokenizer = deepcopy(agent.tokenizer)
+    tokenizer.add_tokens(["<think>", "</think>"], special_tokens=True)
+    reply = ReplyWriter(SMOL, agent.model, tokenizer, {}).answer(*map(tokenizer.encode, (prompt, written)), 48).reply
+    assert without_reasoning(reply) == answer
+
+
+def test_reasoning_effort_reaches_the_chat_template_or_is_refused(agent, monkeypatch):
+    with pytest.raises(UserError, match="no chat template that takes a reasoning_effort"):
+        ReplyWriter(SMOL, agent.model, agent.tokenizer, {"reasoning_effort": "low"}, agent.tokenizer.chat_template)
+    template = "{{ reasoning_effort }} {{ enable_thinking }}"
+    monkeypatch.setattr(agent.tokenizer, "chat_template", template)
+    writer = ReplyWriter(SMOL, agent.model, agent.tokenizer, {"reasoning_effort": "low"}, template)
+    monkeypatch.setattr(agent, "writer", writer)
+    assert agent.tokenizer.decode(agent.tokens(QUERIES[0])) == "low True"
+    assert writer.limit([0] * 192, QUERIES[0]) == 8000
+
+
 def test_a_prompt_that_is_too_long_is_refused(agent):
     with pytest.raises(UserError, match="leaves no room for a reply in the 8192"):
         agent.predict_preference(watching(*["move to sink_1"] * 3000))
@@ -77,6 +126,9 @@ def test_two_ranks_answer_each_row_once_and_as_one_process_does(small, tmp_path)
 import os
 class Agent:
     def plan(self, observation):
+        if "RANK" in os.environ:
+            import torch.distributed
+            assert torch.distributed.group.WORLD._get_backend(torch.device("cpu")).options._timeout.days >= 1
         with open(__file__ + ".log", "a") as log:
             print(os.environ.get("RANK"), file=log)
         return observation.demonstrations[0].actions

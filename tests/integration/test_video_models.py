@@ -1,12 +1,14 @@
 """Each video reaches the model, in its place. LLaVA-NeXT-Video and EILEV are tiny random models of the real classes."""
 
+import json
+import shutil
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 import transformers as hf
-from support import SMOL, pbp, read_json, read_lines
+from support import SMOL, pbp, read_json, read_lines, refusal
 
 from baselines.eilev import Eilev
 from baselines.llava_next import LlavaNext
@@ -82,12 +84,36 @@ def test_changing_one_video_changes_its_own_positions_alone(checkpoints, name):
 
 
 @pytest.mark.parametrize("name", ["llava_next", "eilev"])
-def test_a_saved_checkpoint_runs_on_real_frames(checkpoints, name, small, tmp_path, monkeypatch):
-    monkeypatch.setattr("pbp_eval.protocol.answering.PLAN_TOKENS", 8)
+def test_a_saved_checkpoint_runs_on_real_frames(checkpoints, name, small, tmp_path):
     options = ["--config", "action", "--split", "shot_1", "--setting", "two-stage", "--limit", 1, "--data", small]
+    options += ["--set", "reply_tokens=8", "--set", "temperature=0.5"]
     assert pbp("run", name, "--model", checkpoints[name], *options, "--out", tmp_path).exit_code == 0
     assert read_lines(tmp_path / "predictions.jsonl")[0]["usage"].keys() == {"preference", "actions"}
     assert read_json(tmp_path / "run.json")["render"]["backend"] == "embedded"
+
+
+@pytest.mark.parametrize(("stray", "factor"), [({}, 2.0), ({"type": "linear", "factor": 2.5}, 2.5)])
+def test_llava_next_scales_rope_where_its_frames_would_not_fit(checkpoints, tmp_path, stray, factor):
+    folder = shutil.copytree(checkpoints["llava_next"], tmp_path / "model")
+    config = read_json(folder / "config.json")
+    config["text_config"] |= stray
+    (folder / "config.json").write_text(json.dumps(config))
+    plain, scaled = LlavaNext(str(folder)), LlavaNext(str(folder), frames=512, reply_tokens=1)
+    assert "rope_scaling" not in plain.pbp_settings
+    assert scaled.pbp_settings["rope_scaling"]["factor"] == factor
+    frequencies = [agent.model.model.language_model.rotary_emb.inv_freq for agent in (plain, scaled)]
+    assert torch.allclose(frequencies[0], frequencies[1] * factor)
+    assert scaled.answer(watching([0, 80, 160, 240])).usage["prompt_tokens"] > 2048
+
+
+@pytest.mark.skipif(hf.utils.is_torchvision_available(), reason="torchvision is installed")
+@pytest.mark.parametrize("config", ["Qwen2VLConfig", "LlavaOnevisionConfig", "InternVLConfig"])
+def test_a_processor_that_needs_torchvision_says_so(small, tmp_path, config):
+    images = hf.Qwen2VLImageProcessorPil()
+    for part in (getattr(hf, config)(), hf.AutoTokenizer.from_pretrained(SMOL), images):
+        part.save_pretrained(tmp_path / "model")
+    options = ["--config", "action", "--setting", "preference", "--data", small, "--out", tmp_path / "run"]
+    assert "needs torchvision" in refusal("run", "vlm", "--model", tmp_path / "model", *options)
 
 
 def test_smolvlm_with_its_real_weights_sees_the_frames(monkeypatch):

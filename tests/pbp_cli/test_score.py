@@ -1,7 +1,9 @@
 import json
 
 import pytest
-from support import pbp, refusal
+from support import pbp, read_json, read_lines, refusal
+
+from pbp_eval.protocol.sampling import sample
 
 
 @pytest.fixture
@@ -67,6 +69,29 @@ def test_missing_rows_are_refused_unless_asked_for_and_then_marked(command, line
     scores = json.loads(pbp(*command(text, "--partial")).stdout)
     assert (scores["partial"], scores["missing"], scores["count"]) == (True, 35, 100)
     assert "PARTIAL" in pbp(*[part for part in command(text, "--partial") if part != "--json"]).stdout
+
+
+def test_a_file_becomes_a_run_with_the_same_scores(command, lines, tmp_path):
+    lines[0] = json.dumps(json.loads(lines[0]) | {"preference": float("nan"), "actions": ["wait 5", None]})
+    text, out = "\n".join(lines), tmp_path / "run"
+    scores = json.loads(pbp(*command(text)).stdout)
+    assert "setting two-stage-blind" in pbp(*command(text, "--out", out)).stderr
+    assert read_json(out / "scores.json") == scores
+    run = read_json(out / "run.json")
+    assert (run["agent"], run["setting"], run["setting_assumed"]) == ("answers", "two-stage-blind", True)
+    assert [row["scores"]["success"] for row in read_lines(out / "predictions.jsonl")[:2]] == [0, 1]
+    assert "has changed since" in refusal(*command(text.replace("move to", "go to"), "--out", out))
+
+
+def test_a_sample_is_reported_in_the_setting_that_the_user_names(command, rows, small, tmp_path):
+    plans = [json.dumps({"id": row["id"], "actions": row["actions"]}) for row in sample(rows["option"], 3)]
+    options = ["--partial", "--out", tmp_path / "run", "--setting"]
+    assert "has no `preference`" in refusal(*command("\n".join(plans), *options, "two-stage"))
+    first = json.dumps({"id": rows["option"][0]["id"], "actions": []})
+    assert "nor the sample" in refusal(*command(first, *options, "two-stage-gt"))
+    assert pbp(*command("\n".join(plans), *options, "two-stage-gt")).exit_code == 0
+    assert read_json(tmp_path / "run/run.json")["setting"] == "two-stage-gt"
+    assert "answers" in pbp("report", tmp_path / "run", "--data", small, "--out", tmp_path / "report").stdout
 
 
 def test_other_mistakes(command, lines, small):

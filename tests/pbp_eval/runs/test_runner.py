@@ -99,6 +99,7 @@ def test_induction_is_perfect_wherever_there_are_demonstrations(command, tmp_pat
     assert (scores.get("accuracy", 1), scores.get("levenshtein", 0), scores["unparsed"]) == (1, 0, 0)
 
 
+@pytest.mark.slow
 def test_the_floors_lie_where_they_should(command, small, tmp_path):
     scores = {}
     for agent in ("empty", "random", "copy", "guess", "nearest"):

@@ -1,0 +1,40 @@
+"""Whether a folder's answers and a command's belong to one run."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pbp_core.support.errors import UserError
+from pbp_eval.runs.records import JOB_KEYS
+
+# Answers made under different values of these entries of `run.json` never share a folder.
+IDENTITY = ("agent", "model", "options", *JOB_KEYS, "fingerprint", "render")
+
+
+def require_same_run(folder: Path, held: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
+    """Both are descriptions, as in `run.json`. What `wanted` leaves out is not compared."""
+    if not held:
+        return
+    held_settings = _settings(held)
+    # `--model` may name the checkpoint that was the default when the run began.
+    if held["model"] is None and wanted.get("model") == held_settings.get("checkpoint"):
+        held = {**held, "model": wanted.get("model")}
+    for key in IDENTITY:
+        if key in wanted and held.get(key) != wanted[key]:
+            raise _refusal(folder, key, held.get(key), wanted[key])
+    for key, value in _settings(wanted).items():
+        if held_settings.get(key) != value:
+            raise _refusal(folder, f"agent_settings.{key}", held_settings.get(key), value)
+
+
+def _settings(description: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A user's agent may keep any value in `pbp_settings`."""
+    settings = description.get("agent_settings", {})
+    return settings if isinstance(settings, Mapping) else {"value": settings}
+
+
+def _refusal(folder: Path, key: str, held: Any, wanted: Any) -> UserError:
+    remedy = "Use another --out"
+    if key == "agent_settings.checkpoint":
+        remedy = f"Pass --model {held}, or use another --out"
+    return UserError(f"{folder} holds a run with {key} {held!r}, not {wanted!r}. {remedy}.")

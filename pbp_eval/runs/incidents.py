@@ -1,0 +1,61 @@
+"""What can lower or muddle a run's score, other than the agent's judgement."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pbp_eval.protocol.answering import REASONING_TOKENS, Incident
+from pbp_eval.protocol.examiner import Prediction
+from pbp_metric.parsing.replies import MAX_CHARACTERS, is_too_long
+
+IDS_SHOWN = 3
+# What happened to the reply, and the remedy.
+_EXPLANATIONS = {
+    Incident.CUT_OFF: (
+        "was cut off at the token limit, and unfinished reasoning earns nothing",
+        f"Raise the limit in a new --out: a model that thinks may need --set reply_tokens={REASONING_TOKENS}",
+    ),
+    Incident.ONLY_REASONING: (
+        "came only as `reasoning_content`, which is never an answer",
+        "Raise --set reply_tokens, or set the server's reasoning parser so that the answer comes as `content`",
+    ),
+    Incident.FILTERED: (
+        "was refused by a content filter, and counts as empty",
+        "Relax the filter, or report these rows with the score",
+    ),
+    Incident.TOO_LONG: (
+        f"was over {MAX_CHARACTERS:,} characters long, and counts as empty",
+        "See whether the model loops",
+    ),
+}
+
+
+def incidents_of(predictions: Sequence[Prediction]) -> dict[str, list[str]]:
+    """For each kind of incident that occurred, the ids of its rows."""
+    ids = {
+        incident.value: [prediction["id"] for prediction in predictions if _occurred(incident, prediction)]
+        for incident in Incident
+    }
+    return {incident: found for incident, found in ids.items() if found}
+
+
+def _occurred(incident: Incident, prediction: Prediction) -> bool:
+    if incident is Incident.TOO_LONG:
+        return any(map(is_too_long, prediction["reply"].values()))
+    return any(of_stage.get(incident) for of_stage in prediction.get("usage", {}).values())
+
+
+def warnings_of(run: Mapping[str, Any], row_count: int) -> list[str]:
+    """`run` is the content of a finished run's `run.json`."""
+    warnings = []
+    for incident, ids in run["incidents"].items():
+        what, remedy = _EXPLANATIONS[incident]
+        named = ", ".join(ids[:IDS_SHOWN])
+        if len(ids) > IDS_SHOWN:
+            named += " and others, listed in run.json"
+        warnings.append(f"In {len(ids)} of {row_count} rows a reply {what} ({named}). {remedy}.")
+    if len(run.get("served_models", [])) > 1:
+        warnings.append(f"The server answered with several models: {', '.join(run['served_models'])}.")
+    files = [run.get("agent_sources", []), *run.get("agent_modules", {}).values()]
+    if any(len(versions) > 1 for versions in files):
+        warnings.append("The agent was edited during this run. For one version's scores, use a new --out.")
+    return warnings

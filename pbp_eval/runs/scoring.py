@@ -1,0 +1,73 @@
+"""Scoring a run from its raw replies, so that every route, and every age of run, is read by today's metric."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from pbp_core.rows import Row
+from pbp_eval.protocol.examiner import Examiner, Prediction
+from pbp_eval.runs.folder import RunFolder
+from pbp_eval.runs.incidents import incidents_of, warnings_of
+from pbp_metric.scoring import METRIC_VERSION, RowScore, score_rows, summarise
+
+
+class RunResult(NamedTuple):
+    """A finished run's scores, and what its user should know before trusting them."""
+
+    scores: dict[str, Any]
+    warnings: list[str]
+
+
+def score_predictions(
+    examiner: Examiner, rows: Sequence[Row], predictions: Sequence[Prediction]
+) -> tuple[list[Prediction], list[RowScore]]:
+    """Each row's prediction with its answers read afresh and its `scores`, and the same scores as objects."""
+    row_scores = score_rows([prediction["reply"] for prediction in predictions], rows, examiner.labels)
+    scored = [
+        read_afresh(examiner, row, prediction) | {"scores": row_score.as_dict()}
+        for row, prediction, row_score in zip(rows, predictions, row_scores, strict=True)
+    ]
+    return scored, row_scores
+
+
+def read_afresh(examiner: Examiner, row: Row, prediction: Prediction) -> Prediction:
+    """`prediction`, with the answers that today's parser finds in its replies."""
+    fresh: Prediction = {}
+    for stage in examiner.stages:
+        if stage.answer in prediction["reply"]:
+            fresh = examiner.with_reply(row, fresh, prediction["reply"][stage.answer])
+    return prediction | fresh
+
+
+def finish_run(
+    folder: RunFolder, examiner: Examiner, rows: Sequence[Row], predictions: Sequence[Prediction]
+) -> RunResult:
+    """Score the answers to all of `rows`, and write them to `folder`."""
+    scored, row_scores = score_predictions(examiner, rows, predictions)
+    scores = summarise(row_scores)
+    notes: dict[str, Any] = {"metric_version": METRIC_VERSION, "incidents": incidents_of(scored)}
+    totals = {
+        "usage": _total_usage(scored),
+        "served_models": _distinct_served(scored, "model"),
+        "requests": _distinct_served(scored, "request"),
+    }
+    notes |= {key: total for key, total in totals.items() if total}
+    folder.finish(scored, scores, notes)
+    return RunResult(scores, warnings_of(folder.held_run(), len(rows)))
+
+
+def _total_usage(predictions: Sequence[Prediction]) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for prediction in predictions:
+        for of_stage in prediction.get("usage", {}).values():
+            total += Counter(of_stage)
+    return total
+
+
+def _distinct_served(predictions: Sequence[Prediction], key: str) -> list[Any]:
+    distinct = []
+    for prediction in predictions:
+        for of_stage in prediction.get("served", {}).values():
+            if of_stage.get(key) and of_stage[key] not in distinct:
+                distinct.append(of_stage[key])
+    return distinct
