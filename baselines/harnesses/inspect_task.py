@@ -1,10 +1,11 @@
 """The Inspect task `pbp/pbp`."""
 
+import logging
 from typing import Any
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.model import ChatMessageUser, GenerateConfig
+from inspect_ai.model import ChatMessageUser, ContentReasoning, GenerateConfig
 from inspect_ai.scorer import SampleScore, Score, mean, metric, scorer, stderr
 from inspect_ai.solver import solver
 
@@ -18,6 +19,17 @@ def _total() -> Any:
     return total
 
 
+def _reply_in(output: Any) -> str:
+    from pbp_eval.protocol.answering import as_unfinished_reasoning
+
+    if output.empty or output.stop_reason not in ("max_tokens", "model_length"):
+        return str(output.completion)
+    logging.getLogger(__name__).warning("A reply was cut off. A model that thinks needs a higher -T reply_tokens=N.")
+    if any(isinstance(part, ContentReasoning) for part in output.message.content):
+        return str(output.completion)
+    return as_unfinished_reasoning(output.completion)
+
+
 def _ask_each_stage(exam: Any, reply_tokens: int | None) -> Any:
     async def solve(state: Any, generate: Any) -> Any:
         row = state.metadata["row"]
@@ -29,7 +41,7 @@ def _ask_each_stage(exam: Any, reply_tokens: int | None) -> Any:
             state.messages = [ChatMessageUser(content=question.prompt)]
             state = await generate(state, max_tokens=reply_tokens or question.max_tokens)
             state.messages = earlier + state.messages
-            prediction = exam.examiner.with_reply(row, prediction, state.output.completion)
+            prediction = exam.examiner.with_reply(row, prediction, _reply_in(state.output))
             state.store.set("replies", prediction["reply"])
         return state
 
@@ -47,6 +59,7 @@ def pbp(
     """`sample` is `pbp run`'s `--limit`. `reply_tokens` replaces PbP's limits, for models that think."""
     from baselines.harnesses.exam import Exam
     from pbp_eval.protocol.prompting import PROMPTS_HASH
+    from pbp_metric.scoring import METRIC_VERSION
 
     exam = Exam(config, setting, split, data)
     rows = exam.rows(sample)
@@ -59,7 +72,7 @@ def pbp(
         async def score(state: Any, target: Any) -> Any:
             replies = state.store.get("replies", {})
             scored = exam.score(state.metadata["row"], replies)
-            why = str(scored.failure or scored.shortfall)
+            why = "; ".join(filter(None, [str(scored.failure or scored.shortfall), *scored.missed, *scored.harms]))
             return Score(value=scored.values | {"unparsed": int(scored.unparsed)}, explanation=why, metadata=replies)
 
         return score
@@ -73,7 +86,7 @@ def pbp(
         solver=solver(stages)(),
         scorer=scorer(metrics=metrics)(pbp_metric)(),
         config=GenerateConfig(temperature=0),
-        metadata={"fingerprint": exam.fingerprint, "prompts": PROMPTS_HASH},
+        metadata={"fingerprint": exam.fingerprint, "prompts": PROMPTS_HASH, "metric_version": METRIC_VERSION},
     )
 
 

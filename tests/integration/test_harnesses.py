@@ -13,6 +13,7 @@ from support import BIN, ROOT, pbp, process, read_json, read_lines
 
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.sampling import sample
+from pbp_metric.scoring import METRIC_VERSION
 
 ROWS = 4
 
@@ -23,7 +24,7 @@ class Handler(BaseHTTPRequestHandler):
         [prompt] = (message["content"] for message in body["messages"])
         self.server.asked.append((prompt, body["max_tokens"]))
         message = {"role": "assistant", "content": self.server.reply_to(prompt)}
-        choices = [{"index": 0, "finish_reason": "stop", "message": message}]
+        choices = [{"index": 0, "finish_reason": self.server.finish_reason, "message": message}]
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
@@ -57,6 +58,7 @@ def server(data, monkeypatch, tmp_path):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as mock:
         mock.asked, mock.reply_to, mock.url = [], reply_to, f"http://127.0.0.1:{mock.server_port}/v1"
+        mock.finish_reason = "stop"
         threading.Thread(target=mock.serve_forever, daemon=True).start()
         monkeypatch.delenv("AZURE_OPENAI_ENDPOINT", raising=False)
         for prefix in "OPENAI", "MOCK":
@@ -72,7 +74,7 @@ def server(data, monkeypatch, tmp_path):
 def our_scores(config, setting):
     """From `pbp score`, on the raw replies that `pbp run` got."""
     out = Path(f"{config}-{setting}")
-    pbp("run", "gpt4", "--config", config, "--setting", setting, "--limit", ROWS, "--out", out)
+    pbp("run", "gpt4", "--model", "m", "--config", config, "--setting", setting, "--limit", ROWS, "--out", out)
     raw = [{"id": line["id"], **line["reply"]} for line in read_lines(out / "predictions.jsonl")]
     Path("raw.json").write_text(json.dumps(raw))
     scores = json.loads(pbp("score", "raw.json", "--config", config, "--partial", "--json").stdout)
@@ -99,11 +101,13 @@ def test_lm_evaluation_harness_asks_and_scores_as_we_do(server):
         ours = our_scores(config, setting.replace("_", "-"))
         assert {key: found[f"{key},none"] for key in ours} == pytest.approx(ours)
     assert sorted(theirs) == sorted(server.asked)
-    assert any(0 < found.get("preference_satisfied,none", 0) < 1 for found in results.values())
+    assert set(read_json(path)["versions"].values()) - {None, "N/A"} == {METRIC_VERSION}
+    assert any(0 < found.get("success,none", 0) < 1 for found in results.values())
 
 
-@pytest.mark.parametrize("config", ["option", "tidybot"])
-def test_inspect_asks_and_scores_as_we_do(server, config):
+@pytest.mark.parametrize(("config", "finish_reason"), [("option", "stop"), ("tidybot", "stop"), ("action", "length")])
+def test_inspect_asks_and_scores_as_we_do(server, config, finish_reason):
+    server.finish_reason = finish_reason
     task = ["pbp/pbp", "-T", f"config={config}", "-T", "setting=two-stage-blind", "-T", f"sample={ROWS}"]
     process(BIN / "inspect", "eval", *task, "--model", "openai-api/mock/m", "--display", "none", "--log-format", "json")
     [log] = map(read_json, Path("logs").glob("*.json"))
@@ -113,3 +117,4 @@ def test_inspect_asks_and_scores_as_we_do(server, config):
     assert found == pytest.approx(our_scores(config, "two-stage-blind"))
     assert sorted(theirs) == sorted(server.asked)
     assert found["levenshtein"] > 0
+    assert next(iter(found)) == "success"

@@ -5,4 +5,4 @@ test_split: test
 num_fewshot: 0  # the demonstrations are in the prompt
 doc_to_text: prompt
 doc_to_target: target
-metadata: {version: 1}
+metadata: {version: 2}  # the metric's
