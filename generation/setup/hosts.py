@@ -41,18 +41,18 @@ def hosts_of(catalogue: Catalogue, topic: Topic) -> list[Host]:
         if len(rivals) >= 2:
             hosts.append(Host(topic_scene, rivals, spacious=len(setup.props[0].places) > 1))
     complete = [host for host in hosts if len(host.rivals) == len(topic.preferences)]
-    return complete if _homes(complete) >= ENOUGH_HOMES else _without_poor(hosts, topic)
+    return complete if count_homes(complete) >= ENOUGH_HOMES else _without_poor(hosts, topic)
 
 
 def _without_poor(hosts: list[Host], topic: Topic) -> list[Host]:
     """A scene with under half of the rivals narrows the label down, so it stays only if a rare rival needs it."""
     for poor in sorted(hosts, key=lambda host: len(host.rivals)):
         rest = [host for host in hosts if host is not poor]
-        spared = all(_homes(host for host in rest if rival in host.rivals) >= RARE_HOMES for rival in poor.rivals)
+        spared = all(count_homes(host for host in rest if rival in host.rivals) >= RARE_HOMES for rival in poor.rivals)
         if 2 * len(poor.rivals) < len(topic.preferences) and spared:
             hosts = rest
     return hosts
 
 
-def _homes(hosts: Iterable[Host]) -> int:
+def count_homes(hosts: Iterable[Host]) -> int:
     return len({home_of(host.scene) for host in hosts})

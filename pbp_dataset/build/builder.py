@@ -1,41 +1,17 @@
-"""The `datasets` builder: the one declaration of the dataset's features."""
+"""A generated benchmark as a `datasets` builder.
 
-from collections.abc import Iterator, Mapping
-from itertools import islice
+`pbp build` writes the same row groups with the same schema, but spares its workers the import of `datasets`.
+"""
+
+from collections.abc import Iterator
 from typing import Any
 
 import datasets
 import pyarrow as pa
-from datasets import Features, List, Value
 
 from generation.tracks.paper.benchmark import Benchmark
-from pbp_core.support.layout import ROWS_PER_GROUP
 from pbp_core.tracks import PAPER
-
-_TEXT = Value("string")
-_STEPS = List(_TEXT)
-_DEMONSTRATION = {
-    "id": _TEXT,
-    "scene": _TEXT,
-    "instruction": _TEXT,
-    "actions": _STEPS,
-    "preference": _TEXT,
-    "video": _TEXT,
-}
-_POINT = {
-    **dict.fromkeys(("id", "level", "topic", "scene", "instruction", "scene_description"), _TEXT),
-    "demonstrations": List(_DEMONSTRATION),
-    "related": List(Value("bool")),
-    "preference": _TEXT,
-    "actions": _STEPS,
-    "video": _TEXT,
-    "world": _TEXT,
-}
-POINT_FEATURES = Features(_POINT)
-_OTHER_FEATURES = {
-    "pool": {name: feature for name, feature in _POINT.items() if name not in ("demonstrations", "related")},
-    "preferences": dict.fromkeys(("preference", "level", "topic", "description"), _TEXT),
-}
+from pbp_dataset.build.tables import row_groups, schema_of
 
 
 class Pbp(datasets.ArrowBasedBuilder):  # type: ignore[misc]
@@ -48,17 +24,12 @@ class Pbp(datasets.ArrowBasedBuilder):  # type: ignore[misc]
         super().__init__(**options)
 
     def _info(self) -> datasets.DatasetInfo:
-        return datasets.DatasetInfo(features=Features(_OTHER_FEATURES.get(self.config.name, _POINT)))
+        return datasets.DatasetInfo(features=datasets.Features.from_arrow_schema(schema_of(self.config.name)))
 
     def _split_generators(self, dl_manager: object = None) -> list[datasets.SplitGenerator]:
         return [datasets.SplitGenerator(split, {"split": split}) for split in PAPER.splits[self.config.name]]
 
     def _generate_tables(self, split: str) -> Iterator[tuple[datasets.builder.Key, pa.Table]]:
-        for number, (_, table) in enumerate(self.batches(split)):
-            yield datasets.builder.Key(0, number), table
-
-    def batches(self, split: str) -> Iterator[tuple[list[Mapping[str, object]], pa.Table]]:
-        """The split's rows, a row group at a time, each with its table."""
-        rows = self.benchmark.rows(self.config.name, split)
-        while batch := list(islice(rows, ROWS_PER_GROUP)):
-            yield batch, pa.Table.from_pylist(batch, self.info.features.arrow_schema)
+        config = self.config.name
+        for number, rows in enumerate(row_groups(self.benchmark.rows(config, split))):
+            yield datasets.builder.Key(0, number), pa.Table.from_pylist(rows, schema_of(config))

@@ -3,22 +3,34 @@
 import dataclasses
 import hashlib
 import shutil
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
-
-import pyarrow.parquet as pq
+from typing import NamedTuple
 
 from generation.custom.file import CatalogueFile
 from generation.recipe import Recipe
-from generation.tracks.paper.benchmark import Benchmark, generate
-from pbp_core.fingerprint import Fingerprint
-from pbp_core.preferences.catalogue import default_catalogue
+from generation.tracks.paper.benchmark import generate, preference_rows
+from pbp_core.preferences.catalogue import Catalogue, default_catalogue
+from pbp_core.rows import Row
 from pbp_core.support.files import write_text
 from pbp_core.support.layout import REVISION, TABLES, WORKSHOP
 from pbp_core.support.progress import progress
-from pbp_core.tracks import PAPER
-from pbp_dataset.build.builder import Pbp
+from pbp_core.tracks import splits_of
 from pbp_dataset.build.folder import editing, publish
+from pbp_dataset.build.tables import write_config
+from pbp_dataset.build.workers import Advance, run_in_workers
 from pbp_dataset.manifest import Manifest, table_path
+
+# With fewer recordings, starting a process for each level costs about as much time as it saves.
+MIN_RECORDINGS_FOR_WORKERS = 4000
+
+
+class StagedLevel(NamedTuple):
+    """What remains of a level once its config is written: the fingerprint, and its share of each split of the pool."""
+
+    fingerprint: str
+    pool: dict[str, list[Row]]
 
 
 def build(folder: Path, recipe: Recipe, custom: CatalogueFile | None = None) -> Manifest:
@@ -27,40 +39,68 @@ def build(folder: Path, recipe: Recipe, custom: CatalogueFile | None = None) -> 
     recipe.check(catalogue)
     staging = folder / WORKSHOP / "staging"
     with editing(folder):
-        with progress("Recording", recipe.recordings) as advance:
-            benchmark = custom.generate(recipe, advance) if custom else generate(catalogue, recipe, advance)
         shutil.rmtree(staging, ignore_errors=True)
         staging.mkdir()
-        manifest = _stage(benchmark, staging)
-        manifest.custom = catalogue.model_dump() != default_catalogue().model_dump()
-        for path in manifest.paths:
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (staging / path).replace(folder / path)
-        publish(folder, manifest)
-        shutil.rmtree(staging)
+        try:
+            manifest = _stage(staging, catalogue, recipe, custom)
+            for path in manifest.paths:
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (staging / path).replace(folder / path)
+            publish(folder, manifest)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
     return manifest
 
 
-def _stage(benchmark: Benchmark, staging: Path) -> Manifest:
-    fingerprints, files = {}, {}
-    with progress("Writing", sum(len(PAPER.splits[config]) for config in benchmark.configs)) as advance:
-        for config in benchmark.configs:
-            splits = PAPER.splits[config]
-            builder = Pbp(benchmark, config_name=config, cache_dir=str(staging / "builder"))
-            fingerprint = Fingerprint()
-            for split in splits:
-                with pq.ParquetWriter(staging / split, builder.info.features.arrow_schema, compression="zstd") as file:
-                    for rows, table in builder.batches(split):
-                        fingerprint.add(split, rows)
-                        file.write_table(table)
-                advance(1)
-            fingerprints[config] = str(fingerprint)
-            files[config] = {split: table_path(config, split, str(fingerprint)) for split in splits}
-            (staging / TABLES / config).mkdir(parents=True)
-            for split, path in files[config].items():
-                (staging / split).replace(staging / path)
-    catalogue = benchmark.catalogue.model_dump_json(exclude_defaults=True)
-    catalogue_path = f"{TABLES}/catalogue-{hashlib.sha256(catalogue.encode()).hexdigest()[:16]}.json"
-    write_text(staging / catalogue_path, catalogue)
-    recipe = dataclasses.asdict(benchmark.recipe)
-    return Manifest(revision=REVISION, recipe=recipe, catalogue=catalogue_path, fingerprints=fingerprints, files=files)
+def _stage(staging: Path, catalogue: Catalogue, recipe: Recipe, custom: CatalogueFile | None) -> Manifest:
+    """Write all the files of a build under `staging`."""
+    with custom.blamed_for_errors() if custom else nullcontext():
+        levels = _stage_levels(staging, catalogue, recipe)
+    pool = {}
+    for split in splits_of("pool"):
+        rows = [row for level in levels.values() for row in level.pool[split]]
+        pool[split] = sorted(rows, key=lambda row: row["id"])
+    if custom:
+        custom.require_sound(pool["main"] + pool["direct"])
+
+    fingerprints = {name: level.fingerprint for name, level in levels.items()}
+    fingerprints["pool"] = write_config(staging, "pool", lambda split: pool[split])
+    fingerprints["preferences"] = write_config(staging, "preferences", lambda split: preference_rows(catalogue))
+    files = {
+        config: {split: table_path(config, split, fingerprint) for split in splits_of(config)}
+        for config, fingerprint in fingerprints.items()
+    }
+    return Manifest(
+        revision=REVISION,
+        recipe=dataclasses.asdict(recipe),
+        catalogue=_stage_catalogue(staging, catalogue),
+        fingerprints=fingerprints,
+        files=files,
+        custom=catalogue.model_dump() != default_catalogue().model_dump(),
+    )
+
+
+def _stage_levels(staging: Path, catalogue: Catalogue, recipe: Recipe) -> dict[str, StagedLevel]:
+    jobs = [partial(_stage_level, staging, catalogue, recipe, level) for level in catalogue.levels]
+    with progress("Recording", recipe.recordings) as advance:
+        if recipe.recordings >= MIN_RECORDINGS_FOR_WORKERS:
+            staged = run_in_workers(jobs, advance)
+        else:
+            staged = [job(advance) for job in jobs]
+    return dict(zip(catalogue.levels, staged, strict=True))
+
+
+def _stage_level(staging: Path, catalogue: Catalogue, recipe: Recipe, level: str, advance: Advance) -> StagedLevel:
+    benchmark = generate(catalogue, recipe, advance, levels=[level])
+    fingerprint = write_config(staging, level, partial(benchmark.rows, level))
+    pool = {split: [recording.as_row() for recording in recordings] for split, recordings in benchmark.pool.items()}
+    return StagedLevel(fingerprint, pool)
+
+
+def _stage_catalogue(staging: Path, catalogue: Catalogue) -> str:
+    """Returns the file's path within the dataset."""
+    text = catalogue.model_dump_json(exclude_defaults=True)
+    digest = hashlib.sha256(text.encode()).hexdigest()[:16]
+    path = f"{TABLES}/catalogue-{digest}.json"
+    write_text(staging / path, text)
+    return path

@@ -12,23 +12,25 @@ from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes
 from pbp_core.tracks import splits_of
-from pbp_dataset.build.builder import POINT_FEATURES
 from pbp_dataset.build.folder import editing, manifest_in, publish
+from pbp_dataset.build.tables import COMPRESSION, schema_of
 from pbp_dataset.manifest import table_path
 
 
 def add_config(folder: Path, config: str, rows: Sequence[Row]) -> str:
-    """It replaces an earlier import of that name. Returns its fingerprint."""
+    """Store `rows` as `config`, in place of any earlier import of that name. Returns their fingerprint."""
     if not manifest_in(folder):
         raise UserError(f"There is no dataset at {folder} to import into. Run `pbp build --data {folder}` first.")
     [split] = splits_of(config)
-    fingerprint, file = Fingerprint.of(config, lambda *_: rows), io.BytesIO()
-    pq.write_table(pa.Table.from_pylist(list(rows), POINT_FEATURES.arrow_schema), file, compression="zstd")
+    fingerprint = Fingerprint.of(config, lambda config, split: rows)
+    path = table_path(config, split, fingerprint)
+    parquet = io.BytesIO()
+    pq.write_table(pa.Table.from_pylist(list(rows), schema_of(config)), parquet, compression=COMPRESSION)
     with editing(folder):
         manifest = manifest_in(folder)
         assert manifest
-        manifest.files[config] = {split: table_path(config, split, fingerprint)}
+        manifest.files[config] = {split: path}
         manifest.fingerprints[config] = fingerprint
-        write_bytes(folder / manifest.files[config][split], file.getvalue())
+        write_bytes(folder / path, parquet.getvalue())
         publish(folder, manifest)
     return fingerprint

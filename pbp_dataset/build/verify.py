@@ -12,6 +12,8 @@ from pbp_dataset.reader import DatasetReader
 
 @dataclass(frozen=True)
 class Verdict:
+    """The result of checking one rule. `note` is what the check measured, if anything."""
+
     rule: Rule
     violations: list[str]
     note: str

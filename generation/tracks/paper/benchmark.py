@@ -1,6 +1,6 @@
 """The whole symbolic benchmark, as a pure function of a recipe."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from generation.recipe import Recipe
@@ -12,35 +12,48 @@ from pbp_core.preferences.catalogue import Catalogue
 
 @dataclass(frozen=True)
 class Benchmark:
+    """A generated benchmark, in memory: test points by level and split, and the pool's recordings by split."""
+
     catalogue: Catalogue
-    recipe: Recipe
     points: dict[str, dict[str, list[Point]]]
     pool: dict[str, list[Recording]]
 
-    @property
-    def configs(self) -> list[str]:
-        return [*self.points, "pool", "preferences"]
-
     def rows(self, config: str, split: str) -> Iterator[Mapping[str, object]]:
         if config == "preferences":
-            return (
-                {"preference": p.label, "level": p.topic.level, "topic": p.topic.name, "description": p.description}
-                for p in self.catalogue.preferences.values()
-            )
-        source = self.pool[split] if config == "pool" else self.points[config][split]
-        return (item.as_row() for item in source)
+            return preference_rows(self.catalogue)
+        if config == "pool":
+            return (recording.as_row() for recording in self.pool[split])
+        return (point.as_row() for point in self.points[config][split])
 
 
-def generate(catalogue: Catalogue, recipe: Recipe, progress: Callable[[int], None] = lambda done: None) -> Benchmark:
-    """`progress` is told of each batch of main recordings made."""
+def generate(
+    catalogue: Catalogue,
+    recipe: Recipe,
+    progress: Callable[[int], None] = lambda done: None,
+    levels: Sequence[str] | None = None,
+) -> Benchmark:
+    """`progress` is told of each batch of main recordings made.
+
+    A level's rows do not depend on the other levels, so `levels` may name just some of the catalogue's.
+    """
     recipe.check(catalogue)
     points: dict[str, dict[str, list[Point]]] = {}
     recordings: dict[str, list[Recording]] = {"main": [], "direct": []}
-    for level in catalogue.levels:
+    for level in levels or catalogue.levels:
         pool = Pool(catalogue, recipe, level, progress)
         points[level] = make_points(pool)
         recordings["main"] += pool.main
         recordings["direct"] += pool.direct
     for split in recordings.values():
         split.sort(key=lambda recording: recording.id)
-    return Benchmark(catalogue, recipe, points, recordings)
+    return Benchmark(catalogue, points, recordings)
+
+
+def preference_rows(catalogue: Catalogue) -> Iterator[Mapping[str, object]]:
+    for preference in catalogue.preferences.values():
+        yield {
+            "preference": preference.label,
+            "level": preference.topic.level,
+            "topic": preference.topic.name,
+            "description": preference.description,
+        }

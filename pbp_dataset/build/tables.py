@@ -1,0 +1,56 @@
+"""The dataset's columns, and writing a config's rows as Parquet tables."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pbp_core.fingerprint import Fingerprint
+from pbp_core.support.layout import ROWS_PER_GROUP, TABLES
+from pbp_core.tracks import splits_of
+from pbp_dataset.manifest import table_path
+
+COMPRESSION = "zstd"
+Rows = Iterable[Mapping[str, object]]
+
+_TEXT = pa.string()
+_STEPS = pa.list_(_TEXT)
+_DEMONSTRATION = pa.struct(
+    {"id": _TEXT, "scene": _TEXT, "instruction": _TEXT, "actions": _STEPS, "preference": _TEXT, "video": _TEXT}
+)
+_REQUEST = dict.fromkeys(("id", "level", "topic", "scene", "instruction", "scene_description"), _TEXT)
+_SHOWN = {"demonstrations": pa.list_(_DEMONSTRATION), "related": pa.list_(pa.bool_())}
+_ANSWER = {"preference": _TEXT, "actions": _STEPS, "video": _TEXT, "world": _TEXT}
+
+
+def schema_of(config: str) -> pa.Schema:
+    if config == "preferences":
+        return pa.schema(dict.fromkeys(("preference", "level", "topic", "description"), _TEXT))
+    if config == "pool":
+        return pa.schema(_REQUEST | _ANSWER)
+    return pa.schema(_REQUEST | _SHOWN | _ANSWER)
+
+
+def row_groups(rows: Rows) -> Iterator[list[Mapping[str, object]]]:
+    remaining = iter(rows)
+    while group := list(islice(remaining, ROWS_PER_GROUP)):
+        yield group
+
+
+def write_config(folder: Path, config: str, rows_of: Callable[[str], Rows]) -> str:
+    """Write each split to its `table_path` under `folder`. Returns the config's fingerprint."""
+    schema = schema_of(config)
+    fingerprint = Fingerprint()
+    config_folder = folder / TABLES / config
+    config_folder.mkdir(parents=True)
+    for split in splits_of(config):
+        with pq.ParquetWriter(config_folder / split, schema, compression=COMPRESSION) as file:
+            for rows in row_groups(rows_of(split)):
+                fingerprint.add(split, rows)
+                file.write_table(pa.Table.from_pylist(rows, schema))
+    # The files' names carry the fingerprint, which is known only now.
+    for split in splits_of(config):
+        (config_folder / split).replace(folder / table_path(config, split, str(fingerprint)))
+    return str(fingerprint)

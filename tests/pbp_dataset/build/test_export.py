@@ -1,0 +1,107 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import python
+
+from generation.recipe import Recipe
+from generation.tracks.paper.benchmark import generate
+from pbp_core.support.errors import UserError
+from pbp_dataset.build.workers import run_in_workers
+from pbp_dataset.reader import DatasetReader
+
+BUILD_IN_WORKERS = """
+import os, pathlib
+from generation.recipe import Recipe
+from pbp_dataset.build import export
+export.MIN_RECORDINGS_FOR_WORKERS = 0
+def build(seed):
+    export.build(pathlib.Path("pbp"), Recipe(seed, 2100, 405))
+def die(*arguments):
+    os.kill(os.getpid(), 9)
+"""
+JOBS = """
+import os, time
+def count(advance):
+    advance(2)
+    advance(3)
+    return os.getpid()
+def fail(advance):
+    raise KeyError("no such thing")
+def die(advance):
+    os._exit(1)
+def linger(advance):
+    advance(1)
+    time.sleep(3600)
+"""
+
+
+@pytest.fixture
+def jobs(tmp_path, monkeypatch):
+    (tmp_path / "worker_jobs.py").write_text(JOBS)
+    monkeypatch.syspath_prepend(tmp_path)
+    yield __import__("worker_jobs")
+    del sys.modules["worker_jobs"]
+
+
+def test_each_job_has_its_own_process_and_reports_its_progress(jobs):
+    done = []
+    assert len(set(run_in_workers([jobs.count, jobs.count], done.append))) == 2
+    assert sorted(done) == [2, 2, 3, 3]
+
+
+def test_a_jobs_error_is_raised_without_waiting_for_later_jobs(jobs):
+    with pytest.raises(KeyError, match="no such thing"):
+        run_in_workers([jobs.fail, jobs.linger], print)
+
+
+def test_a_worker_that_dies_is_reported(jobs):
+    with pytest.raises(UserError, match="was stopped"):
+        run_in_workers([jobs.die], print)
+
+
+def test_workers_end_when_their_parent_is_killed(jobs, tmp_path):
+    code = """
+import os, worker_jobs
+from pbp_dataset.build.workers import run_in_workers
+run_in_workers([worker_jobs.linger], lambda done: os.kill(os.getpid(), 9))
+"""
+    # The worker shares the parent's stderr, so reading that to its end waits for the worker too.
+    killed = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, timeout=300)
+    assert (killed.returncode, killed.stderr) == (-9, b"")
+
+
+@pytest.mark.slow
+def test_workers_give_the_same_build_from_a_daemon_of_an_unguarded_script(small, tmp_path):
+    script = """
+import multiprocessing
+print("started", flush=True)
+daemon = multiprocessing.get_context("fork").Process(target=build, args=[0], daemon=True)
+daemon.start()
+daemon.join()
+"""
+    (tmp_path / "script.py").write_text(BUILD_IN_WORKERS + script)
+    assert python("import runpy; runpy.run_path('script.py', run_name='__main__')", cwd=tmp_path) == "started\n"
+    assert DatasetReader.open(tmp_path / "pbp").manifest == DatasetReader.open(small).manifest
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("moment", ["write_config", "publish"])
+def test_a_killed_build_leaves_the_previous_one_whole(small, tmp_path, moment):
+    folder = shutil.copytree(small, tmp_path / "pbp")
+    before = DatasetReader.open(folder).manifest
+    code = f"{BUILD_IN_WORKERS}\nexport.{moment} = die\nbuild(1)"
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == -9
+    assert DatasetReader.open(folder).manifest == before
+    assert all((folder / path).read_bytes() == (small / path).read_bytes() for path in before.paths)
+
+
+@pytest.mark.slow
+def test_the_builder_gives_the_stored_rows(small, catalogue, tmp_path):
+    from pbp_dataset.build.builder import Pbp
+
+    benchmark = generate(catalogue, Recipe(0, 2100, 405), levels=["action"])
+    builder = Pbp(benchmark, config_name="action", cache_dir=str(tmp_path))
+    builder.download_and_prepare()
+    assert builder.as_dataset("shot_5").to_list() == list(DatasetReader.open(small).rows("action", "shot_5"))
