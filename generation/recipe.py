@@ -4,20 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.topics import Preference
 from pbp_core.support.errors import UserError
 from pbp_core.support.splits import SHOTS
 
-MIN_HOMES = 3
+MIN_HOMES = 3  # that must be able to host each label
 MAX_RECORDINGS = 300_000
 VALIDATION_SHARE = 0.1
+T = TypeVar("T")
 
 
 class Quota(NamedTuple):
-    """How many recordings of one label go where."""
+    """The numbers of one label's recordings that serve in each role."""
 
     test: int
     validation: int
@@ -26,7 +27,10 @@ class Quota(NamedTuple):
 
 @dataclass(frozen=True)
 class Recipe:
-    """`related` is how many demonstrations show the target; `None` means one, but two out of five."""
+    """The arguments of a build.
+
+    `related` is how many of a point's demonstrations show its preference. `None` means one, but two out of five.
+    """
 
     seed: int = 0
     recordings: int = 15_000
@@ -43,16 +47,20 @@ class Recipe:
         return Random("/".join(map(str, (self.seed, *purpose))))
 
     def related_among(self, shots: int) -> int:
+        """How many of that many demonstrations are related."""
         if self.related is not None:
             return min(self.related, shots)
         return 2 if shots == max(SHOTS) else min(1, shots)
 
     def quotas(self, catalogue: Catalogue, level: str) -> dict[Preference, Quota]:
-        preferences, levels = catalogue.preferences_of(level), catalogue.levels
+        preferences = catalogue.preferences_of(level)
+        # The first in this order get what does not divide evenly.
         self.rng(level, "remainders").shuffle(preferences)
-        totals = _shares(_shares(self.recordings, levels)[levels.index(level)], preferences)
-        tests = _shares(_shares(self.test_points, levels)[levels.index(level)], preferences)
-        return {p: _quota(total, test) for p, total, test in zip(preferences, totals, tests, strict=True)}
+        level_recordings = _share_out(self.recordings, catalogue.levels)[level]
+        level_tests = _share_out(self.test_points, catalogue.levels)[level]
+        recordings = _share_out(level_recordings, preferences)
+        tests = _share_out(level_tests, preferences)
+        return {preference: _quota(recordings[preference], tests[preference]) for preference in preferences}
 
     def check(self, catalogue: Catalogue) -> None:
         """Refuse an impossible recipe, naming one that would do."""
@@ -60,16 +68,16 @@ class Recipe:
             raise UserError(f"--related must be between 1 and {max(SHOTS)}, or all.")
         if self.recordings > MAX_RECORDINGS:
             raise UserError(f"A build is held in memory, so --recordings may be at most {MAX_RECORDINGS}.")
-        labels = max(len(catalogue.preferences_of(level)) for level in catalogue.levels)
-        per_label = len(catalogue.levels) * labels
-        if self.test_points < per_label:
-            raise UserError(f"Every label must occur in test, so use --test-points {per_label} or more.")
-        # A query needs its related demonstrations from other homes, and a label's homes are dealt in turn.
-        related = self.related_among(max(SHOTS))
-        train = next(n for n in range(related, 4 * related) if n - ceil(n / MIN_HOMES) >= related)
-        needed = per_label * (ceil(self.test_points / per_label) + train + 1)
+        # Levels get equal shares, so the one with the most labels sets the cost of giving every label one recording.
+        most_labels = max(len(catalogue.preferences_of(level)) for level in catalogue.levels)
+        one_for_each_label = len(catalogue.levels) * most_labels
+        if self.test_points < one_for_each_label:
+            raise UserError(f"Every label must occur in test, so use --test-points {one_for_each_label} or more.")
+        tests_per_label = ceil(self.test_points / one_for_each_label)
+        others_per_label = self._min_training_per_label() + 1  # and one for validation
+        needed = one_for_each_label * (tests_per_label + others_per_label)
         if needed > MAX_RECORDINGS:
-            most = per_label * (MAX_RECORDINGS // per_label - train - 1)
+            most = one_for_each_label * (MAX_RECORDINGS // one_for_each_label - others_per_label)
             raise UserError(f"Too many test points for a build held in memory: use --test-points {most} or fewer.")
         if self.recordings < needed:
             raise UserError(
@@ -77,12 +85,21 @@ class Recipe:
                 f"use --recordings {needed} or more."
             )
 
+    def _min_training_per_label(self) -> int:
+        """A query needs its related demonstrations from other homes, and a label's homes are dealt in turn."""
+        related = self.related_among(max(SHOTS))
+        training = related
+        while training - ceil(training / MIN_HOMES) < related:
+            training += 1
+        return training
+
 
 def _quota(total: int, test: int) -> Quota:
     validation = max(1, int((total - test) * VALIDATION_SHARE))
     return Quota(test, validation, total - test - validation)
 
 
-def _shares(total: int, among: Sequence[object]) -> list[int]:
-    share, extra = divmod(total, len(among))
-    return [share + (index < extra) for index in range(len(among))]
+def _share_out(total: int, takers: Sequence[T]) -> dict[T, int]:
+    """Equal shares, but for the remainder, which goes to the first takers."""
+    share, remainder = divmod(total, len(takers))
+    return {taker: share + 1 if index < remainder else share for index, taker in enumerate(takers)}

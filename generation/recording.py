@@ -2,27 +2,31 @@
 
 import hashlib
 import json
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from random import Random
 from typing import Any
 
 from generation.planning.planner import feasible, plan_for
-from generation.setup.cast import SetUp
+from generation.setup.arranging import SetUp
 from pbp_core.preferences.requests import Request, word_request
 from pbp_core.preferences.topics import Preference
 from pbp_core.rows import DemonstrationRow, Row
 from pbp_core.support.media import video_path
 from pbp_core.tasks.task import Task
 from pbp_core.world.description import describe
+from pbp_core.world.steps import Step
 from pbp_core.world.things import World
 
-CONTENT = ("scene", "instruction", "scene_description", "preference", "actions", "world")
+# The columns that a recording's id is a hash of.
+CONTENT_COLUMNS = ("scene", "instruction", "scene_description", "preference", "actions", "world")
 
 
 @dataclass(frozen=True, slots=True)
 class Recording:
+    """A request with its reference plan. `world` is the task, as the JSON that a row stores."""
+
     id: str
     scene: str
     instruction: str
@@ -60,16 +64,25 @@ class Recording:
 def record(setup: SetUp, world: World, preference: Preference, rng: Random) -> Recording:
     """One demonstration of `preference`, from a set-up that was made without knowing it."""
     topic_scene = setup.topic_scene
-    instruction = word_request(topic_scene.catalogue, Request(topic_scene.topic, setup.place), world, rng)
-    rivals = {r.label: r.conditions(world, setup.place) for r in topic_scene.topic.preferences if feasible(world, r)}
-    actions = [sys.intern(str(step)) for step in plan_for(world, preference, setup.place)]
-    scene, description, task = topic_scene.scene.name, describe(world), Task(world, rivals).to_json()
-    content = (scene, instruction, description, preference.label, actions, task)
-    return Recording(_hash(content), scene, instruction, description, preference, actions, task)
+    topic = topic_scene.topic
+    scene = topic_scene.scene.name
+    instruction = word_request(topic_scene.catalogue, Request(topic, setup.place), world, rng)
+    description = describe(world)
+    actions = [_text_of(step) for step in plan_for(world, preference, setup.place)]
+    rivals = [rival for rival in topic.preferences if feasible(world, rival)]
+    task = Task(world, {rival.label: rival.conditions(world, setup.place) for rival in rivals}).to_json()
+    recording_id = _hash([scene, instruction, description, preference.label, actions, task])
+    return Recording(recording_id, scene, instruction, description, preference, actions, task)
+
+
+@lru_cache(maxsize=1 << 16)
+def _text_of(step: Step) -> str:
+    """The same steps recur in many plans, which then share one string."""
+    return str(step)
 
 
 def content_id(row: Mapping[str, Any]) -> str:
-    return _hash([row[column] for column in CONTENT])
+    return _hash([row[column] for column in CONTENT_COLUMNS])
 
 
 def _hash(content: Sequence[object]) -> str:

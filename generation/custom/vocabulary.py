@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
-from generation.setup.fixtures import OUTDOORS
 from generation.setup.props import SUB_TASK_WEIGHTS
+from generation.setup.topic_scene import OUTDOORS
 from pbp_core.preferences import goals
 from pbp_core.preferences.catalogue import Catalogue, TopicEntry, default_catalogue
 from pbp_core.support.user_yaml import Place

@@ -1,145 +1,151 @@
-"""Setting a topic up in a scene. Nothing here sees a preference, so nothing here can leak one.
+"""Choosing a topic's props in a scene, with the fixtures that they need.
 
-Whether a scene can host a topic, and which rivals are feasible there, never depends on the random generator.
+Nothing here sees which preference will be recorded, so nothing here can leak it. Whether a scene can host a topic, and
+which rivals are feasible there, never depends on the random generator.
 """
 
 from collections import Counter
 from math import ceil
 from random import Random
 
-from generation.setup.cast import SetUp
-from generation.setup.fixtures import TopicScene
-from pbp_core.preferences.chores import CHORE_PROPS
+from generation.setup.arranging import SetUp
+from generation.setup.topic_scene import TopicScene
+from pbp_core.preferences.chores import CHORE_PROPS, Chore
 from pbp_core.preferences.goals import FixtureGoal, PutNextTo
 from pbp_core.world.scenes import Fixture
 
 ROOMY = 5  # the capacity of a surface that has room for a row of objects
 BYSTANDERS = 2
+# How often an option-level recording has this many things to move.
 SUB_TASK_WEIGHTS = {2: 1, 3: 4, 4: 5}
 DISTRACTOR_SHARE = 0.3
+# The trait of the fixture that a chore cannot do without.
+APPLIANCE_TRAITS = {"cook": "heat", "wash": "tap"}
+DIRTY = {"dirt": "dirty"}
 
 
 def set_up(topic_scene: TopicScene, rng: Random) -> SetUp | None:
     """`None` if the scene lacks the places for the topic's props."""
     setup = SetUp(topic_scene)
     setup.use(topic_scene.meet_needs(rng))
-    furnish = {"action": _action, "option": _option, "sequence": _sequence}[topic_scene.topic.level]
-    return setup if furnish(setup, rng) else None
+    add_props = {"action": _add_action_props, "option": _add_option_props, "sequence": _add_sequence_props}
+    props_fit = add_props[topic_scene.topic.level](setup, rng)
+    return setup if props_fit else None
 
 
-def _action(setup: SetUp, rng: Random) -> bool:
-    topic_scene, topic = setup.topic_scene, setup.topic_scene.topic
-    goals = [preference.goal for preference in topic.preferences if preference.goal]
-    props: Counter[str] = Counter()
-    for goal in goals:
-        props |= Counter(goal.props)
+def _add_action_props(setup: SetUp, rng: Random) -> bool:
+    """The subject, the tools and supplies of every rival, and some bystanders."""
+    topic_scene = setup.topic_scene
+    topic = topic_scene.topic
+    tools: Counter[str] = Counter()
+    for goal in topic_scene.goals:
+        for kind, count in goal.props.items():
+            tools[kind] = max(tools[kind], count)
         if isinstance(goal, FixtureGoal):
-            setup.states.update(
-                {fixture.id: goal.start for fixture in setup.fixtures if fixture.kind == goal.need.kind}
-            )
+            for fixture in setup.fixtures.values():
+                if fixture.kind == goal.need.kind:
+                    setup.fixture_states[fixture.id] = goal.start
 
-    worktops = _worktops(setup, 2, rng) or topic_scene.having("tap", setup.fixtures)
-    if sum(map(topic_scene.capacity, worktops)) < props.total() + bool(topic.subjects):
+    worktops = setup.use_some(topic_scene.worktops, 2, rng) or setup.used_with("tap")
+    space_needed = tools.total() + (1 if topic.subjects else 0)
+    if sum(map(topic_scene.capacity, worktops)) < space_needed:
         return False
     if topic.subjects:
         setup.add(rng.choice(topic.subjects), worktops, topic.start)
-    for kind in props.elements():
-        setup.add(kind, _hobs(setup) if kind == "pan" and _hobs(setup) else worktops)
+    for kind in tools.elements():
+        hobs = setup.hobs() if kind == "pan" else []
+        setup.add(kind, hobs or worktops)
 
     # Bystanders keep recordings of the shortest requests apart.
-    odd_places = setup.use(topic_scene.best(setup.unused(topic_scene.neutral), 2, setup.fixtures, rng))
-    for kind in rng.sample(_odd_kinds(topic_scene), BYSTANDERS):
-        setup.add(kind, worktops + odd_places)
+    other_places = setup.use_some(setup.unused_neutral(), 2, rng)
+    for kind in rng.sample(topic_scene.odd_kinds, BYSTANDERS):
+        setup.add(kind, worktops + other_places)
     return True
 
 
-def _option(setup: SetUp, rng: Random) -> bool:
-    topic_scene, topic = setup.topic_scene, setup.topic_scene.topic
-    anchors = [p.goal.category for p in topic.preferences if isinstance(p.goal, PutNextTo)]
+def _add_option_props(setup: SetUp, rng: Random) -> bool:
+    """The things to put away, an anchor for each `next to` rival, and sometimes a distractor."""
+    topic_scene = setup.topic_scene
+    anchor_categories = [goal.category for goal in topic_scene.goals if isinstance(goal, PutNextTo)]
+    anchors = len(anchor_categories)
     roomy = [fixture for fixture in topic_scene.neutral if topic_scene.capacity(fixture) >= ROOMY]
-    if len(roomy) < len(anchors) or len(topic_scene.neutral) < len(anchors) + 2:
+    if len(roomy) < anchors or len(topic_scene.neutral) < anchors + 2:
         return False
-    anchor_places = setup.use(topic_scene.best(roomy, len(anchors), setup.fixtures, rng))
+    anchor_places = setup.use_some(roomy, anchors, rng)
     rng.shuffle(anchor_places)
-    left = setup.unused(topic_scene.neutral)
-    count = 3 if sum(fixture.kind != "floor" for fixture in left) >= 3 else 2
-    starts = setup.use(topic_scene.best(left, count, setup.fixtures, rng))
+    unused = setup.unused_neutral()
+    off_the_floor = [fixture for fixture in unused if fixture.kind != "floor"]
+    starts = setup.use_some(unused, 3 if len(off_the_floor) >= 3 else 2, rng)
 
-    sub_tasks = rng.choices(list(SUB_TASK_WEIGHTS), list(SUB_TASK_WEIGHTS.values()))[0]
-    distractor = sub_tasks > 2 and rng.random() < DISTRACTOR_SHARE
-    for kind in rng.sample(topic.subjects, sub_tasks - distractor):
+    [sub_tasks] = rng.choices(list(SUB_TASK_WEIGHTS), list(SUB_TASK_WEIGHTS.values()))
+    has_distractor = sub_tasks > 2 and rng.random() < DISTRACTOR_SHARE
+    subjects = sub_tasks - 1 if has_distractor else sub_tasks
+    for kind in rng.sample(topic_scene.topic.subjects, subjects):
         setup.add(kind, starts)
-    for category, place in zip(anchors, anchor_places, strict=True):
+    for category, place in zip(anchor_categories, anchor_places, strict=True):
         setup.add(rng.choice(topic_scene.catalogue.members(category)), [place])
-    if distractor:
+    if has_distractor:
         destination = rng.choice(starts)
-        setup.add(rng.choice(_odd_kinds(topic_scene)), [start for start in starts if start != destination])
+        setup.add(rng.choice(topic_scene.odd_kinds), [start for start in starts if start is not destination])
         setup.place = f"on {destination.id}"
     return True
 
 
-def _sequence(setup: SetUp, rng: Random) -> bool:
-    topic_scene, chores = setup.topic_scene, setup.topic_scene.topic.chores
-    for name, trait in (("cook", "heat"), ("wash", "tap")):
-        if name in chores and not setup.use(
-            topic_scene.best(topic_scene.having(trait, topic_scene.fixtures), 1, setup.fixtures, rng)
-        ):
+def _add_sequence_props(setup: SetUp, rng: Random) -> bool:
+    """Each chore's appliance, subjects and tools."""
+    topic_scene = setup.topic_scene
+    chores = topic_scene.topic.chores
+    for name, trait in APPLIANCE_TRAITS.items():
+        if name in chores and not setup.use_some(topic_scene.having(trait, topic_scene.fixtures), 1, rng):
             return False
 
-    most = sum(max(chore.counts) + len(CHORE_PROPS[name]) for name, chore in chores.items() if name != "rearrange")
-    worktops = _worktops(setup, 3, rng)
-    if len(worktops) < max(2, ceil(most / ROOMY)):
+    most_props = sum(
+        max(chore.counts) + len(CHORE_PROPS[name]) for name, chore in chores.items() if name != "rearrange"
+    )
+    worktops = setup.use_some(topic_scene.worktops, 3, rng)
+    if len(worktops) < max(2, ceil(most_props / ROOMY)):
         return False
-    if "rearrange" in chores and not _set_up_rearranging(setup, worktops, rng):
+    if "rearrange" in chores and not _add_things_to_rearrange(setup, worktops, rng):
         return False
-
     for name, chore in chores.items():
-        count, kind = rng.choice(chore.counts), rng.choice(chore.subjects)
-        if name == "clean":
-            setup.states.update({top.id: {"dirt": "dirty"} for top in rng.sample(worktops, min(count, len(worktops)))})
-        elif name != "rearrange":
-            for _ in range(count):
-                setup.add(kind, worktops, {"dirt": "dirty"} if name == "wash" else {})
-        for prop in CHORE_PROPS[name]:
-            added = setup.add(prop, worktops)
-            if prop == "pitcher":
-                setup.cover(added, "lid")
-    if _hobs(setup):
-        setup.add("pan", _hobs(setup))
+        _add_chore_props(setup, name, chore, worktops, rng)
+    if hobs := setup.hobs():
+        setup.add("pan", hobs)
     return True
 
 
-def _set_up_rearranging(setup: SetUp, worktops: list[Fixture], rng: Random) -> bool:
+def _add_chore_props(setup: SetUp, name: str, chore: Chore, worktops: list[Fixture], rng: Random) -> None:
+    # Both are drawn even for a chore that ignores them: leaving a draw out would change every later one.
+    count = rng.choice(chore.counts)
+    kind = rng.choice(chore.subjects)
+    if name == "clean":
+        for worktop in rng.sample(worktops, min(count, len(worktops))):
+            setup.fixture_states[worktop.id] = DIRTY
+    elif name != "rearrange":
+        for _ in range(count):
+            setup.add(kind, worktops, DIRTY if name == "wash" else {})
+    for tool in CHORE_PROPS[name]:
+        tool_id = setup.add(tool, worktops)
+        if tool == "pitcher":
+            setup.add_cover("lid", tool_id)
+
+
+def _add_things_to_rearrange(setup: SetUp, worktops: list[Fixture], rng: Random) -> bool:
     topic_scene = setup.topic_scene
-    stores = [
-        f
-        for f in topic_scene.having("storage", topic_scene.fixtures)
-        if {"levels", "openable"} & set(topic_scene.traits(f))
+    storage = topic_scene.having("storage", topic_scene.fixtures)
+    shelves_and_cupboards = [
+        fixture for fixture in storage if not {"levels", "openable"}.isdisjoint(topic_scene.traits(fixture))
     ]
-    destinations = setup.use(topic_scene.best(stores, 1, setup.fixtures, rng))
-    if not destinations:
+    if not shelves_and_cupboards:
         return False
-    destination = destinations[0]
-    setup.place = f"{'on' if 'on' in topic_scene.traits(destination) else 'in'} {destination.id}"
-    others = [fixture for fixture in setup.unused(topic_scene.neutral) if fixture.kind != destination.kind]
-    starts = setup.use(topic_scene.best(others, 2, setup.fixtures, rng))
+    [destination] = setup.use_some(shelves_and_cupboards, 1, rng)
+    relation = "on" if "on" in topic_scene.traits(destination) else "in"
+    setup.place = f"{relation} {destination.id}"
+
+    others = [fixture for fixture in setup.unused_neutral() if fixture.kind != destination.kind]
+    starts = setup.use_some(others, 2, rng)
     chore = topic_scene.topic.chores["rearrange"]
     kind = rng.choice(chore.subjects)
     for _ in range(rng.choice(chore.counts)):
         setup.add(kind, starts + worktops)
     return True
-
-
-def _worktops(setup: SetUp, count: int, rng: Random) -> list[Fixture]:
-    topic_scene = setup.topic_scene
-    worktops = topic_scene.having("worktop", topic_scene.neutral)
-    fit_for_food = [worktop for worktop in worktops if worktop.room_kind != "bathroom"]
-    return setup.use(topic_scene.best(fit_for_food or worktops, count, setup.fixtures, rng))
-
-
-def _hobs(setup: SetUp) -> list[Fixture]:
-    return setup.topic_scene.having("on", setup.topic_scene.having("heat", setup.fixtures))
-
-
-def _odd_kinds(topic_scene: TopicScene) -> list[str]:
-    return [kind for kind, entry in topic_scene.catalogue.objects.items() if "odd" in entry.traits]

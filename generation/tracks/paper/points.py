@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 
 from generation.recording import Recording
@@ -13,71 +14,89 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.splits import DEFAULT_SHOTS, SHOTS
 from pbp_core.world.scenes import home_of
 
-ATTEMPTS = 10_000
+MAX_ATTEMPTS = 10_000
 
 
 @dataclass(frozen=True, slots=True)
 class Point:
+    """A test point: a query, and its demonstrations in the order shown."""
+
     query: Recording
     demonstrations: Sequence[Recording]
 
     def as_row(self) -> Row:
-        return self.query.as_row() | {
-            "demonstrations": [shown.as_demonstration() for shown in self.demonstrations],
-            "related": [shown.preference is self.query.preference for shown in self.demonstrations],
-        }
+        row = self.query.as_row()
+        row["demonstrations"] = [shown.as_demonstration() for shown in self.demonstrations]
+        row["related"] = [shown.preference is self.query.preference for shown in self.demonstrations]
+        return row
 
 
 def make_points(pool: Pool) -> dict[str, list[Point]]:
-    """Every split of the pool's level. Outside `direct`, only training queries serve as demonstrations."""
-    recipe = pool.recipe
-    shown: dict[Preference, list[Recording]] = defaultdict(list)
-    for recording in pool.queries["train"]:
-        shown[recording.preference].append(recording)
-    labels = [preference for topic in pool.topics for preference in topic.preferences]
-
+    """Every split of the pool's level."""
+    dealer = _Dealer(pool)
     splits: dict[str, list[Point]] = defaultdict(list)
-    for role, queries in pool.queries.items():
-        for query in queries:
-            rng = recipe.rng("points", query.id)
-            most = max(SHOTS) if role == "test" else DEFAULT_SHOTS
-            related = _elsewhere(shown[query.preference], query, recipe.related_among(most), rng)
-            unrelated = _unrelated(query, labels, shown, most - len(related), recipe.related is None, rng)
-            for shots in SHOTS if role == "test" else [DEFAULT_SHOTS]:
-                count = recipe.related_among(shots)
-                point = _shuffled(query, related[:count] + unrelated[: shots - count], rng)
-                splits[f"shot_{shots}" if role == "test" else role].append(point)
-            if role == "test":
-                twins = pool.twins[query.id]
-                others = _compatible(query.preference, pool.hosted[query.scene], DEFAULT_SHOTS - len(twins), rng)
-                companions = [pool.companion(query.scene, other) for other in others]
-                splits["direct"].append(_shuffled(query, twins + companions, rng))
+    for query in pool.queries["test"]:
+        rng = pool.recipe.rng("points", query.id)
+        for shots, point in dealer.nested_points(query, SHOTS, rng).items():
+            splits[f"shot_{shots}"].append(point)
+        splits["direct"].append(dealer.direct_point(query, rng))
+    for role in "validation", "train":
+        for query in pool.queries[role]:
+            rng = pool.recipe.rng("points", query.id)
+            splits[role].append(dealer.nested_points(query, [DEFAULT_SHOTS], rng)[DEFAULT_SHOTS])
     return {"test": splits[f"shot_{DEFAULT_SHOTS}"], **splits}
+
+
+class _Dealer:
+    """The source of a level's demonstrations. Outside `direct`, only training queries serve as such."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._recipe = pool.recipe
+        self._training: dict[Preference, list[Recording]] = defaultdict(list)
+        for recording in pool.queries["train"]:
+            self._training[recording.preference].append(recording)
+
+    def nested_points(self, query: Recording, shot_counts: Sequence[int], rng: Random) -> dict[int, Point]:
+        """A point for each number of demonstrations. Those of a smaller one are among those of a larger."""
+        most = max(shot_counts)
+        related = self._from_other_homes(query.preference, query, self._recipe.related_among(most), rng)
+        unrelated = self._unrelated(query, most - len(related), rng)
+        points = {}
+        for shots in shot_counts:
+            related_count = self._recipe.related_among(shots)
+            unrelated_count = shots - related_count
+            points[shots] = _shuffled(query, related[:related_count] + unrelated[:unrelated_count], rng)
+        return points
+
+    def direct_point(self, query: Recording, rng: Random) -> Point:
+        twins = self._pool.twins[query.id]
+        feasible = self._pool.feasible_in_scene[query.scene]
+        others = _compatible(query.preference, feasible, DEFAULT_SHOTS - len(twins), rng)
+        companions = [self._pool.companion(query.scene, other) for other in others]
+        return _shuffled(query, twins + companions, rng)
+
+    def _unrelated(self, query: Recording, count: int, rng: Random) -> list[Recording]:
+        # By default the target is shown twice among five. So is one other label, or the target would be the majority.
+        doubles_a_label = self._recipe.related is None and count > 2
+        if not doubles_a_label:
+            others = _compatible(query.preference, self._pool.preferences, count, rng)
+            return [self._from_other_homes(other, query, 1, rng)[0] for other in others]
+        others = _compatible(query.preference, self._pool.preferences, count - 1, rng)
+        pairs = [self._from_other_homes(other, query, 2, rng) for other in others]
+        _, double = rng.choice(pairs)
+        return [first for first, _ in pairs] + [double]
+
+    def _from_other_homes(self, preference: Preference, query: Recording, count: int, rng: Random) -> list[Recording]:
+        home = home_of(query.scene)
+        drawn = _at_random(self._training[preference], rng)
+        chosen = list(islice((recording for recording in drawn if home_of(recording.scene) != home), count))
+        assert len(chosen) == count, "`Recipe.check` leaves every label enough training recordings"
+        return chosen
 
 
 def _shuffled(query: Recording, demonstrations: list[Recording], rng: Random) -> Point:
     return Point(query, rng.sample(demonstrations, len(demonstrations)))
-
-
-def _unrelated(
-    query: Recording,
-    labels: Sequence[Preference],
-    shown: dict[Preference, list[Recording]],
-    count: int,
-    doubled: bool,
-    rng: Random,
-) -> list[Recording]:
-    """If `doubled`, a third one repeats a label, so that the target's two demonstrations are no majority."""
-    repeats = doubled and count > 2
-    others = _compatible(query.preference, labels, count - repeats, rng)
-    pairs = [_elsewhere(shown[other], query, 1 + repeats, rng) for other in others]
-    return [pair[0] for pair in pairs] + ([rng.choice(pairs)[1]] if repeats else [])
-
-
-def _elsewhere(recordings: Sequence[Recording], query: Recording, count: int, rng: Random) -> list[Recording]:
-    home = home_of(query.scene)
-    drawn = (recording for recording in _at_random(recordings, rng) if home_of(recording.scene) != home)
-    return [next(drawn) for _ in range(count)]
 
 
 def _at_random(recordings: Sequence[Recording], rng: Random) -> Iterator[Recording]:
@@ -90,20 +109,25 @@ def _at_random(recordings: Sequence[Recording], rng: Random) -> Iterator[Recordi
             yield recordings[index]
 
 
-def _compatible(target: Preference, labels: Sequence[Preference], count: int, rng: Random) -> list[Preference]:
-    """`count` labels of other topics that one person could hold together with `target`.
+def _compatible(target: Preference, candidates: Sequence[Preference], count: int, rng: Random) -> list[Preference]:
+    """`count` preferences of other topics that one person could hold together with `target`."""
+    for _ in range(MAX_ATTEMPTS):
+        others: list[Preference] = []
+        while len(others) < count and (other := _draw_beside([target, *others], candidates, rng)):
+            others.append(other)
+        if len(others) == count:
+            return others
+    raise UserError(f"Too few topics can stand beside `{target.label}` as {count} unrelated labels. Add topics.")
+
+
+def _draw_beside(held: list[Preference], candidates: Sequence[Preference], rng: Random) -> Preference | None:
+    """Draw a topic, and then a preference of it that agrees with those `held`, if it has one.
 
     A topic is drawn as often as it is the target's, so that how common a label is does not mark it as related.
     """
-    for _ in range(ATTEMPTS):
-        chosen = [target]
-        for _ in range(count):
-            topic = rng.choice(labels).topic
-            rivals = [label for label in labels if label.topic is topic and label not in chosen]
-            fitting = (rival for rival in rng.sample(rivals, len(rivals)) if not contradict([*chosen, rival]))
-            if (rival := next(fitting, None)) is None:
-                break
-            chosen.append(rival)
-        else:
-            return chosen[1:]
-    raise UserError(f"Too few topics can stand beside `{target.label}` as {count} unrelated labels. Add topics.")
+    topic = rng.choice(candidates).topic
+    rivals = [candidate for candidate in candidates if candidate.topic is topic and candidate not in held]
+    for rival in rng.sample(rivals, len(rivals)):
+        if not contradict([*held, rival]):
+            return rival
+    return None

@@ -2,40 +2,53 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, combinations, islice
+from itertools import combinations, islice
 from random import Random
 
 from generation.recipe import MIN_HOMES, Quota, Recipe
 from generation.recording import Recording, record
-from generation.setup.hosts import Host, hosts_of
+from generation.setup.arranging import SetUp
+from generation.setup.hosts import Host, count_homes, hosts_of
 from generation.setup.props import set_up
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.topics import Preference, contradict
 from pbp_core.support.errors import UserError
 from pbp_core.support.splits import DEFAULT_SHOTS
 from pbp_core.world.scenes import home_of
+from pbp_core.world.things import World
 
-# How many are drawn in search of a start that no other recording has.
-SET_UPS = 50
-ARRANGEMENTS = 20
+# How many set-ups, and further arrangements of each, are drawn in search of a start that no other recording has.
+MAX_SET_UPS = 50
+MAX_ARRANGEMENTS = 20
+# So many of those arrangements try to move every object. The rest settle for moving any.
+THOROUGH_ARRANGEMENTS = 5
 
 
 class Pool:
-    """The `main` recordings, by role, and the `direct` ones, which demonstrate in a test query's own scene."""
+    """The recordings of one level.
+
+    The `main` ones are the queries, by role: test, validation or train. The `direct` ones demonstrate in a test query's
+    own scene. Of those, a twin shows the query's preference with the same objects, from other starting places, and a
+    companion shows an unrelated preference.
+    """
 
     def __init__(self, catalogue: Catalogue, recipe: Recipe, level: str, progress: Callable[[int], None]) -> None:
-        self.recipe, self.level = recipe, level
-        self.topics = catalogue.topics_of(level)
-        self.hosts = {(topic, host.scene): host for topic in self.topics for host in hosts_of(catalogue, topic)}
-        self.hosted: dict[str, list[Preference]] = defaultdict(list)
-        for host in self.hosts.values():
-            self.hosted[host.scene] += host.rivals
+        self.recipe = recipe
+        self.preferences = catalogue.preferences_of(level)
+        self.feasible_in_scene: dict[str, list[Preference]] = defaultdict(list)
+        self._hosts: dict[Preference, dict[str, Host]] = defaultdict(dict)
+        for topic in catalogue.topics_of(level):
+            for host in hosts_of(catalogue, topic):
+                for preference in host.rivals:
+                    self.feasible_in_scene[host.scene].append(preference)
+                    self._hosts[preference][host.scene] = host
+
         self.queries: dict[str, list[Recording]] = {role: [] for role in Quota._fields}
-        self.twins: dict[str, list[Recording]] = {}
+        self.twins: dict[str, list[Recording]] = {}  # by the id of a test query
         self._companions: dict[tuple[str, Preference], Recording] = {}
-        self._starts: set[tuple[str, str, Preference]] = set()
+        self._starts_taken: set[tuple[str, str, Preference]] = set()
         for preference, quota in recipe.quotas(catalogue, level).items():
-            self._record_all(preference, quota)
+            self._record_queries(preference, quota)
             progress(sum(quota))
         for recordings in self.queries.values():
             recordings.sort(key=lambda recording: recording.id)
@@ -49,57 +62,67 @@ class Pool:
         return [twin for twins in self.twins.values() for twin in twins] + list(self._companions.values())
 
     def companion(self, scene: str, preference: Preference) -> Recording:
-        """An unrelated demonstration for `direct`. Test points of one scene share it."""
+        """It is recorded on first use, and the test points of one scene share it."""
         if (scene, preference) not in self._companions:
             rng = self.recipe.rng("companion", scene, preference.label)
-            host = self.hosts[preference.topic, scene]
-            self._companions[scene, preference] = self._record(host, preference, 0, rng)[0]
+            [recording] = self._record_new(self._hosts[preference][scene], preference, 1, rng)
+            self._companions[scene, preference] = recording
         return self._companions[scene, preference]
 
-    def _record_all(self, preference: Preference, quota: Quota) -> None:
+    def _record_queries(self, preference: Preference, quota: Quota) -> None:
         rng = self.recipe.rng("pool", preference.label)
-        hosts = [host for host in self.hosts.values() if preference in host.rivals]
-        testable = [host for host in hosts if host.spacious and self._has_companions(host.scene, preference)]
-        if len({home_of(host.scene) for host in testable}) < MIN_HOMES:
+        hosts = list(self._hosts[preference].values())
+        test_hosts = [host for host in hosts if host.spacious and self._has_companions(host.scene, preference)]
+        if count_homes(test_hosts) < MIN_HOMES:
             cause = f"Fewer than {MIN_HOMES} homes can host `{preference.label}` and two more topics of its level"
             raise UserError(f"{cause}. Choose commoner furniture, or add topics.")
-        for role, count in quota._asdict().items():
-            for host in islice(_deal(testable if role == "test" else hosts, rng), count):
-                twins = self.recipe.related_among(DEFAULT_SHOTS) if role == "test" else 0
-                recording, *others = self._record(host, preference, twins, rng)
-                self.queries[role].append(recording)
-                if others:
-                    self.twins[recording.id] = others
+
+        twin_count = self.recipe.related_among(DEFAULT_SHOTS)
+        for host in islice(_deal(test_hosts, rng), quota.test):
+            query, *twins = self._record_new(host, preference, 1 + twin_count, rng)
+            self.queries["test"].append(query)
+            self.twins[query.id] = twins
+        for role, count in ("validation", quota.validation), ("train", quota.train):
+            for host in islice(_deal(hosts, rng), count):
+                self.queries[role] += self._record_new(host, preference, 1, rng)
 
     def _has_companions(self, scene: str, preference: Preference) -> bool:
-        others = [other for other in self.hosted[scene] if other.topic is not preference.topic]
-        return any(not contradict((preference, *pair)) for pair in combinations(others, DEFAULT_SHOTS - 1))
+        """Whether the scene can show two unrelated preferences that one person could hold beside this one."""
+        others = [other for other in self.feasible_in_scene[scene] if other.topic is not preference.topic]
+        return any(
+            first.topic is not second.topic and not contradict((preference, first, second))
+            for first, second in combinations(others, 2)
+        )
 
-    def _record(self, host: Host, preference: Preference, twins: int, rng: Random) -> list[Recording]:
-        """A recording, and `twins` more with the same objects from other starting places. All are new."""
-        for _ in range(SET_UPS):
+    def _record_new(self, host: Host, preference: Preference, count: int, rng: Random) -> list[Recording]:
+        """`count` recordings with the same objects, each from a start that no other recording has."""
+        for _ in range(MAX_SET_UPS):
             setup = set_up(host.topic_scene, rng)
             assert setup
-            world = setup.arrange(rng)
-            # Twins first try to move every object, then settle for moving any.
-            others = (setup.arrange(rng, world if draw < ARRANGEMENTS // 4 else None) for draw in range(ARRANGEMENTS))
-            recordings = (record(setup, start, preference, rng) for start in chain([world], others))
-            made = list(islice(filter(self._is_new, recordings), 1 + twins))
-            if len(made) > twins:
-                return made
+            recordings = []
+            for world in _arrangements(setup, rng):
+                recording = record(setup, world, preference, rng)
+                start = (recording.scene, recording.scene_description, preference)
+                if start not in self._starts_taken:
+                    self._starts_taken.add(start)
+                    recordings.append(recording)
+                if len(recordings) == count:
+                    return recordings
         raise UserError(f"{host.scene} has no more distinct starts for `{preference.label}`. Halve both sizes.")
 
-    def _is_new(self, recording: Recording) -> bool:
-        known = len(self._starts)
-        self._starts.add((recording.scene, recording.scene_description, recording.preference))
-        return len(self._starts) > known
+
+def _arrangements(setup: SetUp, rng: Random) -> Iterator[World]:
+    first = setup.arrange(rng)
+    yield first
+    for draw in range(MAX_ARRANGEMENTS):
+        yield setup.arrange(rng, unlike=first if draw < THOROUGH_ARRANGEMENTS else None)
 
 
 def _deal(hosts: Sequence[Host], rng: Random) -> Iterator[Host]:
     """Every home once, in random order, and again: few recordings of a label already span many homes."""
-    homes: dict[str, list[Host]] = defaultdict(list)
+    by_home: dict[str, list[Host]] = defaultdict(list)
     for host in hosts:
-        homes[home_of(host.scene)].append(host)
+        by_home[home_of(host.scene)].append(host)
     while True:
-        for versions in rng.sample(list(homes.values()), len(homes)):
+        for versions in rng.sample(list(by_home.values()), len(by_home)):
             yield rng.choice(versions)
