@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
@@ -14,6 +14,7 @@ from pbp_core.preferences.requests import Request, word_request
 from pbp_core.preferences.topics import Preference
 from pbp_core.rows import DemonstrationRow, Row
 from pbp_core.support.media import video_path
+from pbp_core.tasks.conditions import Condition
 from pbp_core.tasks.task import Task
 from pbp_core.world.description import describe
 from pbp_core.world.steps import Step
@@ -63,16 +64,25 @@ class Recording:
 
 def record(setup: SetUp, world: World, preference: Preference, rng: Random) -> Recording:
     """One demonstration of `preference`, from a set-up that was made without knowing it."""
+    return next(record_each(setup, [world], preference, rng))
+
+
+def record_each(setup: SetUp, worlds: Iterable[World], preference: Preference, rng: Random) -> Iterator[Recording]:
+    """A demonstration from each of `worlds`, which are arrangements of `setup`."""
     topic_scene = setup.topic_scene
     topic = topic_scene.topic
     scene = topic_scene.scene.name
-    instruction = word_request(topic_scene.catalogue, Request(topic, setup.place), world, rng)
-    description = describe(world)
-    actions = [_text_of(step) for step in plan_for(world, preference, setup.place)]
-    rivals = [rival for rival in topic.preferences if feasible(world, rival)]
-    task = Task(world, {rival.label: rival.conditions(world, setup.place) for rival in rivals}).to_json()
-    recording_id = _hash([scene, instruction, description, preference.label, actions, task])
-    return Recording(recording_id, scene, instruction, description, preference, actions, task)
+    conditions: dict[str, list[Condition]] = {}
+    for world in worlds:
+        if not conditions:  # what must hold at the end does not depend on where things start
+            rivals = [rival for rival in topic.preferences if feasible(world, rival)]
+            conditions = {rival.label: rival.conditions(world, setup.place) for rival in rivals}
+        instruction = word_request(topic_scene.catalogue, Request(topic, setup.place), world, rng)
+        description = describe(world)
+        actions = [_text_of(step) for step in plan_for(world, preference, setup.place)]
+        task = Task(world, conditions).to_json()
+        recording_id = _hash([scene, instruction, description, preference.label, actions, task])
+        yield Recording(recording_id, scene, instruction, description, preference, actions, task)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -20,11 +20,12 @@ def plan_for(world: World, preference: Preference, place: str) -> list[Step]:
     """`place` is the destination that the request states, if any. `world` is left as it is."""
     robot = Robot(world.copy())
     if preference.goal:
-        _meet(robot, preference.goal, preference.subjects(robot.world))
+        _meet_goal(robot, preference.goal, preference.subjects(robot.world))
         if place:
-            _rearrange(robot, robot.world.with_trait("odd"), place)
+            _store_as_requested(robot, robot.world.with_trait("odd"), place)
     for name in preference.order:
-        _do_chore(robot, name, chore_subjects(name, preference.topic.chores[name], robot.world), place)
+        subjects = chore_subjects(name, preference.topic.chores[name], robot.world)
+        _do_chore(robot, name, subjects, place)
     return robot.steps
 
 
@@ -37,10 +38,11 @@ def feasible(world: World, preference: Preference) -> bool:
         return bool(goal.anchor(world))
     if isinstance(goal, goals.FixtureGoal):
         return bool(goal.fixture(world))
-    return goal is None or goal.need is None or bool(world.of_kind(goal.need.kind))
+    need = goal.need if goal else None
+    return need is None or bool(world.of_kind(need.kind))
 
 
-def _meet(robot: Robot, goal: goals.BaseGoal, subjects: Sequence[Thing]) -> None:
+def _meet_goal(robot: Robot, goal: goals.BaseGoal, subjects: Sequence[Thing]) -> None:
     subject = subjects[0]
     match goal:
         case goals.Put():
@@ -52,11 +54,12 @@ def _meet(robot: Robot, goal: goals.BaseGoal, subjects: Sequence[Thing]) -> None
             assert anchor
             _store(robot, subjects, "next to", anchor)
         case goals.Fill():
-            _under_tap(robot, subject, "fill", "with", TAP_WATER, goal.amount)
+            _do_under_tap(robot, subject, "fill", "with", TAP_WATER, goal.amount)
         case goals.Pour():
             _pour(robot, robot.first(goal.source), subjects, goal.amount)
         case goals.Add():
-            _store(robot, robot.world.of_kind(goal.object)[: goal.count], "in", subject)
+            available = robot.world.of_kind(goal.object)
+            _store(robot, available[: goal.count], "in", subject)
         case goals.Steep():
             bag = robot.first("tea_bag")
             robot.bring(bag, "in", subject)
@@ -69,38 +72,38 @@ def _meet(robot: Robot, goal: goals.BaseGoal, subjects: Sequence[Thing]) -> None
             _cook(robot, subjects, robot.first(goal.using), goal.until)
         case goals.Cut():
             robot.bring(subject, "on", robot.first("chopping_board"))
-            robot.use("pick up", robot.first("knife"))
-            robot.use("cut", subject, qualifier=goal.into)
+            robot.go_and_do("pick up", robot.first("knife"))
+            robot.go_and_do("cut", subject, qualifier=goal.into)
             robot.put_down()
         case goals.Cover():
             cover = robot.first(goal.using)
-            robot.use("pick up", cover)
-            robot.use("cover", subject, "with", cover)
+            robot.go_and_do("pick up", cover)
+            robot.go_and_do("cover", subject, "with", cover)
         case goals.Switch():
             _switch(robot, subject, f"toggle {goal.to}")
         case goals.Window():
             robot.named_room = subject.holder
-            robot.use("open" if goal.to == "open" else "close", subject)
+            robot.go_and_do("open" if goal.to == "open" else "close", subject)
 
 
 def _do_chore(robot: Robot, name: str, subjects: Sequence[Thing], place: str) -> None:
     match name:
         case "cook":
             cooker = robot.world.with_trait("heat")[0]
-            _cook(robot, subjects, cooker, "")
+            _cook(robot, subjects, cooker)
             with robot.opened([cooker]):
                 _store(robot, subjects, "on", robot.first("plate"))
         case "clean":
-            robot.use("pick up", robot.first("sponge"))
+            robot.go_and_do("pick up", robot.first("sponge"))
             for surface in subjects:
-                robot.use("clean", surface)
+                robot.go_and_do("clean", surface)
             robot.put_down()
         case "wash":
             _wash_in_sink(robot, subjects)
         case "pour":
-            _pour(robot, robot.first("pitcher"), subjects, "")
+            _pour(robot, robot.first("pitcher"), subjects)
         case "rearrange":
-            _rearrange(robot, subjects, place)
+            _store_as_requested(robot, subjects, place)
 
 
 def _store(robot: Robot, things: Sequence[Thing], link: str, place: Thing, spot: str = "") -> None:
@@ -109,12 +112,14 @@ def _store(robot: Robot, things: Sequence[Thing], link: str, place: Thing, spot:
             robot.bring(thing, link, place, spot)
 
 
-def _rearrange(robot: Robot, things: Sequence[Thing], place: str) -> None:
-    link, fixture = place.split()
-    _store(robot, things, link, robot.world[fixture])
+def _store_as_requested(robot: Robot, things: Sequence[Thing], place: str) -> None:
+    """`place` is as the request words it, such as `on chair_2`."""
+    link, fixture_id = place.split()
+    _store(robot, things, link, robot.world[fixture_id])
 
 
 def _two_receptacles(world: World, room_kind: str) -> list[Thing]:
+    """Storage of two kinds in one such room, or none. Using both keeps any narrower label from fitting."""
     for room in world.of_kind(room_kind):
         by_kind: dict[str, Thing] = {}
         for fixture in world.held_by(room, "in"):
@@ -132,10 +137,10 @@ def _store_in_room(robot: Robot, things: Sequence[Thing], receptacles: Sequence[
             robot.bring(thing, "on" if "on" in receptacle.traits else "in", receptacle)
 
 
-def _under_tap(robot: Robot, thing: Thing, verb: str, link: str, other: str, qualifier: str) -> None:
+def _do_under_tap(robot: Robot, thing: Thing, verb: str, link: str = "", other: str = "", qualifier: str = "") -> None:
     sink = robot.first("sink")
     with robot.running(sink):
-        robot.use("pick up", thing)
+        robot.go_and_do("pick up", thing)
         robot.go(sink)
         robot.do(verb, thing, link, other, qualifier)
         robot.put_down()
@@ -143,12 +148,12 @@ def _under_tap(robot: Robot, thing: Thing, verb: str, link: str, other: str, qua
 
 def _wash(robot: Robot, thing: Thing, goal: goals.Wash) -> None:
     if not goal.within:
-        _under_tap(robot, thing, "wash", "", "", goal.manner)
+        _do_under_tap(robot, thing, "wash", qualifier=goal.manner)
     elif goal.within == "sink":
         _wash_in_sink(robot, [thing])
     else:
         basin = robot.first(goal.within)
-        _under_tap(robot, basin, "fill", "with", TAP_WATER, "half")
+        _do_under_tap(robot, basin, "fill", "with", TAP_WATER, "half")
         robot.bring(thing, "in", basin)
         robot.do("wash", thing)
 
@@ -161,24 +166,24 @@ def _wash_in_sink(robot: Robot, things: Sequence[Thing]) -> None:
             robot.do("wash", thing)
 
 
-def _pour(robot: Robot, source: Thing, vessels: Sequence[Thing], amount: str) -> None:
+def _pour(robot: Robot, source: Thing, vessels: Sequence[Thing], amount: str = "") -> None:
     if "cover" in source.state:
-        robot.use("uncover", source)
+        robot.go_and_do("uncover", source)
         robot.put_down()
-    robot.use("pick up", source)
+    robot.go_and_do("pick up", source)
     for vessel in vessels:
         robot.go(vessel)
         robot.do("pour", source, "into", vessel, amount)
     robot.put_down()
 
 
-def _cook(robot: Robot, foods: Sequence[Thing], cooker: Thing, doneness: str) -> None:
-    inside = cooker if "in" in cooker.traits else robot.first("pan")
+def _cook(robot: Robot, foods: Sequence[Thing], cooker: Thing, doneness: str = "") -> None:
+    container = cooker if "in" in cooker.traits else robot.first("pan")
     with robot.opened([cooker]):
         for food in foods:
-            robot.use("pick up", food)
+            robot.go_and_do("pick up", food)
             robot.go(cooker)
-            robot.do("place", food, "in", inside)
+            robot.do("place", food, "in", container)
     with robot.running(cooker):
         for food in foods:
             robot.do("cook", food, qualifier=doneness)
@@ -186,12 +191,13 @@ def _cook(robot: Robot, foods: Sequence[Thing], cooker: Thing, doneness: str) ->
 
 def _switch(robot: Robot, device: Thing, verb: str) -> None:
     if "remote_controlled" not in device.traits:
-        robot.use(verb, device)
+        robot.go_and_do(verb, device)
         return
-    robot.use("pick up", robot.world.with_trait("remote")[0])
-    surface = robot.world.station
+    robot.go_and_do("pick up", robot.world.with_trait("remote")[0])
+    surface = robot.world.station  # where the remote lay, and goes back
     assert surface
-    if surface.holder == device.holder:
+    in_same_room = surface.holder == device.holder
+    if in_same_room:
         robot.do("rotate to", device)
     else:
         robot.go(device)

@@ -9,7 +9,7 @@ from pbp_core.world.things import Thing, World
 
 
 class Robot:
-    """Writes a plan by doing it, so that every step is checked as it is chosen."""
+    """A robot that writes a plan by doing it, so that every step is checked as it is chosen."""
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -20,7 +20,9 @@ class Robot:
         return self.world.of_kind(kind)[0]
 
     def do(self, verb: str, target: Thing, link: str = "", other: Thing | str = "", qualifier: str = "") -> None:
-        self._take(Step(verb, target.id, link, other if isinstance(other, str) else other.id, qualifier))
+        """Take one step from where the robot stands. `other` is a second thing, or a substance."""
+        other_name = other if isinstance(other, str) else other.id
+        self._take(Step(verb, target.id, link, other_name, qualifier))
 
     def wait(self, seconds: int) -> None:
         self._take(Step("wait", str(seconds)))
@@ -30,25 +32,25 @@ class Robot:
         self.steps.append(step)
 
     def go(self, target: Thing) -> None:
-        fixture = self.fixture_of(target)
+        """Move to `target`, unless the robot already stands at its fixture."""
+        fixture = self.world.fixture_of(target)
+        assert fixture, f"{target.id} is being carried"
         if fixture is self.world.station:
             return
-        carrying = ("with", self.world.held) if self.world.held else ("", "")
-        if fixture.holder == self.named_room != self.world.room:
-            self.do("move to", self.world[fixture.holder], *carrying)
-        self.do("move to", target, *carrying)
+        if fixture.holder == self.named_room and self.world.room != self.named_room:
+            self._move_to(self.named_room)
+        self._move_to(target.id)
 
-    def fixture_of(self, thing: Thing) -> Thing:
-        fixture = self.world.fixture_of(thing)
-        assert fixture, f"{thing.id} is being carried"
-        return fixture
+    def _move_to(self, target_id: str) -> None:
+        held = self.world.held
+        self._take(Step("move to", target_id, "with", held.id) if held else Step("move to", target_id))
 
-    def use(self, verb: str, target: Thing, link: str = "", other: Thing | str = "", qualifier: str = "") -> None:
+    def go_and_do(self, verb: str, target: Thing, link: str = "", other: Thing | str = "", qualifier: str = "") -> None:
         self.go(target)
         self.do(verb, target, link, other, qualifier)
 
     def bring(self, thing: Thing, link: str, place: Thing, spot: str = "") -> None:
-        self.use("pick up", thing)
+        self.go_and_do("pick up", thing)
         self.go(place)
         self.do("place", thing, link, place, spot)
 
@@ -63,13 +65,13 @@ class Robot:
         """One gripper: doors are opened before anything is fetched, and shut afterwards, the last first."""
         shut = [fixture for fixture in fixtures if fixture.state.get("door") == "closed"]
         for fixture in shut:
-            self.use("open", fixture)
+            self.go_and_do("open", fixture)
         yield
         for fixture in reversed(shut):
-            self.use("close", fixture)
+            self.go_and_do("close", fixture)
 
     @contextmanager
     def running(self, device: Thing) -> Iterator[None]:
-        self.use("toggle on", device)
+        self.go_and_do("toggle on", device)
         yield
-        self.use("toggle off", device)
+        self.go_and_do("toggle off", device)

@@ -6,7 +6,7 @@ from itertools import combinations, islice
 from random import Random
 
 from generation.recipe import MIN_HOMES, Quota, Recipe
-from generation.recording import Recording, record
+from generation.recording import Recording, record_each
 from generation.setup.arranging import SetUp
 from generation.setup.hosts import Host, count_homes, hosts_of
 from generation.setup.props import set_up
@@ -100,8 +100,7 @@ class Pool:
             setup = set_up(host.topic_scene, rng)
             assert setup
             recordings = []
-            for world in _arrangements(setup, rng):
-                recording = record(setup, world, preference, rng)
+            for recording in record_each(setup, _arrangements(setup, rng), preference, rng):
                 start = (recording.scene, recording.scene_description, preference)
                 if start not in self._starts_taken:
                     self._starts_taken.add(start)
