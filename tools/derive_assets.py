@@ -8,72 +8,128 @@ OLD and NEW are `bddl/generated_data` of bddl 3.5.0, which describes OmniGibson 
 import json
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from generation.rendering.assets.props import model_of
 from pbp_core.preferences.catalogue import default_catalogue
-from pbp_core.world.scenes import Scene, scenes
+from pbp_core.world.scenes import Room, Scene, scenes
 
-TARGET = Path(__file__).parent.parent / "generation" / "rendering" / "omnigibson" / "assets.json"
+ASSETS_FILE = Path(__file__).parent.parent / "generation" / "rendering" / "omnigibson" / "assets.json"
 CREDIT = "Derived from bddl 3.5.0 and 3.6.0, Copyright (c) 2021 Stanford Vision and Learning Lab, MIT licence."
-CANDIDATES = 3
-LARGEST = (0.24, 0.24, 0.21)  # so that it fits a shelf
-RENAMED_ROOMS = {"living_room_0": "television_room_0"}
+MODELS_A_KIND = 3
+LARGEST_PROP = (0.24, 0.24, 0.21)  # so that it fits a shelf
+OLDER_ROOM_NAMES = {"living_room_0": "television_room_0"}
 
 
-def read(folder: str, name: str) -> Any:
+class BehaviorModel(NamedTuple):
+    """One of BEHAVIOR's models, which bddl writes as `category-id`."""
+
+    category: str
+    id: str
+
+
+def parse_model(entry: str) -> BehaviorModel:
+    category, _, model_id = entry.rpartition("-")
+    return BehaviorModel(category, model_id)
+
+
+def read_inventory(folder: str, name: str) -> Any:
     return json.loads(Path(folder, f"{name}.json").read_text())
 
 
-def props(old: Any, new: Any) -> dict[str, list[Any]]:
+def prop_models(old: Any, new: Any) -> dict[str, list[Any]]:
     """For each kind, the models of its category that are most like our own shape, those in both releases first."""
-    before, found = dict(name.rsplit("-", 1)[::-1] for name in old["providers"]), {}
+    old_categories = {model.id: model.category for model in map(parse_model, old["providers"])}
+    new_models = [parse_model(entry) for entry in new["providers"]]
+    boxes = {model_id: np.array(box) for model_id, box in new["bounding_box_sizes"].items()}
+    candidates: dict[str, list[Any]] = {}
     for kind, entry in default_catalogue().objects.items():
-        category, ours = entry.behavior or kind, model_of(kind).size
-        models = [name.rsplit("-", 1)[1] for name in new["providers"] if name.rsplit("-", 1)[0] == category]
-        boxes = {model: np.array(new["bounding_box_sizes"][model]) for model in models}
-        models.sort(key=lambda model: (model not in before, _unlikeness(boxes[model], ours), model))
-        found[kind] = [
-            [name, model, (boxes[model] * min(1, *(LARGEST / boxes[model]))).clip(0.001).round(3).tolist()]
-            for model in models[:CANDIDATES]
-            for name in dict.fromkeys([category, before.get(model, category)])
-        ]
-    return found
+        category = entry.behavior or kind
+        our_size = model_of(kind).size
+        ranked = sorted(
+            (model.id not in old_categories, _unlikeness(boxes[model.id], our_size), model.id)
+            for model in new_models
+            if model.category == category
+        )
+        candidates[kind] = []
+        for _, _, model_id in ranked[:MODELS_A_KIND]:
+            size = _shrunk_to_fit(boxes[model_id])
+            candidates[kind].append([category, model_id, size])
+            old_category = old_categories.get(model_id, category)
+            if old_category != category:
+                candidates[kind].append([old_category, model_id, size])
+    return candidates
 
 
-def _unlikeness(box: Any, ours: Any) -> float:
-    ratios = np.log([*np.sort(box[:2]) / np.sort(ours[:2]), box[2] / ours[2]])
-    return float(ratios.std() + 0.3 * abs(ratios.mean()))
+def _unlikeness(box: Any, our_size: Any) -> float:
+    """How much two boxes differ in proportions and, with less weight, in size."""
+    log_ratios = np.log(_width_length_height(box) / _width_length_height(our_size))
+    return float(log_ratios.std() + 0.3 * abs(log_ratios.mean()))
 
 
-def older_fixtures(scene: Scene, rooms: dict[str, dict[str, int]]) -> dict[str, list[str] | None]:
+def _width_length_height(box: Any) -> Any:
+    x, y, z = box
+    return np.array([min(x, y), max(x, y), z])
+
+
+def _shrunk_to_fit(box: Any) -> Any:
+    scale = min(1, *(LARGEST_PROP / box))
+    return (box * scale).clip(0.001).round(3).tolist()
+
+
+def older_fixtures(scene: Scene, old_rooms: dict[str, dict[str, int]]) -> dict[str, list[str] | None]:
     """The room and model of each usable fixture that the older assets have otherwise; `None` if they lack it."""
-    furniture, changed = default_catalogue().furniture, {}
+    differences = {}
     for room in scene.rooms:
-        name = room.behavior if room.behavior in rooms else RENAMED_ROOMS.get(room.behavior, "")
-        left = [entry.rsplit("-", 1) for entry, count in sorted(rooms.get(name, {}).items()) for _ in range(count)]
-        usable = [fixture for fixture in room.fixtures if furniture[fixture.kind].traits]
-        for fixture in sorted(usable, key=lambda fixture: all(model != fixture.model for _, model in left)):
-            same = [entry for entry in left if entry[1] == fixture.model]
-            alike = [entry for entry in left if entry[0] in (fixture.kind, *furniture[fixture.kind].behavior)]
-            if entry := next(iter(same + alike), None):
-                left.remove(entry)
-            if not same or name != room.behavior:
-                changed[fixture.id] = entry and [name, entry[1]]
-    return changed
+        old_name = room.behavior if room.behavior in old_rooms else OLDER_ROOM_NAMES.get(room.behavior, "")
+        differences |= _room_differences(room, old_name, old_rooms.get(old_name, {}))
+    return differences
+
+
+def _room_differences(room: Room, old_name: str, counts: dict[str, int]) -> dict[str, list[str] | None]:
+    furniture = default_catalogue().furniture
+    unclaimed = [parse_model(entry) for entry, count in sorted(counts.items()) for _ in range(count)]
+    old_ids = {model.id for model in unclaimed}
+    usable = [fixture for fixture in room.fixtures if furniture[fixture.kind].traits]
+    # Fixtures whose own model is there claim it first, so that no other takes it as a stand-in.
+    usable.sort(key=lambda fixture: fixture.model not in old_ids)
+    differences: dict[str, list[str] | None] = {}
+    for fixture in usable:
+        categories = (fixture.kind, *furniture[fixture.kind].behavior)
+        same = [model for model in unclaimed if model.id == fixture.model]
+        alike = [model for model in unclaimed if model.category in categories]
+        if not same and not alike:
+            differences[fixture.id] = None
+            continue
+        chosen = (same or alike)[0]
+        unclaimed.remove(chosen)
+        if not same or old_name != room.behavior:
+            differences[fixture.id] = [old_name, chosen.id]
+    return differences
+
+
+def _json_section(name: str, entries: dict[str, Any]) -> str:
+    """An entry a line, so that a change makes a small diff."""
+    lines = ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in entries.items())
+    return f'"{name}": {{\n{lines}}}'
+
+
+def main(old_folder: str, new_folder: str) -> None:
+    props = prop_models(read_inventory(old_folder, "object_inventory"), read_inventory(new_folder, "object_inventory"))
+    old_scenes = read_inventory(old_folder, "combined_room_object_list")["scenes"]
+    differing_scenes = {}
+    for name, scene in scenes().items():
+        if differences := older_fixtures(scene, old_scenes[name]):
+            differing_scenes[name] = differences
+    sections = [
+        f'"credit": {json.dumps(CREDIT)}',
+        _json_section("props", props),
+        _json_section("3.5.0", differing_scenes),
+    ]
+    ASSETS_FILE.write_text("{" + ",\n".join(sections) + "}\n")
 
 
 if __name__ == "__main__":
-    old, new = sys.argv[1:]
-    listed = read(old, "combined_room_object_list")["scenes"]
-    parts = {
-        "props": props(read(old, "object_inventory"), read(new, "object_inventory")),
-        "3.5.0": {name: found for name, scene in scenes().items() if (found := older_fixtures(scene, listed[name]))},
-    }
-    blocks = (
-        f'"{key}": {{\n' + ",\n".join(f" {json.dumps(name)}: {json.dumps(value)}" for name, value in part.items()) + "}"
-        for key, part in parts.items()
-    )
-    TARGET.write_text(f'{{"credit": {json.dumps(CREDIT)},\n' + ",\n".join(blocks) + "}\n")
+    main(*sys.argv[1:])

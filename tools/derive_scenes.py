@@ -9,13 +9,12 @@ Built datasets name fixtures by the ids that this script hands out, so an id mus
 import json
 from collections import Counter
 from importlib.metadata import distribution
-from math import prod
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-DATA = Path(__file__).parent.parent / "pbp_core" / "world" / "data"
+WORLD_DATA = Path(__file__).parent.parent / "pbp_core" / "world" / "data"
 CREDIT = "Derived from bddl 3.6.0, Copyright (c) 2021 Stanford Vision and Learning Lab, MIT licence."
 NOT_IN_OMNIGIBSON = "gates_bedroom"
 ROOM_KINDS = {
@@ -28,43 +27,69 @@ ROOM_KINDS = {
 KEPT_TWICE = {"table", "countertop", "cabinet", "shelf", "chair", "picture", "fixed_window"}
 
 
-def inventory(name: str) -> Any:
+def read_inventory(name: str) -> Any:
     path = distribution("bddl").locate_file(f"bddl/generated_data/{name}.json")
     return json.loads(path.read_text())
 
 
-def derive() -> dict[str, list[dict[str, Any]]]:
-    furniture = yaml.load((DATA / "furniture.yaml").read_text(), yaml.BaseLoader)["furniture"]
-    boxes = inventory("object_inventory")["bounding_box_sizes"]
+def derive_scenes() -> dict[str, list[dict[str, Any]]]:
+    furniture = yaml.load((WORLD_DATA / "furniture.yaml").read_text(), yaml.BaseLoader)["furniture"]
+    boxes = read_inventory("object_inventory")["bounding_box_sizes"]
+    listed_scenes = read_inventory("combined_room_object_list")["scenes"]
     scenes = {}
-    for name, rooms in sorted(inventory("combined_room_object_list")["scenes"].items()):
+    for name, rooms in sorted(listed_scenes.items()):
         if name != NOT_IN_OMNIGIBSON:
-            ids: Counter[str] = Counter()
-            scenes[name] = [derive_room(room, rooms[room], furniture, boxes, ids) for room in sorted(rooms)]
+            ids_given: Counter[str] = Counter()
+            scenes[name] = [derive_room(room, rooms[room], furniture, boxes, ids_given) for room in sorted(rooms)]
     return scenes
 
 
 def derive_room(
-    name: str, counts: dict[str, int], furniture: dict[str, Any], boxes: dict[str, list[float]], ids: Counter[str]
+    name: str,
+    counts: dict[str, int],
+    furniture: dict[str, Any],
+    boxes: dict[str, list[float]],
+    ids_given: Counter[str],
 ) -> dict[str, Any]:
-    def next_id(kind: str) -> str:
-        ids[kind] += 1
-        return f"{kind}_{ids[kind]}"
+    """`counts` says how often the room has each `category-model`. `ids_given` counts the scene's ids of each kind."""
 
-    pieces = [entry.rsplit("-", 1) for entry, count in sorted(counts.items()) for _ in range(min(count, 2))]
-    pieces.sort(key=lambda piece: -prod(sorted(boxes[piece[1]])[1:]))
+    def next_id(kind: str) -> str:
+        ids_given[kind] += 1
+        return f"{kind}_{ids_given[kind]}"
+
+    pieces = _largest_first(counts, boxes)
     fixtures = []
-    for kind, facts in furniture.items():
-        found = [piece for piece in pieces if piece[0] in facts["behavior"]]
-        for category, model in found[: 2 if kind in KEPT_TWICE else 1]:
-            fixtures.append([next_id(kind), category, model, [round(side, 2) for side in boxes[model]]])
-    kind = name.rsplit("_", 1)[0]
-    return {"id": next_id(ROOM_KINDS.get(kind, kind)), "behavior": name, "fixtures": fixtures}
+    for kind, entry in furniture.items():
+        of_this_kind = [(category, model) for category, model in pieces if category in entry["behavior"]]
+        kept = 2 if kind in KEPT_TWICE else 1
+        for category, model in of_this_kind[:kept]:
+            size = [round(side, 2) for side in boxes[model]]
+            fixtures.append([next_id(kind), category, model, size])
+    room_type, _, _ = name.rpartition("_")
+    return {"id": next_id(ROOM_KINDS.get(room_type, room_type)), "behavior": name, "fixtures": fixtures}
+
+
+def _largest_first(counts: dict[str, int], boxes: dict[str, list[float]]) -> list[tuple[str, str]]:
+    """The category and model of a room's pieces, with at most two copies of each, by the area of their largest face."""
+
+    def largest_face(piece: tuple[str, str]) -> float:
+        _, model = piece
+        _, second_longest, longest = sorted(boxes[model])
+        return second_longest * longest
+
+    pieces = []
+    for entry, count in sorted(counts.items()):
+        category, _, model = entry.rpartition("-")
+        pieces += [(category, model)] * min(count, 2)
+    return sorted(pieces, key=largest_face, reverse=True)
+
+
+def _scene_json(name: str, rooms: list[dict[str, Any]]) -> str:
+    """A room a line, so that a change makes a small diff."""
+    lines = ",\n".join(f" {json.dumps(room)}" for room in rooms)
+    return f"{json.dumps(name)}: [\n{lines}]"
 
 
 if __name__ == "__main__":
-    scenes = ",\n".join(
-        f"{json.dumps(name)}: [\n" + ",\n".join(f" {json.dumps(room)}" for room in rooms) + "]"
-        for name, rooms in derive().items()
-    )
-    (DATA / "scenes.json").write_text(f'{{"credit": {json.dumps(CREDIT)}, "scenes": {{\n{scenes}}}}}\n')
+    scenes = ",\n".join(_scene_json(name, rooms) for name, rooms in derive_scenes().items())
+    (WORLD_DATA / "scenes.json").write_text(f'{{"credit": {json.dumps(CREDIT)}, "scenes": {{\n{scenes}}}}}\n')

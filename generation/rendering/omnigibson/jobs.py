@@ -5,102 +5,163 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 from generation.rendering.assets.props import LOOKS, look_of
 from generation.rendering.assets.shapes import colour
-from generation.rendering.omnigibson.worker import wire
+from generation.rendering.omnigibson.worker.wire import (
+    FixtureSpec,
+    PropSpec,
+    RecordingError,
+    ScriptedStep,
+    ThingState,
+    ThingStates,
+    WorkerJob,
+)
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.support.media import SIZE
 from pbp_core.tasks.task import Task
 from pbp_core.world.primitives import perform
 from pbp_core.world.scenes import scenes
-from pbp_core.world.steps import parse_step
+from pbp_core.world.steps import Step, parse_step
 from pbp_core.world.things import Thing, World
 
-UNTINTED = "#b6b6b6"
+NEUTRAL_GREY = "#b6b6b6"
+
+
+class FixtureAddress(NamedTuple):
+    """Where a fixture is in BEHAVIOR's scene."""
+
+    room: str
+    model: str
+    copy_index: int  # among that model's copies in that room
 
 
 @cache
 def assets() -> Any:
+    """Which BEHAVIOR models stand for our objects and fixtures. `tools/derive_assets.py` makes the file."""
     return json.loads((files("generation.rendering.omnigibson") / "assets.json").read_bytes())
 
 
-def whereabouts(scene: str, inventory: str) -> dict[str, tuple[str, str, int] | None]:
-    """Each fixture's room and model in those assets, and which of that model's copies it is. `None` if they lack it."""
-    changed, seen, found = assets().get(inventory, {}).get(scene, {}), Counter[tuple[str, str]](), {}
+def fixture_addresses(scene: str, inventory: str) -> dict[str, FixtureAddress | None]:
+    """Each fixture's address in the assets that this version of bddl lists; `None` if they lack it."""
+    differences = assets().get(inventory, {}).get(scene, {})
+    copies_seen = Counter[tuple[str, str]]()
+    addresses: dict[str, FixtureAddress | None] = {}
     for room in scenes()[scene].rooms:
         for fixture in room.fixtures:
-            place = changed.get(fixture.id, (room.behavior, fixture.model))
-            found[fixture.id] = place and (place[0], place[1], seen[place[0], place[1]])
-            seen.update([tuple(place)] if place else [])
-    return found
+            room_and_model = differences.get(fixture.id, (room.behavior, fixture.model))
+            if room_and_model is None:
+                addresses[fixture.id] = None
+                continue
+            room_name, model = room_and_model
+            addresses[fixture.id] = FixtureAddress(room_name, model, copies_seen[room_name, model])
+            copies_seen[room_name, model] += 1
+    return addresses
 
 
-def job_for(row: Mapping[str, Any], cameras: list[str], fps: int, inventory: str) -> wire.Job:
-    """A fixture that nothing lies on and no step names is left as the scene has it."""
+def job_for(row: Mapping[str, Any], cameras: list[str], fps: int, inventory: str) -> WorkerJob:
     world = Task.from_json(row["world"]).world
     steps = [step for step in map(parse_step, row["actions"]) if step]
+    addresses = fixture_addresses(row["scene"], inventory)
+    fixtures = {}
+    rooms = {}
+    for fixture in _fixtures_in_use(world, steps):
+        address = addresses[fixture.id]
+        if address is None:
+            raise RecordingError(f"this release's {row['scene']} has no {fixture.id}; a later one does")
+        fixtures[fixture.id] = FixtureSpec(
+            kind=fixture.kind,
+            traits=[*fixture.traits],
+            room=address.room,
+            model=address.model,
+            index=address.copy_index,
+        )
+        rooms[fixture.holder] = address.room
+    props = {thing.id: _prop_spec(thing) for thing in world.things.values() if thing.portable}
+    start = _thing_states(world)
+    return WorkerJob(
+        scene=row["scene"],
+        fps=fps,
+        size=SIZE,
+        cameras=cameras,
+        rooms=rooms,
+        fixtures=fixtures,
+        props=props,
+        start=start,
+        steps=_play(world, steps),
+    )
+
+
+def _fixtures_in_use(world: World, steps: list[Step]) -> list[Thing]:
+    """Those that a step names, that hold an object, or that are open, on or dirty. The rest stay as the scene has them.
+
+    A rival's open window is one of them, since it must be seen to stay open.
+    """
     named = {name for step in steps for name in (step.target, step.other)}
-    used = named | {thing.holder for thing in world.things.values() if thing.portable}
-    used |= {
-        thing.id
-        for thing in world.things.values()
-        if {"door", "power", "dirt"} & thing.state.keys() and _showing(thing)
-    }
-    places, fixtures, rooms = whereabouts(row["scene"], inventory), dict[str, wire.Fixture](), {}
-    for thing in world.with_trait("fixture"):
-        if thing.id in used:
-            if not (place := places[thing.id]):
-                raise wire.RecordingError(f"this release's {row['scene']} has no {thing.id}; a later one does")
-            room, model, index = place
-            fixtures[thing.id] = {
-                "kind": thing.kind,
-                "traits": [*thing.traits],
-                "room": room,
-                "model": model,
-                "index": index,
-            }
-            rooms[thing.holder] = room
-    props = {thing.id: _prop(thing) for thing in world.things.values() if thing.portable}
-    start, acted = _state(world), list[wire.Step]()
+    holders = {thing.holder for thing in world.things.values() if thing.portable}
+    return [
+        fixture
+        for fixture in world.with_trait("fixture")
+        if fixture.id in named or fixture.id in holders or _is_open_on_or_dirty(fixture)
+    ]
+
+
+def _is_open_on_or_dirty(fixture: Thing) -> bool:
+    state = fixture.state
+    return state.get("door") == "open" or state.get("power") == "on" or state.get("dirt") == "dirty"
+
+
+def _play(world: World, steps: list[Step]) -> list[ScriptedStep]:
+    """Perform the steps in `world`, and note the states after each."""
+    script = []
     for step in steps:
         perform(world, step)
-        acted.append({"text": str(step), **step._asdict(), "after": _state(world)})  # type: ignore[typeddict-item]
-    view = {"scene": row["scene"], "fps": fps, "size": SIZE, "cameras": cameras}
-    return {**view, "rooms": rooms, "fixtures": fixtures, "props": props, "start": start, "steps": acted}  # type: ignore[typeddict-item]
+        script.append(
+            ScriptedStep(
+                text=str(step),
+                verb=step.verb,
+                target=step.target,
+                preposition=step.link,
+                other=step.other,
+                qualifier=step.qualifier,
+                after=_thing_states(world),
+            )
+        )
+    return script
 
 
-def _showing(fixture: Thing) -> bool:
-    """Such as a rival's window, which must be seen to stay open."""
-    return not {"open", "on", "dirty"}.isdisjoint(fixture.state.values())
+def _prop_spec(thing: Thing) -> PropSpec:
+    flesh = default_catalogue().objects[thing.kind].flesh or NEUTRAL_GREY
+    return PropSpec(traits=[*thing.traits], models=assets()["props"][thing.kind], flesh=_unit_rgb(colour(flesh)))
 
 
-def _prop(thing: Thing) -> wire.Prop:
-    flesh = default_catalogue().objects[thing.kind].flesh or UNTINTED
-    return {"traits": [*thing.traits], "models": assets()["props"][thing.kind], "flesh": _unit(colour(flesh))}
+def _thing_states(world: World) -> ThingStates:
+    return {thing.id: _thing_state(thing) for thing in world.things.values() if "room" not in thing.traits}
 
 
-def _state(world: World) -> dict[str, wire.Look]:
-    return {thing.id: _look(thing) for thing in world.things.values() if "room" not in thing.traits}
+def _thing_state(thing: Thing) -> ThingState:
+    state = thing.state
+    look = look_of(thing)
+    cooked = None
+    if look.doneness:
+        cooked = _unit_rgb(colour(LOOKS["doneness"].get(look.doneness, NEUTRAL_GREY)))
+    return ThingState(
+        relation=thing.relation,
+        holder=thing.holder,
+        spot=state.get("spot", ""),
+        beside=state.get("beside", ""),
+        open=state["door"] == "open" if "door" in state else None,
+        on=state["power"] == "on" if "power" in state else None,
+        fullness=look.level if "vessel" in thing.traits else 0,  # a carton's contents do not show
+        liquid=_unit_rgb(look.liquid),
+        dirty=bool(look.dirt),
+        cut=look.cut,
+        cooked=cooked,
+    )
 
 
-def _look(thing: Thing) -> wire.Look:
-    state, look = thing.state, look_of(thing)
-    return {
-        "relation": thing.relation,
-        "holder": thing.holder,
-        "spot": state.get("spot", ""),
-        "beside": state.get("beside", ""),
-        "open": state["door"] == "open" if "door" in state else None,
-        "on": state["power"] == "on" if "power" in state else None,
-        "level": look.level if "vessel" in thing.traits else 0,  # a carton's contents do not show
-        "liquid": _unit(look.liquid),
-        "dirty": bool(look.dirt),
-        "cut": look.cut,
-        "cooked": _unit(colour(LOOKS["doneness"].get(look.doneness, UNTINTED))) if look.doneness else None,
-    }
-
-
-def _unit(channels: tuple[int, ...]) -> list[float]:
-    return [round(channel / 255, 3) for channel in channels[:3]]
+def _unit_rgb(channels: tuple[int, ...]) -> list[float]:
+    """From 0 to 1, without alpha."""
+    red, green, blue, *_ = channels
+    return [round(channel / 255, 3) for channel in (red, green, blue)]

@@ -15,20 +15,23 @@ from generation.rendering.omnigibson.worker.releases import RELEASES
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import SIZE
 
-Track = list[tuple[int, float, float, float]]
-WALL, FURNITURE, FLOOR = (51, 54, 59), (176, 160, 140), (242, 240, 234)
-MARGIN = 2.5  # metres of the plan that show around the robot's path
+FramePoses = list[tuple[int, float, float, float]]  # for each frame: its step, and the robot's x, y and heading
+WALL_COLOUR = (51, 54, 59)
+FURNITURE_COLOUR = (176, 160, 140)
+FLOOR_COLOUR = (242, 240, 234)
+MAP_MARGIN = 2.5  # metres of the map that show around the robot's path
 _sessions: dict[str, Session] = {}
 
 
 def session_for(python: str, logs: Path, scene: str) -> Session:
     """This process's worker: the same while the scene is, and a new one after a crash."""
     session = _sessions.get(python)
-    if not session or not session.alive or session.scene not in ("", scene):
-        if session:
-            session.close()
-        session = _sessions[python] = Session(python, logs)
-    return session
+    if session:
+        if session.can_serve(scene):
+            return session
+        session.close()
+    _sessions[python] = Session(python, logs)
+    return _sessions[python]
 
 
 def shoot(
@@ -36,33 +39,41 @@ def shoot(
     row: Mapping[str, Any],
     views: Sequence[str],
     fps: int,
-    described: Callable[[str], Mapping[str, Any]],
-) -> tuple[Track, dict[str, bytes]]:
-    """Nothing is returned unless the simulator agreed with the symbolic world after every step."""
+    metadata_for: Callable[[str], Mapping[str, Any]],
+) -> tuple[FramePoses, dict[str, bytes]]:
+    """The robot's poses and each view's video, if the simulator agreed with the symbolic world after every step."""
     if session.problem:
         raise UserError(session.problem)
+    release = RELEASES[session.facts["omnigibson"]]
     cameras = [view for view in views if view != "map"]
-    job = job_for(row, cameras, fps, RELEASES[session.facts["omnigibson"]].inventory)
-    encoders, track = {view: Encoder(fps, described(view)) for view in cameras}, Track()
+    job = job_for(row, cameras, fps, release.inventory)
+    encoders = {view: Encoder(fps, metadata_for(view)) for view in cameras}
+    poses = FramePoses()
     for message, images in session.perform(job):
-        if message["type"] == "plan":
-            plan, cell = np.frombuffer(images["plan"], np.uint8).reshape(message["cells"], -1), message["cell"]
+        if message["type"] == "floor_map":
+            floor_map = np.frombuffer(images["floor_map"], np.uint8).reshape(message["rows"], -1)
+            cell_size = message["cell_size"]
         else:
-            track.append((message["step"], *message["pose"]))
+            poses.append((message["step"], *message["pose"]))
             for view, encoder in encoders.items():
                 encoder.add(np.frombuffer(images[view], np.uint8).reshape(SIZE, SIZE, 4))
     videos = {view: encoder.finish() for view, encoder in encoders.items()}
     if "map" in views:
-        videos["map"] = encode(map(_trail(plan, cell, track).frame, range(len(track))), fps, described("map"))
-    return track, videos
+        trail = _trail(floor_map, cell_size, poses)
+        frames = (trail.frame(index) for index in range(len(poses)))
+        videos["map"] = encode(frames, fps, metadata_for("map"))
+    return poses, videos
 
 
-def _trail(plan: Any, cell: float, track: Track) -> Trail:
-    """`plan` has a row for each y, and its middle at the origin."""
-    poses = np.array(track)[:, 1:]
-    low, high = poses[:, :2].min(axis=0), poses[:, :2].max(axis=0)
-    middle, span = (low + high) / 2, float((high - low).max()) + 2 * MARGIN
-    (left, bottom), (right, top) = ((middle + side * span / 2) / cell + len(plan) / 2 for side in (-1, 1))
-    picture = Image.fromarray(np.array([WALL, FURNITURE, FLOOR], np.uint8)[plan])
-    shown = picture.transform((SIZE, SIZE), Image.Transform.EXTENT, (left, top, right, bottom), fillcolor=WALL)
-    return Trail(shown, (middle[0], middle[1]), SIZE / span, poses.tolist())
+def _trail(floor_map: Any, cell_size: float, poses: FramePoses) -> Trail:
+    """The square of the map that the robot moves in. `floor_map` has a row for each y, and its middle at the origin."""
+    places = np.array([(x, y) for _, x, y, _ in poses])
+    low, high = places.min(axis=0), places.max(axis=0)
+    middle = (low + high) / 2
+    span = float((high - low).max()) + 2 * MAP_MARGIN
+    left, bottom = (middle - span / 2) / cell_size + len(floor_map) / 2
+    right, top = (middle + span / 2) / cell_size + len(floor_map) / 2
+    palette = np.array([WALL_COLOUR, FURNITURE_COLOUR, FLOOR_COLOUR], np.uint8)
+    whole = Image.fromarray(palette[floor_map])
+    shown = whole.transform((SIZE, SIZE), Image.Transform.EXTENT, (left, top, right, bottom), fillcolor=WALL_COLOUR)
+    return Trail(shown, (middle[0], middle[1]), SIZE / span, [(x, y, heading) for _, x, y, heading in poses])

@@ -7,8 +7,8 @@ from importlib.metadata import distribution
 import pytest
 from support import process, read_json
 
-from generation.rendering.omnigibson.jobs import assets, whereabouts
-from generation.rendering.omnigibson.session import START
+from generation.rendering.omnigibson.jobs import assets, fixture_addresses
+from generation.rendering.omnigibson.session import WORKER_SCRIPT
 from pbp_core.world.scenes import scenes
 
 # In OmniGibson 1.1.1's assets these scenes lack some of our fixtures, and the docs say so.
@@ -25,7 +25,9 @@ INCOMPLETE = {
 
 @pytest.fixture(scope="module")
 def report(simulator):
-    return json.loads(process(simulator.real, simulator.inside / "contract.py", START.parent, **simulator.paths))
+    return json.loads(
+        process(simulator.real, simulator.inside / "contract.py", WORKER_SCRIPT.parent, **simulator.paths)
+    )
 
 
 @pytest.fixture(scope="module", params=["3.5.0", "3.6.0"])
@@ -61,7 +63,7 @@ def test_every_fixture_is_a_distinct_entry_of_its_scenes_inventory(inventory, ca
     version, _, listed = inventory
     lacking = set()
     for name, scene in scenes().items():
-        places = whereabouts(name, version)
+        places = fixture_addresses(name, version)
         usable = [places[fixture.id] for fixture in scene.fixtures if catalogue.furniture[fixture.kind].traits]
         found = list(filter(None, usable))
         lacking |= {name} if None in usable else set()
@@ -73,7 +75,7 @@ def test_every_fixture_is_a_distinct_entry_of_its_scenes_inventory(inventory, ca
 
 def test_the_worker_is_python_3_10_and_imports_only_what_omnigibson_brings():
     imported = Counter()
-    for path in START.parent.glob("*.py"):
+    for path in WORKER_SCRIPT.parent.glob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(), feature_version=(3, 10))):
             if isinstance(node, ast.Import):
                 imported.update(alias.name.partition(".")[0] for alias in node.names)

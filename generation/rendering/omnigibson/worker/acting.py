@@ -7,189 +7,236 @@ from math import radians
 import numpy as np
 
 from .checking import disagreements
-from .fetch import OPEN
-from .filming import FROM_ABOVE, FROM_THE_FRONT, Filming
-from .furniture import Site
-from .geometry import UP, Array, apart
-from .stage import Stage
+from .fetch import WIDEST_GRIP
+from .film_set import FilmSet
+from .filming import Filming
+from .geometry import UP, Array, floor_distance
 from .studio import Studio
-from .things import TAP_HEIGHT, Fitting, Item
-from .wire import Job, RecordingError, Step, Wire
+from .things import TAP_HEIGHT, SimulatedFixture, SimulatedObject
+from .wire import RecordingError, ScriptedStep, Wire, WorkerJob
 
+# How far down the hand points.
+FROM_ABOVE = radians(55)
+FROM_THE_FRONT = radians(10)
 POURING_TILT = radians(95)
 WASHING_STROKES = {"quickly": 2, "carefully": 8}
+USUAL_WASHING_STROKES = 4
+VIEWING_DISTANCE = 1.0
+REMOTE_CONTROL_POINT = np.array([0.7, 0, 1.1])  # in the robot's frame
 
 
 class Actor:
-    def __init__(self, studio: Studio, job: Job, wire: Wire) -> None:
-        self.job, self.stage = job, Stage(studio, job)
-        self.items, self.fittings = self.stage.items, self.stage.fittings
-        self.film = Filming(self.stage, job, wire)
-        self.held: Item | None = None
-        self.station: Fitting | None = None
+    """The robot as it acts out one recording, with a method for each primitive."""
+
+    def __init__(self, studio: Studio, job: WorkerJob, wire: Wire) -> None:
+        self._job = job
+        self._set = FilmSet(studio, job)
+        self._objects = self._set.objects
+        self._fixtures = self._set.fixtures
+        self._filming = Filming(self._set, job, wire)
+        self._held: SimulatedObject | None = None
+        self._standing_at: SimulatedFixture | None = None
 
     def act(self) -> None:
-        film = self.film
         with self._checked("at the start"):
-            film.arrange()
-        for number, step in enumerate(self.job["steps"]):
-            with self._checked(f"step {number + 1} ({step['text']})"):
-                film.step, film.next, frames = number, step["after"], film.frames
-                getattr(self, f"_{step['verb'].split()[0]}")(step)
-                if film.frames == frames:
-                    film.move(0.3)
+            self._filming.pose_everything()
+        for index, step in enumerate(self._job["steps"]):
+            self._filming.step_index = index
+            self._filming.next_states = step["after"]
+            with self._checked(f"step {index + 1} ({step['text']})"):
+                self._act_step(step)
+
+    def _act_step(self, step: ScriptedStep) -> None:
+        frames_before = self._filming.frames_sent
+        first_word, _, _ = step["verb"].partition(" ")
+        primitive = getattr(self, f"_{first_word}")
+        primitive(step)
+        if self._filming.frames_sent == frames_before:  # every step must have a frame
+            self._filming.move(0.3)
 
     @contextmanager
     def _checked(self, when: str) -> Iterator[None]:
+        """Afterwards the simulator must agree with the symbolic world. Any failure is told with `when` it came."""
         try:
             yield
-            self.film.arrange()  # a drawer's contents follow it a step late
-            if faults := list(disagreements(self.stage, self.film.pose, self.film.next)):
+            self._filming.pose_everything()  # a drawer's contents follow it a step late
+            faults = list(disagreements(self._set, self._filming.pose, self._filming.next_states))
+            if faults:
                 raise RecordingError(f"the simulator disagrees: {'; '.join(faults)}")
         except RecordingError as error:
             raise RecordingError(f"{when}: {error}") from None
-        self.film.state = self.film.next
+        self._filming.shown_states = self._filming.next_states
 
-    def _fitting(self, name: str) -> Fitting:
-        return self.fittings.get(name) or self.stage.fitting_of(self.items[name])
+    # What the primitives share.
 
-    def _point(self, name: str) -> Array:
-        return self.items[name].middle if name in self.items else self.fittings[name].handle()
+    def _fixture_of(self, name: str) -> SimulatedFixture:
+        """The thing itself, or the fixture that it lies on."""
+        if name in self._fixtures:
+            return self._fixtures[name]
+        return self._set.fixture_under(self._objects[name])
+
+    def _point_of(self, name: str) -> Array:
+        """Where the thing is touched or looked at."""
+        if name in self._fixtures:
+            return self._fixtures[name].handle()
+        return self._objects[name].middle
+
+    def _in_hand(self) -> SimulatedObject:
+        if self._held is None:
+            raise RecordingError("the hand is empty")
+        return self._held
+
+    def _under_the_tap(self) -> tuple[str, Array]:
+        """The name of the sink where the robot stands, and a point in its stream."""
+        sink = self._standing_at
+        if not sink or not sink.basin:
+            raise RecordingError("the robot is at no sink")
+        return sink.name, sink.basin.point + TAP_HEIGHT / 2 * UP
+
+    def _leftwards(self, metres: float) -> Array:
+        pose = self._filming.pose
+        return pose.to_world(np.array([0, metres, 0])) - pose.to_world(np.zeros(3))
 
     @contextmanager
-    def _at(self, name: str, point: Array, pitch: float | None = None) -> Iterator[float]:
-        """The hand goes to `point`, on or in the thing `name`, and comes back afterwards."""
-        fitting, film = self._fitting(name), self.film
+    def _hand_at(self, name: str, point: Array, pitch: float | None = None) -> Iterator[float]:
+        """The hand goes to `point`, on or in the thing `name`, and comes back afterwards. Gives the pitch it took."""
+        fixture = self._fixture_of(name)
         if pitch is None:
-            pitch = FROM_THE_FRONT if {"levels", "openable"} & set(fitting.traits) else FROM_ABOVE
-        film.approach(fitting.room, point)
-        waiting = film.short_of(point, pitch)
-        film.reach(waiting, pitch)
-        film.reach(point, pitch, 0.5)
+            pitch = FROM_THE_FRONT if fixture.loads_from_front else FROM_ABOVE
+        self._filming.approach(fixture.room, point)
+        waiting_point = self._filming.waiting_point(point, pitch)
+        self._filming.reach(waiting_point, pitch)
+        self._filming.reach(point, pitch, least_seconds=0.5)
         yield pitch
-        film.reach(waiting, pitch, 0.5)
-        film.retract()
+        self._filming.reach(waiting_point, pitch, least_seconds=0.5)
+        self._filming.retract()
 
-    def _scrub(self, point: Array, pitch: float, strokes: int, along: Array) -> None:
-        """Things change during the last stroke."""
-        for stroke in range(strokes):
-            self.film.reach(point + along * (-1) ** stroke, pitch, 0.4, change=stroke == strokes - 1)
+    def _to_and_fro(self, point: Array, pitch: float, strokes: int, swing: Array) -> None:
+        """Move the hand to either side of `point` in turn. Things change during the last stroke."""
+        for stroke in range(1, strokes + 1):
+            self._filming.reach(point + swing, pitch, least_seconds=0.4, change=stroke == strokes)
+            swing = -swing
 
-    def _sideways(self, metres: float) -> Array:
-        return self.film.pose.to_world(np.array([0, metres, 0])) - self.film.pose.to_world(np.zeros(3))
+    def _take(self, taken: SimulatedObject) -> None:
+        with self._hand_at(taken.name, taken.middle):
+            self._filming.move(0.3, grip=min(WIDEST_GRIP, taken.width / 2))
+            self._held = taken
+            taken.resting_place = None
+            taken.carrier = None
 
-    def _move(self, step: Step) -> None:
-        name, floor = step["target"], self.stage.floor
-        if name in self.job["rooms"]:
-            self.film.drive(floor.middle(self.job["rooms"][name]))
-            return
-        self.station, point = self._fitting(name), self._point(name)
-        if floor.stand(self.station.room, point) is not None:
-            self.film.approach(self.station.room, point)
-        else:  # such as a television, which is only looked at
-            self.film.drive(min(floor.places(self.station.room), key=lambda place: abs(apart(place, point) - 1)))
-            self.film.face(point)
+    def _set_down(self, preposition: str, name: str, spot: str = "") -> None:
+        held = self._in_hand()
+        support, point = self._set.destination(held, preposition, name, spot)
+        with self._hand_at(name, point + held.height / 2 * UP):
+            self._set.lay_down(held, support, point)
+            self._held = None
+            self._filming.move(0.3, change=True, grip=WIDEST_GRIP)
 
-    def _rotate(self, step: Step) -> None:
-        self.film.face(self._point(step["target"]))
+    # The primitives, each named after the first word of its verb.
 
-    def _pick(self, step: Step) -> None:
-        self._take(self.items[step["target"]])
-
-    def _uncover(self, step: Step) -> None:
-        covers = (
-            n for n, look in self.film.state.items() if (look["relation"], look["holder"]) == ("over", step["target"])
-        )
-        self._take(self.items[next(covers)])
-
-    def _take(self, item: Item) -> None:
-        with self._at(item.name, item.middle):
-            self.film.move(0.3, grip=min(OPEN, float(item.size[:2].min()) / 2))
-            self.held, item.site, item.carrier = item, None, None
-
-    def _place(self, step: Step) -> None:
-        self._set_down(step["link"], step["other"], step["qualifier"])
-
-    def _cover(self, step: Step) -> None:
-        self._set_down("over", step["target"], "")
-
-    def _set_down(self, link: str, name: str, spot: str) -> None:
-        item = self._in_hand()
-        support, point = self.stage.destination(item, link, name, spot)
-        with self._at(name, point + item.size[2] / 2 * UP):
-            self.stage.rest(item, support, point)
-            self.held = None
-            self.film.move(0.3, change=True, grip=OPEN)
-
-    def _in_hand(self) -> Item:
-        if self.held is None:
-            raise RecordingError("the hand is empty")
-        return self.held
-
-    def _tap(self) -> tuple[str, Site]:
-        if not self.station or not self.station.basin:
-            raise RecordingError("the robot is at no sink")
-        return self.station.name, self.station.basin
-
-    def _fill(self, step: Step) -> None:
-        sink, basin = self._tap()
-        with self._at(sink, basin.point + TAP_HEIGHT / 2 * UP):
-            self.film.move(1 + 3 * step["after"][step["target"]]["level"], change=True)
-
-    def _pour(self, step: Step) -> None:
-        source, vessel = self._in_hand(), self.items[step["other"]]
-        colour, stream, film = self.film.state[source.name]["liquid"], self.stage.stream, self.film
-        film.approach(self._fitting(vessel.name).room, vessel.top)
-        # Tilting swings the top to the right, so the source is held to the left.
-        with self._at(vessel.name, vessel.top + 0.1 * UP + self._sideways(source.size[2] / 2), FROM_THE_FRONT):
-            film.move(1.0, tilt=POURING_TILT, gaze=vessel.top)
-            stream.show(vessel.base, (0.01, 0.01, vessel.size[2] + 0.1), colour)
-            film.move(2.0, change=True)
-            stream.show(vessel.base, (0, 0, 0), colour)
-            film.move(1.0, tilt=0.0)
-
-    def _open(self, step: Step) -> None:
-        """The hand goes with the door for the first or last part of its way."""
+    def _move(self, step: ScriptedStep) -> None:
         name = step["target"]
-        with self._at(name, self._point(name), FROM_THE_FRONT) as pitch:
-            self.film.reach(self.film.short_of(self._point(name), pitch), pitch, 1.5, change=True)
+        floor = self._set.floor
+        if name in self._job["rooms"]:
+            self._filming.drive(floor.middle(self._job["rooms"][name]))
+            return
+        self._standing_at = self._fixture_of(name)
+        room = self._standing_at.room
+        point = self._point_of(name)
+        if floor.place_to_reach(room, point) is not None:
+            self._filming.approach(room, point)
+        else:  # such as a television, which is only looked at
+            with_a_view = min(
+                floor.places(room), key=lambda place: abs(floor_distance(place, point) - VIEWING_DISTANCE)
+            )
+            self._filming.drive(with_a_view)
+            self._filming.face(point)
+
+    def _rotate(self, step: ScriptedStep) -> None:
+        self._filming.face(self._point_of(step["target"]))
+
+    def _pick(self, step: ScriptedStep) -> None:
+        self._take(self._objects[step["target"]])
+
+    def _uncover(self, step: ScriptedStep) -> None:
+        cover = next(
+            name
+            for name, state in self._filming.shown_states.items()
+            if state["relation"] == "over" and state["holder"] == step["target"]
+        )
+        self._take(self._objects[cover])
+
+    def _place(self, step: ScriptedStep) -> None:
+        self._set_down(step["preposition"], step["other"], spot=step["qualifier"])
+
+    def _cover(self, step: ScriptedStep) -> None:
+        self._set_down("over", step["target"])
+
+    def _fill(self, step: ScriptedStep) -> None:
+        sink, point = self._under_the_tap()
+        fullness = step["after"][step["target"]]["fullness"]
+        with self._hand_at(sink, point):
+            self._filming.move(1 + 3 * fullness, change=True)
+
+    def _pour(self, step: ScriptedStep) -> None:
+        source = self._in_hand()
+        vessel = self._objects[step["other"]]
+        colour = self._filming.shown_states[source.name]["liquid"]
+        self._filming.approach(self._fixture_of(vessel.name).room, vessel.top)
+        # Tilting swings the top to the right, so the source is held to the left.
+        point = vessel.top + 0.1 * UP + self._leftwards(source.height / 2)
+        with self._hand_at(vessel.name, point, FROM_THE_FRONT):
+            self._filming.move(1.0, tilt=POURING_TILT, gaze=vessel.top)
+            self._set.pouring_stream.show(vessel.base, (0.01, 0.01, vessel.height + 0.1), colour)
+            self._filming.move(2.0, change=True)
+            self._set.pouring_stream.hide()
+            self._filming.move(1.0, tilt=0.0)
+
+    def _open(self, step: ScriptedStep) -> None:
+        """The hand goes with the door for the first or last part of its way."""
+        handle = self._point_of(step["target"])
+        with self._hand_at(step["target"], handle, FROM_THE_FRONT) as pitch:
+            self._filming.reach(self._filming.waiting_point(handle, pitch), pitch, least_seconds=1.5, change=True)
 
     _close = _open
 
-    def _cut(self, step: Step) -> None:
-        point = self.items[step["target"]].top + 0.04 * UP
-        with self._at(step["target"], point) as pitch:
-            self._scrub(point, pitch, 6, 0.04 * UP)
+    def _cut(self, step: ScriptedStep) -> None:
+        point = self._objects[step["target"]].top + 0.04 * UP
+        with self._hand_at(step["target"], point) as pitch:
+            self._to_and_fro(point, pitch, strokes=6, swing=0.04 * UP)
 
-    def _cook(self, step: Step) -> None:
-        self.film.face(self._point(step["target"]))
-        self.film.move(4.0, change=True)
+    def _cook(self, step: ScriptedStep) -> None:
+        self._filming.face(self._point_of(step["target"]))
+        self._filming.move(4.0, change=True)
 
-    def _wash(self, step: Step) -> None:
-        item = self.items[step["target"]]
-        name, point = (
-            (self._tap()[0], self._tap()[1].point + TAP_HEIGHT / 2 * UP) if item is self.held else (item.name, item.top)
-        )
-        with self._at(name, point) as pitch:
-            self._scrub(point, pitch, WASHING_STROKES.get(step["qualifier"], 4), self._sideways(0.03))
-
-    def _clean(self, step: Step) -> None:
-        site = self.fittings[step["target"]].stain_site
-        point = (site.point if site else self._point(step["target"])) + self._in_hand().size[2] / 2 * UP
-        with self._at(step["target"], point) as pitch:
-            self._scrub(point, pitch, 5, self._sideways(0.07))
-
-    def _toggle(self, step: Step) -> None:
-        name = step["target"]
-        if "remote_controlled" in self.fittings[name].traits:
-            self.film.face(self._point(name))
-            self.film.reach(self.film.pose.to_world(np.array([0.7, 0, 1.1])), 0.0)
-            self.film.move(1.0, change=True)
-            self.film.retract()
+    def _wash(self, step: ScriptedStep) -> None:
+        washed = self._objects[step["target"]]
+        if washed is self._held:
+            name, point = self._under_the_tap()
         else:
-            with self._at(name, self._point(name), FROM_THE_FRONT):
-                self.film.move(0.5, change=True)
-        self.film.move(1.0)
+            name, point = washed.name, washed.top
+        strokes = WASHING_STROKES.get(step["qualifier"], USUAL_WASHING_STROKES)
+        with self._hand_at(name, point) as pitch:
+            self._to_and_fro(point, pitch, strokes, swing=self._leftwards(0.03))
 
-    def _wait(self, step: Step) -> None:
-        self.film.move(float(step["target"]), change=True)
+    def _clean(self, step: ScriptedStep) -> None:
+        fixture = self._fixtures[step["target"]]
+        surface = fixture.stain_place.point if fixture.stain_place else fixture.handle()
+        point = surface + self._in_hand().height / 2 * UP
+        with self._hand_at(fixture.name, point) as pitch:
+            self._to_and_fro(point, pitch, strokes=5, swing=self._leftwards(0.07))
+
+    def _toggle(self, step: ScriptedStep) -> None:
+        fixture = self._fixtures[step["target"]]
+        if "remote_controlled" in fixture.traits:
+            self._filming.face(fixture.handle())
+            self._filming.reach(self._filming.pose.to_world(REMOTE_CONTROL_POINT), pitch=0.0)
+            self._filming.move(1.0, change=True)
+            self._filming.retract()
+        else:
+            with self._hand_at(fixture.name, fixture.handle(), FROM_THE_FRONT):
+                self._filming.move(0.5, change=True)
+        self._filming.move(1.0)
+
+    def _wait(self, step: ScriptedStep) -> None:
+        self._filming.move(float(step["target"]), change=True)

@@ -4,44 +4,53 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .fetch import Pose
-from .geometry import Array, array, bounds, centre
-from .placing import BESIDE
-from .stage import Stage
-from .things import Item
-from .wire import Look
+from .fetch import FetchPose
+from .film_set import FilmSet
+from .geometry import Array, bounds, centre, to_array, underside
+from .placing import NEXT_TO_DISTANCE
+from .things import SimulatedObject
+from .wire import ThingState, ThingStates
 
-SLACK = 0.08
+POSITION_SLACK = 0.08
 
 
-def disagreements(stage: Stage, pose: Pose, state: dict[str, Look]) -> Iterator[str]:
-    hand = array(stage.studio.robot.get_eef_position())
-    if (miss := np.linalg.norm(hand - pose.hand)) > SLACK:
+def disagreements(film_set: FilmSet, pose: FetchPose, states: ThingStates) -> Iterator[str]:
+    """Each in plain words."""
+    hand = to_array(film_set.studio.robot.get_eef_position())
+    miss = np.linalg.norm(hand - pose.hand)
+    if miss > POSITION_SLACK:
         yield f"the hand is {miss:.2f} m from where it was sent"
-    for name, thing in (stage.fittings | stage.items).items():
-        look = state[name]
-        wanted = {**look, "cut": bool(look["cut"]), "cooked": bool(look["cooked"])}
-        for key, value in thing.read().items():
+    for name, thing in (film_set.fixtures | film_set.objects).items():
+        state = states[name]
+        # The simulator tells whether a thing is cut or cooked, but not how.
+        wanted = {**state, "cut": bool(state["cut"]), "cooked": bool(state["cooked"])}
+        for key, value in thing.measure().items():
             if value != wanted[key]:
                 yield f"{name} has {key} = {value}, not {wanted[key]}"
-    for name, item in stage.items.items():
-        yield from (f"{name} is not {fault}" for fault in _misplaced(stage, item, state[name], hand))
+    for name, checked in film_set.objects.items():
+        for place in _places_missed(film_set, checked, states[name], hand):
+            yield f"{name} is not {place}"
 
 
-def _misplaced(stage: Stage, item: Item, look: Look, hand: Array) -> Iterator[str]:
-    point, holder, relation = item.underside(), look["holder"], look["relation"]
+def _places_missed(film_set: FilmSet, checked: SimulatedObject, state: ThingState, hand: Array) -> Iterator[str]:
+    """Where the object should be and is not."""
+    point = underside(checked.body)
+    holder = state["holder"]
+    relation = state["relation"]
     if not holder:
-        if np.linalg.norm(centre(item.thing) - hand) > 2 * SLACK:
+        if np.linalg.norm(centre(checked.body) - hand) > 2 * POSITION_SLACK:
             yield "in the hand"
-    elif holder in stage.items:
-        low, high = bounds(stage.items[holder].thing)
+    elif holder in film_set.objects:
+        low, high = bounds(film_set.objects[holder].body)
         if (point < low - 0.01).any() or (point > high + 0.01).any():
             yield f"{relation} {holder}"
     else:
-        fitting = stage.fittings[holder]
-        if not fitting.bears(point) or (relation == "in" and not fitting.encloses(point)):
+        fixture = film_set.fixtures[holder]
+        if not fixture.bears(point) or (relation == "in" and not fixture.encloses(point)):
             yield f"{relation} {holder}"
-        if look["spot"] and fitting.spot_of(point, relation) != look["spot"]:
-            yield f"at the {look['spot']} of {holder}"
-    if look["beside"] and np.linalg.norm(point - stage.items[look["beside"]].underside()) > BESIDE + SLACK:
-        yield f"next to {look['beside']}"
+        if state["spot"] and fixture.spot_of(point, relation) != state["spot"]:
+            yield f"at the {state['spot']} of {holder}"
+    if state["beside"]:
+        neighbour = film_set.objects[state["beside"]]
+        if np.linalg.norm(point - underside(neighbour.body)) > NEXT_TO_DISTANCE + POSITION_SLACK:
+            yield f"next to {neighbour.name}"

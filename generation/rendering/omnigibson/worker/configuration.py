@@ -3,10 +3,10 @@
 from typing import Any
 
 THIRD_PERSON = "third_person"
-CELL = 0.1
+MAP_CELL = 0.1  # the side of one cell of the floor's maps
 EROSION_CELLS = 5  # the width of the square that must be free around the robot
 # Fluids and slicing are drawn by the worker, so neither GPU physics nor transition rules are needed.
-SETTINGS = {
+MACROS = {
     "HEADLESS": True,
     "REMOTE_STREAMING": None,
     "USE_GPU_DYNAMICS": False,
@@ -17,29 +17,39 @@ SETTINGS = {
 
 
 def environment(scene: str, size: int) -> dict[str, Any]:
-    def lens(focal_length: float) -> dict[str, Any]:
-        return {"sensor_kwargs": {"image_height": size, "image_width": size, "focal_length": focal_length}}
-
-    camera = {"sensor_type": "VisionSensor", "name": THIRD_PERSON, "modalities": ["rgb"], "include_in_obs": False}
+    """The configuration of `omnigibson.Environment`, with pictures of `size` pixels a side."""
+    third_person_camera = {
+        "sensor_type": "VisionSensor",
+        "name": THIRD_PERSON,
+        "modalities": ["rgb"],
+        "include_in_obs": False,
+        "sensor_kwargs": _lens(size, focal_length=14.0),
+        "position": [0, 0, 2],
+        "orientation": [0, 0, 0, 1],
+    }
+    robot = {
+        "type": "Fetch",
+        "name": "robot",
+        "visual_only": True,
+        "obs_modalities": ["rgb"],
+        "disable_grasp_handling": True,
+        "sensor_config": {"VisionSensor": {"sensor_kwargs": _lens(size, focal_length=13.0)}},
+    }
     return {
-        "env": {"external_sensors": [camera | lens(14.0) | {"position": [0, 0, 2], "orientation": [0, 0, 0, 1]}]},
+        "env": {"external_sensors": [third_person_camera]},
         "scene": {
             "type": "InteractiveTraversableScene",
             "scene_model": scene,
             "include_robots": False,
-            "trav_map_resolution": CELL,
-            "seg_map_resolution": CELL,
-            "waypoint_resolution": CELL,
-            "default_erosion_radius": (EROSION_CELLS - 0.5) * CELL,
+            "trav_map_resolution": MAP_CELL,
+            "seg_map_resolution": MAP_CELL,
+            "waypoint_resolution": MAP_CELL,
+            # OmniGibson rounds this up to cells, and takes it as a width.
+            "default_erosion_radius": (EROSION_CELLS - 0.5) * MAP_CELL,
         },
-        "robots": [
-            {
-                "type": "Fetch",
-                "name": "robot",
-                "visual_only": True,
-                "obs_modalities": ["rgb"],
-                "disable_grasp_handling": True,
-                "sensor_config": {"VisionSensor": lens(13.0)},
-            }
-        ],
+        "robots": [robot],
     }
+
+
+def _lens(size: int, focal_length: float) -> dict[str, Any]:
+    return {"image_height": size, "image_width": size, "focal_length": focal_length}

@@ -1,51 +1,82 @@
-"""What OmniGibson's states cannot express: amounts, streams, stains, pieces and light."""
+"""What OmniGibson's states cannot express: amounts, streams, stains and pieces."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .geometry import Array, array, put, tensor
+from .geometry import UP, Array, at_height, put, rotated, to_array, to_tensor
 from .studio import Studio
 
-WATER, DIRT, STEAM = (0.12, 0.5, 0.91), (0.2, 0.12, 0.05), (1.0, 1.0, 1.0)
-THINNEST = 1e-3
-# How many pieces lie each way, and each one's share of the whole's size.
-PIECES = {
-    "halves": ((2, 1), (0.5, 1, 0.6)),
-    "quarters": ((2, 2), (0.5, 0.5, 0.5)),
-    "slices": ((5, 1), (0.12, 1, 0.7)),
-    "cubes": ((3, 3), (0.25, 0.25, 0.25)),
+WATER_COLOUR = (0.12, 0.5, 0.91)
+DIRT_COLOUR = (0.2, 0.12, 0.05)
+STEAM_COLOUR = (1.0, 1.0, 1.0)
+THINNEST_SOLID = 1e-3
+THINNEST_PIECE = 0.006
+PIECE_GAP = 0.012
+
+
+class PieceLayout(NamedTuple):
+    """How an object lies once it is cut."""
+
+    shape: str
+    counts: tuple[int, int]  # how many pieces lie along x and along y
+    shares: tuple[float, float, float]  # a piece's size, as shares of the whole's
+
+
+PIECE_LAYOUTS = {
+    "halves": PieceLayout("Sphere", (2, 1), (0.5, 1, 0.6)),
+    "quarters": PieceLayout("Sphere", (2, 2), (0.5, 0.5, 0.5)),
+    "slices": PieceLayout("Cube", (5, 1), (0.12, 1, 0.7)),
+    "cubes": PieceLayout("Cube", (3, 3), (0.25, 0.25, 0.25)),
 }
 
 
-class Mark:
-    """A coloured solid. Its mesh is scaled rather than its body, which the physics engine would have to rebuild."""
+class Solid:
+    """A plain coloured shape that stands for a liquid, a stream, a stain or a piece. It starts hidden."""
 
     def __init__(self, studio: Studio, shape: str = "Cylinder") -> None:
-        self.thing = studio.solid(shape)
-        self.mesh = self.thing.root_link.visual_meshes["visuals"]
-        self.thing.visible = False
+        self._body = studio.borrow_shape(shape)
+        self._mesh = self._body.root_link.visual_meshes["visuals"]
+        self.hide()
 
     def show(
-        self, base: Array, size: Sequence[float] | Array, colour: Sequence[float] | Array, turn: Any = None
+        self, base: Array, size: Sequence[float] | Array, colour: Sequence[float] | Array, rotation: Any = None
     ) -> None:
-        """`base` is the middle of its underside. With no height, it is hidden."""
-        self.thing.visible = bool(min(size) >= THINNEST)
-        if self.thing.visible:
-            self.mesh.scale, self.mesh.color = tensor(size), tensor(colour)
-            rise = np.array([0, 0, size[2] / 2])
-            put(self.thing, base + (turn.apply(rise) if turn else rise), turn)
+        """`base` is the middle of its underside. A solid that has shrunk to nothing is hidden."""
+        if min(size) < THINNEST_SOLID:
+            self.hide()
+            return
+        self._body.visible = True
+        # Scaling the body instead of its mesh would make the physics engine rebuild it.
+        self._mesh.scale = to_tensor(size)
+        self._mesh.color = to_tensor(colour)
+        put(self._body, base + rotated(size[2] / 2 * UP, rotation), rotation)
+
+    def hide(self) -> None:
+        self._body.visible = False
+
+    @property
+    def is_shown(self) -> bool:
+        return bool(self._body.visible)
 
     @property
     def height(self) -> float:
-        return float(array(self.mesh.scale)[2]) if self.thing.visible else 0.0
+        return float(to_array(self._mesh.scale)[2]) if self.is_shown else 0.0
 
 
-def pieces(studio: Studio, cut: str, size: Array) -> list[tuple[Mark, Array, Array]]:
-    """Each with its offset and size."""
-    counts, shares = PIECES[cut]
-    piece = np.maximum(size * shares, 0.006)
-    grid = np.argwhere(np.ones(counts)) - (np.array(counts) - 1) / 2
-    shape = "Cube" if cut in ("cubes", "slices") else "Sphere"
-    return [(Mark(studio, shape), np.append(cell * (piece[:2] + 0.012), 0), piece) for cell in grid]
+class CutPiece(NamedTuple):
+    """One piece of a cut object."""
+
+    solid: Solid
+    offset: Array  # from the whole's base
+    size: Array
+
+
+def cut_pieces(studio: Studio, cut: str, whole_size: Array) -> list[CutPiece]:
+    layout = PIECE_LAYOUTS[cut]
+    size = np.maximum(whole_size * layout.shares, THINNEST_PIECE)
+    spacing = size[:2] + PIECE_GAP
+    middle_cell = (np.array(layout.counts) - 1) / 2
+    offsets = [at_height((cell - middle_cell) * spacing, 0) for cell in np.ndindex(layout.counts)]
+    return [CutPiece(Solid(studio, layout.shape), offset, size) for offset in offsets]

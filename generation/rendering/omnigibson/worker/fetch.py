@@ -8,97 +8,136 @@ import numpy as np
 from scipy.optimize import least_squares
 from scipy.spatial.transform import Rotation
 
-from .geometry import Array, put, tensor
+from .geometry import UP, Array, at_height, put, to_tensor
 from .wire import RecordingError
 
-SHOULDER, HEAD = (0.03265, 0.0, 0.72601), (-0.03375, 0.0, 1.03843)  # with the torso down
-NECK = 0.14253
-# After the shoulder's pan: each joint's offset from the last, and its axis.
-CHAIN = (((0.117, 0, 0.06), 1), ((0.219, 0, 0), 0), ((0.133, 0, 0), 1), ((0.197, 0, 0), 0), ((0.1245, 0, 0), 1))
-HAND = 0.1385 + 0.16645
-# The torso, then the arm up to the wrist's flex. At rest the elbow is out to the side, clear of the camera.
-LIMITS = np.array([(0, 0.385), (-1.6, 1.6), (-1.22, 1.51), (-3.1, 3.1), (-2.25, 2.25), (-3.1, 3.1), (-2.16, 2.16)])
-REST = np.array([0.3, -1.3, 0.1, 1.6, 1.9, -0.7, 1.3])
-WRIST_ROLL, OPEN = 1.8, 0.05
-MISS = 0.03
+X_AXIS, Y_AXIS, Z_AXIS = range(3)
+# In the base's frame, with the torso down.
+SHOULDER_POSITION = np.array([0.03265, 0.0, 0.72601])
+HEAD_POSITION = np.array([-0.03375, 0.0, 1.03843])
+NECK_LENGTH = 0.14253
+HEAD_LOWEST = (-1.57, -0.76)  # pan and tilt
+HEAD_HIGHEST = (1.57, 1.45)
+# The joints after the shoulder's pan: each one's offset from the last, and its axis.
+ARM_CHAIN = (
+    ((0.117, 0, 0.06), Y_AXIS),
+    ((0.219, 0, 0), X_AXIS),
+    ((0.133, 0, 0), Y_AXIS),
+    ((0.197, 0, 0), X_AXIS),
+    ((0.1245, 0, 0), Y_AXIS),
+)
+WRIST_TO_HAND = 0.1385 + 0.16645
+# An `arm` is seven numbers: the torso's lift, the shoulder's pan, and the angles of the chain.
+ARM_LOWEST = np.array([0, -1.6, -1.22, -3.1, -2.25, -3.1, -2.16])
+ARM_HIGHEST = np.array([0.385, 1.6, 1.51, 3.1, 2.25, 3.1, 2.16])
+RESTING_ARM = np.array([0.3, -1.3, 0.1, 1.6, 1.9, -0.7, 1.3])  # the elbow is out to the side, clear of the camera
+RESTING_WRIST_ROLL = 1.8
+WIDEST_GRIP = 0.05
+LARGEST_MISS = 0.03
 
 
 @dataclass(frozen=True)
-class Pose:
-    """`base` is x, y and heading; `gaze` a point in the world. `tilt` turns the wrist, and what it holds."""
+class FetchPose:
+    """Where the robot stands, where it looks, and how it holds its arm."""
 
-    base: Array
-    gaze: Array
-    arm: Array = field(default_factory=REST.copy)
-    grip: float = OPEN
-    tilt: float = 0.0
+    base: Array  # x, y and heading
+    gaze: Array  # a point in the world
+    arm: Array = field(default_factory=RESTING_ARM.copy)
+    grip: float = WIDEST_GRIP
+    tilt: float = 0.0  # of the wrist, and of what it holds
 
-    def towards(self, other: "Pose", share: float) -> "Pose":
-        mixed: Any = {name: own + (vars(other)[name] - own) * share for name, own in vars(self).items()}
-        return Pose(**mixed)
+    @property
+    def place(self) -> Array:
+        return self.base[:2]
 
-    def to_world(self, point: Array) -> Array:
-        return np.array(_turn(2, self.base[2]) @ point + (*self.base[:2], 0))
-
-    def to_own(self, point: Array) -> Array:
-        return np.array(_turn(2, -self.base[2]) @ (point - (*self.base[:2], 0)))
+    @property
+    def heading(self) -> float:
+        return float(self.base[2])
 
     @property
     def hand(self) -> Array:
-        return self.to_world(_hand(self.arm)[0])
+        position, _ = _hand_position_and_direction(self.arm)
+        return self.to_world(position)
+
+    def towards(self, other: "FetchPose", progress: float) -> "FetchPose":
+        ends = vars(other)
+        blended: Any = {name: start + (ends[name] - start) * progress for name, start in vars(self).items()}
+        return FetchPose(**blended)
+
+    def to_world(self, point: Array) -> Array:
+        return np.array(_rotation_matrix(Z_AXIS, self.heading) @ point + at_height(self.place, 0))
+
+    def to_own(self, point: Array) -> Array:
+        return np.array(_rotation_matrix(Z_AXIS, -self.heading) @ (point - at_height(self.place, 0)))
 
     def heading_to(self, point: Array) -> float:
-        """The nearer way round."""
-        turn = atan2(point[1] - self.base[1], point[0] - self.base[0]) - self.base[2]
-        return float(self.base[2] + remainder(turn, tau))
+        """The heading that faces `point`, reached by turning the shorter way."""
+        x, y = point[:2] - self.place
+        turn = atan2(y, x) - self.heading
+        return self.heading + remainder(turn, tau)
 
 
-def _turn(axis: int, angle: float) -> Array:
-    matrix, first, second = np.eye(3), (axis + 1) % 3, (axis + 2) % 3
+def _rotation_matrix(axis: int, angle: float) -> Array:
+    """SciPy's rotations are too slow for the solver's inner loop."""
+    first = (axis + 1) % 3
+    second = (axis + 2) % 3
+    matrix = np.eye(3)
     matrix[first, first] = matrix[second, second] = cos(angle)
-    matrix[second, first], matrix[first, second] = sin(angle), -sin(angle)
+    matrix[second, first] = sin(angle)
+    matrix[first, second] = -sin(angle)
     return matrix
 
 
-def _hand(arm: Array) -> tuple[Array, Array]:
-    """Where it is and where it points, in the base's frame."""
-    position, frame = np.add(SHOULDER, (0, 0, arm[0])), _turn(2, arm[1])
-    for (offset, axis), angle in zip(CHAIN, arm[2:], strict=True):
-        position, frame = position + frame @ offset, frame @ _turn(axis, angle)
-    return position + frame[:, 0] * HAND, frame[:, 0]
+def _hand_position_and_direction(arm: Array) -> tuple[Array, Array]:
+    """In the base's frame."""
+    torso_lift, shoulder_pan, *angles = arm
+    position = SHOULDER_POSITION + torso_lift * UP
+    frame = _rotation_matrix(Z_AXIS, shoulder_pan)
+    for (offset, axis), angle in zip(ARM_CHAIN, angles, strict=True):
+        position = position + frame @ offset
+        frame = frame @ _rotation_matrix(axis, angle)
+    direction = frame[:, X_AXIS]
+    return position + direction * WRIST_TO_HAND, direction
 
 
 def reach_at(height: float) -> float:
     """How far from the base's centre the hand comfortably gets."""
-    rise = height - np.clip(height, 0.79, 1.17)
-    return 0.1 + float(np.sqrt(max(0.0, 0.95**2 - rise**2)))
+    shoulder_height = np.clip(height, 0.79, 1.17)  # as near as the torso can bring it
+    arm_length = 0.95
+    rise = height - shoulder_height
+    return 0.1 + float(np.sqrt(max(0.0, arm_length**2 - rise**2)))
 
 
-def arm_for(pose: Pose, point: Array, pitch: float) -> Array:
-    """`pitch` is how far down the hand would rather point."""
+def arm_for(pose: FetchPose, point: Array, pitch: float) -> Array:
+    """The arm that brings the hand to `point`. `pitch` is how far down the hand would rather point."""
     target = pose.to_own(point)
-    pointing = np.append(target[:2] / np.hypot(*target[:2]) * cos(pitch), -sin(pitch))
+    outwards = target[:2] / np.hypot(*target[:2])
+    wanted_direction = at_height(outwards * cos(pitch), -sin(pitch))
 
     def errors(arm: Array) -> Array:
-        position, direction = _hand(arm)
-        return np.concatenate([position - target, 0.04 * (direction - pointing), 0.012 * (arm - REST)])
+        """The position matters most, then the direction, then staying near the resting arm."""
+        position, direction = _hand_position_and_direction(arm)
+        return np.concatenate([position - target, 0.04 * (direction - wanted_direction), 0.012 * (arm - RESTING_ARM)])
 
-    start = np.clip(pose.arm, LIMITS[:, 0] + 1e-3, LIMITS[:, 1] - 1e-3)
-    arm: Array = least_squares(errors, start, bounds=tuple(LIMITS.T), ftol=1e-3).x
-    if np.linalg.norm(errors(arm)[:3]) > MISS:
+    start = np.clip(pose.arm, ARM_LOWEST + 1e-3, ARM_HIGHEST - 1e-3)
+    arm: Array = least_squares(errors, start, bounds=(ARM_LOWEST, ARM_HIGHEST), ftol=1e-3).x
+    reached, _ = _hand_position_and_direction(arm)
+    if np.linalg.norm(reached - target) > LARGEST_MISS:
         raise RecordingError(f"the arm cannot reach {point.round(2).tolist()}")
     return arm
 
 
-def set_pose(robot: Any, pose: Pose) -> None:
-    x, y, z = pose.to_own(pose.gaze) - HEAD - (0, 0, pose.arm[0])
-    head = np.clip([atan2(y, x), atan2(-z, hypot(x, y) - NECK)], (-1.57, -0.76), (1.57, 1.45))
+def set_pose(robot: Any, pose: FetchPose) -> None:
+    torso_lift, *arm_angles = pose.arm
+    x, y, z = pose.to_own(pose.gaze) - HEAD_POSITION - torso_lift * UP
+    head_pan = atan2(y, x)
+    head_tilt = atan2(-z, hypot(x, y) - NECK_LENGTH)
     for indices, values in [
-        (robot.trunk_control_idx, pose.arm[:1]),
-        (robot.arm_control_idx[robot.default_arm], [*pose.arm[1:], WRIST_ROLL - pose.tilt]),
-        (robot.gripper_control_idx[robot.default_arm], [pose.grip] * 2),
-        (robot.camera_control_idx, head),
+        (robot.trunk_control_idx, [torso_lift]),
+        (robot.arm_control_idx[robot.default_arm], [*arm_angles, RESTING_WRIST_ROLL - pose.tilt]),
+        (robot.gripper_control_idx[robot.default_arm], [pose.grip, pose.grip]),
+        (robot.camera_control_idx, np.clip([head_pan, head_tilt], HEAD_LOWEST, HEAD_HIGHEST)),
     ]:
-        robot.set_joint_positions(tensor(values), indices=indices)
-    put(robot, np.append(pose.base[:2], 0), Rotation.from_euler("z", pose.base[2]))
+        robot.set_joint_positions(to_tensor(values), indices=indices)
+    put(robot, at_height(pose.place, 0), Rotation.from_euler("z", pose.heading))
     robot.keep_still()

@@ -1,102 +1,131 @@
 """Moving the robot, and sending a frame for each moment of it."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from math import cos, radians, sin
+from math import cos, sin
 from typing import Any
 
 import numpy as np
 
-from .configuration import CELL
-from .fetch import REST, Pose, arm_for, set_pose
-from .geometry import UP, Array, apart, looking, put
-from .stage import Stage
-from .wire import Job, RecordingError, Wire
+from .configuration import MAP_CELL
+from .fetch import RESTING_ARM, FetchPose, arm_for, set_pose
+from .film_set import FilmSet
+from .geometry import UP, Array, at_height, camera_rotation, floor_distance, put
+from .wire import RecordingError, Wire, WorkerJob
 
-DRIVING, TURNING, JOINTS = 0.6, 1.2, 1.1  # metres or radians a second
-TORSO = 6  # its metres count as this many radians
+# In metres or radians a second.
+DRIVING_SPEED = 0.6
+TURNING_SPEED = 1.2
+JOINT_SPEED = 1.1
+TORSO_SLOWNESS = 6  # a metre of the torso's lift takes as long as this many radians
 CAMERA_HEIGHT = 2.0
-FROM_ABOVE, FROM_THE_FRONT = radians(55), radians(10)
+CAMERA_TARGET = np.array([0.3, 0, 0.8])  # in the robot's frame
+WAITING_DISTANCE = 0.16
 
 
 class Filming:
-    """`state` is how things are shown; a motion with `change` takes them to `next`."""
+    """The filming of one recording: the robot's motions, each sent to PbP frame by frame.
 
-    def __init__(self, stage: Stage, job: Job, wire: Wire) -> None:
-        self.stage, self.floor, self._job, self._wire = stage, stage.floor, job, wire
-        base = np.append(self.floor.middle(next(iter(job["rooms"].values()))), 0)
-        self.pose = Pose(base, _ahead(base))
-        self.step, self.frames, self.state, self.next = 0, 0, job["start"], job["start"]
-        self._viewpoint: Array | None = None
-        plan = self.floor.bare.astype(np.uint8) + self.floor.free
-        wire.send({"type": "plan", "cells": len(plan), "cell": CELL}, {"plan": plan.tobytes()})
+    Things are shown as `shown_states` says. A motion with `change=True` takes them gradually to `next_states`.
+    """
 
-    def arrange(self, share: float = 0.0) -> None:
-        set_pose(self.stage.studio.robot, self.pose)
-        self.stage.show(self.pose, self.state, self.next, share)
-        self.stage.studio.step()
+    def __init__(self, film_set: FilmSet, job: WorkerJob, wire: Wire) -> None:
+        self._set = film_set
+        self._studio = film_set.studio
+        self._floor = film_set.floor
+        self._wire = wire
+        self._fps = job["fps"]
+        self._cameras = job["cameras"]
+        self._camera_place: Array | None = None
 
-    def move(
-        self, seconds: float, change: bool = False, each: Callable[[float], None] | None = None, **to: Any
-    ) -> None:
-        start, end, count = self.pose, replace(self.pose, **to), max(1, round(seconds * self._job["fps"]))
-        for frame in range(1, count + 1):
-            self.pose = start.towards(end, frame / count)
-            if each:
-                each(frame / count)
-            if "third" in self._job["cameras"]:
-                self._aim()
-            self.arrange(frame / count if change else 0.0)
-            pictures = self.stage.studio.pictures(self._job["cameras"]) if self._job["cameras"] else {}
-            self._wire.send({"type": "frame", "step": self.step, "pose": self.pose.base.tolist()}, pictures)
-            self.frames += 1
+        first_room = next(iter(job["rooms"].values()))
+        base = np.append(self._floor.middle(first_room), 0)
+        self.pose = FetchPose(base, gaze=_point_ahead(base))
+        self.step_index = 0
+        self.frames_sent = 0
+        self.shown_states = job["start"]
+        self.next_states = job["start"]
+
+        floor_map = self._floor.as_map()
+        message = {"type": "floor_map", "rows": len(floor_map), "cell_size": MAP_CELL}
+        wire.send(message, {"floor_map": floor_map.tobytes()})
+
+    def pose_everything(self, progress: float = 0.0) -> None:
+        set_pose(self._studio.robot, self.pose)
+        self._set.show(self.pose, self.shown_states, self.next_states, progress)
+        self._studio.step()
+
+    def move(self, seconds: float, change: bool = False, **pose_changes: Any) -> None:
+        """Film `seconds`, during which the named fields of the pose go evenly to their new values."""
+        start = self.pose
+        end = replace(start, **pose_changes)
+        frame_count = max(1, round(seconds * self._fps))
+        for frame in range(1, frame_count + 1):
+            progress = frame / frame_count
+            self.pose = start.towards(end, progress)
+            if "third" in self._cameras:
+                self._aim_third_person_camera()
+            self.pose_everything(progress if change else 0.0)
+            self._send_frame()
         if change:
-            self.state = self.next
+            self.shown_states = self.next_states
 
-    def _aim(self) -> None:
-        self._viewpoint = self.floor.viewpoint(self.pose.base, self._viewpoint)
-        eye = np.append(self._viewpoint, CAMERA_HEIGHT)
-        put(self.stage.studio.cameras["third"], eye, looking(eye, self.pose.to_world(np.array([0.3, 0, 0.8]))))
+    def _send_frame(self) -> None:
+        pictures = self._studio.pictures(self._cameras) if self._cameras else {}
+        self._wire.send({"type": "frame", "step": self.step_index, "pose": self.pose.base.tolist()}, pictures)
+        self.frames_sent += 1
+
+    def _aim_third_person_camera(self) -> None:
+        self._camera_place = self._floor.camera_place(self.pose, self._camera_place)
+        eye = at_height(self._camera_place, CAMERA_HEIGHT)
+        put(self._studio.cameras["third"], eye, camera_rotation(eye, self.pose.to_world(CAMERA_TARGET)))
 
     def face(self, point: Array) -> None:
         heading = self.pose.heading_to(point)
-        seconds = max(0.4, abs(heading - self.pose.base[2]) / TURNING)
-        self.move(seconds, base=np.append(self.pose.base[:2], heading), gaze=point)
+        seconds = max(0.4, self._seconds_to_turn(heading))
+        self.move(seconds, base=np.append(self.pose.place, heading), gaze=point)
+
+    def _seconds_to_turn(self, heading: float) -> float:
+        return abs(heading - self.pose.heading) / TURNING_SPEED
 
     def drive(self, place: Array) -> None:
-        if apart(place, self.pose.base) < CELL / 2:
+        if floor_distance(place, self.pose.place) < MAP_CELL / 2:
             return
         self.retract()
-        for corner in self.floor.path(self.pose.base, place):
-            base = np.append(self.pose.base[:2], self.pose.heading_to(corner))
-            self.move(abs(base[2] - self.pose.base[2]) / TURNING, base=base, gaze=_ahead(base))
-            base = np.append(corner, base[2])
-            self.move(apart(corner, self.pose.base) / DRIVING, base=base, gaze=_ahead(base))
+        for corner in self._floor.path(self.pose.place, place):
+            heading = self.pose.heading_to(corner)
+            turned = np.append(self.pose.place, heading)
+            self.move(self._seconds_to_turn(heading), base=turned, gaze=_point_ahead(turned))
+            arrived = np.append(corner, heading)
+            self.move(floor_distance(corner, self.pose.place) / DRIVING_SPEED, base=arrived, gaze=_point_ahead(arrived))
 
     def approach(self, room: str, point: Array) -> None:
         """Stand within reach of `point`, facing it."""
-        place = self.floor.stand(room, point, self.pose.base)
+        place = self._floor.place_to_reach(room, point, here=self.pose.place)
         if place is None:
             raise RecordingError(f"no free floor in {room} is within reach of {point.round(2).tolist()}")
         self.drive(place)
         self.face(point)
 
-    def reach(self, point: Array, pitch: float, seconds: float = 0.0, **more: Any) -> None:
-        self._bend(arm_for(self.pose, point, pitch), seconds, **more)
+    def reach(self, point: Array, pitch: float, least_seconds: float = 0.0, change: bool = False) -> None:
+        self._move_arm(arm_for(self.pose, point, pitch), least_seconds, change)
 
     def retract(self) -> None:
-        if not np.allclose(self.pose.arm, REST):
-            self._bend(REST, 0.0)
+        if not np.allclose(self.pose.arm, RESTING_ARM):
+            self._move_arm(RESTING_ARM)
 
-    def _bend(self, arm: Array, seconds: float, **more: Any) -> None:
-        swing = abs(arm - self.pose.arm) * (TORSO, *[1] * (len(arm) - 1))
-        self.move(max(seconds, float(swing.max()) / JOINTS), arm=arm, **more)
+    def _move_arm(self, arm: Array, least_seconds: float = 0.0, change: bool = False) -> None:
+        torso_travel, *joint_travels = abs(arm - self.pose.arm)
+        longest_travel = float(max(torso_travel * TORSO_SLOWNESS, *joint_travels))
+        self.move(max(least_seconds, longest_travel / JOINT_SPEED), change, arm=arm)
 
-    def short_of(self, point: Array, pitch: float) -> Array:
-        """Where the hand waits before it goes in."""
-        back = (self.pose.base[:2] - point[:2]) / apart(self.pose.base, point)
-        return np.array(point + 0.16 * (np.append(back * cos(pitch), 0) + UP * sin(pitch)))
+    def waiting_point(self, point: Array, pitch: float) -> Array:
+        """Where the hand waits before it goes in to `point`."""
+        towards_robot = (self.pose.place - point[:2]) / floor_distance(self.pose.place, point)
+        backwards = at_height(towards_robot * cos(pitch), 0) + UP * sin(pitch)
+        return point + WAITING_DISTANCE * backwards
 
 
-def _ahead(base: Array) -> Array:
-    return np.array([base[0] + 2 * cos(base[2]), base[1] + 2 * sin(base[2]), 0.7])
+def _point_ahead(base: Array) -> Array:
+    """What the robot looks at as it drives."""
+    x, y, heading = base
+    return np.array([x + 2 * cos(heading), y + 2 * sin(heading), 0.7])

@@ -1,131 +1,188 @@
 """One of the scene's own objects as a fixture: its door, and the places in and on it, found by casting rays."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from omnigibson.object_states import Open
 from omnigibson.utils import sampling_utils
 
-from .geometry import UP, Array, apart, array, bounds, position_of, tensor
+from .geometry import UP, Array, at_height, bounds, floor_distance, position_of, quaternion_of, to_array, to_tensor
 from .studio import Studio
-from .wire import Fixture, RecordingError
+from .wire import FixtureSpec, RecordingError
 
-LEVELS = ("bottom", "middle", "top")
-GRID, MOST_RAYS = 0.06, 28  # the spacing of rays, and their number each way
-LEVEL_GAP, BASIN_DEPTH, LEAST_HEADROOM = 0.1, 0.05, 0.08
-HIGHEST = 1.85
+RAY_SPACING = 0.06
+MOST_RAYS = 28  # along each side
+BOARD_GAP = 0.1  # surfaces that are further apart in height belong to different boards
+BASIN_DEPTH = 0.05
+LEAST_HEADROOM = 0.08
+OPEN_HEADROOM = 2.0
+HIGHEST_SURFACE = 1.85
+HANDLE_HEIGHT = 1.0
 
 
 @dataclass(frozen=True)
-class Site:
-    """A place for an object. It moves with `link`, which may be a drawer. `point` is where it is with the door open."""
+class RestingPlace:
+    """A point in or on a fixture where an object can lie."""
 
-    link: Any
-    offset: Array
-    point: Array
+    link: Any  # the part of the fixture that it moves with, which may be a drawer
+    offset: Array  # from that part's origin
+    point: Array  # where it is with the door open
     headroom: float
-    relation: str
+    relation: str  # on or in
 
     @property
-    def now(self) -> Array:
+    def current_point(self) -> Array:
         return position_of(self.link) + self.offset
 
 
-def hits(start: Array, end: Array) -> list[Any]:
-    found = sampling_utils.raytest(start_point=tensor(start), end_point=tensor(end), only_closest=False)
-    return sorted(found, key=lambda hit: float(hit["distance"]))
+class SurfaceHit(NamedTuple):
+    """A point where a ray from above met a level surface of a fixture."""
+
+    link: Any
+    point: Array
+    headroom: float
+    covered: bool  # by another part of the same fixture
+
+
+def ray_hits(start: Array, end: Array) -> list[Any]:
+    """Nearest first."""
+    hits = sampling_utils.raytest(start_point=to_tensor(start), end_point=to_tensor(end), only_closest=False)
+    return sorted(hits, key=lambda hit: float(hit["distance"]))
 
 
 class Furniture:
-    def __init__(self, studio: Studio, name: str, fixture: Fixture) -> None:
-        self.name, self.room, self.kind, self.traits = name, fixture["room"], fixture["kind"], fixture["traits"]
-        inside = studio.scene.object_registry("in_rooms", self.room, default_val=[])
-        alike = sorted(
-            (thing for thing in inside if thing.model == fixture["model"]), key=lambda thing: str(thing.name)
-        )
-        if len(alike) <= fixture["index"]:
-            raise RecordingError(f"the scene has no {name}: model {fixture['model']} in {self.room}")
-        self.thing, self._studio = alike[fixture["index"]], studio
-        self.links = {link.prim_path: link for link in self.thing.links.values()}
-        self.opening = 0.0
-        self._shut = self._swing(False)
-        self.low, self.high = bounds(self.thing)
-        turns = {path: array(link.get_position_orientation()[1]) for path, link in self.links.items()}
-        self._wide = self._swing(True)
-        # Nothing is put on a part that turns as it opens.
-        steady = {
-            p for p, link in self.links.items() if abs(array(link.get_position_orientation()[1]) @ turns[p]) > 0.999
-        }
-        self.sites = self._survey(steady) if {"on", "in"} & set(self.traits) else []
+    """The shape of a fixture: its bounds, how its door moves, and where objects can lie."""
 
-    def _swing(self, wide: bool) -> Array | None:
+    def __init__(self, studio: Studio, name: str, spec: FixtureSpec) -> None:
+        self._studio = studio
+        self.name = name
+        self.room = spec["room"]
+        self.kind = spec["kind"]
+        self.traits = spec["traits"]
+        self.body = self._find_body(spec["model"], spec["index"])
+        self._links = {link.prim_path: link for link in self.body.links.values()}
+
+        self._joints_when_shut = self._swing_door(wide_open=False)
+        self.low, self.high = bounds(self.body)
+        when_shut = {path: quaternion_of(link) for path, link in self._links.items()}
+        self._joints_when_open = self._swing_door(wide_open=True)
+        # Nothing is put on a part that turns as it opens.
+        steady = {path for path, link in self._links.items() if abs(quaternion_of(link) @ when_shut[path]) > 0.999}
+        holds_things = "on" in self.traits or "in" in self.traits
+        self.resting_places = self._find_resting_places(steady) if holds_things else []
+
+    @property
+    def loads_from_front(self) -> bool:
+        return "levels" in self.traits or "openable" in self.traits
+
+    def _find_body(self, model: str, index: int) -> Any:
+        copies = [body for body in self._studio.bodies_in(self.room) if body.model == model]
+        if len(copies) <= index:
+            raise RecordingError(f"the scene has no {self.name}: model {model} in {self.room}")
+        copies.sort(key=lambda body: str(body.name))
+        return copies[index]
+
+    def _swing_door(self, wide_open: bool) -> Array | None:
+        """Open or shut it fully, and give its joints' positions; `None` if it has no door."""
         if "openable" not in self.traits:
             return None
-        if Open not in self.thing.states or not self.thing.states[Open].set_value(wide, fully=True):
+        if Open not in self.body.states or not self.body.states[Open].set_value(wide_open, fully=True):
             raise RecordingError(f"{self.name} does not open and close in the simulator")
-        joints = array(self.thing.get_joint_positions())
+        joints = to_array(self.body.get_joint_positions())
         self._studio.step()
         return joints
 
-    def hold_door(self) -> None:
-        if self._shut is not None and self._wide is not None:
-            self.thing.set_joint_positions(tensor(self._shut + (self._wide - self._shut) * self.opening))
-            self.thing.keep_still()
+    def hold_door(self, opening: float) -> None:
+        """`opening` runs from 0, shut, to 1."""
+        if self._joints_when_shut is not None and self._joints_when_open is not None:
+            travel = self._joints_when_open - self._joints_when_shut
+            self.body.set_joint_positions(to_tensor(self._joints_when_shut + travel * opening))
+            self.body.keep_still()
 
-    def _survey(self, steady: set[str]) -> list[Site]:
-        low, high = bounds(self.thing)
-        counts = np.clip((high - low)[:2] // GRID, 3, MOST_RAYS).astype(int)
-        axes = [np.linspace(low[axis], high[axis], counts[axis] + 2)[1:-1] for axis in (0, 1)]
-        found = []
-        for x, y in product(*axes):
-            for hit in hits(np.array([x, y, high[2] + 0.02]), np.array([x, y, low[2] - 0.02])):
-                point = array(hit["position"])
-                if hit["rigidBody"] in steady and hit["normal"][2] > 0.9 and -0.05 < point[2] < HIGHEST:
-                    above = hits(point + 0.005 * UP, point + 2 * UP)
-                    covered = bool(above) and above[0]["rigidBody"] in self.links
-                    headroom = float(above[0]["distance"]) if above else 2.0
-                    found.append((self.links[hit["rigidBody"]], point, headroom, covered))
-        # A sink's rim, or the top of anything else.
-        top = np.percentile([point[2] for _, point, _, covered in found if not covered] or [0], 80)
-        top = top if "tap" in self.traits else self.high[2]
-        sites = []
-        for link, point, headroom, covered in found:
-            sunken = "in" in self.traits and point[2] < top - BASIN_DEPTH
-            hidden = covered and not {"levels", "openable"} & set(self.traits)
-            if headroom >= LEAST_HEADROOM and not hidden:
-                sites.append(Site(link, point - position_of(link), point, headroom, "in" if sunken else "on"))
-        return sites
+    def _find_resting_places(self, steady_links: set[str]) -> list[RestingPlace]:
+        surfaces = list(self._level_surfaces(steady_links))
+        top = self._rim_height(surfaces) if "tap" in self.traits else self.high[2]
+        places = []
+        for link, point, headroom, covered in surfaces:
+            out_of_sight = covered and not self.loads_from_front
+            if headroom < LEAST_HEADROOM or out_of_sight:
+                continue
+            inside = "in" in self.traits and point[2] < top - BASIN_DEPTH
+            places.append(RestingPlace(link, point - position_of(link), point, headroom, "in" if inside else "on"))
+        return places
 
-    def levels(self, relation: str) -> dict[str, float]:
-        """The height of each, where there are three to tell apart."""
-        heights = np.sort([site.point[2] for site in self.sites if site.relation == relation])
-        boards = [run for run in np.split(heights, np.flatnonzero(np.diff(heights) > LEVEL_GAP) + 1) if len(run) > 2]
-        chosen = [boards[0], boards[len(boards) // 2], boards[-1]] if len(boards) >= len(LEVELS) else []
-        return {name: float(np.median(board)) for name, board in zip(LEVELS, chosen, strict=False)}
+    def _level_surfaces(self, steady_links: set[str]) -> Iterator[SurfaceHit]:
+        """Cast a grid of rays down through the whole fixture."""
+        low, high = bounds(self.body)
+        for x, y in product(_ray_positions(low[0], high[0]), _ray_positions(low[1], high[1])):
+            for hit in ray_hits(np.array([x, y, high[2] + 0.02]), np.array([x, y, low[2] - 0.02])):
+                point = to_array(hit["position"])
+                faces_up = hit["normal"][2] > 0.9
+                if hit["rigidBody"] in steady_links and faces_up and -0.05 < point[2] < HIGHEST_SURFACE:
+                    yield self._with_headroom(self._links[hit["rigidBody"]], point)
+
+    def _with_headroom(self, link: Any, point: Array) -> SurfaceHit:
+        above = ray_hits(point + 0.005 * UP, point + OPEN_HEADROOM * UP)
+        if not above:
+            return SurfaceHit(link, point, OPEN_HEADROOM, covered=False)
+        nearest = above[0]
+        return SurfaceHit(link, point, float(nearest["distance"]), covered=nearest["rigidBody"] in self._links)
+
+    @staticmethod
+    def _rim_height(surfaces: list[SurfaceHit]) -> float:
+        """A sink's highest point is its tap, so the rim is taken to be among its higher open surfaces."""
+        heights = [surface.point[2] for surface in surfaces if not surface.covered]
+        return float(np.percentile(heights, 80)) if heights else 0.0
+
+    def _board_heights(self, relation: str) -> dict[str, float]:
+        """Those of the bottom, middle and top board, if there are three to tell apart."""
+        heights = np.sort([place.point[2] for place in self.resting_places if place.relation == relation])
+        board_starts = np.flatnonzero(np.diff(heights) > BOARD_GAP) + 1
+        boards = [float(np.median(group)) for group in np.split(heights, board_starts) if len(group) > 2]
+        if len(boards) < 3:
+            return {}
+        return {"bottom": boards[0], "middle": boards[len(boards) // 2], "top": boards[-1]}
 
     def spot_of(self, point: Array, relation: str) -> str:
+        """The word for where `point` lies, such as `top` or `corner`; empty if none fits."""
         if "levels" in self.traits:
-            levels = self.levels(relation).items()
-            return next((name for name, height in levels if abs(height - point[2]) < LEVEL_GAP / 2), "")
-        half = (self.high - self.low)[:2] / 2
-        out = np.sort(abs(point[:2] - self.low[:2] - half) / half)
-        return (
-            "centre" if out[1] < 0.3 else "corner" if out[0] > 0.55 else "edge" if out[0] < 0.3 < 0.6 < out[1] else ""
-        )
+            for spot, height in self._board_heights(relation).items():
+                if abs(height - point[2]) < BOARD_GAP / 2:
+                    return spot
+            return ""
+        half_size = (self.high - self.low)[:2] / 2
+        # How far out it lies along each axis, from 0 at the centre to 1 at the edge.
+        less_far, farther = np.sort(abs(point[:2] - self.low[:2] - half_size) / half_size)
+        if farther < 0.3:
+            return "centre"
+        if less_far > 0.55:
+            return "corner"
+        if less_far < 0.3 and farther > 0.6:
+            return "edge"
+        return ""
 
     def bears(self, point: Array) -> bool:
-        return any(hit["rigidBody"] in self.links for hit in hits(point + 0.03 * UP, point - 0.03 * UP))
+        return any(hit["rigidBody"] in self._links for hit in ray_hits(point + 0.03 * UP, point - 0.03 * UP))
 
     def encloses(self, point: Array) -> bool:
-        low, high = bounds(self.thing)
-        return bool((low <= point).all() and (point <= high - (0, 0, BASIN_DEPTH / 2)).all())
+        low, high = bounds(self.body)
+        below_rim = high - BASIN_DEPTH / 2 * UP
+        return bool((low <= point).all() and (point <= below_rim).all())
 
-    def handle(self, near: Array | None = None) -> Array:
-        """Where to touch it: on its side towards `near`, or else towards the nearest place to stand."""
-        middle, places = (self.low + self.high) / 2, self._studio.floor.places(self.room)
-        if near is None:
-            near = min(places, key=lambda place: apart(place, middle))
-        height = np.clip(1.0, self.low[2] + 0.01, max(self.low[2] + 0.01, self.high[2] - 0.05))
-        return np.append(np.clip(near[:2], self.low[:2], self.high[:2]), height)
+    def handle(self) -> Array:
+        """Where to touch it: on its side that faces the nearest place to stand."""
+        middle = (self.low + self.high) / 2
+        nearest = min(self._studio.floor.places(self.room), key=lambda place: floor_distance(place, middle))
+        lowest = self.low[2] + 0.01
+        highest = max(lowest, self.high[2] - 0.05)
+        on_its_side = np.clip(nearest, self.low[:2], self.high[:2])
+        return at_height(on_its_side, np.clip(HANDLE_HEIGHT, lowest, highest))
+
+
+def _ray_positions(low: float, high: float) -> Array:
+    """Evenly spaced between two edges, with none on an edge."""
+    count = int(np.clip((high - low) // RAY_SPACING, 3, MOST_RAYS))
+    return np.linspace(low, high, count + 2)[1:-1]

@@ -1,43 +1,69 @@
 """Choosing where an object goes."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from .floor import Floor
-from .furniture import GRID, Furniture, Site
-from .geometry import Array, apart
+from .furniture import RAY_SPACING, Furniture, RestingPlace
+from .geometry import UP, Array, floor_distance
 from .wire import RecordingError
 
-BESIDE = 0.45
+NEXT_TO_DISTANCE = 0.45
+WANTED_GAP = 0.03
 
 
-def choose_site(
+class TakenSpace(NamedTuple):
+    """The room that an object or a stain takes up on a fixture."""
+
+    point: Array
+    size: Array
+
+
+def choose_resting_place(
     floor: Floor,
     furniture: Furniture,
     relation: str,
-    spot: str,
     size: Array,
-    others: Sequence[tuple[Array, Array]],
+    taken: Sequence[TakenSpace] = (),
+    spot: str = "",
     near: Array | None = None,
-) -> Site:
-    """Within reach, with room for `size`, and clear of `others`, each a point and a size."""
-    sites = [site for site in furniture.sites if site.relation == relation and site.headroom > size[2]]
-    points = np.array([site.point for site in sites]).reshape(-1, 3)
-    width, goal = float(size[:2].max()), furniture.handle() if near is None else near
+) -> RestingPlace:
+    """One that is within reach and has room for `size`, and is as clear of what is `taken` as can be."""
+    height = size[2]
+    width = float(size[:2].max())
+    places = [place for place in furniture.resting_places if place.relation == relation and place.headroom > height]
+    points = np.array([place.point for place in places]).reshape(-1, 3)
+    ideal = furniture.handle() if near is None else near
 
-    def cost(site: Site) -> float:
-        level = abs(points[:, 2] - site.point[2]) < 0.03
-        support = (level & (np.linalg.norm(points - site.point, axis=1) < max(width * 0.6, 1.5 * GRID))).sum()
-        gaps = [apart(site.point, p) - (width + s[:2].max()) / 2 for p, s in others if abs(p[2] - site.point[2]) < 0.1]
-        crowding = sum(max(0.0, 0.03 - gap) for gap in gaps)
-        return float(30 * crowding + np.linalg.norm(site.point - goal) + 1.5 / support)
+    def cost(place: RestingPlace) -> float:
+        distance = np.linalg.norm(place.point - ideal)
+        return float(30 * _crowding(place.point, width, taken) + distance + 1.5 / _support(place.point, width, points))
 
-    for site in sorted(sites, key=cost):
-        fitting = not spot or furniture.spot_of(site.point, relation) == spot
-        beside = near is None or np.linalg.norm(site.point - near) < BESIDE
-        hand = site.point + np.array([0, 0, size[2] / 2])
-        if fitting and beside and floor.stand(furniture.room, hand) is not None:
-            return site
+    for place in sorted(places, key=cost):
+        at_spot = not spot or furniture.spot_of(place.point, relation) == spot
+        near_enough = near is None or np.linalg.norm(place.point - near) < NEXT_TO_DISTANCE
+        hand = place.point + height / 2 * UP
+        if at_spot and near_enough and floor.place_to_reach(furniture.room, hand) is not None:
+            return place
     where = f" at its {spot}" if spot else ""
     raise RecordingError(f"no place {relation} {furniture.name}{where} has room and is within reach")
+
+
+def _support(point: Array, width: float, surface_points: Array) -> int:
+    """How many points of the surface lie under an object at `point`. At an edge they are few."""
+    same_height = abs(surface_points[:, 2] - point[2]) < 0.03
+    underneath = np.linalg.norm(surface_points - point, axis=1) < max(width * 0.6, 1.5 * RAY_SPACING)
+    return int(np.count_nonzero(same_height & underneath))
+
+
+def _crowding(point: Array, width: float, taken: Sequence[TakenSpace]) -> float:
+    """By how much an object at `point` would be too near to its neighbours, in all."""
+    total = 0.0
+    for neighbour in taken:
+        if abs(neighbour.point[2] - point[2]) < 0.1:
+            neighbour_width = neighbour.size[:2].max()
+            gap = floor_distance(point, neighbour.point) - (width + neighbour_width) / 2
+            total += max(0.0, WANTED_GAP - gap)
+    return total

@@ -10,24 +10,24 @@ from pathlib import Path
 
 from .releases import RELEASES
 
-SUPPORTED = " or ".join(RELEASES)
+SUPPORTED_VERSIONS = " or ".join(RELEASES)
 
 
 class NotReadyError(Exception):
-    """The message gives the cause and the remedy."""
+    """A reason why this interpreter cannot render, with the remedy."""
 
 
-def facts() -> Iterator[tuple[str, str]]:
-    """What a bug report needs, up to the first thing that is amiss."""
+def check_environment() -> Iterator[tuple[str, str]]:
+    """Yields what a bug report needs, as names and facts. Raises `NotReadyError` at the first thing that is amiss."""
     yield "python", f"{platform.python_version()} at {sys.executable}"
     yield "system", platform.platform()
     try:
         version = metadata.version("omnigibson")
     except metadata.PackageNotFoundError:
-        raise NotReadyError(f"It has no OmniGibson. Install {SUPPORTED} there, with Isaac Sim.") from None
+        raise NotReadyError(f"It has no OmniGibson. Install {SUPPORTED_VERSIONS} there, with Isaac Sim.") from None
     yield "omnigibson", version
     if version not in RELEASES:
-        raise NotReadyError(f"It has OmniGibson {version}, which PbP does not support. Install {SUPPORTED}.")
+        raise NotReadyError(f"It has OmniGibson {version}, which PbP does not support. Install {SUPPORTED_VERSIONS}.")
     if "ISAAC_PATH" not in os.environ and not find_spec("isaacsim"):
         raise NotReadyError(f"It has no Isaac Sim. Install {RELEASES[version].isaac} by OmniGibson's guide.")
     yield "isaac sim", os.environ.get("ISAAC_PATH", "installed as a package")
@@ -42,7 +42,7 @@ def facts() -> Iterator[tuple[str, str]]:
 
     from omnigibson.macros import gm
 
-    for name, path in RELEASES[version].files(gm).items():
+    for name, path in RELEASES[version].asset_paths(gm).items():
         if not Path(path).exists():
             raise NotReadyError(f"It lacks BEHAVIOR's {name}, at {path}. Download the assets by OmniGibson's guide.")
         yield name, path

@@ -1,7 +1,7 @@
 """The releases of OmniGibson that the worker knows, and all in which they differ for it.
 
 3.7.2 is known from reading single files of its repository. Later releases make `Environment` a list of environments,
-and guard every edit of the stage, so they are refused.
+and guard every edit of the USD scene, so they are refused.
 """
 
 from collections.abc import Callable
@@ -9,32 +9,29 @@ from typing import Any, NamedTuple
 
 
 class Release(NamedTuple):
-    """`inventory` is the version of bddl that best describes its assets; `files` gives their paths from `gm`.
+    """What is particular to one release of OmniGibson."""
 
-    `reset` holds the keywords with which `Scene.reset` keeps the objects that were added after loading.
-    """
-
-    isaac: str
-    inventory: str
-    files: Callable[[Any], dict[str, str]]
-    reset: dict[str, bool]
+    isaac: str  # the versions of Isaac Sim that it runs on
+    inventory: str  # the version of bddl that best describes its assets
+    asset_paths: Callable[[Any], dict[str, str]]  # given its macros, `gm`
+    reset_keywords: dict[str, bool]  # with which `Scene.reset` keeps the objects that were added after loading
 
 
 RELEASES = {
     "1.1.1": Release(
         isaac="4.0 or 4.1",
         inventory="3.5.0",
-        files=lambda gm: {"scenes": f"{gm.DATASET_PATH}/scenes", "robots": gm.ASSET_PATH, "key": gm.KEY_PATH},
-        reset={},
+        asset_paths=lambda gm: {"scenes": f"{gm.DATASET_PATH}/scenes", "robots": gm.ASSET_PATH, "key": gm.KEY_PATH},
+        reset_keywords={},
     ),
     "3.7.2": Release(
         isaac="4.5",
         inventory="3.6.0",
-        files=lambda gm: {
+        asset_paths=lambda gm: {
             "scenes": f"{gm.DATA_PATH}/behavior-1k-assets/scenes",
             "robots": f"{gm.DATA_PATH}/omnigibson-robot-assets",
             "key": f"{gm.DATA_PATH}/omnigibson.key",
         },
-        reset={"hard": False},
+        reset_keywords={"hard": False},
     ),
 }

@@ -5,32 +5,34 @@ import socket
 import sys
 import traceback
 
-from .readiness import NotReadyError, facts
+from .readiness import NotReadyError, check_environment
 from .releases import RELEASES, Release
 from .wire import RecordingError, Wire
 
 
-def serve(descriptor: int) -> None:
-    wire = Wire(socket.socket(fileno=descriptor))
-    found, problem = {}, None
+def serve(socket_descriptor: int) -> None:
+    wire = Wire(socket.socket(fileno=socket_descriptor))
+    facts = {}
+    problem = None
     try:
-        for name, fact in facts():
-            found[name] = fact
+        for name, fact in check_environment():
+            facts[name] = fact
     except NotReadyError as error:
         problem = str(error)
-    wire.send({"type": "hello", "facts": found, "problem": problem})
+    wire.send({"type": "hello", "facts": facts, "problem": problem})
     try:
         if not problem:
-            _work(wire, RELEASES[found["omnigibson"]])
+            _take_jobs(wire, RELEASES[facts["omnigibson"]])
     except (EOFError, ConnectionError):
-        pass
+        pass  # PbP has no more jobs
     finally:
         if omnigibson := sys.modules.get("omnigibson"):
             omnigibson.cleanup()  # its temporary folder holds decrypted models
     os._exit(0)  # Isaac's own shutdown can hang
 
 
-def _work(wire: Wire, release: Release) -> None:
+def _take_jobs(wire: Wire, release: Release) -> None:
+    # These import OmniGibson, so they must wait until it is known to be there.
     from .acting import Actor
     from .studio import Studio
 

@@ -1,9 +1,9 @@
 """A loaded scene, with its robot, its cameras and the puppets that recordings borrow."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import omnigibson as og
@@ -14,91 +14,134 @@ from omnigibson.utils import asset_utils
 
 from . import configuration
 from .floor import Floor
-from .geometry import bounds, position_of, put
+from .geometry import Array, bounds, position_of, put, underside
 from .releases import Release
-from .wire import Prop, RecordingError
+from .wire import PropSpec, RecordingError
 
-DOORS = ("door", "sliding_door")
-STORE = np.array([0.0, 0.0, -50.0])
-RENDERS = 2  # a camera's picture lags behind the stage
+DOOR_CATEGORIES = ("door", "sliding_door")
+ROOM_LIGHT_CATEGORIES = ("downlight", "room_light", "wall_mounted_light")
+OUT_OF_SIGHT = np.array([0.0, 0.0, -50.0])
+RENDERS_A_FRAME = 2  # a camera's picture lags behind the scene
+
+
+class MeasuredProp(NamedTuple):
+    """The puppet that plays an object, with its measures."""
+
+    body: Any
+    size: Array
+    origin_offset: Array  # from the middle of its underside to its origin
 
 
 class Studio:
-    """Puppets are hidden after use, never removed: removing an object reloads the whole simulator's state."""
+    """A scene in the running simulator, which serves one recording after another.
+
+    Puppets are hidden after use, never removed: removing an object reloads the whole simulator's state.
+    """
 
     def __init__(self, scene: str, size: int, release: Release) -> None:
         self._release = release
-        for name, value in configuration.SETTINGS.items():
+        for name, value in configuration.MACROS.items():
             if gm[name] != value:  # one that has been read cannot be set
                 setattr(gm, name, value)
         environment = og.Environment(configs=configuration.environment(scene, size))
-        self.scene = environment.scene
-        self.robot = self.scene.robots[0]
+        self._scene = environment.scene
+        self.robot = self._scene.robots[0]
         self.robot.control_enabled = False
-        eyes = [sensor for sensor in self.robot.sensors.values() if isinstance(sensor, VisionSensor)]
         self.cameras = {
-            "ego": max(eyes, key=lambda sensor: float(position_of(sensor)[2])),
+            "ego": _head_camera(self.robot),
             "third": environment.external_sensors[configuration.THIRD_PERSON],
         }
-        doors = [thing for thing in self.scene.objects if thing.category in DOORS]
-        self.floor = Floor(self.scene, doors)
+        doors = [body for body in self._scene.objects if body.category in DOOR_CATEGORIES]
+        self.floor = Floor(self._scene, doors)
         for door in doors:
             door.visible = False
-        self._numbers = count()
-        self._spare: dict[Hashable, list[Any]] = defaultdict(list)
-        self._lent: list[tuple[Hashable, Any]] = []
-        self.darkened: list[Any] = []  # the scene's own lights that a recording has put out
+        self._puppet_numbers = count()
+        self._spare_puppets: dict[str, list[Any]] = defaultdict(list)
+        self._lent_puppets: list[tuple[str, Any]] = []
+        self._switched_lights: list[Any] = []
 
     def clear(self) -> None:
         """Undo the last recording, however it ended."""
-        self.scene.reset(**self._release.reset)
-        while self.darkened:
-            self.darkened.pop().visible = True
-        while self._lent:
-            key, puppet = self._lent.pop()
+        self._scene.reset(**self._release.reset_keywords)
+        while self._switched_lights:
+            self._switched_lights.pop().visible = True
+        while self._lent_puppets:
+            model, puppet = self._lent_puppets.pop()
             puppet.visible = False
-            put(puppet, STORE)
-            self._spare[key].append(puppet)
+            put(puppet, OUT_OF_SIGHT)
+            self._spare_puppets[model].append(puppet)
 
-    def _borrow(self, key: Hashable, make: Callable[[str], Any]) -> Any:
-        if not self._spare[key]:
-            puppet = make(f"pbp_{next(self._numbers)}")
-            self.scene.add_object(puppet)
-            put(puppet, STORE)
-            self._spare[key].append(puppet)
-            self.step()  # which initialises it
-        puppet = self._spare[key].pop()
-        self._lent.append((key, puppet))
-        return puppet
+    def bodies_in(self, room: str) -> Iterable[Any]:
+        bodies: Iterable[Any] = self._scene.object_registry("in_rooms", room, default_val=[])
+        return bodies
 
-    def prop(self, name: str, prop: Prop) -> tuple[Any, Any, Any]:
-        """The object, its size, and the way from the middle of its underside to its origin."""
-        have = asset_utils.get_all_object_category_models
-        found = next((entry for entry in prop["models"] if entry[1] in have(category=entry[0])), None)
-        if found is None:
-            raise RecordingError(f"the assets have none of the models for {name} ({prop['models'][0][0]})")
-        category, model, size = found
-        abilities: dict[str, Any] = {"cookable": {}} if "cookable" in prop["traits"] else {}
-        options = {"category": category, "model": model, "bounding_box": size, "abilities": abilities}
-        thing = self._borrow(model, lambda name: DatasetObject(name=name, visual_only=True, **options))
-        put(thing, STORE)
+    def switch_room_lights(self, room: str, on: bool) -> None:
+        """OmniGibson links no switch to a light, so the room's own lights are shown or hidden."""
+        for body in self.bodies_in(room):
+            if body.category in ROOM_LIGHT_CATEGORIES:
+                body.visible = on
+                self._switched_lights.append(body)
+
+    def borrow_prop(self, name: str, spec: PropSpec) -> MeasuredProp:
+        category, model, size = _installed_model(name, spec)
+        abilities: dict[str, Any] = {"cookable": {}} if "cookable" in spec["traits"] else {}
+        body = self._borrow(
+            model,
+            DatasetObject,
+            category=category,
+            model=model,
+            bounding_box=size,
+            abilities=abilities,
+            visual_only=True,
+        )
+        put(body, OUT_OF_SIGHT)
         self.step()
-        low, high = bounds(thing)
-        return thing, high - low, STORE - np.append((low + high)[:2] / 2, low[2])
+        low, high = bounds(body)
+        return MeasuredProp(body, size=high - low, origin_offset=OUT_OF_SIGHT - underside(body))
 
-    def solid(self, shape: str) -> Any:
-        """One metre each way, until its mesh is scaled."""
-        return self._borrow(shape, lambda name: PrimitiveObject(name=name, primitive_type=shape, visual_only=True))
+    def borrow_shape(self, shape: str) -> Any:
+        """It is one metre each way, until its mesh is scaled."""
+        return self._borrow(shape, PrimitiveObject, primitive_type=shape, visual_only=True)
 
-    def light(self) -> Any:
-        options = {"light_type": "Sphere", "radius": 0.03, "intensity": 0.0}
-        return self._borrow("light", lambda name: LightObject(name=name, **options))
+    def borrow_light(self) -> Any:
+        return self._borrow("light", LightObject, light_type="Sphere", radius=0.03, intensity=0.0)
+
+    def _borrow(self, model: str, body_class: Callable[..., Any], /, **options: Any) -> Any:
+        """A spare puppet of that model, which is made if there is none."""
+        if self._spare_puppets[model]:
+            puppet = self._spare_puppets[model].pop()
+        else:
+            puppet = body_class(name=f"pbp_{next(self._puppet_numbers)}", **options)
+            self._scene.add_object(puppet)
+            put(puppet, OUT_OF_SIGHT)
+            self.step()  # which initialises it
+        self._lent_puppets.append((model, puppet))
+        return puppet
 
     def step(self) -> None:
         og.sim.step()
 
     def pictures(self, cameras: Iterable[str]) -> dict[str, bytes]:
-        """RGBA."""
-        for _ in range(RENDERS):
+        """What each of these cameras sees, as RGBA."""
+        for _ in range(RENDERS_A_FRAME):
             og.sim.render()
-        return {name: self.cameras[name].get_obs()[0]["rgb"].cpu().numpy().tobytes() for name in cameras}
+        pictures = {}
+        for name in cameras:
+            observation, _ = self.cameras[name].get_obs()
+            pictures[name] = observation["rgb"].cpu().numpy().tobytes()
+        return pictures
+
+
+def _head_camera(robot: Any) -> Any:
+    """The highest, since the cameras' names depend on the assets."""
+    cameras = [sensor for sensor in robot.sensors.values() if isinstance(sensor, VisionSensor)]
+    return max(cameras, key=lambda camera: float(position_of(camera)[2]))
+
+
+def _installed_model(name: str, spec: PropSpec) -> tuple[str, str, list[float]]:
+    """The best of the object's models that these assets have."""
+    for category, model, size in spec["models"]:
+        if model in asset_utils.get_all_object_category_models(category=category):
+            return category, model, size
+    best_category, _, _ = spec["models"][0]
+    raise RecordingError(f"the assets have none of the models for {name} ({best_category})")

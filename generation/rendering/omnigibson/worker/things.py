@@ -1,147 +1,218 @@
-"""The things of one recording, each kept as its state says, and read back from the simulator."""
+"""The things of one recording, each shown as its state says, and read back from the simulator.
+
+`show` takes the states before and after a step, and how far the change has got, from 0 to 1.
+"""
 
 from typing import Any
 
 import numpy as np
 from omnigibson.object_states import Cooked, Open, ToggledOn
 
-from .effects import DIRT, STEAM, WATER, Mark, pieces
-from .furniture import Furniture, Site
-from .geometry import UP, Array, bounds, position_of, put, tensor
+from .effects import DIRT_COLOUR, STEAM_COLOUR, WATER_COLOUR, Solid, cut_pieces
+from .furniture import Furniture, RestingPlace
+from .geometry import UP, Array, at_height, blend, position_of, put, rotated, to_tensor
 from .studio import Studio
-from .wire import Fixture, Look, Prop
+from .wire import FixtureSpec, PropSpec, ThingState
 
-ROOM_LIGHTS = ("downlight", "room_light", "wall_mounted_light")
-INTENSITY = {"light_switch": 3e6, "lamp": 6e5}
-GLOW = 8e4  # of a screen or a cooker
-TAP_HEIGHT, STAIN = 0.3, 0.2
+LIGHT_INTENSITIES = {"light_switch": 3e6, "lamp": 6e5}
+GLOW_INTENSITY = 8e4  # of a screen or a cooker
+ROOM_LIGHT_HEIGHT = 2.2
+TAP_HEIGHT = 0.3
+STAIN_WIDTH = 0.2
+STEAM_SIZE = (0.012, 0.012, 0.07)
+NO_TINT = (1, 1, 1)
 
 
-class Item:
-    """An object. It rests at a `site`, or on a `carrier` at an `offset`, or with neither is in the hand."""
+def _nearer_state(before: ThingState, after: ThingState, progress: float) -> ThingState:
+    """For what changes at once, half-way through the step."""
+    return after if progress > 0.5 else before
 
-    def __init__(self, studio: Studio, name: str, prop: Prop, looks: list[Look]) -> None:
-        self.name, self.traits, self._flesh = name, prop["traits"], prop["flesh"]
-        self.thing, self.size, self._origin = studio.prop(name, prop)
-        self.site: Site | None = None
-        self.carrier: Item | None = None
-        self.offset, self.base = np.zeros(3), np.zeros(3)
-        self.turn: Any = None
-        self._liquid = Mark(studio) if any(look["level"] for look in looks) else None
-        self._dirt = Mark(studio, "Sphere") if looks[0]["dirty"] else None
-        self._steam = Mark(studio, "Sphere") if looks[-1]["cooked"] else None
-        self._pieces = pieces(studio, looks[-1]["cut"], self.size) if looks[-1]["cut"] else []
-        self._cooked: object = object()
+
+def _dirt_left(before: ThingState, after: ThingState, progress: float) -> float:
+    return blend(float(before["dirty"]), float(after["dirty"]), progress)
+
+
+def _is_shown(solid: Solid | None) -> bool:
+    return solid is not None and solid.is_shown
+
+
+class SimulatedObject:
+    """A portable object in the simulator, with its liquid, dirt, steam and pieces.
+
+    It lies at a `resting_place`, or on a `carrier` such as a plate. With neither, it is in the hand.
+    """
+
+    def __init__(self, studio: Studio, name: str, spec: PropSpec, history: list[ThingState]) -> None:
+        """`history` is every state that it will have, which tells the solids that it needs."""
+        self.name = name
+        self.traits = spec["traits"]
+        self._flesh_colour = spec["flesh"]
+        self.body, self.size, self._origin_offset = studio.borrow_prop(name, spec)
+        self.resting_place: RestingPlace | None = None
+        self.carrier: SimulatedObject | None = None
+        self.offset_on_carrier = np.zeros(3)
+        self.base: Array = np.zeros(3)  # the middle of its underside
+        self.rotation: Any = None
+
+        first, last = history[0], history[-1]
+        self._liquid = Solid(studio) if any(state["fullness"] for state in history) else None
+        self._dirt = Solid(studio, "Sphere") if first["dirty"] else None
+        self._steam = Solid(studio, "Sphere") if last["cooked"] else None
+        self._pieces = cut_pieces(studio, last["cut"], self.size) if last["cut"] else []
+        self._set_cooked: bool | None = None  # what the simulator was last told
+
+    @property
+    def length(self) -> float:
+        return float(self.size[0])
+
+    @property
+    def width(self) -> float:
+        """Its narrower side."""
+        return float(self.size[:2].min())
+
+    @property
+    def height(self) -> float:
+        return float(self.size[2])
 
     @property
     def middle(self) -> Array:
-        return np.array(self.base + self.size[2] / 2 * UP)
+        return self.base + self.height / 2 * UP
 
     @property
     def top(self) -> Array:
-        return np.array(self.base + self.size[2] * UP)
+        return self.base + self.height * UP
 
-    def _depth(self, level: float) -> float:
+    @property
+    def _full_depth(self) -> float:
         """Of what it holds. On a plate, that is a heap."""
-        return float(level * max(0.8 * self.size[2], 0.03))
+        return max(0.8 * self.height, 0.03)
 
-    def show(self, before: Look, after: Look, share: float) -> None:
-        put(self.thing, self.base + (self.turn.apply(self._origin) if self.turn else self._origin), self.turn)
-        self.thing.keep_still()
-        look, width = after if share > 0.5 else before, float(self.size[:2].min())
-        self.thing.visible = not look["cut"]
-        for mark, offset, size in self._pieces:
-            mark.show(self.base + offset, size * bool(look["cut"]), self._flesh)
-        if self._liquid:
-            depth = self._depth(before["level"] + (after["level"] - before["level"]) * share)
-            old = np.array((before if before["level"] else after)["liquid"])
-            colour = old + (after["liquid"] - old) * share
-            self._liquid.show(self.base + 0.008 * UP, (0.7 * width, 0.7 * width, depth), colour, self.turn)
+    def show(self, before: ThingState, after: ThingState, progress: float) -> None:
+        put(self.body, self.base + rotated(self._origin_offset, self.rotation), self.rotation)
+        self.body.keep_still()
+        state = _nearer_state(before, after, progress)
+        self._show_pieces(is_cut=bool(state["cut"]))
+        self._show_liquid(before, after, progress)
         if self._dirt:
-            left = before["dirty"] + (after["dirty"] - before["dirty"]) * share
-            self._dirt.show(self.top - 0.006 * UP, np.array([0.6 * width, 0.5 * width, 0.012]) * left, DIRT)
-        if self._steam:
-            self._steam.show(self.top + 0.03 * UP, np.array([0.012, 0.012, 0.07]) * bool(look["cooked"]), STEAM)
-        self._brown(look["cooked"])
+            full_size = np.array([0.6 * self.width, 0.5 * self.width, 0.012])
+            self._dirt.show(self.top - 0.006 * UP, full_size * _dirt_left(before, after, progress), DIRT_COLOUR)
+        self._show_steam(is_cooked=bool(state["cooked"]))
+        self._show_doneness(state["cooked"])
 
-    def _brown(self, colour: list[float] | None) -> None:
+    def _show_pieces(self, is_cut: bool) -> None:
+        self.body.visible = not is_cut
+        for piece in self._pieces:
+            if is_cut:
+                piece.solid.show(self.base + piece.offset, piece.size, self._flesh_colour)
+            else:
+                piece.solid.hide()
+
+    def _show_liquid(self, before: ThingState, after: ThingState, progress: float) -> None:
+        if not self._liquid:
+            return
+        depth = blend(before["fullness"], after["fullness"], progress) * self._full_depth
+        first_colour = before["liquid"] if before["fullness"] else after["liquid"]
+        colour = [blend(old, new, progress) for old, new in zip(first_colour, after["liquid"], strict=True)]
+        diameter = 0.7 * self.width
+        self._liquid.show(self.base + 0.008 * UP, (diameter, diameter, depth), colour, self.rotation)
+
+    def _show_steam(self, is_cooked: bool) -> None:
+        if not self._steam:
+            return
+        if is_cooked:
+            self._steam.show(self.top + 0.03 * UP, STEAM_SIZE, STEAM_COLOUR)
+        else:
+            self._steam.hide()
+
+    def _show_doneness(self, colour: list[float] | None) -> None:
         """`Cooked` has one look for all, which it applies a step late; the doneness is tinted over that."""
-        if Cooked in self.thing.states:
-            if self._cooked != colour:
-                self.thing.states[Cooked].set_value(bool(colour))
-            self._cooked = colour
-            for material in self.thing.materials:
-                if not material.is_glass:
-                    material.diffuse_tint = tensor(1.4 * np.array(colour) if colour else (1, 1, 1))
+        if Cooked not in self.body.states:
+            return
+        is_cooked = colour is not None
+        if is_cooked != self._set_cooked:
+            self.body.states[Cooked].set_value(is_cooked)
+            self._set_cooked = is_cooked
+        tint = 1.4 * np.array(colour) if is_cooked else NO_TINT
+        for material in self.body.materials:
+            if not material.is_glass:
+                material.diffuse_tint = to_tensor(tint)
 
-    def read(self) -> dict[str, Any]:
-        shown = sum(bool(mark.height) for mark, _, _ in self._pieces)
+    def measure(self) -> dict[str, Any]:
+        """Its state as the simulator has it, under the keys of `ThingState`."""
         return {
-            "level": round(self._liquid.height / self._depth(1), 2) if self._liquid else 0,
-            "dirty": bool(self._dirt and self._dirt.height),
-            "cut": not self.thing.visible and shown == len(self._pieces),
-            "cooked": Cooked in self.thing.states and bool(self.thing.states[Cooked].get_value()),
+            "fullness": round(self._liquid.height / self._full_depth, 2) if self._liquid else 0,
+            "dirty": _is_shown(self._dirt),
+            "cut": not self.body.visible and all(piece.solid.is_shown for piece in self._pieces),
+            "cooked": Cooked in self.body.states and bool(self.body.states[Cooked].get_value()),
         }
 
-    def underside(self) -> Array:
-        low, high = bounds(self.thing)
-        return np.append((low + high)[:2] / 2, low[2])
 
+class SimulatedFixture(Furniture):
+    """A fixture in the simulator, with its switch and its stain.
 
-class Fitting(Furniture):
-    """A fixture with its switch and its stain. A model that has no switch of its own still shows what it does."""
+    A running tap gets a stream and any other device a light, so it shows even if its model has no switch.
+    """
 
-    def __init__(self, studio: Studio, name: str, fixture: Fixture, start: Look) -> None:
-        super().__init__(studio, name, fixture)
-        switchable = "switchable" in self.traits
-        self._stream = Mark(studio) if "tap" in self.traits else None
-        self._light = studio.light() if switchable and not self._stream else None
-        self._stain = Mark(studio) if start["dirty"] else None
-        self.stain_site: Site | None = None
-        self.basin: Site | None = None
+    def __init__(self, studio: Studio, name: str, spec: FixtureSpec, start: ThingState) -> None:
+        super().__init__(studio, name, spec)
+        has_tap = "tap" in self.traits
+        self._stream = Solid(studio) if has_tap else None
+        self._light = studio.borrow_light() if "switchable" in self.traits and not has_tap else None
+        self._stain = Solid(studio) if start["dirty"] else None
+        self.stain_place: RestingPlace | None = None
+        self.basin: RestingPlace | None = None
         self._on: bool | None = None
 
-    def show(self, before: Look, after: Look, share: float) -> None:
-        self.opening = bool(before["open"]) + (bool(after["open"]) - bool(before["open"])) * share
-        self.hold_door()
-        if self._stain and self.stain_site:
-            left = before["dirty"] + (after["dirty"] - before["dirty"]) * share
-            self._stain.show(self.stain_site.now, (STAIN * left, STAIN * left, 0.003), DIRT)
-        on = (after if share > 0.5 else before)["on"]
+    def show(self, before: ThingState, after: ThingState, progress: float) -> None:
+        opening_before = 1.0 if before["open"] else 0.0
+        opening_after = 1.0 if after["open"] else 0.0
+        self.hold_door(blend(opening_before, opening_after, progress))
+        if self._stain and self.stain_place:
+            width = STAIN_WIDTH * _dirt_left(before, after, progress)
+            self._stain.show(self.stain_place.current_point, (width, width, 0.003), DIRT_COLOUR)
+        on = _nearer_state(before, after, progress)["on"]
         if on is not None and on != self._on:
             self._switch(on)
 
     def _switch(self, on: bool) -> None:
         self._on = on
-        if ToggledOn in self.thing.states:
-            self.thing.states[ToggledOn].set_value(on)
+        if ToggledOn in self.body.states:
+            self.body.states[ToggledOn].set_value(on)
         if self._stream and self.basin:
-            self._stream.show(self.basin.point, (0.015, 0.015, TAP_HEIGHT * on), WATER)
+            if on:
+                self._stream.show(self.basin.point, (0.015, 0.015, TAP_HEIGHT), WATER_COLOUR)
+            else:
+                self._stream.hide()
         if self._light:
-            put(self._light, self._lit_from())
-            self._light.visible, self._light.intensity = True, INTENSITY.get(self.kind, GLOW) * on
+            put(self._light, self._light_position())
+            self._light.visible = True
+            self._light.intensity = LIGHT_INTENSITIES.get(self.kind, GLOW_INTENSITY) if on else 0.0
         if self.kind == "light_switch":
-            for thing in self._studio.scene.object_registry("in_rooms", self.room, default_val=[]):
-                if thing.category in ROOM_LIGHTS:
-                    thing.visible = on
-                    self._studio.darkened.append(thing)
+            self._studio.switch_room_lights(self.room, on)
 
-    def _lit_from(self) -> Array:
+    def _light_position(self) -> Array:
         if self.kind == "light_switch":
-            return np.append(self._studio.floor.middle(self.room), 2.2)
+            return at_height(self._studio.floor.middle(self.room), ROOM_LIGHT_HEIGHT)
         if self.kind == "lamp":
-            return np.append(position_of(self.thing)[:2], self.high[2] + 0.08)
-        side, middle = self.handle(), (self.low + self.high) / 2
-        out = (side - middle) * (1, 1, 0)
-        return np.array(side + 0.12 * out / max(float(np.linalg.norm(out)), 1e-6))
+            return at_height(position_of(self.body), self.high[2] + 0.08)
+        front = self.handle()
+        middle = (self.low + self.high) / 2
+        outwards = at_height(front - middle, 0)
+        return front + 0.12 * outwards / max(float(np.linalg.norm(outwards)), 1e-6)
 
-    def read(self) -> dict[str, Any]:
-        found: dict[str, Any] = {"dirty": bool(self._stain and self._stain.height)}
+    def measure(self) -> dict[str, Any]:
+        """Its state as the simulator has it, under the keys of `ThingState`."""
+        measured: dict[str, Any] = {"dirty": _is_shown(self._stain)}
         if "openable" in self.traits:
-            found["open"] = bool(self.thing.states[Open].get_value())
-        signs = {bool(self._stream.height)} if self._stream else {bool(self._light.intensity)} if self._light else set()
-        if signs and ToggledOn in self.thing.states:
-            signs.add(bool(self.thing.states[ToggledOn].get_value()))
-        if signs:
-            found["on"] = signs.pop() if len(signs) == 1 else "both"
-        return found
+            measured["open"] = bool(self.body.states[Open].get_value())
+        if self._stream:
+            measured["on"] = self._agree_with_switch(self._stream.is_shown)
+        elif self._light:
+            measured["on"] = self._agree_with_switch(bool(self._light.intensity))
+        return measured
+
+    def _agree_with_switch(self, looks_on: bool) -> bool | str:
+        """`looks_on`, or "both" if the model's own switch says otherwise."""
+        if ToggledOn in self.body.states and bool(self.body.states[ToggledOn].get_value()) != looks_on:
+            return "both"
+        return looks_on

@@ -1,6 +1,6 @@
 """What passes between PbP and the worker: a line of JSON, then the bytes of any images.
 
-The worker says `hello`. For each job it sends a `plan` of the floor, a `frame` at a time, and `done` or `failed`.
+The worker says `hello`. For each job it sends a `floor_map`, a `frame` at a time, and `done` or `failed`.
 """
 
 import json
@@ -9,34 +9,39 @@ from collections.abc import Mapping
 from typing import Any, TypedDict
 
 
-class Look(TypedDict):
-    """A thing's symbolic state. It lies `relation` its `holder`, or with neither is held. Colours run from 0 to 1."""
+class ThingState(TypedDict):
+    """The symbolic state of one object or fixture. Colours are RGB, from 0 to 1."""
 
-    relation: str
-    holder: str
-    spot: str
+    relation: str  # how it lies on its holder: on, in or over
+    holder: str  # empty while it is in the hand
+    spot: str  # such as a shelf's top or a table's corner
     beside: str
-    open: bool | None
-    on: bool | None
-    level: float
-    liquid: list[float]
+    open: bool | None  # None if it has no door
+    on: bool | None  # None if it has no switch
+    fullness: float
+    liquid: list[float]  # the colour of what it holds
     dirty: bool
-    cut: str
-    cooked: list[float] | None
+    cut: str  # the kind of pieces, or empty if it is whole
+    cooked: list[float] | None  # the colour of its doneness
 
 
-class Step(TypedDict):
+ThingStates = dict[str, ThingState]
+
+
+class ScriptedStep(TypedDict):
+    """One step of the recording, with the state of every thing after it."""
+
     text: str
     verb: str
     target: str
-    link: str
+    preposition: str
     other: str
     qualifier: str
-    after: dict[str, Look]
+    after: ThingStates
 
 
-class Fixture(TypedDict):
-    """The `index`th object of that model in that room."""
+class FixtureSpec(TypedDict):
+    """A fixture, as the worker finds it in the scene: the `index`th copy of that model in that room."""
 
     kind: str
     traits: list[str]
@@ -45,47 +50,53 @@ class Fixture(TypedDict):
     index: int
 
 
-class Prop(TypedDict):
-    """`models` are candidates, each a category, a model id and a size."""
+class PropSpec(TypedDict):
+    """An object that the worker adds to the scene."""
 
     traits: list[str]
-    models: list[tuple[str, str, list[float]]]
-    flesh: list[float]
+    models: list[tuple[str, str, list[float]]]  # candidates, best first: a category, a model id and a size
+    flesh: list[float]  # the colour of its pieces
 
 
-class Job(TypedDict):
-    """`rooms` gives BEHAVIOR's name for each of ours. `cameras` are those of `ego` and `third` that are wanted."""
+class WorkerJob(TypedDict):
+    """One recording for the worker to act out and film."""
 
     scene: str
     fps: int
-    size: int
-    cameras: list[str]
-    rooms: dict[str, str]
-    fixtures: dict[str, Fixture]
-    props: dict[str, Prop]
-    start: dict[str, Look]
-    steps: list[Step]
+    size: int  # pixels a side
+    cameras: list[str]  # those of `ego` and `third` that are wanted
+    rooms: dict[str, str]  # BEHAVIOR's name for each of our room ids
+    fixtures: dict[str, FixtureSpec]
+    props: dict[str, PropSpec]
+    start: ThingStates
+    steps: list[ScriptedStep]
 
 
 class RecordingError(Exception):
-    """This recording cannot be made; others may."""
+    """A reason why this recording cannot be made, though others may."""
 
 
 class Wire:
+    """One end of the connection between PbP and the worker."""
+
     def __init__(self, connection: socket.socket) -> None:
-        self._connection, self._reader = connection, connection.makefile("rb")
+        self._connection = connection
+        self._reader = connection.makefile("rb")
 
     def send(self, message: Mapping[str, Any], images: Mapping[str, bytes] | None = None) -> None:
-        sizes = {name: len(image) for name, image in (images or {}).items()}
-        self._connection.sendall(b"".join([json.dumps([message, sizes]).encode(), b"\n", *(images or {}).values()]))
+        images = images or {}
+        sizes = {name: len(image) for name, image in images.items()}
+        line = json.dumps([message, sizes]).encode() + b"\n"
+        self._connection.sendall(b"".join([line, *images.values()]))
 
     def receive(self) -> tuple[Any, dict[str, bytes]]:
+        """A message and its images. Raises `EOFError` if the other end leaves before all has come."""
         line = self._reader.readline()
         if not line.endswith(b"\n"):
             raise EOFError
         message, sizes = json.loads(line)
         images = {name: self._reader.read(size) for name, size in sizes.items()}
-        if list(map(len, images.values())) != list(sizes.values()):
+        if any(len(images[name]) != size for name, size in sizes.items()):
             raise EOFError
         return message, images
 

@@ -38,7 +38,7 @@ def stray_method():
 
 robot = Fetch(config["robots"][0])
 report = {
-    "ours": [verdict(check_environment, config), verdict(check_settings, ours["SETTINGS"])],
+    "ours": [verdict(check_environment, config), verdict(check_settings, ours["MACROS"])],
     "misspelt": [[key, verdict(check_environment, wrong)] for key, wrong in misspellings(config)],
     "others": [
         verdict(check_settings, ["HEADLES"]),
