@@ -4,8 +4,6 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from pbp_metric.inputs import ANSWERS
-
 from pbp_core.support.errors import UserError
 from pbp_core.tracks import track_of
 from pbp_dataset.reader import DatasetReader
@@ -17,6 +15,7 @@ from pbp_eval.runs.identity import require_same_run
 from pbp_eval.runs.records import checksum
 from pbp_eval.runs.runner import Job, describe_job
 from pbp_eval.runs.scoring import RunResult, finish_run
+from pbp_metric.inputs import ANSWERS
 from pbp_metric.prediction_file import read_predictions
 
 
