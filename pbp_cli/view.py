@@ -30,6 +30,6 @@ def view(
     require_options([], backend, fps)
     dataset = DatasetReader.open(data)
     collection = RunCollection(runs or [], dataset)
-    pages = Pages(Library(dataset, collection.runs), Pixels(dataset, backend, fps))
+    pages = Pages(Library(collection), Pixels(dataset, backend, fps))
     first_page = "points?run=1" if runs else ""
     serve(pages, port, lambda address: typer.echo(f"Open {address}{first_page} (Ctrl+C stops)"))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from glob import glob
 from pathlib import Path
 from typing import Any
@@ -17,22 +18,27 @@ from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import SETTINGS
 from pbp_eval.reference.registry import REFERENCE_AGENTS
+from pbp_eval.report.notices import notices
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.runs.asking import Interview
 from pbp_eval.runs.folder import RunFolder
 
-FLOORS = ("guess", "copy", "nearest")
+FLOORS = ("hedge", "guess", "copy", "nearest")
 CEILING = "induction"
 
 
 class RunCollection:
-    """Finished runs on one dataset, and the reference agents' runs on the very same rows."""
+    """Finished runs on one dataset, and the reference agents' runs on the very same rows. It only ever reads."""
 
     def __init__(self, paths: Sequence[Path], dataset: DatasetReader) -> None:
         self.dataset = dataset
         self._rows_of_split: dict[tuple[str, str], list[Row]] = {}
         self._reference_runs: dict[tuple[object, ...], ScoredRun] = {}
-        runs = {folder.path: self._read(folder) for folder in _run_folders(paths)}
+        # An agent may work things out once, for all rows.
+        self._reference_agent = cache(lambda track, name: REFERENCE_AGENTS[track][name](dataset.catalogue))
+        folders = _run_folders(paths)
+        runs = {folder.path: self._read(folder) for folder in folders}
+        self.notices = notices(folders)
         self.runs = sorted(_with_distinct_names(runs), key=_report_order)
 
     def reference_runs(self, agent: str, runs: Iterable[ScoredRun]) -> list[ScoredRun]:
@@ -46,12 +52,10 @@ class RunCollection:
         return self._reference_runs[key]
 
     def _run_reference_agent(self, agent: str, like: ScoredRun) -> ScoredRun:
-        catalogue = self.dataset.catalogue
-        agent_class = REFERENCE_AGENTS[like.track][agent]
-        interview = Interview(agent_class(catalogue), Examiner(catalogue, like.config, like.setting))
+        interview = Interview(self._reference_agent(like.track, agent), like.examiner)
         interview.ask(like.rows)
         predictions = [interview.predictions[row_id] for row_id in like.row_ids]
-        return replace(like, name=agent, agent=agent, predictions=predictions)
+        return replace(like, name=agent, agent=agent, saved_predictions=predictions)
 
     def _read(self, folder: RunFolder) -> ScoredRun:
         folder.scores()  # refuses a folder that holds no finished run
@@ -76,8 +80,8 @@ class RunCollection:
             split=split,
             setting=description["setting"],
             rows=rows,
-            predictions=[saved[row["id"]] for row in rows],
-            labels=list(self.dataset.catalogue.preferences),
+            saved_predictions=[saved[row["id"]] for row in rows],
+            examiner=Examiner(self.dataset.catalogue, config, description["setting"]),
         )
 
     def _rows(self, config: str, split: str) -> list[Row]:

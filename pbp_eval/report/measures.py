@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+SUCCESS = "success"
 ACCURACY = "accuracy"
 DISTANCE = "levenshtein"
 SATISFIED = "preference_satisfied"
+HARMFUL = "harmful"
 
 
 class Estimate(NamedTuple):

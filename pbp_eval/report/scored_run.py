@@ -7,15 +7,16 @@ from typing import Any
 
 from pbp_core.rows import Row
 from pbp_core.tracks import Track, track_of
-from pbp_eval.protocol.examiner import Prediction
+from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.settings import SETTINGS
 from pbp_eval.report.measures import ACCURACY, DISTANCE, Estimate
-from pbp_metric.scoring import RowScore, score_rows, summarise
+from pbp_eval.runs.scoring import score_predictions
+from pbp_metric.scoring import RowScore, summarise
 
 
 @dataclass(frozen=True, eq=False)
 class ScoredRun:
-    """An agent's answers to some rows, with their scores.
+    """An agent's replies to some rows, read and scored by today's metric.
 
     `agent` is what `pbp run` was given. `name` adds whatever tells this run's agent from the others in the report.
     """
@@ -26,12 +27,22 @@ class ScoredRun:
     split: str
     setting: str
     rows: Sequence[Row]
-    predictions: Sequence[Prediction]
-    labels: Sequence[str]
+    saved_predictions: Sequence[Prediction]
+    examiner: Examiner
 
     @cached_property
+    def _rescored(self) -> tuple[list[Prediction], list[RowScore]]:
+        return score_predictions(self.examiner, self.rows, self.saved_predictions)
+
+    @property
+    def predictions(self) -> list[Prediction]:
+        predictions, _ = self._rescored
+        return predictions
+
+    @property
     def row_scores(self) -> list[RowScore]:
-        return score_rows(self.predictions, self.rows, self.labels)
+        _, row_scores = self._rescored
+        return row_scores
 
     @cached_property
     def scores(self) -> dict[str, Any]:

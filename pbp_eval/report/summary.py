@@ -7,10 +7,10 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from pbp_eval.report.measures import ACCURACY, DISTANCE, SATISFIED
+from pbp_eval.report.measures import ACCURACY, DISTANCE, SUCCESS
 from pbp_eval.report.scored_run import ScoredRun
 
-HEADINGS = {ACCURACY: "accuracy", DISTANCE: "distance", SATISFIED: "satisfied"}
+HEADINGS = {SUCCESS: "success", ACCURACY: "accuracy", DISTANCE: "distance"}
 
 
 def terminal_tables(runs: Sequence[ScoredRun]) -> Iterator[Table]:

@@ -11,17 +11,17 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes, write_text
 from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.figures.by_scene import outcomes_by_scene
-from pbp_eval.report.figures.by_setting import distance_by_setting
+from pbp_eval.report.figures.by_setting import distance_by_setting, success_by_setting
 from pbp_eval.report.figures.by_shots import scores_by_shots
 from pbp_eval.report.figures.plotting import Picture
 from pbp_eval.report.tables.differences import differences
-from pbp_eval.report.tables.mistakes import confusions, failures
+from pbp_eval.report.tables.mistakes import confusions, failures, harms
 from pbp_eval.report.tables.scores import score_tables
 from pbp_eval.report.tables.table import Table
 
 MARKER = ".pbp-report"
 FILE_OF_TEMPLATE = {"page.html": "index.html", "tables.md": "tables.md", "tables.tex": "tables.tex"}
-FIGURES = (distance_by_setting, outcomes_by_scene, scores_by_shots)
+FIGURES = (success_by_setting, distance_by_setting, outcomes_by_scene, scores_by_shots)
 LATEX_ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -48,21 +48,23 @@ def write_report(collection: RunCollection, out: Path) -> Path:
     figures = _figures(collection)
     write_text(out / MARKER, "")
     pictures = {out / f"{figure.name}.png": figure.png for figure in figures}
-    for stale in set(out.glob("figure[567].png")) - pictures.keys():
+    earlier_pictures = {*out.glob("figure[567].png"), *out.glob("figure_success.png")}
+    for stale in earlier_pictures - pictures.keys():
         stale.unlink()
     for path, png in pictures.items():
         write_bytes(path, png)
     templates = _templates()
     for template, file in FILE_OF_TEMPLATE.items():
         text = templates.get_template(template).render(
-            tables=tables, figures=figures, manifest=collection.dataset.manifest
+            tables=tables, figures=figures, manifest=collection.dataset.manifest, notices=collection.notices
         )
         write_text(out / file, text)
     return out / "index.html"
 
 
 def _tables(collection: RunCollection) -> list[Table]:
-    tables = [*score_tables(collection), differences(collection), confusions(collection), failures(collection)]
+    tables = [*score_tables(collection), differences(collection)]
+    tables += [confusions(collection), failures(collection), harms(collection)]
     return [table for table in tables if table.rows]
 
 

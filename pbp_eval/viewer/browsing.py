@@ -7,8 +7,7 @@ from typing import Any, Literal
 
 from pbp_core.rows import Row
 from pbp_core.support.errors import require_choice
-from pbp_dataset.reader import DatasetReader
-from pbp_eval.report.scored_run import ScoredRun
+from pbp_eval.report.collection import RunCollection
 from pbp_eval.viewer.review import Review
 
 COLUMN_OF_FILTER: dict[str, Literal["topic", "preference", "scene"]] = {
@@ -47,7 +46,7 @@ class Selection:
             if values:
                 rows = [row for row in rows if row[COLUMN_OF_FILTER[name]] in values]
         if self.failures_only:
-            rows = [row for row in rows if self.listing.reviews[row["id"]].faults]
+            rows = [row for row in rows if self.listing.reviews[row["id"]].is_failure]
         return rows
 
     @property
@@ -80,9 +79,10 @@ class Selection:
 class Library:
     """All that can be browsed: a dataset, and runs on it by their numbers."""
 
-    def __init__(self, dataset: DatasetReader, runs: Sequence[ScoredRun]) -> None:
-        self.dataset = dataset
-        self.runs = {str(number): run for number, run in enumerate(runs, 1)}
+    def __init__(self, collection: RunCollection) -> None:
+        self.dataset = collection.dataset
+        self.notices = collection.notices
+        self.runs = {str(number): run for number, run in enumerate(collection.runs, 1)}
         self.listing = lru_cache(maxsize=8)(self._listing)
 
     def _listing(self, level: str, split: str, run_number: str) -> Listing:

@@ -9,6 +9,7 @@ import Levenshtein
 
 from pbp_core.world.steps import Step
 from pbp_eval.protocol.examiner import Prediction
+from pbp_eval.report.measures import ACCURACY, SUCCESS
 from pbp_metric.scoring import RowScore
 
 
@@ -33,14 +34,23 @@ class Review:
     score: RowScore
 
     @property
-    def faults(self) -> list[str]:
-        """What is wrong with the label and the plan, in a few words each."""
-        faults = []
-        if self.score.values.get("accuracy") == 0:
-            faults.append("wrong label" if self.prediction.get("preference") else "no readable label")
-        if self.score.shortfall:
-            faults.append(self.score.shortfall)
-        return faults
+    def is_failure(self) -> bool:
+        """Where there is a plan, it alone decides."""
+        return not self.score.values[SUCCESS if self._has_plan else ACCURACY]
+
+    @property
+    def verdict(self) -> str:
+        """A few words on the plan, and on the label if it is wrong."""
+        parts = []
+        if self._has_plan:
+            parts.append(self.score.shortfall or "success")
+        if self.score.values.get(ACCURACY) == 0:
+            parts.append("wrong label" if self.prediction["preference"] else "no readable label")
+        return "; ".join(parts) or "right"
+
+    @property
+    def _has_plan(self) -> bool:
+        return SUCCESS in self.score.values
 
     @property
     def replies(self) -> dict[str, str]:

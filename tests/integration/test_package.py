@@ -1,3 +1,4 @@
+import re
 import sys
 
 from support import ROOT, SMALL, process, python
@@ -16,7 +17,8 @@ def test_the_wheel_does_the_main_job_in_an_empty_folder(tmp_path):
     there = {"cwd": work, "PYTHONPATH": str(site)}
     process(site / "bin" / "pbp", "build", *SMALL, **there)
     run = ["run", "induction", "--config", "action", "--setting", "end-to-end", "--out", "run"]
-    assert "preference_satisfied     1.000" in process(site / "bin" / "pbp", *run, **there)
+    assert re.search(r"success +1.000", process(site / "bin" / "pbp", *run, **there))
+    process(site / "bin" / "pbp", "report", "run", **there)
     code = """
 import pbp_eval.protocol.prompting, datasets, evaluate, pbp_core
 labels = datasets.load_dataset("pbp", "sequence")["test"]["preference"]

@@ -1,7 +1,9 @@
 """In headless Chromium."""
 
 import http.client
+import json
 import os
+import re
 import shutil
 import subprocess
 from types import SimpleNamespace
@@ -15,6 +17,7 @@ from support import BIN, pbp, refusal
 
 import pbp_dataset
 from pbp_eval.viewer.review import aligned
+from pbp_metric.scoring import METRIC_VERSION
 
 MARKUP = "<script>document.title = 'ran'</script><img src=x><b>bold</b>"
 AGENT = f"""
@@ -29,14 +32,27 @@ class Slips:
 expect.set_options(timeout=120_000)
 
 
+def closed_door(row):
+    return next(iter(re.findall(r"(\w+) \(closed", row["scene_description"])), None)
+
+
+def careless(row):
+    """The wrong label, and the right plan, which then leaves a door open if the scene has one."""
+    door = closed_door(row)
+    harm = [f"move to {door}", f"open {door}"] if door else []
+    return {"id": row["id"], "preference": "iced tea", "actions": [*row["actions"], *harm]}
+
+
 @pytest.fixture(scope="module")
-def served(rendered, tmp_path_factory):
+def served(rendered, rows, tmp_path_factory):
     folder = tmp_path_factory.mktemp("viewer")
     data = shutil.copytree(rendered, folder / "pbp")
     (folder / "agent.py").write_text(AGENT)
     run = ["--config", "action", "--split", "shot_1", "--setting", "end-to-end", "--out", folder / "run"]
     pbp("run", f"{folder}/agent.py:Slips", *run, "--data", data)
-    command = [BIN / "pbp", "view", folder / "run", "--port", "0", "--data", data]
+    (folder / "careless.json").write_text(json.dumps([careless(row) for row in rows["option"]]))
+    pbp("score", folder / "careless.json", "--config", "option", "--data", data, "--out", folder / "scored")
+    command = [BIN / "pbp", "view", folder / "run", folder / "scored", "--port", "0", "--data", data]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         host = server.stdout.readline().split("/")[2]
         yield SimpleNamespace(host=host, url=f"http://{host}", data=data)
@@ -108,6 +124,18 @@ def test_a_runs_failures_show_the_reply_as_text_and_the_step_that_failed(page, r
     assert (page.title() != "ran", page.locator("main img").count()) == (True, 0)
     assert page.locator(".alignment tbody td:nth-child(4)").all_inner_texts()[:2] == failing[0]["actions"][:2]
     assert "Fails: " in page.locator(".alignment .failed").inner_text()
+    assert page.locator(".missed").count() > 0
+
+
+def test_a_failure_is_what_is_no_success_and_its_harm_is_put_in_words(page, rows):
+    harmful = [row for row in rows["option"] if closed_door(row)]
+    page.goto("/points?run=2&failures=on")
+    expect(page.locator("#count")).to_have_text(str(len(harmful)))
+    expect(page.locator("#headline b")).to_have_text(f"success {1 - len(harmful) / len(rows['option']):.1%}")
+    expect(page.locator("#headline")).to_contain_text(f"version {METRIC_VERSION} of the metric")
+    page.route("**/renders/**", lambda route: route.fulfill(json={"error": "No GL."}))
+    page.locator("td a").first.click()
+    expect(page.locator(".reasons li")).to_have_text([f"Harm: {closed_door(harmful[0])} was left open"])
 
 
 def status(served, path, method="GET", **headers):

@@ -6,9 +6,10 @@ from typing import Any
 
 from pbp_eval.report.collection import CEILING, RunCollection
 from pbp_eval.report.figures.plotting import AXIS_LABELS, Picture, as_png, means, panels, short_name, whiskers
+from pbp_eval.report.measures import ACCURACY, DISTANCE, SUCCESS
 from pbp_eval.report.scored_run import ScoredRun
 
-REFERENCE_LINES = {"guess": "dashed", CEILING: "dotted"}
+REFERENCE_LINES = {"hedge": "dashed", CEILING: "dotted"}
 
 
 def scores_by_shots(collection: RunCollection) -> Picture | None:
@@ -17,12 +18,17 @@ def scores_by_shots(collection: RunCollection) -> Picture | None:
     if not curves:
         return None
     configs = list(dict.fromkeys(curve[0].config for curve in curves))
-    measures = [measure for measure in AXIS_LABELS if any(curve[0].paper_measure == measure for curve in curves)]
+    measures = [measure for measure in AXIS_LABELS if any(measure in _measures_of(curve[0]) for curve in curves)]
     figure, axes = panels(len(measures), len(configs), row_inches=3.6)
     for curve in curves:
-        measure = curve[0].paper_measure
-        _draw_curve(axes[measures.index(measure), configs.index(curve[0].config)], curve, collection, measure)
+        column = configs.index(curve[0].config)
+        for measure in _measures_of(curve[0]):
+            _draw_curve(axes[measures.index(measure), column], curve, collection, measure)
     return Picture("figure7", "Figure 7. Number of demonstrations", _note(collection), as_png(figure))
+
+
+def _measures_of(run: ScoredRun) -> tuple[str, ...]:
+    return (SUCCESS, DISTANCE) if run.plans else (ACCURACY,)
 
 
 def _curves(runs: Sequence[ScoredRun]) -> list[list[ScoredRun]]:
@@ -49,7 +55,7 @@ def _draw_curve(axis: Any, runs: Sequence[ScoredRun], collection: RunCollection,
 
 def _note(collection: RunCollection) -> str:
     related = collection.dataset.manifest.recipe["related"]
-    lines = f"Dashed is guess; dotted, {CEILING}."
+    lines = f"Dashed lines are the floor, hedge, and dotted ones the ceiling, {CEILING}."
     if related is None:
         return f"One demonstration is related, or two of five. {lines}"
     return f"Up to {related} demonstrations are related. {lines}"

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
-from pbp_eval.report.measures import ACCURACY, DISTANCE, as_shown
+from pbp_eval.report.measures import ACCURACY, DISTANCE, SUCCESS, as_shown
 from pbp_eval.report.scored_run import ScoredRun
 
-AXIS_LABELS = {ACCURACY: "accuracy (%)", DISTANCE: "edit distance"}
+AXIS_LABELS = {SUCCESS: "success (%)", ACCURACY: "accuracy (%)", DISTANCE: "edit distance"}
 # Told apart with any colour vision.
 ORANGE = "#d55e00"
 YELLOW = "#f0c75e"

@@ -4,12 +4,12 @@ from itertools import combinations
 from statistics import fmean
 
 from pbp_eval.report.collection import RunCollection
-from pbp_eval.report.measures import ACCURACY, DISTANCE, SATISFIED, Estimate, estimate_text
+from pbp_eval.report.measures import ACCURACY, DISTANCE, SATISFIED, SUCCESS, Estimate, estimate_text
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.report.tables.table import Table
 from pbp_metric.intervals import bonett_price, student
 
-MEASURES = (ACCURACY, DISTANCE, SATISFIED)
+MEASURES = (SUCCESS, ACCURACY, DISTANCE, SATISFIED)
 HEADER = ("level", "A", "B", "measure", "rows", "B - A (95%)")
 NOTE = "B less A, row by row; rates in points. Only runs on the same rows are paired. Give two runs to pair any two."
 

@@ -1,4 +1,4 @@
-"""The tables of each run's commonest mistakes: confused labels, and why plans failed."""
+"""The tables of each run's commonest mistakes: confused labels, why plans failed, and what harm they did."""
 
 import re
 from collections import Counter
@@ -28,6 +28,13 @@ def failures(collection: RunCollection) -> Table:
     return Table("failures", "Why plans failed", "", header, _commonest(runs, _causes_of_failure))
 
 
+def harms(collection: RunCollection) -> Table:
+    runs = [run for run in collection.runs if run.plans]
+    header = ("agent", "level", "run", "harm", "rows")
+    note = "Judged where each plan ended or failed."
+    return Table("harms", "Commonest harms", note, header, _commonest(runs, _harms_done))
+
+
 def _commonest(runs: Iterable[ScoredRun], mistakes_of: Callable[[ScoredRun], Iterable[Mistake]]) -> list[list[str]]:
     return [
         [run.name, run.config, f"{run.split}, {run.setting}", *mistake, f"{count} of {len(run.rows)}"]
@@ -51,6 +58,12 @@ def _causes_of_failure(run: ScoredRun) -> Iterator[Mistake]:
             yield (_without_names(score.failure.reason, row),)
         elif score.shortfall:
             yield (score.shortfall,)
+
+
+def _harms_done(run: ScoredRun) -> Iterator[Mistake]:
+    for row, score in zip(run.rows, run.row_scores, strict=True):
+        once_each = dict.fromkeys(_without_names(harm, row) for harm in score.harms)
+        yield from ((harm,) for harm in once_each)
 
 
 def _without_names(reason: str, row: Row) -> str:

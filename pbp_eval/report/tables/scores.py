@@ -7,26 +7,40 @@ from statistics import fmean
 
 from pbp_core.tracks import TRACKS
 from pbp_eval.report.collection import CEILING, FLOORS, RunCollection
-from pbp_eval.report.measures import ACCURACY, DISTANCE, SATISFIED, Estimate, estimate_text, value_text
+from pbp_eval.report.measures import (
+    ACCURACY,
+    DISTANCE,
+    HARMFUL,
+    SATISFIED,
+    SUCCESS,
+    Estimate,
+    estimate_text,
+    value_text,
+)
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.report.tables.paper import PAPER_LEVELS, published_cell
 from pbp_eval.report.tables.table import Table
 
 HEADER = ("agent", "level", "split", "setting", "rows", "score (95%)", *FLOORS, CEILING, "paper (other data)")
 NOTE = (
-    f"{', '.join(FLOORS)} are floors and {CEILING} the ceiling, all on the same rows. "
-    "The paper's figure is for the model in brackets, measured on the authors' data."
+    "The reference agents answered the same rows. hedge is the floor: it looks at no demonstration. "
+    f"guess follows a random rival, copy and nearest copy a demonstration, and {CEILING} is the ceiling."
 )
+PAPER_NOTE = "The paper's figure is for the model in brackets, measured on the authors' data."
 
 
 def score_tables(collection: RunCollection) -> Iterator[Table]:
     def table(name: str, title: str, measure: str, runs: Sequence[ScoredRun]) -> Table:
         groups = [[run] for run in runs] + _pairs_of_levels(runs)
-        return Table(name, title, NOTE, HEADER, [_line(collection, group, measure) for group in groups])
+        cites_paper = any(published_cell(group, measure) for group in groups)
+        note = f"{NOTE} {PAPER_NOTE}" if cites_paper else NOTE
+        return Table(name, title, note, HEADER, [_line(collection, group, measure) for group in groups])
 
     planning = [run for run in collection.runs if run.plans]
+    yield table("success", "Success. Plans that satisfy the preference and do no harm (%)", SUCCESS, planning)
     yield table("table1", "Table 1. Edit distance to the reference plan", DISTANCE, planning)
     yield table("satisfied", "Plans that satisfy the preference (%)", SATISFIED, planning)
+    yield table("harmful", "Plans that do harm (%)", HARMFUL, planning)
     for track in TRACKS:
         for measure, title in track.own_measures.items():
             yield table(f"{track.name}-{measure}", title, measure, [run for run in planning if run.track is track])

@@ -3,13 +3,17 @@ import re
 import shutil
 
 import pytest
-from support import pbp, read_json, refusal
+from support import pbp, read_json, read_lines, refusal
+
+from pbp_metric.scoring import METRIC_VERSION
+
+LABELLING = ["--config", "option", "--setting", "preference"]
 
 
 @pytest.fixture(scope="module")
-def grid(small, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("grid")
-    assert pbp("grid", "nearest", "--limit", 12, "--data", small, "--out", folder).exit_code == 0
+def run(small, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    assert pbp("run", "nearest", *LABELLING, "--limit", 12, "--data", small, "--out", folder).exit_code == 0
     return folder
 
 
@@ -27,7 +31,10 @@ def edited(source, target, **changes):
     return target
 
 
-def test_the_grid_covers_the_paper_and_gives_every_table_and_figure(grid, small, tmp_path):
+@pytest.mark.slow
+def test_the_grid_covers_the_paper_and_gives_every_table_and_figure(small, tmp_path, tmp_path_factory):
+    grid = tmp_path_factory.mktemp("grid")
+    assert pbp("grid", "nearest", "--limit", 6, "--data", small, "--out", grid).exit_code == 0
     names = {path.name for path in grid.iterdir()}
     assert {"option-direct-preference", "sequence-shot_5-two-stage", "action-test-two-stage-gt"} <= names
     assert pbp("report", grid, "--data", small, "--out", tmp_path).exit_code == 0
@@ -36,15 +43,10 @@ def test_the_grid_covers_the_paper_and_gives_every_table_and_figure(grid, small,
         *(f"Table {n}" for n in "123"),
         *(f"Figure {n}" for n in "567"),
     ]
-    assert set(re.findall(r'(?:src|href)="(.{0,5})', page)) <= {
-        "data:",
-        "#tabl",
-        "#sati",
-        "#diff",
-        "#conf",
-        "#fail",
-        "#figu",
-    }
+    assert re.search(r"<h2[^>]*>(\w+)", page)[1] == "Success"
+    assert all(address.startswith(("data:", "#")) for address in re.findall(r'(?:src|href)="(.{0,5})', page))
+    assert (tmp_path / "figure_success.png").exists()
+    assert {row["induction"] for row in table(tmp_path, "Success")} == {"100.0"}
     for row in table(tmp_path, "Table 2"):
         assert row["score (95%)"].split()[0] == row["nearest"]  # the floors are measured on the run's own rows
     assert {row["induction"] for row in table(tmp_path, "Table 1")} == {"0.00"}
@@ -58,10 +60,9 @@ def test_a_grid_names_what_an_agent_cannot_do_and_resumes(small, tmp_path):
     assert "not a PbP run" in refusal(*arguments[:-1], tmp_path)
 
 
-def test_a_paired_difference_and_the_papers_column(grid, small, tmp_path):
-    first = edited(grid / "option-test-preference", tmp_path / "first", agent="gpt4", model="<b>50%_off</b>")
-    job = ["--config", "option", "--setting", "preference", "--limit", 12, "--data", small]
-    pbp("run", "empty", *job, "--out", tmp_path / "second")
+def test_a_paired_difference_and_the_papers_column(run, small, tmp_path):
+    first = edited(run, tmp_path / "first", agent="gpt4", model="<b>50%_off</b>")
+    pbp("run", "empty", *LABELLING, "--limit", 12, "--data", small, "--out", tmp_path / "second")
     pbp("report", first, tmp_path / "second", "--data", small, "--out", tmp_path / "report")
     accuracy = read_json(first / "scores.json")["accuracy"]
     assert table(tmp_path / "report", "Paired")[0]["B - A (95%)"].startswith(f"{-100 * accuracy:.1f} (")
@@ -71,8 +72,8 @@ def test_a_paired_difference_and_the_papers_column(grid, small, tmp_path):
     assert r"50\%\_off" in (tmp_path / "report/tables.tex").read_text()
 
 
-def test_no_run_is_left_out_of_a_folder_however_deep_it_lies(grid, small, tmp_path):
-    run, runs = grid / "option-test-preference", tmp_path / "runs"
+def test_no_run_is_left_out_of_a_folder_however_deep_it_lies(run, small, tmp_path):
+    runs = tmp_path / "runs"
     edited(run, runs / "near", agent="near")
     edited(run, runs / "near/inside", agent="inside")
     edited(run, runs / "grid/deep", agent="deep")
@@ -84,25 +85,92 @@ def test_no_run_is_left_out_of_a_folder_however_deep_it_lies(grid, small, tmp_pa
         assert {next(iter(row.values())) for row in table(tmp_path / "report", "Table 2")} == agents
 
 
-def test_other_samples_are_not_paired_and_other_datasets_are_refused(grid, small, tmp_path):
-    run, options = grid / "option-test-preference", ["--data", small, "--out", tmp_path / "report"]
-    pbp(
-        "run",
-        "nearest",
-        "--config",
-        "option",
-        "--setting",
-        "preference",
-        "--limit",
-        5,
-        "--data",
-        small,
-        "--out",
-        tmp_path / "few",
-    )
+def test_other_samples_are_not_paired_and_other_datasets_are_refused(run, small, tmp_path):
+    options = ["--data", small, "--out", tmp_path / "report"]
+    pbp("run", "nearest", *LABELLING, "--limit", 5, "--data", small, "--out", tmp_path / "few")
     pbp("report", run, tmp_path / "few", *options)
     assert [row["rows"] for row in table(tmp_path / "report", "Table 2")] == ["12", "5"]
     assert "Paired" not in (tmp_path / "report/tables.md").read_text()
     assert "another dataset" in refusal("report", run, edited(run, tmp_path / "other", fingerprint="0"), *options)
     assert "not a PbP report" in refusal("report", run, "--data", small, "--out", tmp_path)
     assert "no finished run" in refusal("report", tmp_path / "none", *options)
+
+
+@pytest.mark.slow
+def test_success_is_the_headline_and_hedge_the_floor(small, rows, tmp_path):
+    """Every plan satisfies the preference, and then leaves a door open if the scene has one."""
+    answers = []
+    for row in rows["option"]:
+        door = re.search(r"(\w+) \(closed", row["scene_description"])
+        harm = [f"move to {door[1]}", f"open {door[1]}"] if door else []
+        answers.append({"id": row["id"], "actions": [*row["actions"], *harm]})
+    harmful = sum(answer["actions"][-1].startswith("open") for answer in answers)
+    assert 0 < harmful < len(answers)
+    (tmp_path / "careless.json").write_text(json.dumps(answers))
+    job = ["--config", "option", "--data", small, "--out"]
+    pbp("score", tmp_path / "careless.json", *job, tmp_path / "careless")
+    pbp("run", "hedge", "--setting", "end-to-end", *job, tmp_path / "hedge")
+    printed = pbp("report", tmp_path / "careless", tmp_path / "hedge", "--data", small, "--out", tmp_path / "report")
+
+    success = 1 - harmful / len(answers)
+    floor = read_json(tmp_path / "hedge/scores.json")["success"]
+    assert re.search(rf"agent +success .*careless.json +{success:.2f} ", printed.stdout, re.DOTALL)
+    assert f"only assumed: {tmp_path / 'careless'}." in printed.stdout
+    careless, _ = table(tmp_path / "report", "Success")
+    assert (careless["score (95%)"].split()[0], careless["hedge"]) == (f"{100 * success:.1f}", f"{100 * floor:.1f}")
+    assert table(tmp_path / "report", "Plans that satisfy")[0]["score (95%)"].startswith("100.0")
+    gap = table(tmp_path / "report", "Paired")[0]
+    assert (gap["measure"], gap["B - A (95%)"].split()[0]) == ("success", f"{100 * (floor - success):.1f}")
+    [harm] = table(tmp_path / "report", "Commonest harms")
+    assert (harm["harm"], harm["rows"]) == ("X was left open", f"{harmful} of {len(answers)}")
+
+
+def test_an_older_run_is_scored_from_its_raw_replies_and_left_as_it_is(small, tmp_path):
+    new, old = tmp_path / "runs/new", tmp_path / "runs/old"
+    pbp(
+        "run",
+        "induction",
+        "--config",
+        "option",
+        "--setting",
+        "two-stage-blind",
+        "--limit",
+        6,
+        "--data",
+        small,
+        "--out",
+        new,
+    )
+    # As a run of the first release whose parser made nothing of the replies.
+    description = {
+        key: value for key, value in read_json(new / "run.json").items() if key not in ("metric_version", "checksums")
+    }
+    misread = [
+        {"id": line["id"], "preference": None, "actions": [], "reply": line["reply"]}
+        for line in read_lines(new / "predictions.jsonl")
+    ]
+    old.mkdir()
+    (old / "run.json").write_text(json.dumps(description | {"agent": "old"}))
+    (old / "predictions.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in misread))
+    (old / "scores.json").write_text(json.dumps({"count": 6, "accuracy": 0.0, "preference_satisfied": 0.0}))
+    before = {file: file.read_bytes() for file in tmp_path.glob("runs/*/*")}
+
+    printed = pbp("report", tmp_path / "runs", "--data", small, "--out", tmp_path / "report").stdout
+    for title in "Success", "Table 2":
+        assert [row["score (95%)"].split()[0] for row in table(tmp_path / "report", title)] == ["100.0", "100.0"]
+    assert "Most confused" not in (tmp_path / "report/tables.md").read_text()
+    assert f"version 1, so their own scores.json may differ: {old}." in printed
+    for document in "index.html", "tables.md", "tables.tex":
+        text = (tmp_path / "report" / document).read_text()
+        assert f"version {METRIC_VERSION} of the metric" in text
+        assert "Made under version 1" in text
+    assert {file: file.read_bytes() for file in tmp_path.glob("runs/*/*")} == before
+
+
+def test_a_scored_file_of_some_rows_is_reported_on_those_rows(run, small, tmp_path):
+    answers = [{"id": line["id"], **line["reply"]} for line in read_lines(run / "predictions.jsonl")]
+    (tmp_path / "some.json").write_text(json.dumps(answers))
+    pbp("score", tmp_path / "some.json", *LABELLING, "--partial", "--data", small, "--out", tmp_path / "some")
+    pbp("report", tmp_path / "some", "--data", small, "--out", tmp_path / "report")
+    [line] = table(tmp_path / "report", "Table 2")
+    assert (line["agent"], line["rows"], line["score (95%)"].split()[0]) == ("some.json", "12", line["nearest"])
