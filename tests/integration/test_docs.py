@@ -1,71 +1,313 @@
-"""Each page's snippets run in order, in a folder that has only a built dataset.
+"""Every block of every page is checked. A page's blocks run in order, in a folder that has only a built dataset.
 
-A block after `<!-- needs: ... -->` cannot run here, so its `pbp` commands are parsed and its Python compiled.
+A comment on the line before a block says how to check it:
+
+    <!-- needs: WHAT -->       It cannot run here, so its commands are parsed and its Python is compiled.
+    <!-- output -->            The block before it prints these lines.
+    <!-- row: CONFIG -->       This YAML is part of a row of the default build's `test` split.
+    <!-- part of: FILE -->     This YAML is part of that file, or these lines stand in it.
+    <!-- checked by: TEST -->  That test file reads the block from the page.
 """
 
+import importlib
+import inspect
+import json
 import re
 import shlex
 import shutil
+import sys
 from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
 
 import pytest
 import typer
-from support import ROOT, pbp, python, read_json
+import yaml
+from markdown_it import MarkdownIt
+from support import ROOT, pbp, process, python
 
 from pbp_cli.main import app
+from pbp_core.support.media import RenderFile
+from pbp_core.world.primitives import PRIMITIVES
+from pbp_core.world.steps import FORMS
+from pbp_dataset.reader import DatasetReader
 
-PAGES = [ROOT / "README.md", ROOT / "dataset_card.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"(<!-- needs: .* -->\n)?```(sh|python)\n((?s:.*?))```")
-QUICK = {False: ["--recordings", 2100, "--test-points", 408], True: ["--recordings", 4455, "--test-points", 405]}
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+COMMANDS = typer.main.get_command(app).commands
+SMALL_BUILD = ["--recordings", 2100, "--test-points", 408]
+SMALL_BUILD_WITH_MORE_RELATED = ["--recordings", 4455, "--test-points", 405]
+# Their options are not ours to know, so only the shell's syntax is checked.
+OTHER_PROGRAMS = {"cd", "conda", "export", "git", "hf", "source", "sudo", "./setup.sh"}
 
 
-def commands(block):
-    return [words for line in block.replace("\\\n", "").splitlines() if (words := shlex.split(line, comments=True))]
+class Block(NamedTuple):
+    language: str
+    text: str
+    marker: str
+    argument: str
 
 
-def parse(words):
-    typer.main.get_command(app).commands[words[1]].make_context(words[1], words[2:])
+def blocks_of(markdown):
+    blocks, previous = [], ""
+    for token in MarkdownIt().parse(markdown):
+        if token.type in ("fence", "code_block"):
+            comment = re.fullmatch(r"<!-- ([^:]*):? ?(.*) -->\n", previous)
+            blocks.append(Block(token.info, token.content, *(comment.groups() if comment else ("", ""))))
+        previous = token.content
+    return blocks
+
+
+def commands_of(block):
+    lines = block.text.replace("\\\n", "").splitlines()
+    return [words for line in lines if (words := shlex.split(line, comments=True))]
 
 
 def run(words):
-    assert words[0] == "pbp"
+    assert words[0] == "pbp", "mark the block with `needs`"
     if words == ["pbp", "build"]:  # the folder has it
-        return
-    result = pbp(*words[1:], *QUICK["--related" in words] * (words[1] == "build"))
+        return ""
+    if words[1] == "build":
+        words = words + (SMALL_BUILD_WITH_MORE_RELATED if "--related" in words else SMALL_BUILD)
+    result = pbp(*words[1:])
     assert result.exit_code == 0, result.output
+    return result.stdout
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
-def test_the_snippets_work(page, small, tmp_path, monkeypatch):
-    shutil.copytree(small.parent, tmp_path, dirs_exist_ok=True)
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    shutil.copy(ROOT / "tests/generation/tracks/scenarios.yml", tmp_path)
-    monkeypatch.chdir(tmp_path)
-    for needs, language, block in BLOCK.findall(page.read_text()):
-        if language == "sh":
-            for words in commands(block):
-                if not needs:
-                    run(words)
-                elif words[0] == "pbp":
-                    parse(words)
-        elif file := re.match(r"# (\w+\.py)\n", block):
-            Path(file[1]).write_text(block)
-        elif needs:
-            compile(block, page.name, "exec")
+def parse_pbp(name, *arguments):
+    COMMANDS[name].make_context(name, list(arguments))
+
+
+def parse_accelerate(*arguments):
+    from accelerate.commands.launch import launch_command_parser
+
+    assert arguments[0] == "launch"
+    launch = launch_command_parser().parse_args(arguments[1:])
+    if launch.no_python:
+        parse([launch.training_script, *launch.training_script_args])
+        return
+    script = launch.training_script.replace(".", "/") + ".py" if launch.module else launch.training_script
+    assert (ROOT / script).is_file()
+    parse_pbp("run", Path(script).stem, *launch.training_script_args)
+
+
+def parse_lm_eval(*arguments):
+    """As far as loading the tasks' rows."""
+    from lm_eval._cli import HarnessCLI
+    from lm_eval.tasks import TaskManager
+
+    from baselines.harnesses import lm_eval_hooks
+
+    with patch.object(sys, "argv", ["lm_eval", *arguments]):
+        options = HarnessCLI().parse_args()
+    [module] = re.findall(r"^\$\(python -m ([\w.]+)\)$", options.include_path)
+    folder = process(sys.executable, "-m", module).strip()
+    assert (options.metadata or {}).keys() <= inspect.signature(lm_eval_hooks.load).parameters.keys()
+    TaskManager(include_path=folder, include_defaults=False, metadata=options.metadata).load(options.tasks)
+
+
+def parse_inspect(name, *arguments):
+    """As far as making the task."""
+    from inspect_ai._cli.main import inspect as group
+    from inspect_ai._cli.util import parse_cli_args
+    from inspect_ai.util import registry_create
+
+    options = group.commands[name].make_context(name, list(arguments)).params
+    [task] = options["tasks"]
+    registry_create("task", task, **parse_cli_args(options["t"]))
+
+
+def parse_make(*targets):
+    for target in targets:
+        assert re.search(rf"^{target}:", (ROOT / "Makefile").read_text(), re.MULTILINE), target
+
+
+def parse_pip(*arguments):
+    for extras in re.findall(r"\.\[(.*?)\]", " ".join(arguments)):
+        for extra in extras.split(","):
+            assert f"\n{extra} = [" in (ROOT / "pyproject.toml").read_text(), extra
+
+
+def parse_python(*arguments):
+    if arguments[0].endswith(".py"):
+        assert (ROOT / arguments[0]).is_file()
+
+
+PARSERS = {
+    "pbp": parse_pbp,
+    "accelerate": parse_accelerate,
+    "lm_eval": parse_lm_eval,
+    "inspect": parse_inspect,
+    "make": parse_make,
+    "pip": parse_pip,
+    "python": parse_python,
+}
+
+
+def parse(words):
+    program, *arguments = words
+    if re.match(r"[A-Z_]+=", program):  # a variable of the environment
+        parse(arguments)
+    elif program not in OTHER_PROGRAMS:
+        assert program in PARSERS, f"nothing checks the options of {program}"
+        PARSERS[program](*arguments)
+
+
+def check_shell(block):
+    if block.marker != "needs":
+        return "".join(run(words) for words in commands_of(block))
+    process("bash", "-n", "-c", block.text)
+    for words in commands_of(block):
+        parse(words)
+    return ""
+
+
+def check_python(block, page):
+    compile(block.text, "block", "exec")
+    for package, name in re.findall(r"\b(pbp_dataset|pbp_metric)\.(\w+)\(", block.text):
+        assert name in importlib.import_module(package).__all__
+    if file := re.match(r"# (\w+\.py)\n", block.text):
+        assert f" {file[1]}:" in page, f"no command runs {file[1]}"
+        Path(file[1]).write_text(block.text)
+    elif block.marker != "needs":
+        return python(block.text, HF_HUB_OFFLINE="1")
+    return ""
+
+
+def check_synopsis(block):
+    for line in block.text.splitlines():
+        command = COMMANDS[line.split()[1]]
+        assert set(re.findall(r"--[\w-]+", line)) <= {option for found in command.params for option in found.opts}
+
+
+def check_video_path(block):
+    values = {"back end": "embedded", "fps": "8", "first two digits of the id": "00", "id": "0" * 16, "view": "ego"}
+    video, annotations = re.sub("<(.*?)>", lambda name: values[name[1]], block.text).removeprefix("pbp/").split()
+    assert RenderFile.parse(video)
+    assert RenderFile.parse(str(Path(video).with_name(annotations)))
+
+
+def is_part(part, whole):
+    """A page may leave out keys, and mappings from a list. It gives all else exactly."""
+    if isinstance(part, dict):
+        return isinstance(whole, dict) and all(key in whole and is_part(part[key], whole[key]) for key in part)
+    if isinstance(part, list) and part and isinstance(part[0], dict):
+        return all(any(is_part(entry, candidate) for candidate in whole) for entry in part)
+    return part == whole
+
+
+def check_part_of_file(block):
+    text = (ROOT / block.argument).read_text()
+    if block.language != "yaml":
+        assert block.text in text
+        return
+    whole = yaml.safe_load(text)
+    assert any(is_part(yaml.safe_load(block.text), section) for section in (whole, *whole.values()))
+
+
+def check_output(block, printed):
+    lines = iter(line.split() for line in printed.splitlines())
+    assert all(line.split() in lines for line in block.text.splitlines()), f"it prints:\n{printed}"
+
+
+def check_page(page, name="page.md"):
+    printed = ""
+    for block in blocks_of(page):
+        if block.marker == "output":
+            check_output(block, printed)
+        elif block.marker == "row":
+            shown = yaml.safe_load(block.text)
+            assert any(is_part(shown, row) for row in DatasetReader.open("pbp").rows(block.argument, "test")), shown
+        elif block.marker == "part of":
+            check_part_of_file(block)
+        elif block.marker == "checked by":
+            assert name in (ROOT / block.argument).read_text()
+        elif block.language == "sh":
+            printed = check_shell(block)
+        elif block.language == "python":
+            printed = check_python(block, page)
+        elif block.language == "json":
+            json.loads(block.text)
+        elif block.text.startswith("pbp "):
+            check_synopsis(block)
+        elif block.text.startswith("pbp/videos/"):
+            check_video_path(block)
         else:
-            python(block, HF_HUB_OFFLINE="1")
-    if page.name == "tutorial.md":
-        assert [read_json(f"runs/orderly/{run}/scores.json")["accuracy"] for run in ("three", "none")] == [1, 0]
+            raise AssertionError(f"nothing checks this block:\n{block.text}")
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page.read_text())], ids=lambda page: page.name)
+def test_the_blocks_work_and_the_examples_are_real(page, request, tmp_path, monkeypatch):
+    shows_real_data = any(block.marker in ("row", "output") for block in blocks_of(page.read_text()))
+    shutil.copytree(request.getfixturevalue("default" if shows_real_data else "small").parent, tmp_path / "work")
+    monkeypatch.chdir(tmp_path / "work")
+    shutil.copytree(ROOT / "examples", "examples")
+    shutil.copy(ROOT / "tests/generation/tracks/scenarios.yml", ".")
+    check_page(page.read_text(), page.name)
+
+
+def needing(command):
+    return f"<!-- needs: a model -->\n```sh\n{command}\n```"
+
+
+LM_EVAL = 'lm_eval --include_path "$(python -m baselines.harnesses)" --tasks'
+
+
+@pytest.mark.parametrize(
+    ("page", "complaint"),
+    [
+        (needing("inspect eval pbp/pbp -T setting=three-stage"), "three-stage"),
+        (needing("inspect eval pbp/pbp -T level=option"), "level"),
+        (needing(f"{LM_EVAL} pbp_action_guessing"), "pbp_action_guessing"),
+        (needing(f"{LM_EVAL} pbp_action_preference --metadata '{{\"limit\": 5}}'"), "limit"),
+        (needing("accelerate launch baselines/llama3.py --level option"), "--level"),
+        (needing("unheard-of --option"), "nothing checks"),
+        ("```text\nanything\n```", "nothing checks"),
+        ("```python\nprint(1)\n```\n<!-- output -->\n```text\n2\n```", "it prints"),
+        ("<!-- row: action -->\n```yaml\ninstruction: Invent something.\n```", "Invent"),
+    ],
+)
+def test_a_wrong_block_is_noticed(page, complaint, small, monkeypatch):
+    monkeypatch.chdir(small.parent)
+    with pytest.raises(Exception, match=complaint):
+        check_page(page)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere_and_synopses_name_real_options(page):
-    text = page.read_text()
-    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / file if file else page
         assert target.exists(), file
-        headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else [""]
-        assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], anchor
-    for name, rest in re.findall(r"```text\npbp (\w+)(.*)", text):
-        known = {option for parameter in typer.main.get_command(app).commands[name].params for option in parameter.opts}
-        assert set(re.findall(r"--[\w-]+", rest)) <= known
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_paths_that_a_page_names_exist(page):
+    folders = "pbp_[a-z]+|generation|baselines|benchmarks|tools|tests|docs|examples"
+    paths = re.findall(rf"(?<![\w/.-])(?:{folders})/[\w/.-]*(?<![.])", page.read_text())
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"](docs/{page.name})" not in readme] == []
+
+
+def test_the_map_of_the_code_has_every_folder():
+    page = (ROOT / "docs/architecture.md").read_text()
+    folders = [file.parent.relative_to(ROOT) for file in ROOT.glob("[!.]*/*/__init__.py")]
+    assert [folder for folder in folders if f"`{folder}/`" not in page] == []
+
+
+def test_the_page_of_actions_has_every_action_and_qualifier():
+    page = (ROOT / "docs/actions.md").read_text()
+    assert [verb for verb in PRIMITIVES if not re.search(f"`{verb} [A-Z]", page)] == []
+    listed = re.findall(r"`([a-z ]+)`", page.split("## Qualifiers")[1].split("\n## ")[0])
+    assert set(listed) == {qualifier for form in FORMS.values() for qualifier in form.qualifiers}
+
+
+def test_the_card_has_the_manuals_schema_and_the_schema_every_column(rows):
+    card = python("from tools.catalogue_page import card; print(card(), end='')", cwd=ROOT)
+    assert card == (ROOT / "dataset_card.md").read_text(), "run `make docs`"
+    assert [column for column in rows["action"][0] if f"`{column}`" not in card] == []
