@@ -1,7 +1,7 @@
 """What a reader must know about how a report's or the viewer's scores came about."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from pbp_eval.runs.folder import RunFolder
 from pbp_metric.scoring import METRIC_VERSION
@@ -9,7 +9,7 @@ from pbp_metric.scoring import METRIC_VERSION
 UNRECORDED_VERSION = 1  # runs began to record the metric's version with the second
 
 
-def notices(folders: Iterable[RunFolder]) -> list[str]:
+def notices(folders: Sequence[RunFolder]) -> list[str]:
     paths_by_version = defaultdict(list)
     with_assumed_setting = []
     for folder in folders:
@@ -21,7 +21,8 @@ def notices(folders: Iterable[RunFolder]) -> list[str]:
     sentences = [f"All scores were computed from the raw replies with version {METRIC_VERSION} of the metric."]
     for version, paths in sorted(paths_by_version.items()):
         if version != str(METRIC_VERSION):
-            sentences.append(f"Made under version {version}, so their own scores.json may differ: {', '.join(paths)}.")
+            which = "all runs" if len(paths) == len(folders) > 1 else ", ".join(paths)
+            sentences.append(f"Made under version {version}, so their own scores.json may differ: {which}.")
     if with_assumed_setting:
         sentences.append(f"Scored from a file, with the setting only assumed: {', '.join(with_assumed_setting)}.")
     return sentences
