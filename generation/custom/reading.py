@@ -11,62 +11,103 @@ from pbp_core.preferences.goals import Goal
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.user_yaml import Place, read_yaml
 
-WORDING = ("frames", "chore_frames", "errands")
-KEYS = ("replace", "topics", "chores", "chores_per_request", *WORDING)
-GOALS = {get_args(goal.model_fields["do"].annotation)[0]: goal for goal in get_args(get_args(Goal)[0])}
-_KINDS = ("subjects", "avoid", "category", "source", "object", "within", "using", "device", "room")
-_LISTS = ("subjects", "avoid", "requests", "counts", "chores_per_request", *WORDING)
+WORDING_FIELDS = ("frames", "chore_frames", "errands")
+FILE_FIELDS = ("replace", "topics", "chores", "chores_per_request", *WORDING_FIELDS)
+FIXED_FIELDS = ("objects", "furniture")
+# Fields whose values name kinds of thing or room, and fields that are lists, though a user may give one bare item.
+KIND_FIELDS = ("subjects", "avoid", "category", "source", "object", "within", "using", "device", "room")
+LIST_FIELDS = ("subjects", "avoid", "requests", "counts", "chores_per_request", *WORDING_FIELDS)
+
+
+def _goal_classes() -> dict[str, Any]:
+    """Each kind of goal, by the `do` that names it."""
+    union, _ = get_args(Goal)
+    classes = {}
+    for goal_class in get_args(union):
+        [verb] = get_args(goal_class.model_fields["do"].annotation)
+        classes[verb] = goal_class
+    return classes
+
+
+GOAL_CLASSES = _goal_classes()
 
 
 def read_catalogue(path: Path) -> Catalogue:
-    here, ours = Place(path), default_catalogue()
-    given = _fields(here, read_yaml(path), (*KEYS, "objects", "furniture"))
-    for key in given.keys() - set(KEYS):
-        raise (here / key).error("kinds of thing cannot be added, since each needs a model. Use PbP's own.")
-    replaced = _replaced(here / "replace", given.pop("replace", "false"))
-    topics = {name: entry for name, entry in ours.topics.items() if entry.level not in replaced}
-    for name, entry in _mapping(here / "topics", given.pop("topics", {})).items():
+    here = Place(path)
+    ours = default_catalogue()
+    given = _fields(here, read_yaml(path), (*FILE_FIELDS, *FIXED_FIELDS))
+    for field in FIXED_FIELDS:
+        if field in given:
+            raise (here / field).error("kinds of thing cannot be added, since each needs a model. Use PbP's own.")
+    replaced_levels = _replaced_levels(here / "replace", given.get("replace", "false"))
+
+    topics = {name: entry for name, entry in ours.topics.items() if entry.level not in replaced_levels}
+    for name, entry in _mapping(here / "topics", given.get("topics")).items():
         topics[name] = _topic(here / "topics" / name, entry, topics.get(name))
 
-    own_chores = _mapping(here / "chores", given.pop("chores", {}))
-    chores: dict[Any, Chore] = {} if "sequence" in replaced and own_chores else dict(ours.chores)
-    for name, entry in own_chores.items():
-        at = here / "chores" / name
-        at.require("chore", name, get_args(ChoreName))
-        base = vars(next(chore for known, chore in ours.chores.items() if known == name))
-        chores[name] = at.read(Chore, base | _fields(at, entry, Chore.model_fields))
-    lengths: list[int] = (here / "chores_per_request").read(list[int], given.pop("chores_per_request", []))
-    if "sequence" not in replaced or (own_chores and not lengths):
-        lengths += ours.chores_per_request
-    changes = {"topics": topics, "chores": chores, "chores_per_request": sorted(set(lengths)), **given}
-    return here.read(Catalogue, {name: getattr(ours, name) for name in Catalogue.model_fields} | changes)
+    own_chores = _chores(here / "chores", given.get("chores"), ours)
+    own_lengths: list[int] = (here / "chores_per_request").read(list[int], given.get("chores_per_request", []))
+    lengths: Collection[int]
+    if "sequence" not in replaced_levels:
+        chores = ours.chores | own_chores
+        lengths = [*ours.chores_per_request, *own_lengths]
+    elif own_chores:
+        chores = own_chores
+        lengths = own_lengths or ours.chores_per_request
+    else:
+        chores = ours.chores
+        lengths = own_lengths
+
+    fields = {name: getattr(ours, name) for name in Catalogue.model_fields}
+    fields.update({name: given[name] for name in WORDING_FIELDS if name in given})
+    fields.update(topics=topics, chores=chores, chores_per_request=sorted(set(lengths)))
+    return here.read(Catalogue, fields)
 
 
-def _replaced(here: Place, value: Any) -> list[str]:
+def _replaced_levels(here: Place, value: Any) -> list[str]:
     names: list[str] = here.read(list[str], value if isinstance(value, list) else [value])
-    if names in (["true"], ["yes"], ["all"], ["false"], ["no"]):
-        return [] if names[0] in ("false", "no") else list(LEVELS)
+    if names in (["true"], ["yes"], ["all"]):
+        return list(LEVELS)
+    if names in (["false"], ["no"]):
+        return []
     for name in names:
         here.require("level", name, [*LEVELS, "true"])
     return names
 
 
+def _chores(here: Place, value: Any, ours: Catalogue) -> dict[Any, Chore]:
+    """The chores that the file names. What it leaves unsaid of one stays as we have it."""
+    defaults: dict[str, dict[str, Any]] = {name: vars(chore) for name, chore in ours.chores.items()}
+    chores: dict[str, Chore] = {}
+    for name, entry in _mapping(here, value).items():
+        at = here / name
+        at.require("chore", name, get_args(ChoreName))
+        chores[name] = at.read(Chore, defaults[name] | _fields(at, entry, Chore.model_fields))
+    return chores
+
+
 def _topic(here: Place, entry: Any, ours: TopicEntry | None) -> TopicEntry:
-    """What it says of one of our topics is added to that."""
+    """What the file says of one of our topics is added to that."""
     fields = _fields(here, entry, TopicEntry.model_fields)
     goals = dict(ours.preferences) if ours else {}
-    for label, goal in _mapping(here / "preferences", fields.pop("preferences", {})).items():
-        at = here / "preferences" / label
-        verb = str(_normal("do", _mapping(at, goal).get("do", ""))).replace("_", " ")
-        at.require("`do`", verb, GOALS)
-        goals[label] = at.read(GOALS[verb], _fields(at, goal, GOALS[verb].model_fields) | {"do": verb})
-    base = vars(ours) if ours else {"family": here.keys[-1]}
+    for label, goal in _mapping(here / "preferences", fields.get("preferences")).items():
+        goals[label] = _goal(here / "preferences" / label, goal)
     if not ours and "level" not in fields:
-        nearest = "It is a new topic, so give it a `level`"
-        raise here.error(f"{nearest}; or, to add to one of ours, spell it as docs/preferences.md does.")
+        remedy = "give it a `level`; or, to add to one of ours, spell it as docs/preferences.md does"
+        raise here.error(f"It is a new topic, so {remedy}.")
     if fields.get("level") == "sequence":
         raise here.error("the sequence level's topics follow from `chores` and `chores_per_request`. Set those.")
-    return here.read(TopicEntry, base | fields | {"preferences": goals})
+    topic_name = here.keys[-1]
+    defaults = vars(ours) if ours else {"family": topic_name}
+    return here.read(TopicEntry, defaults | fields | {"preferences": goals})
+
+
+def _goal(here: Place, entry: Any) -> Any:
+    typed_verb = _mapping(here, entry).get("do", "")
+    verb = str(_normalised("do", typed_verb)).replace("_", " ")
+    here.require("`do`", verb, GOAL_CLASSES)
+    goal_class = GOAL_CLASSES[verb]
+    return here.read(goal_class, _fields(here, entry, goal_class.model_fields) | {"do": verb})
 
 
 def _mapping(here: Place, value: Any) -> dict[str, Any]:
@@ -74,30 +115,44 @@ def _mapping(here: Place, value: Any) -> dict[str, Any]:
 
 
 def _fields(here: Place, value: Any, known: Collection[str]) -> dict[str, Any]:
+    """An entry's fields, with names and values normalised. Those left blank are left out."""
     fields: dict[str, Any] = {}
     for key, item in _mapping(here, value).items():
-        name = re.sub(r"[ -]", "_", key)
+        name = _underscored(key)
         here.require("field", name, known)
         if name in fields:
             raise here.error(f"{name!r} is given twice. Keep one.")
-        if item != "":
-            fields[name] = _normal(name, [item] if name in _LISTS and isinstance(item, str) else item)
+        if item == "":
+            continue
+        is_bare_item = name in LIST_FIELDS and isinstance(item, str)
+        fields[name] = _normalised(name, [item] if is_bare_item else item)
     return fields
 
 
-def _normal(field: str, value: Any) -> Any:
+def _normalised(field: str, value: Any) -> Any:
     """Letter case never matters, nor whether a kind has spaces or underscores."""
     if isinstance(value, list):
-        return [_normal(field, item) for item in value]
+        return [_normalised(field, item) for item in value]
     if isinstance(value, Mapping):
-        return {key: _normal(key, item) for key, item in value.items()} if field == "start" else value
+        # Other mappings hold entries, whose fields are normalised when those are read.
+        return {state: _normalised(state, item) for state, item in value.items()} if field == "start" else value
+    if field == "requests":
+        return _in_lower_case(value).rstrip(".")
+    if field in WORDING_FIELDS:
+        return re.sub(r"(^|[.?!] )\w", lambda sentence_start: sentence_start[0].upper(), _in_lower_case(value))
     text = re.sub(r"\bcenter\b", "centre", value.lower())
-    if field in _KINDS:
-        return re.sub(r"[ -]", "_", text)
+    if field in KIND_FIELDS:
+        return _underscored(text)
     if field == "place":
         relation, _, kind = text.partition(" ")
-        return f"{relation} {re.sub(r'[ -]', '_', kind.removeprefix('the '))}"
-    if field in ("requests", *WORDING):
-        text = re.sub(r"\bi\b", "I", value.lower())
-        return re.sub(r"(^|[.?!] )(\w)", lambda found: found[0].upper(), text) if field in WORDING else text.rstrip(".")
+        return f"{relation} {_underscored(kind.removeprefix('the '))}"
     return text
+
+
+def _underscored(text: str) -> str:
+    return re.sub(r"[ -]", "_", text)
+
+
+def _in_lower_case(phrase: str) -> str:
+    """All but the word `I`."""
+    return re.sub(r"\bi\b", "I", phrase.lower())

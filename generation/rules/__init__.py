@@ -8,6 +8,8 @@ from generation.rules.build import Build
 
 
 class Rule(NamedTuple):
+    """One of the benchmark's rules, as docs/rules.md numbers them."""
+
     number: int
     name: str
     check: Callable[[Build], Iterator[str]]

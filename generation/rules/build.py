@@ -12,7 +12,11 @@ from pbp_core.tracks import PAPER
 
 @dataclass
 class Build:
-    """`rows(config, split)` gives the stored rows. Checks leave what they measure in `notes`, by rule."""
+    """A build to be checked.
+
+    `rows(config, split)` gives the stored rows. Coverage and the statistical limits bind only one of `full_size`.
+    Checks leave what they measure in `notes`, by the rule's number.
+    """
 
     catalogue: Catalogue
     recipe: Recipe
@@ -28,6 +32,7 @@ class Build:
 
     @cached_property
     def recordings(self) -> list[Row]:
+        """The whole pool."""
         return self.main + list(self.rows("pool", "direct"))
 
     @cached_property
@@ -38,10 +43,17 @@ class Build:
     def points(self) -> dict[tuple[str, str], list[Row]]:
         """By level and split, without the bulky columns that the pool has too."""
         return {
-            (level, split): list(map(_slim, self.rows(level, split)))
+            (level, split): list(map(_without_bulk, self.rows(level, split)))
             for level in self.catalogue.levels
             for split in PAPER.splits[level]
         }
+
+    @cached_property
+    def test_points(self) -> list[Row]:
+        return [row for level in self.catalogue.levels for row in self.points[level, "test"]]
+
+    def main_of(self, level: str) -> list[Row]:
+        return [row for row in self.main if row["level"] == level]
 
     def each_point(self) -> Iterator[tuple[str, str, Row]]:
         """The split, a name for messages, and the row."""
@@ -50,6 +62,6 @@ class Build:
                 yield split, f"{level}/{split}/{row['id']}", row
 
 
-def _slim(row: Row) -> Row:
+def _without_bulk(row: Row) -> Row:
     shown = [demonstration | {"instruction": "", "actions": ()} for demonstration in row["demonstrations"]]
     return row | {"scene_description": "", "world": "", "actions": (), "demonstrations": shown}

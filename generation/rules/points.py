@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from math import sqrt
+from statistics import fmean
 
+from generation.recipe import Recipe
 from generation.rules.build import Build
 from pbp_core.preferences.topics import contradict
 from pbp_core.rows import DemonstrationRow, Row
@@ -31,7 +33,7 @@ def label_determined(build: Build) -> Iterator[str]:
 
 
 def held_out(build: Build) -> Iterator[str]:
-    queries = {row["id"] for level in build.catalogue.levels for row in build.points[level, "test"]}
+    queries = {row["id"] for row in build.test_points}
     for split, name, row in build.each_point():
         if split in ("train", "validation") and row["id"] in queries:
             yield f"{name}: this is a test query"
@@ -42,26 +44,31 @@ def held_out(build: Build) -> Iterator[str]:
                 yield f"{name}: the demonstration {demo['id']} is from the query's own home"
             elif split == "direct" and demo["scene"] != row["scene"]:
                 yield f"{name}: the demonstration {demo['id']} is from another scene"
-            elif split == "direct" and demo["preference"] == row["preference"] and not _twins(build, row, demo):
+            elif split == "direct" and demo["preference"] == row["preference"] and not _are_twins(build, row, demo):
                 yield f"{name}: {demo['id']} does not show the same objects from other starting places"
 
 
-def _twins(build: Build, query: Row, demo: DemonstrationRow) -> bool:
-    if not {query["id"], demo["id"]} <= build.by_id.keys():
+def _are_twins(build: Build, query: Row, demo: DemonstrationRow) -> bool:
+    if query["id"] not in build.by_id or demo["id"] not in build.by_id:
         return False
-    worlds = (Task.from_json(build.by_id[row["id"]]["world"]).world for row in (query, demo))
-    first, second = ({thing.id: thing.holder for thing in world.things.values()} for world in worlds)
-    return first.keys() == second.keys() and first != second
+    query_start = _starting_places(build.by_id[query["id"]])
+    demo_start = _starting_places(build.by_id[demo["id"]])
+    return query_start.keys() == demo_start.keys() and query_start != demo_start
+
+
+def _starting_places(recording: Row) -> dict[str, str]:
+    world = Task.from_json(recording["world"]).world
+    return {thing.id: thing.holder for thing in world.things.values()}
 
 
 def even_handed(build: Build) -> Iterator[str]:
     for split, name, row in build.each_point():
         shots = int(split.removeprefix("shot_")) if split.startswith("shot_") else DEFAULT_SHOTS
         related = build.recipe.related_among(shots)
-        doubled = build.recipe.related is None and related == 2
-        expected = [1] * (shots - related - 2) + [2] if doubled else [1] * (shots - related)
+        expected = _unrelated_label_counts(build.recipe, shots)
         counts = Counter(demo["preference"] for demo in row["demonstrations"])
-        if (counts.pop(row["preference"], 0), sorted(counts.values())) != (related, expected):
+        target_count = counts.pop(row["preference"], 0)
+        if target_count != related or sorted(counts.values()) != expected:
             yield f"{name}: expected {related} related demonstrations, and unrelated labels {expected} times"
         if len({demo["id"] for demo in row["demonstrations"]}) != len(row["demonstrations"]):
             yield f"{name}: a demonstration is shown twice"
@@ -69,6 +76,15 @@ def even_handed(build: Build) -> Iterator[str]:
         yield from _same_queries(build, level)
     for (level, split), rows in build.points.items():
         yield from (f"{level}/{split}: {fault}" for fault in _favourite_positions(rows))
+
+
+def _unrelated_label_counts(recipe: Recipe, shots: int) -> list[int]:
+    """How often each unrelated label should be shown, in rising order."""
+    related = recipe.related_among(shots)
+    unrelated = shots - related
+    if recipe.related is None and related == 2:  # one is doubled, as the target is
+        return [1] * (unrelated - 2) + [2]
+    return [1] * unrelated
 
 
 def _same_queries(build: Build, level: str) -> Iterator[str]:
@@ -85,8 +101,12 @@ def _same_queries(build: Build, level: str) -> Iterator[str]:
 
 
 def _favourite_positions(rows: list[Row]) -> Iterator[str]:
-    counts = [sum(column) for column in zip(*(row["related"] for row in rows), strict=False)]
+    by_position = zip(*(row["related"] for row in rows), strict=False)
+    counts = [flags.count(True) for flags in by_position]
+    if not counts:
+        return
+    expected = fmean(counts)
+    sigma = sqrt(expected * (1 - expected / len(rows)))  # of a binomial count
     for position, count in enumerate(counts):
-        share = sum(counts) / len(counts) / len(rows)
-        if abs(count - share * len(rows)) > POSITION_SIGMAS * sqrt(len(rows) * share * (1 - share)):
+        if abs(count - expected) > POSITION_SIGMAS * sigma:
             yield f"position {position} is related in {count} of {len(rows)} rows"

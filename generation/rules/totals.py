@@ -22,9 +22,8 @@ LENGTH_TOLERANCE = 0.15
 
 def unguessable(build: Build) -> Iterator[str]:
     leaks = {level: _leak(build, level) for level in build.catalogue.levels}
-    build.notes[3] = "classifier above guessing, in points: " + ", ".join(
-        f"{k} {v * 100:.1f}" for k, v in leaks.items()
-    )
+    figures = ", ".join(f"{level} {leak * 100:.1f}" for level, leak in leaks.items())
+    build.notes[3] = f"classifier above guessing, in points: {figures}"
     for level, leak in leaks.items():
         if build.full_size and leak > MAX_LEAK:
             yield f"{level}: instruction and scene description give away {leak * 100:.1f} points"
@@ -32,17 +31,18 @@ def unguessable(build: Build) -> Iterator[str]:
 
 def _leak(build: Build, level: str) -> float:
     """Test accuracy of a classifier that is told the topic, less that of guessing inside the topic."""
-    tested = {row["id"] for row in build.points[level, "test"]}
-    by_topic: dict[str, tuple[list[Row], list[Row]]] = defaultdict(lambda: ([], []))
-    for row in build.main:
-        if row["level"] == level:
-            by_topic[row["topic"]][row["id"] in tested].append(row)
+    test_ids = {row["id"] for row in build.points[level, "test"]}
+    by_topic: dict[str, list[Row]] = defaultdict(list)
+    for row in build.main_of(level):
+        by_topic[row["topic"]].append(row)
     gains = []
-    for topic, (train, test) in by_topic.items():
+    for topic, rows in by_topic.items():
+        train = [row for row in rows if row["id"] not in test_ids]
+        test = [row for row in rows if row["id"] in test_ids]
         chance = 1 / len(build.catalogue.all_topics[topic].preferences)
-        gains += [
-            (label == row["preference"]) - chance for label, row in zip(_classify(train, test), test, strict=True)
-        ]
+        for guess, row in zip(_classify(train, test), test, strict=True):
+            score = 1 if guess == row["preference"] else 0
+            gains.append(score - chance)
     return fmean(gains)
 
 
@@ -61,50 +61,68 @@ def _classify(train: Sequence[Row], test: Sequence[Row]) -> list[str]:
 
 
 def covered(build: Build) -> Iterator[str]:
-    recipe, main = build.recipe, build.main
-    tests = [row for level in build.catalogue.levels for row in build.points[level, "test"]]
-    if (len(main), len(tests)) != (recipe.recordings, recipe.test_points):
-        yield f"there are {len(main)} recordings and {len(tests)} test points, which is not what was asked for"
-    yield from (f"{level}/{split} is empty" for (level, split), rows in build.points.items() if not rows)
-    for label in sorted(build.catalogue.preferences.keys() - {row["preference"] for row in tests}):
-        yield f"`{label}` is not in `test`"
-    if len({(row["scene"], row["scene_description"], tuple(row["actions"])) for row in main}) < len(main):
+    yield from _sizes_as_asked(build)
+    starts_and_plans = {(row["scene"], row["scene_description"], tuple(row["actions"])) for row in build.main}
+    if len(starts_and_plans) < len(build.main):
         yield "two recordings have the same scene, start and actions"
-    counts = Counter(row["preference"] for row in main)
-    for level in build.catalogue.levels:
-        balance = [counts[preference.label] for preference in build.catalogue.preferences_of(level)]
-        if max(balance) - min(balance) > 1 or abs(sum(balance) - recipe.recordings / len(build.catalogue.levels)) >= 1:
-            yield f"{level}: {sum(balance)} recordings, from {min(balance)} to {max(balance)} a label"
-    lengths = {
-        level: fmean(len(row["actions"]) for row in main if row["level"] == level) for level in build.catalogue.levels
-    }
+    yield from _balanced(build)
+
+    lengths = {level: fmean(len(row["actions"]) for row in build.main_of(level)) for level in build.catalogue.levels}
     build.notes[7] = "mean plan length: " + ", ".join(f"{level} {mean:.2f}" for level, mean in lengths.items())
     if build.full_size:
         yield from _nothing_left_out(build)
-        for level, papers in PAPER_LENGTHS.items():
-            if abs(lengths[level] / papers - 1) > LENGTH_TOLERANCE:
-                yield f"{level}: plans average {lengths[level]:.2f} steps, far from the paper's {papers}"
+        for level, paper_length in PAPER_LENGTHS.items():
+            if abs(lengths[level] / paper_length - 1) > LENGTH_TOLERANCE:
+                yield f"{level}: plans average {lengths[level]:.2f} steps, far from the paper's {paper_length}"
+
+
+def _sizes_as_asked(build: Build) -> Iterator[str]:
+    recordings = len(build.main)
+    test_points = len(build.test_points)
+    if recordings != build.recipe.recordings or test_points != build.recipe.test_points:
+        yield f"there are {recordings} recordings and {test_points} test points, which is not what was asked for"
+    for (level, split), rows in build.points.items():
+        if not rows:
+            yield f"{level}/{split} is empty"
+    tested_labels = {row["preference"] for row in build.test_points}
+    for label in sorted(build.catalogue.preferences.keys() - tested_labels):
+        yield f"`{label}` is not in `test`"
+
+
+def _balanced(build: Build) -> Iterator[str]:
+    """Levels have equal shares of the recordings, and so have a level's labels, as nearly as whole numbers allow."""
+    count_of_label = Counter(row["preference"] for row in build.main)
+    level_share = build.recipe.recordings / len(build.catalogue.levels)
+    for level in build.catalogue.levels:
+        counts = [count_of_label[preference.label] for preference in build.catalogue.preferences_of(level)]
+        if max(counts) - min(counts) > 1 or abs(sum(counts) - level_share) >= 1:
+            yield f"{level}: {sum(counts)} recordings, from {min(counts)} to {max(counts)} a label"
 
 
 def _nothing_left_out(build: Build) -> Iterator[str]:
-    yield from (f"{scene} never occurs" for scene in sorted(scenes().keys() - {row["scene"] for row in build.main}))
-    steps = map(parse_step, {action for row in build.main for action in row["actions"]})
-    yield from (f"`{verb}` never occurs" for verb in sorted(FORMS.keys() - {step.verb for step in steps if step}))
-    spread = Counter(label for label, _ in {(row["preference"], row["scene"]) for row in build.main})
+    for scene in sorted(scenes().keys() - {row["scene"] for row in build.main}):
+        yield f"{scene} never occurs"
+    actions = {action for row in build.main for action in row["actions"]}
+    verbs = {step.verb for step in map(parse_step, actions) if step}
+    for verb in sorted(FORMS.keys() - verbs):
+        yield f"`{verb}` never occurs"
+    scenes_of_label: dict[str, set[str]] = defaultdict(set)
+    for row in build.main:
+        scenes_of_label[row["preference"]].add(row["scene"])
     for label in build.catalogue.preferences:
-        if spread[label] < MIN_SCENES:
-            yield f"`{label}` occurs in {spread[label]} scenes"
+        if len(scenes_of_label[label]) < MIN_SCENES:
+            yield f"`{label}` occurs in {len(scenes_of_label[label])} scenes"
 
 
 def reproducible(build: Build) -> Iterator[str]:
-    yield from (
-        f"{row['id']} is not the hash of its content" for row in build.recordings if row["id"] != content_id(row)
-    )
-    again = generate(build.catalogue, build.recipe) if build.revision == REVISION else None
-    if not again:
+    for row in build.recordings:
+        if row["id"] != content_id(row):
+            yield f"{row['id']} is not the hash of its content"
+    rebuilt = generate(build.catalogue, build.recipe) if build.revision == REVISION else None
+    if not rebuilt:
         build.notes[8] = f"not rebuilt: made by generator revision {build.revision}, and this is {REVISION}"
-    for config in build.fingerprints:
-        if Fingerprint.of(config, build.rows) != build.fingerprints[config]:
+    for config, fingerprint in build.fingerprints.items():
+        if Fingerprint.of(config, build.rows) != fingerprint:
             yield f"{config}: the rows do not match their fingerprint"
-        if again and config in PAPER.splits and Fingerprint.of(config, again.rows) != build.fingerprints[config]:
+        if rebuilt and config in PAPER.splits and Fingerprint.of(config, rebuilt.rows) != fingerprint:
             yield f"{config}: the same seed gives other rows"

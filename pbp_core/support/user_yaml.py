@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +12,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from pbp_core.support.errors import UserError
 
-MAX_BYTES, MAX_DEPTH, MAX_TEXT = 1_000_000, 8, 2000
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 8
+MAX_TEXT = 2000
+MAX_CHOICES_LISTED = 16
 T = TypeVar("T")
 
 
@@ -27,27 +30,37 @@ class Place:
         return Place(self.file, (*self.keys, str(key)))
 
     def error(self, cause: str) -> UserError:
-        return UserError(": ".join(filter(None, [str(self.file), " > ".join(self.keys), cause])))
+        if self.keys:
+            return UserError(f"{self.file}: {' > '.join(self.keys)}: {cause}")
+        return UserError(f"{self.file}: {cause}")
 
     def require(self, what: str, given: str, known: Collection[str]) -> None:
         if given not in known:
-            nearest = difflib.get_close_matches(given, known, 1, 0.5)
-            listing = f"Choose from: {', '.join(known)}." if len(known) <= 16 else "See docs/catalogue.md."
-            raise self.error(f"unknown {what} {given!r}. {f'Did you mean {nearest[0]!r}?' if nearest else listing}")
+            raise self.unknown(what, given, known)
+
+    def unknown(self, what: str, given: str, known: Collection[str]) -> UserError:
+        if nearest := difflib.get_close_matches(given, known, n=1, cutoff=0.5):
+            remedy = f"Did you mean {nearest[0]!r}?"
+        elif len(known) <= MAX_CHOICES_LISTED:
+            remedy = f"Choose from: {', '.join(known)}."
+        else:
+            remedy = "See docs/catalogue.md."
+        return self.error(f"unknown {what} {given!r}. {remedy}")
 
     def read(self, kind: type[T] | Any, value: Any) -> T:
+        """This entry's `value`, validated as a `kind`."""
         try:
-            found: T = TypeAdapter(kind).validate_python(value)
+            validated: T = TypeAdapter(kind).validate_python(value)
         except ValidationError as error:
             first = error.errors()[0]
             keys = (f"item {key + 1}" if isinstance(key, int) else key for key in first["loc"])
-            said = first["msg"].replace("valid tuple", "list").replace("valid dictionary", "mapping")
-            raise Place(self.file, (*self.keys, *keys)).error(f"{said[0].lower()}{said[1:]}.") from None
-        return found
+            cause = first["msg"].replace("valid tuple", "list").replace("valid dictionary", "mapping")
+            raise Place(self.file, (*self.keys, *keys)).error(f"{cause[0].lower()}{cause[1:]}.") from None
+        return validated
 
 
 def tidy(text: str) -> str:
-    """However its spaces and accents were typed."""
+    """The same text, however its spaces and accents were typed."""
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
@@ -60,47 +73,71 @@ def read_yaml(path: Path) -> Any:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
     if len(content) > MAX_BYTES:
         raise Place(path).error(f"it is over {MAX_BYTES // 10**6} MB. Shorten it.")
-
-    def fail(mark: Any, cause: str) -> UserError:
-        return UserError(f"{path}, line {mark.line + 1}: {cause}")
-
     try:
-        events = yaml.parse(content.decode("utf-8-sig").replace("\u00a0", " "), yaml.CBaseLoader)
-        documents = [
-            (e, _value(next(events), events, 0, fail)) for e in events if isinstance(e, yaml.DocumentStartEvent)
-        ]
+        return _Loader(content.decode("utf-8-sig").replace("\u00a0", " "), path).only_document()
     except yaml.MarkedYAMLError as error:
         remedy = "Indent with spaces, and put text that has { } : or # in quotes."
-        raise fail(error.problem_mark, f"not valid YAML ({error.problem}). {remedy}") from None
+        raise _error_at(path, error.problem_mark, f"not valid YAML ({error.problem}). {remedy}") from None
     except (yaml.YAMLError, UnicodeDecodeError):
         raise Place(path).error("it is not UTF-8 text. Save it as UTF-8.") from None
-    filled = [document for document in documents if document[1]]
-    if len(filled) > 1:
-        raise fail(filled[1][0].start_mark, "a second document begins. Join the two.")
-    if not filled:
-        raise Place(path).error("it is empty.")
-    return filled[0][1]
 
 
-def _value(event: Any, events: Iterator[Any], depth: int, fail: Callable[[Any, str], UserError]) -> Any:
-    if isinstance(event, yaml.AliasEvent):  # a few of which can stand for gigabytes
-        raise fail(event.start_mark, "aliases are not read. Write the value out.")
-    if isinstance(event, yaml.ScalarEvent):
-        if len(event.value) > MAX_TEXT:
-            raise fail(event.start_mark, f"a text is over {MAX_TEXT} characters. Shorten it.")
-        return tidy(event.value)
-    if depth == MAX_DEPTH:
-        raise fail(event.start_mark, f"entries are nested over {MAX_DEPTH} deep. Flatten them.")
-    items = []
-    while not isinstance(inner := next(events), yaml.CollectionEndEvent):
-        items.append((inner.start_mark, _value(inner, events, depth + 1, fail)))
-    if isinstance(event, yaml.SequenceStartEvent):
-        return [item for _, item in items if item != ""]
-    mapping: dict[str, Any] = {}
-    for (mark, key), (_, item) in zip(items[::2], items[1::2], strict=True):
-        if not isinstance(key, str) or not key:
-            raise fail(mark, "a key must be text. Put text that has { } in quotes.")
-        if key.lower() in mapping:
-            raise fail(mark, f"{key!r} is given twice. Keep one.")
-        mapping[key.lower()] = item
-    return mapping
+def _error_at(path: Path, mark: Any, cause: str) -> UserError:
+    return UserError(f"{path}, line {mark.line + 1}: {cause}")
+
+
+class _Loader(yaml.composer.Composer, yaml.CBaseLoader):
+    """PyYAML's loader that keeps every scalar as text, with our limits and tidying.
+
+    It composes in Python, where the limits can stop a file before it overflows the stack.
+    """
+
+    def __init__(self, text: str, path: Path) -> None:
+        yaml.CBaseLoader.__init__(self, text)
+        yaml.composer.Composer.__init__(self)
+        self._path = path
+        self._depth = 0
+
+    def only_document(self) -> Any:
+        """Empty documents, such as a last `---` makes, do not count."""
+        found = None
+        while self.check_node():
+            start: Any = self.peek_event()
+            document = self.construct_document(self.get_node())
+            if document and found:
+                raise _error_at(self._path, start.start_mark, "a second document begins. Join the two.")
+            found = found or document
+        if not found:
+            raise Place(self._path).error("it is empty.")
+        return found
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event: Any = self.peek_event()
+        if isinstance(event, yaml.AliasEvent):  # a few of which can stand for gigabytes
+            raise _error_at(self._path, event.start_mark, "aliases are not read. Write the value out.")
+        if isinstance(event, yaml.CollectionStartEvent) and self._depth == MAX_DEPTH:
+            raise _error_at(self._path, event.start_mark, f"entries are nested over {MAX_DEPTH} deep. Flatten them.")
+        event.anchor = None  # nothing can refer to it, so it may as well repeat another
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
+
+    def construct_scalar(self, node: Any) -> str:
+        if len(node.value) > MAX_TEXT:
+            raise _error_at(self._path, node.start_mark, f"a text is over {MAX_TEXT} characters. Shorten it.")
+        return tidy(node.value)
+
+    def construct_sequence(self, node: Any, deep: bool = False) -> list[Any]:
+        return [item for item in super().construct_sequence(node, deep) if item != ""]
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
+        mapping = {}
+        for key_node, value_node in node.value:
+            key = self.construct_object(key_node)
+            if not isinstance(key, str) or not key:
+                raise _error_at(self._path, key_node.start_mark, "a key must be text. Put text that has { } in quotes.")
+            if key.lower() in mapping:
+                raise _error_at(self._path, key_node.start_mark, f"{key!r} is given twice. Keep one.")
+            mapping[key.lower()] = self.construct_object(value_node)
+        return mapping

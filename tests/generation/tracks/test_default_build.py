@@ -9,6 +9,8 @@ from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.layout import REVISION
 from pbp_dataset.reader import DatasetReader
 
+pytestmark = pytest.mark.slow
+
 # If these change on purpose, raise REVISION with them.
 PINNED = (
     1,
