@@ -30,6 +30,7 @@ def write(tmp_path):
     return written
 
 
+@pytest.mark.slow
 def test_the_example_builds_verifies_runs_scores_and_renders(small, tmp_path):
     data = tmp_path / "pbp"
     assert (
@@ -52,6 +53,7 @@ def test_the_example_builds_verifies_runs_scores_and_renders(small, tmp_path):
     assert all(pixels >= 200 for row in new for _, _, pixels in Film(row, 8).handled_pixels())
 
 
+@pytest.mark.slow
 def test_a_catalogue_that_replaces_ours_has_only_its_own_levels(write, tmp_path):
     data = tmp_path / "pbp"
     assert (
@@ -108,6 +110,11 @@ def topic(*preferences, subjects="[mug]", request="see to my mug"):
     return f"topics:\n  mine:\n    {fields}"
 
 
+def rehearsed(text, said):
+    """A mistake that only trial recordings find."""
+    return pytest.param(text, said, marks=pytest.mark.slow)
+
+
 A, B = "mug on bed: {do: put, place: on bed}", "mug on sofa: {do: put, place: on sofa}"
 
 
@@ -125,11 +132,14 @@ A, B = "mug on bed: {do: put, place: on bed}", "mug on sofa: {do: put, place: on
         (topic(A, "b: {do: fill}"), "b > amount: field required"),
         (topic(A), "topics > mine: a topic needs two or more rival preferences"),
         (topic(A, "b: {do: put, place: on bed}"), "b: it cannot be told apart from 'mug on bed'"),
-        (topic(A, "mugs on the bed: {do: put, place: on sofa}"), "in a reply it cannot be told apart"),
-        (topic("a: {do: fill, amount: half}", "b: {do: fill, amount: full}", subjects="[cup]"), "cannot be told apart"),
-        (topic(A, "b: {do: put in room, room: sauna}"), "too few scenes can host it"),
-        (topic(A, "b: {do: cut, into: halves}"), "b: the robot cannot do it: mug_1 cannot be cut"),
-        (topic(A, B, request="put my mug on bed"), "the instruction names a label"),
+        rehearsed(topic(A, "mugs on the bed: {do: put, place: on sofa}"), "in a reply it cannot be told apart"),
+        rehearsed(
+            topic("a: {do: fill, amount: half}", "b: {do: fill, amount: full}", subjects="[cup]"),
+            "cannot be told apart",
+        ),
+        rehearsed(topic(A, "b: {do: put in room, room: sauna}"), "too few scenes can host it"),
+        rehearsed(topic(A, "b: {do: cut, into: halves}"), "b: the robot cannot do it: mug_1 cannot be cut"),
+        rehearsed(topic(A, B, request="put my mug on bed"), "the instruction names a label"),
         (topic(A, B, request="see to the {0.__class__}"), "must have {} at most once"),
         (topic(A, "iced tea: {do: add, object: ice cube}"), "has the label 'iced tea' too"),
         (topic(A, B.replace("sofa:", "bed:").upper()), "line 8: 'MUG ON BED' is given twice"),
@@ -182,6 +192,7 @@ def test_any_file_is_read_or_refused_in_one_line(tmp_path_factory, keys, tree):
     assert (outcome.startswith(str(path)), "\n" in outcome) == (True, False)
 
 
+@pytest.mark.slow
 @given(st.lists(st.text(min_size=1, max_size=12).map(tidy).filter(bool), min_size=1, max_size=4))
 def test_text_stays_text(tmp_path_factory, texts):
     path = tmp_path_factory.getbasetemp() / "texts.yaml"

@@ -43,10 +43,12 @@ def edit_world(row, change):
     row["world"] = json.dumps(world)
 
 
+@pytest.mark.slow
 def test_a_small_build_keeps_every_rule(broken):
     assert [broken(rule.number) for rule in RULES] == [""] * 8
 
 
+@pytest.mark.slow
 def test_rule_1(tables, broken):
     del recording(tables, "fruit on bed")["actions"][0]
     recording(tables, "cook then wash")["preference"] = "wash then cook"
@@ -61,6 +63,7 @@ def test_rule_1(tables, broken):
     assert "`light off to relax` holds at the start" in found
 
 
+@pytest.mark.slow
 def test_rule_2(tables, broken):
     row = recording(tables, "clothes in bedroom")
     row["actions"] = [step for step in row["actions"] if not step.startswith("move to bedroom")]
@@ -72,6 +75,7 @@ def test_rule_2(tables, broken):
     assert "also satisfies `medium steak`" in found
 
 
+@pytest.mark.slow
 def test_rule_3(tables, broken):
     recording(tables, "iced tea")["instruction"] = "Make me iced tea."
     row = recording(tables, "tea with lemon")
@@ -88,6 +92,7 @@ def test_rule_3(tables, broken):
     assert "action: instruction" not in found
 
 
+@pytest.mark.slow
 def test_rule_4(tables, broken):
     def unrelated(row):
         return row["demonstrations"][row["related"].index(False)]
@@ -157,6 +162,7 @@ def test_rule_7(tables, broken):
     assert re.search(r"action: \d+ recordings, from 0 to", found)
 
 
+@pytest.mark.slow
 def test_rule_8(tables, broken, small):
     row = recording(tables, "iced tea")
     row["instruction"] += " Thanks."

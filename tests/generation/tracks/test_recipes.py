@@ -13,6 +13,7 @@ from pbp_core.support.errors import UserError
 from pbp_dataset.reader import DatasetReader
 
 
+@pytest.mark.slow
 def test_the_hash_seed_changes_nothing_and_no_heavy_library_is_needed(small):
     code = """
 import sys
@@ -29,6 +30,7 @@ print(*(Fingerprint.of(config, benchmark.rows) for config in ("option", "pool"))
     assert python(code, PYTHONHASHSEED="12345").split() == [stored["option"], stored["pool"]]
 
 
+@pytest.mark.slow
 def test_the_case_studys_build_keeps_the_rules(tmp_path):
     data = tmp_path / "pbp"
     assert pbp("build", "--recordings", 4500, "--test-points", 600, "--related", "all", "--data", data).exit_code == 0
@@ -38,6 +40,7 @@ def test_the_case_studys_build_keeps_the_rules(tmp_path):
 
 
 @pytest.mark.parametrize("related", [1, 3])
+@pytest.mark.slow
 def test_the_size_that_a_refusal_names_does(related, catalogue):
     with pytest.raises(UserError, match="--recordings") as error:
         Recipe(0, 100, 420, related).check(catalogue)

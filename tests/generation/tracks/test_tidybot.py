@@ -33,6 +33,7 @@ def plan(placements, form="{}"):
     return form.format("\n".join(moves))
 
 
+@pytest.mark.slow
 def test_the_rows_have_the_usual_columns_in_the_files_order_and_survive_a_rebuild(data, tmp_path):
     rows = pbp_dataset.load("tidybot", "test", data)
     assert rows.features == pbp_dataset.load("option", "test", data).features
@@ -82,6 +83,7 @@ NAMES = st.lists(PIECES, min_size=1, max_size=3).map(lambda pieces: tidy(" ".joi
 
 
 @given(st.lists(NAMES, min_size=4, max_size=4, unique_by=lambda name: tuple(words_of(name))))
+@pytest.mark.slow
 def test_any_names_give_a_reference_plan_that_scores_in_full(tmp_path_factory, names):
     placed = {"objects": names[2:], "placements": [[names[2], names[0]], [names[3], names[1]]]}
     scenario = {f"{part}_{key}": json.loads(json.dumps(placed[key])) for part in ("seen", "unseen") for key in placed}
@@ -94,6 +96,7 @@ def test_any_names_give_a_reference_plan_that_scores_in_full(tmp_path_factory, n
         assert (scores["preference_satisfied"], scores["exact_match"]) == (1, 1)
 
 
+@pytest.mark.slow
 def test_a_free_summary_is_passed_on_and_not_scored(data, tmp_path):
     (tmp_path / "agent.py").write_text("""
 class Agent:
