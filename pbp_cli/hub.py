@@ -39,6 +39,8 @@ def push(
             typer.echo(f"{upload.size:>13,}  {upload.path}")
         amount = f"{len(plan.uploads):,} files, {total_size(plan.uploads) / 1e9:,.2f} GB"
         typer.echo(f"Would send {amount}, to {target}. Commits: {plan.commit_count}.")
+        for warning in plan.warnings(private=not public):
+            typer.echo(warning, err=True)
         return
     time_out_silent_connections()
     if metric:

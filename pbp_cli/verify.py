@@ -22,10 +22,12 @@ def verify(
     views: Annotated[str | None, typer.Option(metavar="LIST", help=VIEWS_HELP)] = None,
     backend: Backend = EMBEDDED,
     fps: Fps = FPS,
-    rules: Annotated[bool, typer.Option(help="With --no-rules, check only the videos.")] = True,
+    rules: Annotated[
+        bool, typer.Option(help="With --no-rules, only look for damaged files and missing videos.")
+    ] = True,
     data: Data = "pbp",
 ) -> None:
-    """Check a built dataset against the benchmark's eight rules, and check its videos."""
+    """Check a built dataset and its videos for damage, and check the benchmark's eight rules."""
     from pbp_dataset.reader import DatasetReader
 
     dataset = DatasetReader.open(data)
@@ -33,6 +35,7 @@ def verify(
     require_options(required_views, backend, fps)
     if dataset.hub_revision and (required_views or not rules):
         raise UserError(f"Videos are checked in a folder. Run `pbp pull {dataset.name}` first.")
+    dataset.require_sound()
     rules_hold = _check_rules(dataset) if rules else True
     videos_are_sound = True if dataset.hub_revision else _check_videos(dataset, required_views, backend, fps)
     if not (rules_hold and videos_are_sound):

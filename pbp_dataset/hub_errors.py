@@ -1,7 +1,8 @@
 """What goes wrong on the way to the Hub, in one line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from http import HTTPStatus
 
 from huggingface_hub import get_session, set_client_factory
 from huggingface_hub.errors import OfflineModeIsEnabled
@@ -10,6 +11,7 @@ from huggingface_hub.utils import httpx, parse_ratelimit_headers  # type: ignore
 from pbp_core.support.errors import UserError
 
 SILENCE_SECONDS = 120
+UNSTATED_WAIT_SECONDS = 600
 RUN_AGAIN = "Run the same command again; what was transferred is kept."
 
 
@@ -33,6 +35,24 @@ def explaining_hub_errors(repo: str) -> Iterator[None]:
             if message := _explanation(cause, repo):
                 raise UserError(message) from None
         raise
+
+
+def rate_limit_wait(error: BaseException) -> int | None:
+    """If `error` is a rate limit, the seconds after which to try again."""
+    for cause in _causes(error):
+        response = getattr(cause, "response", None)
+        if response is not None and response.status_code == HTTPStatus.TOO_MANY_REQUESTS:
+            return _stated_wait(response.headers) or UNSTATED_WAIT_SECONDS
+    return None
+
+
+def _stated_wait(headers: Mapping[str, str]) -> int | None:
+    """A `RateLimit` header with requests remaining is about another limit than the one that was reached."""
+    limit = parse_ratelimit_headers(headers)
+    if limit and not limit.remaining:
+        return limit.reset_in_seconds
+    retry_after = headers.get("Retry-After", "")
+    return int(retry_after) if retry_after.isdecimal() else None
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -62,8 +82,8 @@ def _explanation(error: BaseException, repo: str) -> str | None:
         case 412:
             return f"{repo} was changed during this push. {RUN_AGAIN}"
         case 429:
-            limit = parse_ratelimit_headers(response.headers)
-            wait = f"{limit.reset_in_seconds} seconds" if limit and not limit.remaining else "a while"
+            seconds = _stated_wait(response.headers)
+            wait = f"{seconds} seconds" if seconds else "a while"
             return f"The Hub's rate limit was reached ({reason}). Wait {wait}. {RUN_AGAIN}"
         case status:
             return f"The Hub answered {status} ({reason}). {RUN_AGAIN}"

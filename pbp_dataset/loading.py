@@ -1,7 +1,6 @@
 """Finding a dataset, and opening it with `datasets`."""
 
 import os
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,15 +12,14 @@ Data = str | os.PathLike[str] | None
 
 
 def load(config: str, split: str | None = None, data: Data = None) -> Any:
-    """A `datasets.Dataset` or, without `split`, a `DatasetDict`.
+    """A `datasets.Dataset` or, without `split`, a `DatasetDict`. Its files are checked, and read into memory.
 
     `data` is a folder or a Hub id. Without it: `./pbp` if there, else the default build, cached on first use.
     """
-    import datasets
+    from pbp_dataset.as_datasets import load_config, load_slices
 
     dataset = locate(data)
-    dataset.require(config, re.sub(r"\[[^]]*\]", "", split).split("+")[0] if split else None)
-    return datasets.load_dataset(dataset.name, config, split=split, revision=dataset.hub_revision)
+    return load_slices(dataset, config, str(split)) if split else load_config(dataset, config)
 
 
 def locate(data: Data) -> "DatasetReader":
@@ -29,7 +27,9 @@ def locate(data: Data) -> "DatasetReader":
 
     if data is not None:
         return DatasetReader.open(data)
-    return DatasetReader.open(DEFAULT_FOLDER if (DEFAULT_FOLDER / "README.md").exists() else _cached_build())
+    if (DEFAULT_FOLDER / "README.md").exists():
+        return DatasetReader.open(DEFAULT_FOLDER)
+    return DatasetReader.open(_cached_build())
 
 
 def _cached_build() -> Path:

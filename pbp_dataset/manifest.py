@@ -4,16 +4,22 @@ It stands in the YAML header of the folder's README, beside the list of files th
 so that one rename switches every reader from an old build to a new one.
 """
 
+import hashlib
+import json
+from pathlib import Path
 from typing import Annotated, Any
 
 import yaml
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import TABLES
+from pbp_core.tracks import TRACK_OF_CONFIG, splits_of
 
 FORMAT = 1
 README = "README.md"
+_HEADER_CHECKSUM = "header_checksum"
+_RECIPE_FIELDS = {"seed", "recordings", "test_points", "related"}
 # A card may come from anyone, and these are read, written, deleted and uploaded.
 _Word = Annotated[str, Field(pattern=r"^\w+$")]
 _File = Annotated[str, Field(pattern=rf"^{TABLES}/(\w+/)?\w[\w.-]*$")]
@@ -25,48 +31,102 @@ def table_path(config: str, split: str, fingerprint: str) -> str:
 
 
 class Manifest(BaseModel):
+    """How a dataset was built, which files it consists of, and the hashes that show damage to them."""
+
     format: int = FORMAT
     revision: int
     recipe: dict[str, int | None]
     catalogue: _File
+    # A hash of each config's rows, however they are stored.
     fingerprints: dict[_Word, _Word]
+    # The table of each config and split.
     files: dict[_Word, dict[_Word, _File]]
-    custom: bool = False  # whether the catalogue is a user's
-    renders: _File | None = None  # on the Hub, the index of what the archives hold
+    # Whether the catalogue is a user's.
+    custom: bool = False
+    # On the Hub, the index of what the archives hold.
+    renders: _File | None = None
+    # The SHA-256 of each table. The first release wrote none.
+    checksums: dict[_File, _Word] = {}
 
     @classmethod
-    def from_readme(cls, text: str) -> "Manifest | None":
+    def read(cls, readme: Path) -> "Manifest | None":
         """`None` if the README is not a PbP dataset's."""
-        try:
-            header = yaml.load(text.split("\n---", 1)[0], yaml.CSafeLoader) if text.startswith("---") else None
-        except yaml.YAMLError:
-            return None
+        return cls.from_readme(readme.read_text("utf-8-sig", errors="replace"), str(readme))
+
+    @classmethod
+    def from_readme(cls, text: str, name: str = README) -> "Manifest | None":
+        """`None` if the README is not a PbP dataset's. Messages call it `name`."""
+        header = _yaml_header(text)
         if not isinstance(header, dict) or not isinstance(header.get("pbp"), dict):
             return None
-        if header["pbp"].get("format") != FORMAT:
-            raise UserError(
-                f"This dataset has format {header['pbp'].get('format')}, which needs a newer PbP. Upgrade it."
-            )
+        fields = header["pbp"]
+        if isinstance(fields.get("format"), int) and fields["format"] > FORMAT:
+            raise UserError(f"{name} states format {fields['format']}, which needs a newer PbP. Upgrade it.")
         try:
             files = {
                 config["config_name"]: {file["split"]: file["path"] for file in config["data_files"]}
                 for config in header["configs"]
             }
-            return cls(files=files, **header["pbp"])
-        except (KeyError, TypeError, ValidationError):
-            raise UserError(
-                f"The header of this dataset's {README} was altered. Restore it, or delete it and build."
-            ) from None
+            manifest = cls(files=files, **fields)
+            is_sound = fields["format"] == FORMAT and _matches_checksum(files, fields) and manifest._is_consistent()
+        except (KeyError, TypeError, ValueError):
+            is_sound = False
+        if not is_sound:
+            raise UserError(f"The header of {name} is damaged or was altered. Restore it, or delete it and build.")
+        return manifest
 
     def header(self) -> dict[str, Any]:
         configs = [
             {"config_name": config, "data_files": [{"split": split, "path": path} for split, path in splits.items()]}
             for config, splits in self.files.items()
         ]
-        unset = [name for name in ("custom", "renders") if not getattr(self, name)]
-        return {"configs": configs, "pbp": self.model_dump(exclude={"files", *unset})}
+        unset = [name for name in ("custom", "renders", "checksums") if not getattr(self, name)]
+        fields = self.model_dump(exclude={"files", *unset})
+        return {"configs": configs, "pbp": fields | {_HEADER_CHECKSUM: _header_checksum(self.files, fields)}}
+
+    @property
+    def tables(self) -> list[str]:
+        return [path for splits in self.files.values() for path in splits.values()]
 
     @property
     def paths(self) -> set[str]:
-        tables = (path for splits in self.files.values() for path in splits.values())
-        return {self.catalogue, *tables, *filter(None, [self.renders])}
+        paths = {self.catalogue, *self.tables}
+        if self.renders:
+            paths.add(self.renders)
+        return paths
+
+    def _is_consistent(self) -> bool:
+        """The header states most things twice, which shows damage even where it has no checksum."""
+        if self.files.keys() != self.fingerprints.keys() or not self.recipe.keys() >= _RECIPE_FIELDS:
+            return False
+        for config, splits in self.files.items():
+            if config in TRACK_OF_CONFIG and tuple(splits) != splits_of(config):
+                return False
+            for split, path in splits.items():
+                # On the Hub, a table's name may go on after the fingerprint.
+                stem = table_path(config, split, self.fingerprints[config]).removesuffix(".parquet")
+                if not path.startswith(stem) or not path.endswith(".parquet"):
+                    return False
+        return True
+
+
+def _yaml_header(text: str) -> object:
+    if not text.startswith("---"):
+        return None
+    header, _, _ = text.partition("\n---")
+    try:
+        return yaml.load(header, yaml.CSafeLoader)
+    except yaml.YAMLError:
+        return None
+
+
+def _header_checksum(files: dict[str, dict[str, str]], fields: dict[str, Any]) -> str:
+    """It leaves out the card's prose, licence and tags, which its owner may edit."""
+    covered = {name: value for name, value in fields.items() if name != _HEADER_CHECKSUM}
+    return hashlib.sha256(json.dumps([files, covered], sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _matches_checksum(files: dict[str, dict[str, str]], fields: dict[str, Any]) -> bool:
+    if _HEADER_CHECKSUM not in fields:
+        return "checksums" not in fields  # no release writes these without the header's
+    return bool(fields[_HEADER_CHECKSUM] == _header_checksum(files, fields))

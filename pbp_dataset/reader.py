@@ -3,28 +3,32 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError, require_choice
-from pbp_core.support.layout import PLAYABLE
-from pbp_core.tracks import IMPORTED_CONFIGS, track_of
+from pbp_core.support.files import sha256_of
+from pbp_core.tracks import IMPORTED_CONFIGS, PAPER, track_of
+from pbp_dataset import integrity
 from pbp_dataset.manifest import README, Manifest
 
 _PART = r"\w([\w.-]{0,94}\w)?"
 HUB_ID = re.compile(rf"(?!.*(--|\.\.|\.git$)){_PART}/{_PART}", re.ASCII)
 
 
-@dataclass
+@dataclass(unsafe_hash=True)
 class DatasetReader:
-    """`name` is a folder's absolute path or, with `hub_revision`, a Hub id."""
+    """A built dataset's manifest, catalogue and rows. It reads no file without checking it for damage.
+
+    `name` is a folder's absolute path or, with `hub_revision`, a Hub id.
+    """
 
     name: str
     hub_revision: str | None = None
@@ -44,29 +48,72 @@ class DatasetReader:
     @classmethod
     def on_hub(cls, repo: str) -> "DatasetReader":
         """At its present commit, whatever is pushed later."""
-        return cls(repo, _downloaded(repo, README, None).parent.name)  # the cache names a snapshot after its commit
+        snapshot = _download(repo, README, None).parent
+        return cls(repo, hub_revision=snapshot.name)  # the cache names a snapshot after its commit
 
     @cached_property
     def manifest(self) -> Manifest:
-        manifest = Manifest.from_readme(self.file(README).read_text(encoding="utf-8-sig"))
+        manifest = Manifest.read(self.file(README))
         if manifest is None:
-            raise UserError(f"{self.name} is not a PbP dataset. Run `pbp build`, or name another with --data.")
+            raise UserError(
+                f"{self.name} is not a PbP dataset, or its {README} is damaged. "
+                "Run `pbp build`, or name another with --data."
+            )
         return manifest
 
     @cached_property
     def catalogue(self) -> Catalogue:
-        return Catalogue.model_validate_json(self.file(self.manifest.catalogue).read_bytes())
+        return Catalogue.model_validate_json(self.catalogue_file().read_bytes())
 
     @property
     def point_configs(self) -> list[str]:
         """Those that agents are run on."""
         return [config for config, splits in self.manifest.files.items() if "test" in splits]
 
+    def catalogue_file(self) -> Path:
+        """Checked against its name, which ends in the start of its SHA-256."""
+        path = self.file(self.manifest.catalogue)
+        with self.reading(path):
+            checksum = sha256_of(path)
+        if not checksum.startswith(path.stem.removeprefix("catalogue-")):
+            raise self._damaged(path)
+        return path
+
+    def table_file(self, config: str, split: str) -> Path:
+        """Checked against its checksum or, if it has none, its config's fingerprint."""
+        self.require(config, split)
+        table = self.manifest.files[config][split]
+        path = self.file(table)
+        checksum = self.manifest.checksums.get(table)
+        with self.reading(path):
+            is_sound = sha256_of(path) == checksum if checksum else integrity.is_known_sound(path)
+        if is_sound:
+            return path
+        if checksum:
+            raise self._damaged(path)
+        self._require_fingerprint(config)
+        return path
+
+    def require_sound(self, except_config: str | None = None) -> None:
+        """Check the catalogue and every table."""
+        self.catalogue_file()
+        for config, splits in self.manifest.files.items():
+            if config != except_config:
+                for split in splits:
+                    self.table_file(config, split)
+
+    def reading(self, path: Path) -> AbstractContextManager[None]:
+        """A context in which a failure to read `path` is reported as damage to it."""
+        return integrity.reading(path, downloaded=bool(self.hub_revision))
+
     def file(self, path: str) -> Path:
+        """Unchecked."""
         if self.hub_revision:
-            return _downloaded(self.name, path, self.hub_revision)
+            return _download(self.name, path, self.hub_revision)
         if not Path(self.name, path).is_file():
-            raise UserError(f"{self.name} lacks {path}. Run `{_build_command(self.name)}` again.")
+            raise UserError(
+                f"{self.name} lacks {path}, which its {README} lists. Run `{_build_command(self.name)}` again."
+            )
         return Path(self.name, path)
 
     def require(self, config: str, split: str | None) -> None:
@@ -82,36 +129,19 @@ class DatasetReader:
         self.require(config, split)
 
     def rows(self, config: str, split: str, columns: Sequence[str] | None = None) -> Iterator[Row]:
-        self.require(config, split)
-        path = self.file(self.manifest.files[config][split])
-        with _reading(path):
-            file = pq.ParquetFile(path)
-            built = [name for name in file.schema_arrow.names if not name.endswith(PLAYABLE)]
-            for batch in file.iter_batches(1000, columns=columns or built):
-                yield from batch.to_pylist()
+        path = self.table_file(config, split)
+        with self.reading(path):
+            yield from integrity.stored_rows(path, columns)
 
     def recording_ids(self) -> list[str]:
-        return list(self._pool()[1])
+        return list(self._pool.position_of)
 
     def recording(self, recording_id: str) -> Row:
         """A row of the pool."""
-        table, positions = self._pool()
-        position = positions.get(str(recording_id).strip().lower())
-        if position is None:
-            for config in [config for config in self.point_configs if not track_of(config).has_video]:
-                rows = self.rows(config, "test", ["id", "demonstrations"])
-                if any(shown["id"] == recording_id for row in rows for shown in (row, *row["demonstrations"])):
-                    raise UserError(f"{recording_id} is of the config {config}, which has no video.")
-            raise UserError(f"{self.name} has no recording {recording_id!r}. Take an id from a row or demonstration.")
-        row: Row = table.slice(position, 1).to_pylist()[0]
+        row = self._pool.row(str(recording_id).strip().lower())
+        if row is None:
+            raise self._unknown_recording(recording_id)
         return row
-
-    def _pool(self) -> tuple[pa.Table, dict[str, int]]:
-        return _indexed(self._pool_files)
-
-    @cached_property
-    def _pool_files(self) -> tuple[Path, ...]:
-        return tuple(map(self.file, self.manifest.files["pool"].values()))
 
     @property
     def media_root(self) -> Path:
@@ -122,35 +152,88 @@ class DatasetReader:
 
         return cached_assets_path("pbp", self.name)
 
+    @cached_property
+    def _pool(self) -> "_Pool":
+        paths = map(self.file, self.manifest.files["pool"].values())
+        return _read_pool(self, tuple((path, path.stat().st_mtime_ns) for path in paths))
+
+    def _unknown_recording(self, recording_id: str) -> UserError:
+        for config in self.point_configs:
+            if not track_of(config).has_video:
+                rows = self.rows(config, "test", ["id", "demonstrations"])
+                if any(shown["id"] == recording_id for row in rows for shown in (row, *row["demonstrations"])):
+                    return UserError(f"{recording_id} is of the config {config}, which has no video.")
+        return UserError(f"{self.name} has no recording {recording_id!r}. Take an id from a row or demonstration.")
+
+    def _require_fingerprint(self, config: str) -> None:
+        tables = {split: self.file(table) for split, table in self.manifest.files[config].items()}
+        if integrity.fingerprint_of(tables, bool(self.hub_revision)) == self.manifest.fingerprints[config]:
+            for path in tables.values():
+                integrity.remember_sound(path)
+            return
+        # One fingerprint covers all the splits, so it does not say which is damaged.
+        suspects = [path for path in tables.values() if not integrity.is_known_sound(path)]
+        if len(suspects) > 1 and config in PAPER.point_configs:
+            suspects = [path for path in suspects if not self._agrees_with_pool(path)] or suspects
+        raise self._damaged(*suspects)
+
+    def _agrees_with_pool(self, path: Path) -> bool:
+        """A table of test points only repeats what the pool says of its queries and demonstrations."""
+        pool = {row["id"]: row for row in self._pool.table.to_pylist()}
+        for point in integrity.stored_rows(path):
+            if "demonstrations" not in point or "related" not in point:
+                return False
+            shown = point["demonstrations"] or []
+            for recording in (point, *shown):
+                original = pool.get(recording.get("id"))
+                columns = recording.keys() - {"demonstrations", "related"}
+                if original is None or any(recording[column] != original.get(column) for column in columns):
+                    return False
+            if point["related"] != [recording["preference"] == point["preference"] for recording in shown]:
+                return False
+        return True
+
+    def _damaged(self, *paths: Path) -> UserError:
+        return integrity.damaged(*paths, downloaded=bool(self.hub_revision))
+
+
+@dataclass(frozen=True)
+class _Pool:
+    """All recordings, and the position of each id among them."""
+
+    table: pa.Table
+    position_of: dict[str, int]
+
+    def row(self, recording_id: str) -> Row | None:
+        position = self.position_of.get(recording_id)
+        if position is None:
+            return None
+        row: Row = self.table.slice(position, 1).to_pylist()[0]
+        return row
+
 
 @lru_cache(maxsize=2)
-def _indexed(paths: tuple[Path, ...]) -> tuple[pa.Table, dict[str, int]]:
-    """Safe to keep, since a file's name carries its fingerprint."""
+def _read_pool(dataset: DatasetReader, modified_times: tuple[tuple[Path, int], ...]) -> _Pool:
+    """Each call of `frames` opens the dataset anew, so the pool is kept until `modified_times` change."""
     tables = []
-    for path in paths:
-        with _reading(path):
-            # Without threads, which a forked DataLoader worker would not have.
-            tables.append(pq.ParquetFile(path).read(use_threads=False))
-    table = pa.concat_tables(tables)
-    return table, {name: position for position, name in enumerate(table["id"].to_pylist())}
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (pa.ArrowException, OSError):
-        raise UserError(f"{path} is damaged. Run `pbp build` again.") from None
+    for split in dataset.manifest.files["pool"]:
+        path = dataset.table_file("pool", split)
+        with dataset.reading(path):
+            tables.append(integrity.read_table(path))
+    table = pa.concat_tables(tables, promote_options="permissive")
+    return _Pool(table, {recording_id: position for position, recording_id in enumerate(table["id"].to_pylist())})
 
 
 def _build_command(data: str | os.PathLike[str]) -> str:
     return "pbp build" if Path(data).resolve() == Path("pbp").resolve() else f"pbp build --data {data}"
 
 
-def _downloaded(repo: str, path: str, revision: str | None) -> Path:
+def _download(repo: str, path: str, revision: str | None) -> Path:
     from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils import tqdm  # type: ignore[attr-defined]
 
     from pbp_dataset.hub_errors import explaining_hub_errors
 
+    no_bar: Any = partial(tqdm, disable=True)  # a config is nine small files
     with explaining_hub_errors(repo):
-        return Path(hf_hub_download(repo, path, repo_type="dataset", revision=revision))
+        return Path(hf_hub_download(repo, path, repo_type="dataset", revision=revision, tqdm_class=no_bar))

@@ -4,21 +4,24 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import ANNOTATIONS, SIZE, RenderFile
 from pbp_core.support.progress import progress
+from pbp_dataset.integrity import is_known_sound, read_table, remember_sound
 from pbp_dataset.reader import DatasetReader
+from pbp_dataset.seals import has_seal, is_intact
 
-# Compressed video never has this many zeros in a row, but a hole in a file does.
-_HOLE = bytes(64)
-_LENGTH_BYTES = 4
+if TYPE_CHECKING:
+    import av
+
+_ANNOTATION_COLUMNS = ["frame", "step", "action", "x", "y", "yaw"]
 
 
 class RenderVersion(NamedTuple):
@@ -32,6 +35,13 @@ class RenderFaultError(Exception):
     """What is wrong with a file. The message completes a sentence that begins with the file's name."""
 
 
+class DamagedRenderError(RenderFaultError):
+    """A fault that leaves the file of no use, so that it may be deleted."""
+
+    def __init__(self) -> None:
+        super().__init__("is truncated or damaged")
+
+
 @dataclass
 class RenderSurvey:
     """Files of renders, sorted into the sound and the faulty."""
@@ -43,10 +53,11 @@ class RenderSurvey:
         """Add files of the recording `row`. Annotations go first, since the videos are compared with them."""
         for file in sorted(files, key=lambda file: file.kind != ANNOTATIONS):
             try:
+                is_sealed = _require_intact(root / file.path)
                 if file.kind == ANNOTATIONS:
                     version = _check_annotations(root / file.path, file, row["actions"])
                 else:
-                    version = _check_video(root / file.path, file)
+                    version = _check_video(root / file.path, file, is_sealed)
                     _require_in_step(version, self.sound.get(file.annotations))
                 self.sound[file] = version
             except RenderFaultError as fault:
@@ -74,6 +85,34 @@ def survey_renders(dataset: DatasetReader) -> RenderSurvey:
     return survey
 
 
+def require_sound_render(root: Path, row: Row, file: RenderFile) -> None:
+    """Check a file that is about to be handed to the user or to an agent."""
+    path = root / file.path
+    try:
+        is_sealed = _require_intact(path)
+        if file.kind == ANNOTATIONS:
+            _check_annotations(path, file, row["actions"])
+        elif find_spec("av"):  # a video that was rendered elsewhere can be had without the `render` extra
+            version = _check_video(path, file, is_sealed)
+            annotations = root / file.annotations.path
+            if annotations.is_file():  # a video that was copied without them is still good to watch
+                require_sound_render(root, row, file.annotations)
+                _require_in_step(version, _check_annotations(annotations, file.annotations, row["actions"]))
+    except RenderFaultError as fault:
+        raise UserError(f"{path} {fault}. Delete it, and render it again.") from None
+
+
+def _require_intact(path: Path) -> bool:
+    """Returns whether the file has a seal."""
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise RenderFaultError(f"cannot be read ({error.strerror})") from None
+    if not is_intact(path, content):
+        raise DamagedRenderError
+    return has_seal(path, content)
+
+
 def _require_in_step(video: RenderVersion, annotations: RenderVersion | None) -> None:
     if annotations is None:
         raise RenderFaultError("has no sound annotations beside it")
@@ -86,52 +125,51 @@ def _require_in_step(video: RenderVersion, annotations: RenderVersion | None) ->
 
 def _check_annotations(path: Path, file: RenderFile, actions: Sequence[str]) -> RenderVersion:
     try:
-        table = pq.read_table(path)
-        action_of_step = dict(zip(table["step"].to_pylist(), table["action"].to_pylist(), strict=True))
-    except (pa.ArrowException, OSError, KeyError):
-        raise RenderFaultError("is truncated or damaged") from None
+        table = read_table(path)
+        columns = table.select(_ANNOTATION_COLUMNS).to_pydict()
+        steps = columns["step"]
+        is_in_order = columns["frame"] == list(range(len(table))) and steps == sorted(steps)
+    except (pa.ArrowException, OSError, ValueError, TypeError, KeyError):
+        raise DamagedRenderError from None
+    if not is_in_order:
+        raise DamagedRenderError
     metadata = table.schema.metadata or {}
     renderer = _renderer_version(metadata.get(b"pbp", b""), file)
-    if action_of_step != dict(enumerate(actions)):
+    if set(zip(steps, columns["action"], strict=True)) != set(enumerate(actions)):
         raise RenderFaultError("does not list its recording's steps")
     return RenderVersion(renderer, len(table))
 
 
-def _check_video(path: Path, file: RenderFile) -> RenderVersion:
-    """Nothing is decoded, which for the pool would take hours."""
+def _check_video(path: Path, file: RenderFile, is_sealed: bool) -> RenderVersion:
+    """Without a seal, only decoding can show a changed bit. That is slow, so a success is remembered."""
     try:
         import av
     except ModuleNotFoundError:
         raise UserError("Checking videos needs av. Install PbP with its `render` extra.") from None
 
     try:
-        with av.open(path, format="mp4") as container:
+        with av.open(path, format="mp4", metadata_errors="replace") as container:
             stream = container.streams.video[0]
-            packets = (bytes(packet) for packet in container.demux(stream) if not packet.is_corrupt)
-            whole_frames = sum(1 for packet in packets if _is_whole_frame(packet))
             frames = stream.frames
             shape = (stream.width, stream.height)
             provenance = container.metadata.get("comment", "")
-    except (av.FFmpegError, IndexError):
-        raise RenderFaultError("is truncated or damaged") from None
-    if whole_frames != frames:
-        raise RenderFaultError(f"is truncated or damaged: {whole_frames} of its {frames} frames are whole")
+            if not is_sealed and not is_known_sound(path):
+                _require_decodable(container)
+                remember_sound(path)
+    except (av.FFmpegError, IndexError, AttributeError):  # the last, for a stream of no known codec
+        raise DamagedRenderError from None
     if shape != (SIZE, SIZE):
         raise RenderFaultError(f"is not {SIZE} x {SIZE}")
     return RenderVersion(_renderer_version(provenance, file), frames)
 
 
-def _is_whole_frame(packet: bytes) -> bool:
-    """An H.264 frame is a run of units, each led by its length."""
-    if not packet or _HOLE in packet:
-        return False
-    position = 0
-    while position < len(packet):
-        length = int.from_bytes(packet[position : position + _LENGTH_BYTES])
-        if length == 0:
-            return False
-        position += _LENGTH_BYTES + length
-    return position == len(packet)
+def _require_decodable(container: "av.container.InputContainer") -> None:
+    stream = container.streams.video[0]
+    stream.codec_context.thread_count = 1
+    stream.codec_context.options = {"err_detect": "explode"}  # by default the decoder conceals errors
+    sound_frames = sum(1 for frame in container.decode(stream) if not frame.is_corrupt)
+    if sound_frames != stream.frames:
+        raise DamagedRenderError
 
 
 def _renderer_version(provenance: str | bytes, file: RenderFile) -> int:

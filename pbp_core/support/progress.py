@@ -1,5 +1,6 @@
 """Showing that long work is moving."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -8,6 +9,11 @@ from rich.progress import MofNCompleteColumn, Progress
 
 LOG_LINES = 10
 QUIET_SECONDS = 5
+
+
+def notice(line: str) -> None:
+    """Tell the user of something that does not stop the work."""
+    print(line, file=sys.stderr, flush=True)
 
 
 @contextmanager

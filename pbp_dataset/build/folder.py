@@ -7,18 +7,21 @@ from pathlib import Path
 from filelock import FileLock
 
 from pbp_core.support.errors import UserError
-from pbp_core.support.files import write_bytes, write_text
+from pbp_core.support.files import sha256_of, write_bytes, write_text
 from pbp_core.support.layout import WORKSHOP
+from pbp_core.support.progress import notice
 from pbp_core.tracks import IMPORTED_CONFIGS
 from pbp_dataset.build import card
 from pbp_dataset.manifest import README, Manifest
+from pbp_dataset.reader import DatasetReader
 
 
 @contextmanager
 def editing(folder: Path) -> Iterator[None]:
-    """The folder must be ours, empty or new."""
-    ours = manifest_in(folder) or (folder / WORKSHOP).is_dir()
-    if folder.exists() and not ours and (not folder.is_dir() or any(folder.iterdir())):
+    """Lock the folder for writing. It must be a PbP dataset, empty or new."""
+    is_ours = manifest_in(folder) or (folder / WORKSHOP).is_dir()
+    is_unused = not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
+    if not is_ours and not is_unused:
         raise UserError(f"{folder} exists and is not a PbP dataset. Move it, or choose another folder with --data.")
     try:
         (folder / WORKSHOP).mkdir(parents=True, exist_ok=True)
@@ -31,24 +34,37 @@ def editing(folder: Path) -> Iterator[None]:
 
 def manifest_in(folder: Path) -> Manifest | None:
     readme = folder / README
-    return Manifest.from_readme(readme.read_text("utf-8-sig", errors="replace")) if readme.is_file() else None
+    return Manifest.read(readme) if readme.is_file() else None
 
 
 def publish(folder: Path, manifest: Manifest) -> None:
     """With its files in place, one rename switches every reader to `manifest`. Then the files it outdates go.
 
-    Imported configs that `manifest` lacks are added to it.
+    The tables are given checksums as they are, so each must be newly written or checked. Imported configs that
+    `manifest` lacks are added to it.
     """
     previous = manifest_in(folder)
-    for config in IMPORTED_CONFIGS:
-        if (
-            previous
-            and config in previous.files
-            and all((folder / p).exists() for p in previous.files[config].values())
-        ):
-            manifest.files.setdefault(config, previous.files[config])
-            manifest.fingerprints.setdefault(config, previous.fingerprints[config])
+    if previous:
+        _carry_over_imports(DatasetReader(str(folder)), manifest)
+    manifest.checksums = {table: sha256_of(folder / table) for table in manifest.tables}
     write_bytes(folder / card.CLIP, card.clip().read_bytes())
     write_text(folder / README, card.render_card(folder, manifest))
-    for path in previous.paths - manifest.paths if previous else ():
-        (folder / path).unlink(missing_ok=True)
+    if previous:
+        for path in previous.paths - manifest.paths:
+            (folder / path).unlink(missing_ok=True)
+
+
+def _carry_over_imports(previous: DatasetReader, manifest: Manifest) -> None:
+    for config in IMPORTED_CONFIGS:
+        if config in manifest.files or config not in previous.manifest.files:
+            continue
+        tables = previous.manifest.files[config]
+        try:
+            for split in tables:
+                previous.table_file(config, split)
+        except UserError:
+            names = ", ".join(tables.values())
+            notice(f"{names} is damaged or missing, so it is left out. Run `pbp import {config} FILE` again.")
+            continue
+        manifest.files[config] = tables
+        manifest.fingerprints[config] = previous.manifest.fingerprints[config]

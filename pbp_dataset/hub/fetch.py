@@ -10,16 +10,17 @@ from huggingface_hub import hf_hub_download, hf_hub_url
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_backoff  # type: ignore[attr-defined]
 
 from pbp_core.support.errors import UserError
-from pbp_core.support.files import write_bytes
+from pbp_core.support.files import sha256_of, write_bytes
 from pbp_core.support.layout import WORKSHOP
 from pbp_core.support.media import ANNOTATIONS
-from pbp_core.support.progress import progress
+from pbp_core.support.progress import notice, progress
 from pbp_dataset.build.folder import editing, manifest_in, publish
 from pbp_dataset.hub.index import IndexedRender, read_index
 from pbp_dataset.hub.tables import with_playable_columns
 from pbp_dataset.hub_errors import RUN_AGAIN, SILENCE_SECONDS, explaining_hub_errors
 from pbp_dataset.manifest import table_path
 from pbp_dataset.reader import DatasetReader
+from pbp_dataset.seals import is_intact
 
 
 def index_of(dataset: DatasetReader) -> Mapping[str, IndexedRender]:
@@ -27,10 +28,12 @@ def index_of(dataset: DatasetReader) -> Mapping[str, IndexedRender]:
 
 
 def fetch_render(dataset: DatasetReader, render: IndexedRender) -> Path:
-    """The file in the media root. If it is not there, just its own bytes are read from its archive."""
+    """The file in the media root. If it is not there and sound, just its own bytes are read from its archive."""
     path = dataset.media_root / render.file.path
     if path.is_file():
-        return path
+        if sha256_of(path) == render.sha256:
+            return path
+        notice(f"{path} is damaged or outdated, so it is downloaded again.")
     address = hf_hub_url(dataset.name, render.archive, repo_type="dataset", revision=dataset.hub_revision)
     headers = build_hf_headers() | {"Range": f"bytes={render.offset}-{render.offset + render.size - 1}"}
     with explaining_hub_errors(dataset.name):
@@ -55,21 +58,27 @@ def pull(dataset: DatasetReader, folder: Path, views: Collection[str]) -> int:
 
 def _pull_tables(dataset: DatasetReader, folder: Path) -> None:
     manifest = dataset.manifest.model_copy(deep=True, update={"renders": None})
-    write_bytes(folder / manifest.catalogue, dataset.file(manifest.catalogue).read_bytes())
+    contents = {manifest.catalogue: dataset.catalogue_file().read_bytes()}
     for config, splits in dataset.manifest.files.items():
         for split, path_in_repo in splits.items():
             path = table_path(config, split, manifest.fingerprints[config])
             manifest.files[config][split] = path
-            if not (folder / path).exists():
-                write_bytes(folder / path, with_playable_columns(dataset.file(path_in_repo), {}))
+            source = dataset.table_file(config, split)
+            with dataset.reading(source):
+                contents[path] = source.read_bytes() if path == path_in_repo else with_playable_columns(source, {})
+    # Only now, so that a failed download leaves the folder's tables matching its checksums.
+    for path, content in contents.items():
+        write_bytes(folder / path, content)
     publish(folder, manifest)
 
 
 def _pull_renders(dataset: DatasetReader, folder: Path, wanted: Collection[IndexedRender]) -> None:
     missing_by_archive = defaultdict(list)
-    for render in wanted:
-        if not (folder / render.path).exists():
-            missing_by_archive[render.archive].append(render)
+    with progress("Checking videos", len(wanted)) as advance:
+        for render in wanted:
+            if _needs_download(folder / render.path, render):
+                missing_by_archive[render.archive].append(render)
+            advance(1)
     downloads = folder / WORKSHOP / "pull"
     with progress("Fetching archives", len(missing_by_archive)) as advance:
         for archive, members in missing_by_archive.items():
@@ -80,6 +89,20 @@ def _pull_renders(dataset: DatasetReader, folder: Path, wanted: Collection[Index
             _unpack_and_delete(Path(path), members, folder)
             advance(1)
     shutil.rmtree(downloads, ignore_errors=True)
+
+
+def _needs_download(path: Path, render: IndexedRender) -> bool:
+    """A sound file that was rendered here stays, even if the repo has another."""
+    if not path.exists():
+        return True
+    content = path.read_bytes()
+    if hashlib.sha256(content).hexdigest() == render.sha256:
+        return False
+    # Another render would hardly have just the same size.
+    is_another_render = len(content) != render.size and is_intact(path, content)
+    if not is_another_render:
+        notice(f"{path} is damaged, so it is downloaded again.")
+    return not is_another_render
 
 
 def _unpack_and_delete(archive: Path, members: Collection[IndexedRender], folder: Path) -> None:

@@ -4,7 +4,7 @@ import hashlib
 import io
 from collections.abc import Iterable
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import TABLES
 from pbp_core.support.media import RenderFile
+from pbp_dataset.integrity import damaged, read_table, reading
 
 
 class IndexedRender(NamedTuple):
@@ -56,5 +57,8 @@ def index_bytes(renders: Iterable[IndexedRender]) -> bytes:
 @lru_cache(maxsize=2)
 def read_index(path: Path) -> dict[str, IndexedRender]:
     """The renders by their paths. Safe to keep, since the file's name carries a hash of its content."""
-    rows = pq.ParquetFile(path).read(IndexedRender._fields, use_threads=False).to_pylist()
-    return {row["path"]: IndexedRender(**row) for row in rows}
+    with reading(path, downloaded=True):
+        renders = [IndexedRender(**row) for row in read_table(path).select(IndexedRender._fields).to_pylist()]
+    if PurePosixPath(index_path(renders)).name != path.name:
+        raise damaged(path, downloaded=True)
+    return {render.path: render for render in renders}

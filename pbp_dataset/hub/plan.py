@@ -1,5 +1,6 @@
 """What a push will do, worked out without the network."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -28,6 +29,12 @@ class RepoContents:
     files: Mapping[str, str | None] = field(default_factory=dict)
     renders: RendersByPath = field(default_factory=dict)
     card: str = ""
+    # The checksums that its card gives for the tables.
+    checksums: Mapping[str, str] = field(default_factory=dict)
+    sizes: Mapping[str, int] = field(default_factory=dict)
+
+    def has_sound(self, table: str) -> bool:
+        return table in self.checksums and self.files.get(table) == self.checksums[table]
 
 
 def could_be_pushed(path: str) -> bool:
@@ -54,16 +61,16 @@ def plan_push(
     )
 
     manifest = dataset.manifest.model_copy(deep=True)
-    tables = _table_uploads(dataset, manifest, _addresses(repo, playable))
-    others = [_file_upload(manifest.catalogue, dataset.file(manifest.catalogue)), _file_upload(card.CLIP, card.clip())]
+    tables = _table_uploads(dataset, manifest, _addresses(repo, playable), in_repo)
+    others = [_file_upload(manifest.catalogue, dataset.catalogue_file()), _file_upload(card.CLIP, card.clip())]
     if renders:
         manifest.renders = index_path(renders)
         others.append(_content_upload(manifest.renders, index_bytes(renders)))
     archives = [_archive_upload(root, members) for members in new_archives]
 
-    uploads = _changed_videos(root, playable, local, in_repo)
+    uploads = _changed_videos(root, playable, local, in_repo) + tables
     # These names carry a hash of the content, so a file that is there is the right one.
-    uploads += [upload for upload in (*archives, *tables, *others) if upload.path not in in_repo.files]
+    uploads += [upload for upload in (*archives, *others) if upload.path not in in_repo.files]
     new_card = card.render_card(root, dataset.manifest, manifest, repo, [render.file for render in renders])
     if new_card != in_repo.card:
         uploads.append(_content_upload(README, new_card.encode()))
@@ -72,7 +79,8 @@ def plan_push(
     files.update(render.archive for render in renders)
     files.update(video.path for video in playable)
     outdated = sorted(path for path in in_repo.files if path not in files and could_be_pushed(path))
-    return PushPlan(uploads, outdated, files)
+    sizes = dict(in_repo.sizes) | {upload.path: upload.size for upload in uploads}
+    return PushPlan(uploads, outdated, files, peak_bytes=sum(sizes.values()))
 
 
 def _renders_to_keep(in_repo: RepoContents, local: RendersByPath, recording_ids: Collection[str]) -> RendersByPath:
@@ -112,24 +120,30 @@ def _changed_videos(
     return [Upload(video.path, video.size, root / video.path) for video in changed]
 
 
-def _table_uploads(dataset: DatasetReader, manifest: Manifest, addresses: VideoAddresses) -> list[Upload]:
-    """`manifest` is changed to name the tables as the repo will have them."""
+def _table_uploads(
+    dataset: DatasetReader, manifest: Manifest, addresses: VideoAddresses, in_repo: RepoContents
+) -> list[Upload]:
+    """The tables that the repo lacks. `manifest` is changed to the names and checksums that they will have there."""
     edition = short_hash(repr((addresses,)))
+    manifest.checksums = {}
     uploads = []
     for config, splits in manifest.files.items():
         lists_recordings = track_of(config).has_video and config != "preferences"
-        for split, path in splits.items():
-            source = dataset.file(path)
-            if addresses and lists_recordings:
+        is_playable = bool(addresses) and lists_recordings
+        for split in splits:
+            source = dataset.table_file(config, split)
+            if is_playable:
                 splits[split] = table_path(config, split, f"{manifest.fingerprints[config]}-{edition}")
-                uploads.append(Upload(splits[split], source.stat().st_size, partial(_write_table, source, addresses)))
-            else:
-                uploads.append(_file_upload(path, source))
+            path = splits[split]
+            if in_repo.has_sound(path):
+                manifest.checksums[path] = in_repo.checksums[path]
+                continue
+            with dataset.reading(source):
+                content = with_playable_columns(source, addresses) if is_playable else source.read_bytes()
+            manifest.checksums[path] = hashlib.sha256(content).hexdigest()
+            if in_repo.files.get(path) != manifest.checksums[path]:
+                uploads.append(_content_upload(path, content))
     return uploads
-
-
-def _write_table(source: Path, addresses: VideoAddresses, target: Path) -> None:
-    target.write_bytes(with_playable_columns(source, addresses))
 
 
 def _archive_upload(root: Path, members: list[IndexedRender]) -> Upload:

@@ -10,14 +10,14 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import sha256_of
 from pbp_core.support.layout import WORKSHOP
-from pbp_core.support.progress import progress
+from pbp_core.support.progress import notice, progress
 from pbp_dataset.build.card import CLIP
 from pbp_dataset.hub.index import IndexedRender, read_index
 from pbp_dataset.hub.plan import RepoContents, could_be_pushed, plan_push
 from pbp_dataset.hub.repo import HubRepo
 from pbp_dataset.hub.uploads import PushPlan, Upload, total_size
 from pbp_dataset.hub_errors import explaining_hub_errors
-from pbp_dataset.manifest import Manifest
+from pbp_dataset.manifest import README, Manifest
 from pbp_dataset.reader import HUB_ID, DatasetReader
 from pbp_dataset.renders import survey_renders
 
@@ -46,6 +46,8 @@ def push(dataset: DatasetReader, name: str, public: bool, say: Callable[[str], N
             contents = _contents_of(repo)
         plan = plan_push(dataset, name, renders, contents)
         plan.require_limits()
+        for warning in plan.warnings(repo.is_private):
+            notice(warning)
         batches = plan.upload_batches()
         for number, uploads in enumerate(batches, 1):
             say(f"Commit {number} of {len(batches)}: {len(uploads)} files, {total_size(uploads) / 1e6:,.0f} MB")
@@ -69,19 +71,20 @@ def push_space(name: str, files: Mapping[str, str], mark: str, public: bool) -> 
 
 
 def _contents_of(repo: HubRepo) -> RepoContents:
-    manifest = Manifest.from_readme(repo.card)
+    manifest = Manifest.from_readme(repo.card, f"the {README} of {repo.name}")
     if manifest is None:
         # An interrupted first push leaves files, but no card.
         if not all(could_be_pushed(path) or path == CLIP for path in repo.files):
             raise UserError(f"{repo.name} exists and is not a PbP dataset. Choose another name.")
-        return RepoContents(repo.files, card=repo.card)
+        return RepoContents(repo.files, card=repo.card, sizes=repo.sizes)
     renders = read_index(repo.download(manifest.renders)) if manifest.renders else {}
-    return RepoContents(repo.files, renders, repo.card)
+    return RepoContents(repo.files, renders, repo.card, manifest.checksums, repo.sizes)
 
 
 def _local_renders(dataset: DatasetReader, hashed: bool) -> list[IndexedRender]:
     if dataset.hub_revision:
         raise UserError(f"--data must be a folder here. Run `pbp pull {dataset.name}` first.")
+    dataset.require_sound()
     survey = survey_renders(dataset)
     if survey.faults:
         file, fault = next(iter(survey.faults.items()))

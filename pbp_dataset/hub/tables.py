@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pbp_core.support.layout import PLAYABLE, ROWS_PER_GROUP
+from pbp_dataset.integrity import read_table
 
 # For each back end, the address of each recording's video.
 VideoAddresses = Mapping[str, Mapping[str, str]]
@@ -17,7 +18,7 @@ def with_playable_columns(path: Path, addresses: VideoAddresses) -> bytes:
     """The table at `path` with just these playable columns. With no addresses, it is as it was built."""
     from datasets import Features, Video
 
-    table = pq.read_table(path)
+    table = read_table(path)
     features = Features.from_arrow_schema(table.schema)
     features = Features({name: feature for name, feature in features.items() if not name.endswith(PLAYABLE)})
     columns = {name: table[name] for name in features}

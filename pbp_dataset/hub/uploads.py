@@ -13,6 +13,9 @@ REPO_FILES = 100_000
 FOLDER_ENTRIES = 10_000
 COMMIT_FILES = 100
 FILE_BYTES = 20 * 10**9
+# Limits that slow or stop a push, but not for every account.
+COMMITS_PER_HOUR = 128
+FREE_PRIVATE_BYTES = 100 * 10**9
 # Our own limit, since a commit's archives lie on the local disk until it is made.
 COMMIT_BYTES = 5 * 10**9
 
@@ -37,6 +40,8 @@ class PushPlan:
     outdated: Sequence[str]
     # All that the dataset consists of afterwards.
     files: Collection[str]
+    # The size of the repo's files before the outdated ones go.
+    peak_bytes: int
 
     def upload_batches(self) -> list[list[Upload]]:
         """One for each commit."""
@@ -56,6 +61,22 @@ class PushPlan:
     @property
     def commit_count(self) -> int:
         return len(self.upload_batches()) + len(self.deletion_batches())
+
+    def warnings(self, private: bool) -> list[str]:
+        warnings = []
+        if self.commit_count > COMMITS_PER_HOUR:
+            hours = (self.commit_count - 1) // COMMITS_PER_HOUR
+            warnings.append(
+                f"Warning: this takes {self.commit_count} commits, and the Hub allows {COMMITS_PER_HOUR} an hour, "
+                f"so it lasts {hours} h or more. The push waits when it must, and goes on by itself."
+            )
+        if private and self.uploads and self.peak_bytes > FREE_PRIVATE_BYTES:
+            warnings.append(
+                f"Warning: the repo will hold {self.peak_bytes / 1e9:,.0f} GB, and a free account has "
+                f"{FREE_PRIVATE_BYTES / 1e9:.0f} GB of private storage in all. Without a paid plan the Hub will stop "
+                "the push: use a public repo, or push fewer videos."
+            )
+        return warnings
 
     def require_limits(self) -> None:
         files = set(map(PurePosixPath, self.files))

@@ -14,16 +14,19 @@ from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.progress import progress
 from pbp_dataset.reader import DatasetReader
+from pbp_dataset.videos.sealing import clear_unfinished, render_and_seal, survey_recording
 
 
 def _render_one(job: RenderJob, row: Row) -> str | None:
     """Why this recording failed, if it did. What would fail them all, such as a full disk, is raised."""
     try:
-        job.render(row)
+        render_and_seal(job, row)
     except UserError:
         raise
     except Exception as error:
         return f"{type(error).__name__}: {error}"
+    for file, fault in survey_recording(job, row).faults.items():
+        return f"{job.root / file.path} {fault}. Delete it to render it again."
     return None
 
 
@@ -38,7 +41,7 @@ def render_all(job: RenderJob, rows: Sequence[Row], workers: int | None) -> Iter
     """The id and cause of each failure. What is already rendered is skipped."""
     job.require_valid()
     workers = workers or job.workers_for(_usable_cores())
-    todo = sorted((row for row in rows if not job.is_done(row)), key=lambda row: row["scene"])
+    todo = sorted(clear_unfinished(job, rows), key=lambda row: row["scene"])
     with progress("Rendering", len(todo)) as advance:
         for row, failure in zip(todo, _render_each(job, todo, min(len(todo), workers)), strict=True):
             advance(1)

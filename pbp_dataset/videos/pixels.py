@@ -72,18 +72,19 @@ class Pixels:
         if path := self.held(recording_id, view):
             return path
         from generation.rendering import job as rendering
+        from pbp_dataset.videos.sealing import render_and_seal
 
         row = self._row_to_draw(recording_id, view)
         job = rendering.RenderJob(self.dataset.media_root, [view], self.backend, self.fps)
-        job.render(row)
+        render_and_seal(job, row)
         return job.video(row, view)
 
     def annotations(self, recording_id: str) -> "pa.Table":
-        import pyarrow.parquet as pq
+        from pbp_dataset.integrity import read_table
 
         require_options([], self.backend, self.fps)
         if path := self.held(recording_id, ANNOTATIONS):
-            return pq.read_table(path)
+            return read_table(path)
         from generation.rendering import job as rendering
 
         row = self._row_to_draw(recording_id, ANNOTATIONS)
@@ -99,7 +100,9 @@ class Pixels:
         return row
 
     def held(self, recording_id: str, kind: str) -> Path | None:
-        """The file, if it was rendered before, here or by whoever pushed the dataset."""
+        """The file, if it was rendered before, here or by whoever pushed the dataset. A damaged one is refused."""
+        from pbp_dataset.renders import require_sound_render
+
         file = RenderFile(str(recording_id).strip().lower(), kind, self.backend, self.fps)
         path = self.dataset.media_root / file.path
         if self.dataset.hub_revision:
@@ -107,5 +110,8 @@ class Pixels:
 
             if pushed := fetch.index_of(self.dataset).get(file.path):  # which spares downloading the pool
                 return fetch.fetch_render(self.dataset, pushed)
-        self.dataset.recording(recording_id)
-        return path if path.is_file() else None
+        row = self.dataset.recording(recording_id)
+        if not path.is_file():
+            return None
+        require_sound_render(self.dataset.media_root, row, file)
+        return path

@@ -19,6 +19,7 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_text
 from pbp_core.support.layout import WORKSHOP
 from pbp_dataset.videos.batch import render_all
+from pbp_dataset.videos.sealing import clear_unfinished
 from pbp_dataset.videos.shards import shards
 
 JOB_NAME = "pbp-render"
@@ -72,7 +73,7 @@ def submit(job: RenderJob, rows: Sequence[Row], tasks: int, allocation: Allocati
     with FileLock(folder / "lock"):
         # The queue is read first: a task that ends in between has then left its files.
         queued = _queued_recordings(job, folder)
-        unfinished = [row for row in rows if not job.is_done(row)]
+        unfinished = clear_unfinished(job, rows)
         todo = [row for row in unfinished if row["id"] not in queued]
         parts = [part for part in shards(todo, tasks) if part]
         task_ids = []
@@ -100,7 +101,10 @@ def _queued_recordings(job: RenderJob, folder: Path) -> set[str]:
     tasks_in_queue = _tasks_in_queue()
     queued: set[str] = set()
     for path in folder.glob("*.json"):
-        record = json.loads(path.read_bytes())
+        try:
+            record = json.loads(path.read_bytes())
+        except ValueError:
+            raise UserError(f"{path} is damaged. Delete it once `squeue` shows no job named {JOB_NAME}.") from None
         live_tasks = tasks_in_queue & record["tasks"].keys()
         if not live_tasks:
             path.unlink()  # Slurm uses job ids again

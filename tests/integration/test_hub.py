@@ -7,7 +7,7 @@ import tarfile
 from collections import Counter
 
 import pytest
-from stand_in_hub import Hub, Repo
+from stand_in_hub import Hub, Repo, sha256
 from support import BIN, pbp, process, python, read_json, refusal
 
 from pbp_core.support.media import ANNOTATIONS, VIEWS, RenderFile
@@ -36,11 +36,15 @@ def own(rendered, tmp_path):
     return shutil.copytree(rendered, tmp_path / "own")
 
 
-def refused(hub, *arguments, setup="", **environment):
-    """The client waits between its retries, which the stand-in does not need."""
-    code = f"import time; time.sleep = lambda seconds: None\n{setup}\nfrom pbp_cli.main import app; app()"
-    command = [BIN / "python", "-c", code, *map(str, arguments)]
-    done = subprocess.run(command, env=os.environ | hub.env | environment, capture_output=True, text=True)
+def without_waiting(hub, *arguments, setup="", **environment):
+    """Waits are printed and skipped, since the stand-in does not need them."""
+    code = f"import time; time.sleep = lambda seconds: print('Slept', seconds)\n{setup}\n"
+    command = [BIN / "python", "-c", f"{code}from pbp_cli.main import app; app()", *map(str, arguments)]
+    return subprocess.run(command, env=os.environ | hub.env | environment, capture_output=True, text=True)
+
+
+def refused(hub, *arguments, **options):
+    done = without_waiting(hub, *arguments, **options)
     assert done.returncode == 1
     assert "Traceback" not in done.stderr, done.stderr
     [message] = re.findall("Error: .*", done.stderr)
@@ -99,7 +103,9 @@ print(len(rows), *[row["embedded_video"]["path"] for row in rows if row["embedde
     hub.pbp("pull", "user/pbp", "--data", "back")
     assert sum(path.endswith((".tar", ".mp4")) for _, path, _ in hub.sent) == len(archives) == 4
     back, built = DatasetReader.open(tmp_path / "back"), DatasetReader.open(own)
-    assert (renders_in(tmp_path / "back"), back.manifest) == (made, built.manifest)
+    assert renders_in(tmp_path / "back") == made
+    assert back.manifest.model_dump(exclude={"checksums"}) == built.manifest.model_dump(exclude={"checksums"})
+    back.require_sound()
     assert list(back.rows("action", "shot_5")) == list(built.rows("action", "shot_5"))
     assert "Nothing new" in hub.pbp("push", "user/pbp", "--data", "back")
     assert len(repo.history) == 2
@@ -129,6 +135,81 @@ def test_an_interrupted_push_resumes_and_later_ones_only_add(hub, own, short):
     assert not repo.private
     assert_every_card_was_whole(repo)
     assert "is public. Pass --public" in refused(hub, "push", "user/pbp", "--data", own)
+
+
+def test_a_push_warns_of_the_limits_and_waits_out_the_one_on_commits(hub, own):
+    low_limits = """
+import pbp_dataset.hub.uploads as limits
+limits.COMMIT_FILES, limits.COMMITS_PER_HOUR, limits.FREE_PRIVATE_BYTES = 10, 3, 10**6
+"""
+    push = ("push", "user/pbp", "--data", own)
+    dry = without_waiting(hub, *push, "--dry-run", setup=low_limits)
+    assert ("allows 3 an hour" in dry.stderr, "private storage" in dry.stderr, hub.sent) == (True, True, [])
+    assert "private storage" not in without_waiting(hub, *push, "--dry-run", "--public", setup=low_limits).stderr
+
+    too_many = {"error": "You have exceeded the rate limit for repository commits (128 per hour)."}
+    headers = [{"RateLimit": '"api";r=900;t=20'}, {"Retry-After": "1800"}, {"RateLimit": '"api";r=0;t=55'}]
+
+    def limit_the_third_commit(method, path):
+        if "/commit/" in path and len(hub.repos[REPO].history) == 3 and headers:
+            return 429, too_many, headers.pop(0)
+        return None
+
+    hub.interfere = limit_the_third_commit
+    done = without_waiting(hub, *push, setup=low_limits)
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.index("allows 3 an hour") < done.stderr.index("private storage") < done.stderr.index("Waiting")
+    assert re.findall(r"Waiting (\d+) seconds, then going on", done.stderr) == ["600", "1800", "55"]
+    assert re.findall(r"Slept (\d+)", done.stdout) == ["601", "1801", "56"]
+    assert sum(method == "PUT" for method, _, _ in hub.sent) <= len(hub.blobs) + 3  # `test` is `shot_3`
+    assert_every_card_was_whole(hub.repos[REPO])
+    assert "Nothing new" in hub.pbp(*push)
+
+
+def test_damage_to_a_copy_from_the_hub_is_named_or_mended(hub, own, short, tmp_path):
+    def flip(content):
+        return content[:900] + bytes([content[900] ^ 1]) + content[901:]
+
+    hub.pbp("push", "user/pbp", "--data", own)
+    files = hub.repos[REPO].files
+    manifest = Manifest.from_readme(files["README.md"].decode())
+    assert manifest.checksums == {table: sha256(files[table]) for table in manifest.tables}
+    code = f"""
+import pathlib, huggingface_hub, pbp_dataset
+client = huggingface_hub.get_session()
+uses = {{
+    {manifest.renders!r}: lambda: pbp_dataset.video({short[0]["id"]!r}, data="user/pbp"),
+    {manifest.files["action"]["test"]!r}: lambda: pbp_dataset.load("action", "test", "user/pbp"),
+}}
+for name, use in uses.items():
+    path = pathlib.Path(huggingface_hub.hf_hub_download("user/pbp", name, repo_type="dataset"))
+    path.write_bytes(path.read_bytes().replace(b"\\x28\\xb5", b"\\x28\\xb4", 1))
+    try:
+        use()
+    except ValueError as error:
+        print(f"{{path}} is damaged. Delete {{path.resolve()}}" in str(error))
+    path.resolve().unlink()
+    use()
+video = uses[{manifest.renders!r}]()
+sound = video.read_bytes()
+video.write_bytes(sound[:-5])
+print(uses[{manifest.renders!r}]().read_bytes() == sound)
+print(huggingface_hub.get_session() is client and client.timeout.read is None)
+"""
+    assert python(code, cwd=tmp_path, **hub.env).split() == ["True"] * 4
+
+    table = manifest.files["option"]["test"]
+    sound, files[table] = files[table], flip(files[table])
+    assert f"{table} is damaged" in refused(hub, "pull", "user/pbp", "--data", tmp_path / "back")
+    hub.pbp("push", "user/pbp", "--data", own)
+    assert hub.repos[REPO].files[table] == sound
+
+    made = renders_in(own)
+    for path in short[0]["video"], DatasetReader.open(own).manifest.files["pool"]["main"]:
+        (own / path).write_bytes(flip((own / path).read_bytes()))
+    hub.pbp("pull", "user/pbp", "--data", own)
+    DatasetReader.open(own).require_sound()
+    assert renders_in(own) == made
 
 
 def test_the_metric_loads_from_its_space(hub, tmp_path):
@@ -164,6 +245,7 @@ def test_what_goes_wrong_is_explained(hub, own):
 
 def test_a_dry_run_needs_no_network_and_no_broken_video_is_sent(hub, own, short):
     listing = hub.pbp("push", "user/pbp", "--dry-run", "--data", own).splitlines()
+    assert "Warning" not in pbp("push", "user/pbp", "--dry-run", "--data", own).output
     assert (hub.sent, listing[-2].split()[-1]) == ([], "README.md")
     assert "to the private dataset user/pbp" in listing[-1]
     assert "is no Hub id" in refusal("push", "a/b/c", "--dry-run", "--data", own)
@@ -190,3 +272,6 @@ def test_the_whole_pool_stays_within_the_hubs_limits(default):
     assert max(upload.size for upload in plan.uploads) < 5 * 10**9
     assert sum(path.endswith(".tar") for path in plan.files) < 200  # a pull's requests
     assert commits[-1][-1].path == "README.md"
+    slow, too_large = plan.warnings(private=True)
+    assert (f"{len(commits)} commits" in slow, "100 GB of private storage" in too_large) == (True, True)
+    assert plan.warnings(private=False) == [slow]

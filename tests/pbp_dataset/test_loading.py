@@ -1,7 +1,9 @@
+import re
 import shutil
 import subprocess
 import sys
 
+import datasets
 import pytest
 from support import SMALL, pbp, python, refusal
 
@@ -95,6 +97,36 @@ def test_without_a_folder_the_cached_build_is_used(small, tmp_path):
     shutil.copytree(small, tmp_path / "assets" / "pbp" / "default" / "default" / f"revision-{REVISION}")
     code = "import pbp_dataset; print(len(pbp_dataset.load('pool', 'main')))"
     assert python(code, cwd=tmp_path, HF_ASSETS_CACHE=str(tmp_path / "assets")) == "2100\n"
+
+
+@pytest.mark.parametrize("name", ["exp[1]", "a*b?", "{x,y} 50%", "lr=0.1", "a::b", ".hidden/__cache__"])
+def test_a_folder_may_have_any_name(small, rows, tmp_path, name):
+    folder = shutil.copytree(small, tmp_path / name / "pbp")
+    assert pbp_dataset.load("action", data=folder)["test"].to_list() == rows["action"]
+
+
+@pytest.mark.slow
+def test_loading_gives_what_load_dataset_gives(small):
+    for split in "test", "test[-7:]", "shot_0[:10%]+validation[2:5]", "test[5:5]+train[:1]":
+        ours, theirs = (
+            pbp_dataset.load("action", split, small),
+            datasets.load_dataset(str(small), "action", split=split),
+        )
+        assert (ours.to_list(), ours.features, ours.config_name) == (theirs.to_list(), theirs.features, "action")
+    with pytest.raises(ValueError, match=r"as test\[:5\]"):
+        pbp_dataset.load("action", "test[five]", small)
+
+
+def test_a_config_shows_one_progress_bar_unless_the_user_turned_them_off(small, capsys):
+    pbp_dataset.load("option", data=small)
+    assert set(re.findall(r"([A-Z][\w ]+): +\d+%", capsys.readouterr().err)) == {"Loading option"}
+    assert not datasets.are_progress_bars_disabled()
+    datasets.disable_progress_bars()
+    try:
+        pbp_dataset.load("option", data=small)
+        assert (capsys.readouterr().err, datasets.are_progress_bars_disabled()) == ("", True)
+    finally:
+        datasets.enable_progress_bars()
 
 
 def test_mistakes_name_the_remedy(small, tmp_path):

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -72,6 +73,11 @@ def test_unrendered_videos_are_counted_and_are_a_fault_only_when_asked_for(own):
     assert (result.exit_code, result.stdout.count(".map.mp4")) == (1, 5)
 
 
+def unsealed(content):
+    """The checks of a file's structure are for those that have no seal."""
+    return re.sub(rb"(?s).{4}freepbp-sha256:.{64}", b"", content)
+
+
 def hole(content):
     return content[:3000] + bytes(512) + content[3512:]
 
@@ -82,7 +88,7 @@ def hole(content):
         ("ego", lambda content, other: content[: len(content) // 2], "ego.mp4 is truncated"),
         ("ego", lambda content, other: content[:-900], "ego.mp4 "),
         ("ego", lambda content, other: b"", "ego.mp4 is truncated"),
-        ("ego", lambda content, other: hole(content), "frames are whole"),
+        ("ego", lambda content, other: hole(content), "ego.mp4 is truncated or damaged"),
         ("ego", lambda content, other: other, "ego.mp4 was made as"),
         ("map", lambda content, other: content.replace(b'version": 1', b'version": 7'), "from renderer version 7"),
         (ANNOTATIONS, lambda content, other: content[:99], "parquet is truncated"),
@@ -91,7 +97,7 @@ def hole(content):
 )
 def test_a_spoilt_file_is_named(own, short, kind, spoil, said):
     path, other = (own / RenderFile(row["id"], kind, "embedded", 8).path for row in short[:2])
-    path.write_bytes(spoil(path.read_bytes(), other.read_bytes()))
+    path.write_bytes(spoil(unsealed(path.read_bytes()), other.read_bytes()))
     result = pbp("verify", "--no-rules", "--data", own)
     assert (result.exit_code, said in result.stdout) == (1, True), result.stdout
 

@@ -1,0 +1,95 @@
+"""Telling a damaged table from a sound one.
+
+A table is compared with its checksum. The first release wrote none, so its tables are compared with their config's
+fingerprint. That takes seconds, so a success is remembered by the file's content.
+"""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pbp_core.fingerprint import Fingerprint
+from pbp_core.rows import Row
+from pbp_core.support.errors import UserError
+from pbp_core.support.files import sha256_of
+from pbp_core.support.layout import PLAYABLE
+
+_ROWS_PER_BATCH = 1000
+# What this process has checked, in case the cache cannot be written.
+_checked: set[str] = set()
+
+
+def damaged(*paths: Path, downloaded: bool) -> UserError:
+    """The error for a dataset's file, or for several of which one at least is damaged."""
+    names = " or ".join(map(str, paths))
+    if not downloaded:
+        return UserError(
+            f"{names} is damaged. Copy it again, or repeat the `pbp build`, `import` or `pull` that made it."
+        )
+    # The Hub's cache holds links, and would only restore the link.
+    targets = " and ".join(str(path.resolve()) for path in paths)
+    return UserError(f"{names} is damaged. Delete {targets} to download it again; if that fails too, push it again.")
+
+
+@contextmanager
+def reading(path: Path, downloaded: bool) -> Iterator[None]:
+    """A damaged Parquet file can raise any of these errors, depending on which byte it is."""
+    try:
+        yield
+    except PermissionError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Make it readable.") from None
+    except (pa.ArrowException, OSError, ValueError, TypeError, KeyError):
+        raise damaged(path, downloaded=downloaded) from None
+
+
+def read_table(path: Path) -> pa.Table:
+    """Without threads, which a forked DataLoader worker would not have."""
+    with pq.ParquetFile(path) as file:
+        return file.read(use_threads=False)
+
+
+def stored_rows(path: Path, columns: Sequence[str] | None = None) -> Iterator[Row]:
+    """By default with the columns as built, which are those that the fingerprint covers."""
+    with pq.ParquetFile(path) as file:
+        columns = columns or [name for name in file.schema_arrow.names if not name.endswith(PLAYABLE)]
+        for batch in file.iter_batches(_ROWS_PER_BATCH, columns=columns, use_threads=False):
+            yield from batch.to_pylist()
+
+
+def fingerprint_of(tables: Mapping[str, Path], downloaded: bool) -> str:
+    """`tables` has the file of each of a config's splits."""
+    fingerprint = Fingerprint()
+    for split, path in tables.items():
+        with reading(path, downloaded):
+            fingerprint.add(split, stored_rows(path))
+    return str(fingerprint)
+
+
+def is_known_sound(path: Path) -> bool:
+    key = _key(path)
+    with suppress(OSError):
+        return key in _checked or (_records() / key).exists()
+    return False
+
+
+def remember_sound(path: Path) -> None:
+    """For a file without a checksum that has passed a slower check."""
+    key = _key(path)
+    _checked.add(key)
+    with suppress(OSError):
+        (_records() / key).touch()
+
+
+def _key(path: Path) -> str:
+    """The name says what the file should hold, so that one sound file cannot stand in for another."""
+    return hashlib.sha256(f"{path.name} {sha256_of(path)}".encode()).hexdigest()
+
+
+def _records() -> Path:
+    from huggingface_hub import cached_assets_path
+
+    return cached_assets_path("pbp", "sound-files")

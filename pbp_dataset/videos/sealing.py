@@ -1,0 +1,53 @@
+"""Running a render job so that only sound files count as rendered."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from generation.rendering.job import RenderJob
+from pbp_core.rows import Row
+from pbp_core.support.errors import UserError
+from pbp_core.support.media import ANNOTATIONS, RenderFile
+from pbp_core.support.progress import notice, progress
+from pbp_dataset.renders import DamagedRenderError, RenderSurvey
+from pbp_dataset.seals import add_seal
+
+
+def render_and_seal(job: RenderJob, row: Row) -> None:
+    new_files = [file for file in _files_of(job, row) if not (job.root / file.path).exists()]
+    job.render(row)
+    for file in new_files:
+        add_seal(job.root / file.path)
+
+
+def survey_recording(job: RenderJob, row: Row) -> RenderSurvey:
+    """Of those of the job's files for this recording that exist."""
+    survey = RenderSurvey()
+    survey.check(job.root, row, [file for file in _files_of(job, row) if (job.root / file.path).exists()])
+    return survey
+
+
+def clear_unfinished(job: RenderJob, rows: Sequence[Row]) -> list[Row]:
+    """The rows that lack a sound file. Their damaged files are named and deleted, so that they are drawn again."""
+    unfinished = []
+    with progress("Checking videos", len(rows)) as advance:
+        for row in rows:
+            survey = survey_recording(job, row)
+            for file, fault in survey.faults.items():
+                if isinstance(fault, DamagedRenderError):
+                    notice(f"{job.root / file.path} {fault}, so it is rendered again.")
+                    _delete(job.root / file.path)
+            if not all(file in survey.sound for file in _files_of(job, row)):
+                unfinished.append(row)
+            advance(1)
+    return unfinished
+
+
+def _delete(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise UserError(f"Cannot replace {path}: {error.strerror}. Make that place writable.") from None
+
+
+def _files_of(job: RenderJob, row: Row) -> list[RenderFile]:
+    return [RenderFile(row["id"], kind, job.backend, job.fps) for kind in (ANNOTATIONS, *job.views)]
