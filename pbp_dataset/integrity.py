@@ -8,6 +8,7 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -67,6 +68,23 @@ def fingerprint_of(tables: Mapping[str, Path], downloaded: bool) -> str:
         with reading(path, downloaded):
             fingerprint.add(split, stored_rows(path))
     return str(fingerprint)
+
+
+def agrees_with_pool(path: Path, pool: Mapping[str, Mapping[str, Any]]) -> bool:
+    """A table of test points only repeats what the pool says of its queries and demonstrations."""
+    for point in stored_rows(path):
+        query: dict[str, Any] = dict(point)
+        demonstrations = query.pop("demonstrations", None) or []
+        related = query.pop("related", None)
+        for recording in (query, *demonstrations):
+            if recording is None:
+                return False
+            original = pool.get(recording.get("id", ""), {})
+            if any(value != original.get(column) for column, value in recording.items()):
+                return False
+        if related != [shown["preference"] == query["preference"] for shown in demonstrations]:
+            return False
+    return True
 
 
 def is_known_sound(path: Path) -> bool:

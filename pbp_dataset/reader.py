@@ -174,24 +174,9 @@ class DatasetReader:
         # One fingerprint covers all the splits, so it does not say which is damaged.
         suspects = [path for path in tables.values() if not integrity.is_known_sound(path)]
         if len(suspects) > 1 and config in PAPER.point_configs:
-            suspects = [path for path in suspects if not self._agrees_with_pool(path)] or suspects
+            pool = {row["id"]: row for row in self._pool.table.to_pylist()}
+            suspects = [path for path in suspects if not integrity.agrees_with_pool(path, pool)] or suspects
         raise self._damaged(*suspects)
-
-    def _agrees_with_pool(self, path: Path) -> bool:
-        """A table of test points only repeats what the pool says of its queries and demonstrations."""
-        pool = {row["id"]: row for row in self._pool.table.to_pylist()}
-        for point in integrity.stored_rows(path):
-            if "demonstrations" not in point or "related" not in point:
-                return False
-            shown = point["demonstrations"] or []
-            for recording in (point, *shown):
-                original = pool.get(recording.get("id"))
-                columns = recording.keys() - {"demonstrations", "related"}
-                if original is None or any(recording[column] != original.get(column) for column in columns):
-                    return False
-            if point["related"] != [recording["preference"] == point["preference"] for recording in shown]:
-                return False
-        return True
 
     def _damaged(self, *paths: Path) -> UserError:
         return integrity.damaged(*paths, downloaded=bool(self.hub_revision))

@@ -15,6 +15,7 @@ from pbp_core.tracks import splits_of
 from pbp_dataset.build.folder import editing, manifest_in, publish
 from pbp_dataset.build.tables import COMPRESSION, schema_of
 from pbp_dataset.manifest import table_path
+from pbp_dataset.reader import DatasetReader
 
 
 def add_config(folder: Path, config: str, rows: Sequence[Row]) -> str:
@@ -29,6 +30,7 @@ def add_config(folder: Path, config: str, rows: Sequence[Row]) -> str:
     with editing(folder):
         manifest = manifest_in(folder)
         assert manifest
+        DatasetReader.open(folder).require_sound(except_config=config)
         manifest.files[config] = {split: path}
         manifest.fingerprints[config] = fingerprint
         write_bytes(folder / path, parquet.getvalue())

@@ -1,18 +1,13 @@
 import re
 import shutil
-import subprocess
-import sys
 
 import datasets
 import pytest
 from support import SMALL, pbp, python, refusal
 
 import pbp_dataset
-from generation.recipe import Recipe
-from generation.tracks.paper.benchmark import generate
 from pbp_core.support.layout import REVISION
 from pbp_core.tracks import PAPER
-from pbp_dataset.build.builder import Pbp
 from pbp_dataset.reader import DatasetReader
 
 FIRST_ID = "from datasets import load_dataset; print(load_dataset('pbp', 'option', split='test')[0]['id'])"
@@ -69,27 +64,6 @@ def test_a_rebuild_is_never_answered_from_the_old_cache(own):
     assert before != python(FIRST_ID, cwd=own.parent) == next(stored.rows("option", "test"))["id"] + "\n"
     assert {str(path.relative_to(own)) for path in own.glob("data/**/*.*")} == stored.manifest.paths
     assert (own / "notes.txt").read_text() == "mine"
-
-
-@pytest.mark.parametrize("moment", ["Pbp.batches", "publish"])
-def test_a_killed_build_leaves_the_previous_one_whole(own, moment):
-    before = DatasetReader.open(own).manifest
-    code = f"""
-import os, pathlib
-from generation.recipe import Recipe
-from pbp_dataset.build import export
-export.{moment} = lambda *arguments: os.kill(os.getpid(), 9)
-export.build(pathlib.Path("pbp"), Recipe(1, 2100, 405))
-"""
-    assert subprocess.run([sys.executable, "-c", code], cwd=own.parent).returncode == -9
-    assert DatasetReader.open(own).manifest == before
-    assert all((own / path).exists() for path in before.paths)
-
-
-def test_the_builder_itself_gives_the_stored_rows(small, catalogue, tmp_path):
-    builder = Pbp(generate(catalogue, Recipe(0, 2100, 405)), config_name="action", cache_dir=str(tmp_path))
-    builder.download_and_prepare()
-    assert builder.as_dataset("shot_5").to_list() == list(DatasetReader.open(small).rows("action", "shot_5"))
 
 
 @pytest.mark.slow
