@@ -7,6 +7,7 @@ from support import python
 
 from generation.recipe import Recipe
 from generation.tracks.paper.benchmark import generate
+from pbp_core.fingerprint import Fingerprint
 from pbp_core.support.errors import UserError
 from pbp_dataset.build.workers import run_in_workers
 from pbp_dataset.reader import DatasetReader
@@ -93,8 +94,10 @@ def test_a_killed_build_leaves_the_previous_one_whole(small, tmp_path, moment):
     before = DatasetReader.open(folder).manifest
     code = f"{BUILD_IN_WORKERS}\nexport.{moment} = die\nbuild(1)"
     assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == -9
-    assert DatasetReader.open(folder).manifest == before
-    assert all((folder / path).read_bytes() == (small / path).read_bytes() for path in before.paths)
+    after = DatasetReader.open(folder)
+    assert after.manifest == before
+    assert all((folder / path).exists() for path in before.paths)
+    assert {config: Fingerprint.of(config, after.rows) for config in before.files} == before.fingerprints
 
 
 @pytest.mark.slow
