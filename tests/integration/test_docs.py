@@ -37,7 +37,7 @@ COMMANDS = typer.main.get_command(app).commands
 SMALL_BUILD = ["--recordings", 2100, "--test-points", 408]
 SMALL_BUILD_WITH_MORE_RELATED = ["--recordings", 4455, "--test-points", 405]
 # Their options are not ours to know, so only the shell's syntax is checked.
-OTHER_PROGRAMS = {"cd", "conda", "export", "git", "hf", "source", "sudo", "./setup.sh"}
+OTHER_PROGRAMS = {"cd", "conda", "export", "git", "hf", "nvidia-smi", "source", "sudo", "./setup.sh"}
 
 
 class Block(NamedTuple):
@@ -128,8 +128,9 @@ def parse_pip(*arguments):
 
 
 def parse_python(*arguments):
-    if arguments[0].endswith(".py"):
-        assert (ROOT / arguments[0]).is_file()
+    script = arguments[1].replace(".", "/") if arguments[0] == "-m" else arguments[0]
+    is_ours = (ROOT / Path(script).parts[0]).exists()
+    assert not is_ours or (ROOT / script).exists() or (ROOT / f"{script}.py").exists(), script
 
 
 PARSERS = {

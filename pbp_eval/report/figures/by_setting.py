@@ -23,7 +23,7 @@ from pbp_eval.report.scored_run import ScoredRun
 BAR_COLOUR = "#7aa6d6"
 REFERENCE_MARKS: dict[str, dict[str, Any]] = {
     "hedge": {"marker": "D", "color": ORANGE, "markersize": 8},
-    "guess": {"marker": "s", "color": YELLOW, "markersize": 4},
+    "guess": {"marker": "s", "color": YELLOW, "markersize": 5, "markeredgecolor": "black"},
     CEILING: {"marker": "o", "color": GREEN},
 }
 
