@@ -9,6 +9,7 @@ from support import process, read_json
 
 from generation.rendering.omnigibson.jobs import assets, fixture_addresses
 from generation.rendering.omnigibson.session import WORKER_SCRIPT
+from generation.rendering.omnigibson.worker.configuration import ROOM_LIGHT_CATEGORIES
 from pbp_core.world.scenes import scenes
 
 # In OmniGibson 1.1.1's assets these scenes lack some of our fixtures, and the docs say so.
@@ -71,6 +72,18 @@ def test_every_fixture_is_a_distinct_entry_of_its_scenes_inventory(inventory, ca
         for room, model, index in found:
             assert sum(count for entry, count in listed[name][room].items() if entry.endswith(f"-{model}")) > index
     assert lacking == (INCOMPLETE if version == "3.5.0" else set())
+
+
+def test_a_switch_puts_out_every_kind_of_light_in_its_room(inventory):
+    _, _, listed = inventory
+    categories = set()
+    for name, scene in scenes().items():
+        for room in scene.rooms:
+            if any(fixture.kind == "light_switch" for fixture in room.fixtures):
+                categories |= {entry.rpartition("-")[0] for entry in listed[name].get(room.behavior, {})}
+    lights = {category for category in categories if category.endswith(("light", "chandelier"))}
+    assert lights
+    assert lights <= set(ROOM_LIGHT_CATEGORIES)
 
 
 def test_the_worker_is_python_3_10_and_imports_only_what_omnigibson_brings():

@@ -51,11 +51,24 @@ def having(pool, verb):
     return next(row for row in pool if verb in kinds_of_step(row))
 
 
-def test_check_reports_the_set_up_and_renders_apart_from_the_dataset(render, own):
+def test_check_reports_the_set_up_and_renders_apart_from_the_dataset(render, own, simulator):
     result = render([], "--check")
     assert result.exit_code == 0, result.output
     assert "omnigibson  1.1.1" in result.stdout
     assert (len(list(own.glob(".pbp/check/**/*.mp4"))), list(own.glob("videos/*"))) == (3, [])
+    picture = read_json(simulator.assets / "last_picture.json")
+    assert not picture["switch markers"]
+    assert not picture["viewer camera"]
+
+
+def test_food_is_cooked_and_tinted_on_3_7_2(pool, own, simulator_3_7_2):
+    cooking = [row for row in pool if "cook" in kinds_of_step(row)]
+    in_microwave = next(row for row in cooking if "toggle on microwave_1" in row["actions"])
+    options = ["--backend", "omnigibson", "--omnigibson-python", simulator_3_7_2.double, "--data", own]
+    result = pbp("render", cooking[0]["id"], in_microwave["id"], *options, "--views", "ego")
+    assert result.exit_code == 0, result.output
+    picture = read_json(simulator_3_7_2.assets / "last_picture.json")
+    assert picture == {"switch markers": False, "viewer camera": False, "tint": True}
 
 
 def test_every_primitive_is_acted_out_in_one_loaded_scene(render, pool, own):
@@ -94,7 +107,9 @@ class Eyes:
     run += ["--data", own, "--out", tmp_path / "run"]
     assert "omnigibson has not rendered" in refusal(*run, "--backend", "omnigibson")
     assert read_json(tmp_path / "run/run.json")["render"]["backend"] == "omnigibson"
-    assert "holds a run with render" in refusal(*run)
+    assert pbp(*run).exit_code == 0  # that run got no answer, so it has no claim on the folder
+    assert read_json(tmp_path / "run/run.json")["render"]["backend"] == "embedded"
+    assert "holds a run with render" in refusal(*run, "--backend", "omnigibson")
 
 
 @pytest.mark.parametrize(
@@ -137,7 +152,9 @@ def test_without_the_simulator_it_fails_at_once_and_never_falls_back(own, simula
     (tmp_path / "omnigibson-3.9.2.dist-info").mkdir()
     (tmp_path / "omnigibson-3.9.2.dist-info/METADATA").write_text("Name: omnigibson\nVersion: 3.9.2\n")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    assert "OmniGibson 3.9.2, which PbP does not support" in refusal(*command, "--omnigibson-python", sys.executable)
+    too_new = refusal(*command, "--omnigibson-python", sys.executable)
+    assert "OmniGibson 3.9.2, which PbP does not support" in too_new
+    assert "docs/omnigibson.md" in too_new
     assert not (own / "videos").exists()
 
 

@@ -5,10 +5,23 @@ from typing import Any
 THIRD_PERSON = "third_person"
 MAP_CELL = 0.1  # the side of one cell of the floor's maps
 EROSION_CELLS = 5  # the width of the square that must be free around the robot
+# BEHAVIOR's categories, in the assets of either release.
+DOOR_CATEGORIES = ("door", "sliding_door")
+ROOM_LIGHT_CATEGORIES = (
+    "chandelier",
+    "downlight",
+    "rectangular_light",
+    "room_light",
+    "spotlight",
+    "square_light",
+    "track_light",
+    "wall_mounted_light",
+)
 # Fluids and slicing are drawn by the worker, so neither GPU physics nor transition rules are needed.
 MACROS = {
     "HEADLESS": True,
     "REMOTE_STREAMING": None,
+    "RENDER_VIEWER_CAMERA": False,  # nobody watches it, and it has more pixels than our two cameras together
     "USE_GPU_DYNAMICS": False,
     "ENABLE_FLATCACHE": False,
     "ENABLE_OBJECT_STATES": True,

@@ -1,7 +1,7 @@
 """The releases of OmniGibson that the worker knows, and all in which they differ for it.
 
-3.7.2 is known from reading single files of its repository. Later releases make `Environment` a list of environments,
-and guard every edit of the USD scene, so they are refused.
+3.7.2 is known from reading single files of its repository, at commits before and after that release. Later releases
+make `Environment` a list of environments, and guard every edit of the USD scene, so they are refused.
 """
 
 from collections.abc import Callable
@@ -15,6 +15,7 @@ class Release(NamedTuple):
     inventory: str  # the version of bddl that best describes its assets
     asset_paths: Callable[[Any], dict[str, str]]  # given its macros, `gm`
     reset_keywords: dict[str, bool]  # with which `Scene.reset` keeps the objects that were added after loading
+    takes_tint: Callable[[Any], bool]  # whether a material's `diffuse_tint` may be set
 
 
 RELEASES = {
@@ -23,6 +24,7 @@ RELEASES = {
         inventory="3.5.0",
         asset_paths=lambda gm: {"scenes": f"{gm.DATASET_PATH}/scenes", "robots": gm.ASSET_PATH, "key": gm.KEY_PATH},
         reset_keywords={},
+        takes_tint=lambda material: not material.is_glass,
     ),
     "3.7.2": Release(
         isaac="4.5",
@@ -33,5 +35,6 @@ RELEASES = {
             "key": f"{gm.DATA_PATH}/omnigibson.key",
         },
         reset_keywords={"hard": False},
+        takes_tint=lambda material: True,  # it has no `is_glass`, and its glass ignores a tint
     ),
 }

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import omnigibson as og
 from omnigibson.macros import gm
+from omnigibson.object_states import ToggledOn
 from omnigibson.objects import DatasetObject, LightObject, PrimitiveObject
 from omnigibson.sensors import VisionSensor
 from omnigibson.utils import asset_utils
@@ -18,8 +19,6 @@ from .geometry import Array, bounds, position_of, put, underside
 from .releases import Release
 from .wire import PropSpec, RecordingError
 
-DOOR_CATEGORIES = ("door", "sliding_door")
-ROOM_LIGHT_CATEGORIES = ("downlight", "room_light", "wall_mounted_light")
 OUT_OF_SIGHT = np.array([0.0, 0.0, -50.0])
 RENDERS_A_FRAME = 2  # a camera's picture lags behind the scene
 
@@ -39,7 +38,7 @@ class Studio:
     """
 
     def __init__(self, scene: str, size: int, release: Release) -> None:
-        self._release = release
+        self.release = release
         for name, value in configuration.MACROS.items():
             if gm[name] != value:  # one that has been read cannot be set
                 setattr(gm, name, value)
@@ -51,10 +50,11 @@ class Studio:
             "ego": _head_camera(self.robot),
             "third": environment.external_sensors[configuration.THIRD_PERSON],
         }
-        doors = [body for body in self._scene.objects if body.category in DOOR_CATEGORIES]
+        doors = [body for body in self._scene.objects if body.category in configuration.DOOR_CATEGORIES]
         self.floor = Floor(self._scene, doors)
         for door in doors:
             door.visible = False
+        _hide_switch_markers(self._scene)
         self._puppet_numbers = count()
         self._spare_puppets: dict[str, list[Any]] = defaultdict(list)
         self._lent_puppets: list[tuple[str, Any]] = []
@@ -62,7 +62,7 @@ class Studio:
 
     def clear(self) -> None:
         """Undo the last recording, however it ended."""
-        self._scene.reset(**self._release.reset_keywords)
+        self._scene.reset(**self.release.reset_keywords)
         while self._switched_lights:
             self._switched_lights.pop().visible = True
         while self._lent_puppets:
@@ -78,7 +78,7 @@ class Studio:
     def switch_room_lights(self, room: str, on: bool) -> None:
         """OmniGibson links no switch to a light, so the room's own lights are shown or hidden."""
         for body in self.bodies_in(room):
-            if body.category in ROOM_LIGHT_CATEGORIES:
+            if body.category in configuration.ROOM_LIGHT_CATEGORIES:
                 body.visible = on
                 self._switched_lights.append(body)
 
@@ -130,6 +130,13 @@ class Studio:
             observation, _ = self.cameras[name].get_obs()
             pictures[name] = observation["rgb"].cpu().numpy().tobytes()
         return pictures
+
+
+def _hide_switch_markers(scene: Any) -> None:
+    """OmniGibson draws a red or green ball on every switch. No real room has them, and they give its state away."""
+    for body in scene.objects:
+        if ToggledOn in body.states:
+            body.states[ToggledOn].visual_marker.visible = False
 
 
 def _head_camera(robot: Any) -> Any:

@@ -44,6 +44,7 @@ class SimulatedObject:
 
     def __init__(self, studio: Studio, name: str, spec: PropSpec, history: list[ThingState]) -> None:
         """`history` is every state that it will have, which tells the solids that it needs."""
+        self._release = studio.release
         self.name = name
         self.traits = spec["traits"]
         self._flesh_colour = spec["flesh"]
@@ -134,7 +135,7 @@ class SimulatedObject:
             self._set_cooked = is_cooked
         tint = 1.4 * np.array(colour) if is_cooked else NO_TINT
         for material in self.body.materials:
-            if not material.is_glass:
+            if self._release.takes_tint(material):
                 material.diffuse_tint = to_tensor(tint)
 
     def measure(self) -> dict[str, Any]:

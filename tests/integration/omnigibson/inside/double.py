@@ -1,12 +1,15 @@
 """A double of the running simulator, specced from the real classes. Maps and A* are the real ones.
 
 `python double.py START SOCKET` runs the worker against it. The file `fault` in the assets' folder makes it misbehave.
+Where the installed version is given as 3.7.2, it takes on that release's known differences.
 """
 
+import json
 import os
 import runpy
 import sys
 import time
+from importlib.metadata import version
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,7 +17,7 @@ import numpy as np
 import torch
 from config_keys import check_environment
 from house import lay_out
-from real import ContractError, Double, inventory, like, og, simulator_class
+from real import ContractError, Double, assigned, inventory, like, og, simulator_class
 from scipy.spatial.transform import Rotation
 
 ASSETS = Path(og.gm.DATASET_PATH)
@@ -30,7 +33,7 @@ ARM = [
     ("wrist_flex", (0.1245, 0, 0), "y"),
     ("wrist_roll", (0.1385, 0, 0), "x"),
 ]
-world = SimpleNamespace(things=[], fault="", frames=0)
+world = SimpleNamespace(things=[], fault="", frames=0, tinted=False)
 
 
 def tensor(values):
@@ -57,6 +60,22 @@ class Mesh(Double, real=og.prims.VisualGeomPrim):
 
 class Material(Double, real=og.prims.material_prim.MaterialPrim):
     is_glass = False
+
+    def __setattr__(self, name, value):
+        if name == "diffuse_tint" and (value != 1).any():
+            world.tinted = True
+        super().__setattr__(name, value)
+
+
+class Glass(Double, real=og.prims.material_prim.MaterialPrim):
+    is_glass = True
+
+    def __setattr__(self, name, value):
+        raise ContractError(f"the shader of glass has no {name}")
+
+
+class SwitchMarker(Double, real=og.prims.VisualGeomPrim):
+    visible = True
 
 
 class Link(Double, real=og.prims.RigidPrim):
@@ -88,6 +107,13 @@ class State:
         return like(self.kind._get_value)(lambda _: self.value)(self, *args)
 
 
+class Switch(State):
+    def __init__(self, owner):
+        super().__init__(STATES.ToggledOn)
+        assert "visual_marker" in assigned(self.kind)
+        self.owner, self.visual_marker = owner, SwitchMarker()
+
+
 class Door(State):
     def __init__(self, owner):
         self.kind, self.owner = STATES.Open, owner
@@ -101,7 +127,7 @@ class Body(Posed):
     _joint, _ready = 0.0, True
 
     def _build(self, name, links, **more):
-        self._have(name=name, visible=True, states={}, materials={Material()}, **more)
+        self._have(name=name, visible=True, states={}, materials={Material(), Glass()}, **more)
         self._have(links={link: Link(self, link, boxes) for link, boxes in links.items()})
 
     @property
@@ -208,7 +234,7 @@ class Scene(Double, real=og.scenes.InteractiveTraversableScene):
             if len(links) > 1:
                 thing.states[STATES.Open] = Door(thing)
             if "window" not in category and "_tv" not in category:
-                thing.states[STATES.ToggledOn] = State(STATES.ToggledOn)
+                thing.states[STATES.ToggledOn] = Switch(thing)
             self._rooms.setdefault(room, []).append(thing)
             world.things.append(thing)
         self._trav_map = og.maps.traversable_map.TraversableMap(
@@ -247,6 +273,7 @@ class Environment(Double, real=og.Environment, init=True):
         print("Loading", configs["scene"]["scene_model"])
         sensors = {sensor["name"]: VisionSensor(sensor) for sensor in configs["env"]["external_sensors"]}
         self._have(scene=Scene(configs["scene"], list(map(Fetch, configs["robots"]))), external_sensors=sensors)
+        world.viewer_camera = og.gm.RENDER_VIEWER_CAMERA  # the real simulator reads this as it starts
         og.sim = Simulator()
 
 
@@ -261,6 +288,13 @@ class Simulator(Double, real=simulator_class()):
 
     def render(self):
         world.frames += 1
+        switches = [thing.states[STATES.ToggledOn] for thing in world.things if STATES.ToggledOn in thing.states]
+        in_the_picture = {
+            "switch markers": any(switch.visual_marker.visible for switch in switches),
+            "viewer camera": world.viewer_camera,
+            "tint": world.tinted,
+        }
+        (ASSETS / "last_picture.json").write_text(json.dumps(in_the_picture))
 
 
 @like(og.utils.sampling_utils.raytest)
@@ -280,6 +314,33 @@ def raytest(start_point, end_point, only_closest):
     return found
 
 
+def differ_as_3_7_2():
+    """What was read in that release's repository. Nothing holds these to the real 3.7.2 package."""
+    og.gm.DATA_PATH = str(ASSETS)
+    for name in "behavior-1k-assets/scenes", "omnigibson-robot-assets":
+        (ASSETS / name).mkdir(parents=True, exist_ok=True)
+    (ASSETS / "omnigibson.key").touch()
+
+    del Material.is_glass, Glass.is_glass
+    Glass.__setattr__ = lambda self, name, value: None
+
+    soft_reset = Scene.reset
+
+    def reset(self, hard=True):
+        if hard:
+            raise ContractError("a hard reset removes the objects that were added after loading")
+        soft_reset(self)
+
+    Scene.reset = reset
+
+    def set_switch(self, on):
+        if on and self.owner.category == "microwave" and self.owner.states[STATES.Open].value:
+            return False
+        return State.set_value(self, on)
+
+    Switch.set_value = set_switch
+
+
 def install():
     for name in inventory("object_inventory")["providers"] if not (ASSETS / "objects").exists() else ():
         ASSETS.joinpath("objects", *name.rsplit("-", 1)).mkdir(parents=True)
@@ -290,7 +351,10 @@ def install():
         setattr(og.objects, double.__name__, double)
     os.environ["ISAAC_PATH"] = "none: this is the tests' double"
     torch.cuda.is_available = lambda: True
-    torch.cuda.get_device_properties = lambda index: SimpleNamespace(name="No GPU", total_memory=0)
+    torch.cuda.device_count = lambda: 1
+    torch.cuda.get_device_properties = lambda index: SimpleNamespace(name="No GPU", total_memory=0, major=8, minor=6)
+    if version("omnigibson") == "3.7.2":
+        differ_as_3_7_2()
 
 
 if __name__ == "__main__":

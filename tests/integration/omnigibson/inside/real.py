@@ -7,6 +7,7 @@ import ast
 import functools
 import inspect
 import json
+import os
 import re
 from pathlib import Path
 
@@ -30,7 +31,9 @@ class ContractError(AssertionError):
 
 
 def inventory(name):
-    return json.loads((Path(bddl.__file__).parent / "generated_data" / f"{name}.json").read_text())
+    """That of OmniGibson 1.1.1's assets, unless `DOUBLE_INVENTORY` names another folder."""
+    folder = os.environ.get("DOUBLE_INVENTORY", Path(bddl.__file__).parent / "generated_data")
+    return json.loads(Path(folder, f"{name}.json").read_text())
 
 
 def require_named(function, args, kwargs):
