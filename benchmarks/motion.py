@@ -5,6 +5,7 @@ import json
 import time
 from collections import defaultdict
 from statistics import fmean
+from typing import Any
 
 from generation.rendering.embedded.film import Film
 from generation.rendering.embedded.motion.placing import MotionError
@@ -14,24 +15,49 @@ from pbp_core.tracks import PAPER
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.shards import shards
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", default="pbp")
-    dataset, started = DatasetReader.open(parser.parse_args().data), time.process_time()
+SHARDS = 64
+
+
+def survey(dataset: DatasetReader) -> dict[str, Any]:
     rows = [row | {"split": split} for split in PAPER.splits["pool"] for row in dataset.rows("pool", split)]
-    lengths, frames, failures, detours = defaultdict(list), {}, {}, 0
+    seconds_by_group = defaultdict(list)
+    frames_by_id = {}
+    failures = {}
+    detours = 0
     with progress("Planning", len(rows)) as advance:
         for row in rows:
             try:
                 film = Film(row, FPS)
-                lengths[f"{row['split']} {row['level']}"].append(len(film) / FPS)
-                frames[row["id"]] = len(film)
-                detours += film.detours
             except MotionError as error:
                 failures[row["id"]] = f"{row['scene']}, {error}"
+            else:
+                seconds_by_group[f"{row['split']} {row['level']}"].append(len(film) / FPS)
+                frames_by_id[row["id"]] = len(film)
+                detours += film.detours
             advance(1)
-    seconds = {name: [round(f(found)) for f in (min, fmean, max)] for name, found in sorted(lengths.items())}
-    report = {"recordings": len(rows), "failures": failures, "ompl_detours": detours, "min_mean_max_seconds": seconds}
-    shares = [sum(frames.get(row["id"], 0) for row in part) for part in shards(rows, 64)]
-    report["least_and_most_frames_of_64_shards_to_mean"] = [round(f(shares) / fmean(shares), 2) for f in (min, max)]
-    print(json.dumps(report | {"cpu_minutes": round((time.process_time() - started) / 60, 1)}, indent=1))
+    lengths = {}
+    for group, seconds in sorted(seconds_by_group.items()):
+        lengths[group] = [round(min(seconds)), round(fmean(seconds)), round(max(seconds))]
+    frames_by_shard = [sum(frames_by_id.get(row["id"], 0) for row in shard) for shard in shards(rows, SHARDS)]
+    to_mean = [frames / fmean(frames_by_shard) for frames in frames_by_shard]
+    return {
+        "recordings": len(rows),
+        "failures": failures,
+        "ompl_detours": detours,
+        "min_mean_max_seconds": lengths,
+        f"least_and_most_frames_of_{SHARDS}_shards_to_mean": [round(min(to_mean), 2), round(max(to_mean), 2)],
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", default="pbp")
+    dataset = DatasetReader.open(parser.parse_args().data)
+    started = time.process_time()
+    report = survey(dataset)
+    report["cpu_minutes"] = round((time.process_time() - started) / 60, 1)
+    print(json.dumps(report, indent=1))
+
+
+if __name__ == "__main__":
+    main()

@@ -5,7 +5,8 @@ and no anti-aliasing.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 from unittest.mock import patch
 
@@ -15,66 +16,97 @@ import numpy as np
 from generation.rendering.assets import meshes
 from generation.rendering.assets.shapes import Part
 from generation.rendering.embedded.drawing.baked_room import chunks_of
-from generation.rendering.embedded.drawing.painter import Item
+from generation.rendering.embedded.drawing.baking import LAMP_HEIGHT
+from generation.rendering.embedded.drawing.items import Item, robot_items, room_items
 from generation.rendering.embedded.film import SEEN_BY_ITSELF, Film
 from generation.rendering.embedded.layout import furniture, shell
 from generation.rendering.embedded.layout.home import CEILING
+from generation.rendering.embedded.motion.mjcf import UNDER_THE_FLOOR
 from pbp_core.support.media import SIZE
 
+CAMERA_BODY = 0  # the first of the movable bodies
 
-class Baseline:
+
+class MujocoRenderer:
+    """A MuJoCo model of all that shows in these frames of a film, and MuJoCo's renderer for it."""
+
     def __init__(self, film: Film, indices: Sequence[int]) -> None:
-        self.film, spec = film, mujoco.MjSpec()
-        spec.visual.global_.offwidth = spec.visual.global_.offheight = SIZE
-        spec.visual.quality.offsamples, spec.visual.quality.shadowsize = 0, 1024
-        spec.stat.extent, spec.visual.map.znear = 5, 0.01
-        spec.visual.map.shadowscale = 1
-        spec.visual.headlight.ambient = [0.5] * 3
-        spec.worldbody.add_light(dir=[0, 0, -1], cutoff=70, exponent=0, diffuse=[0.4] * 3)
-        spec.worldbody.add_body(mocap=True).add_camera(fovy=film.physics.model.cam_fovy[0], xyaxes=[0, -1, 0, 0, 0, 1])
-        furniture._shape.cache_clear()
-        with patch.object(furniture, "BAKING_CELL", np.inf), patch.multiple(shell, CELL=np.inf, WALL_BANDS=[CEILING]):
+        self.film = film
+        self._bodies: dict[tuple[str, Hashable], int] = {}  # a movable one for each owner and key of an item
+        spec = _lit_stage(film.physics.model.cam_fovy[0])
+        with _without_cuts():
             for room in film.home.rooms.values():
                 _add(spec, spec.worldbody, [part for chunk in chunks_of(room) for part in chunk])
-            self.bodies: dict[Any, int] = {}
             for index in indices:
                 for item in self._items(index):
-                    if (item.owner, item.key) not in self.bodies:
-                        self.bodies[item.owner, item.key] = len(self.bodies) + 1
+                    if (item.owner, item.key) not in self._bodies:
+                        self._bodies[item.owner, item.key] = CAMERA_BODY + 1 + len(self._bodies)
                         _add(spec, spec.worldbody.add_body(mocap=True), item.parts())
-        furniture._shape.cache_clear()
         self.model = spec.compile()
-        self.data, self.renderer = mujoco.MjData(self.model), mujoco.Renderer(self.model, SIZE, SIZE)
+        self.data = mujoco.MjData(self.model)
+        self.renderer = mujoco.Renderer(self.model, SIZE, SIZE)
 
     def _items(self, index: int) -> list[Item]:
-        film, now = self.film, self.film.moment(index)
-        film.physics.arrange(now.state)
-        film.physics.pose(now.pose)
-        items = [
-            item for room in film.home.rooms.values() for item in film.painter.room_items(room, now.state, room.pieces)
-        ]
-        return [item for item in items if item.owner] + list(film.painter.robot_items(now.state, SEEN_BY_ITSELF))
+        """Without those that nobody owns: our drawn shadows, and streams."""
+        now = self.film.moment(index)
+        physics = self.film.physics
+        physics.arrange(now.state)
+        physics.pose(now.pose)
+        items = []
+        for room in self.film.home.rooms.values():
+            items += [item for item in room_items(physics, now.state, room, room.pieces) if item.owner]
+        return [*items, *robot_items(physics, now.state, SEEN_BY_ITSELF)]
 
-    def frame(self, index: int, shadows: bool) -> Any:
-        self.data.mocap_pos[:] = 0, 0, -10
-        places = [(self.bodies[item.owner, item.key], item.place) for item in self._items(index)]
-        for body, place in [*places, (0, self.film.physics.frame_of("head"))]:
-            self.data.mocap_pos[body] = place[:3, 3]
-            mujoco.mju_mat2Quat(self.data.mocap_quat[body], place[:3, :3].flatten())
-        self.model.light_pos[0] = *self.film.home.room_at(self.data.mocap_pos[0]).floor.centre, CEILING - 0.1
+    def _move(self, body: int, transform: np.ndarray) -> None:
+        self.data.mocap_pos[body] = transform[:3, 3]
+        mujoco.mju_mat2Quat(self.data.mocap_quat[body], transform[:3, :3].flatten())
+
+    def frame(self, index: int, shadows: bool) -> np.ndarray:
+        self.data.mocap_pos[:] = UNDER_THE_FLOOR
+        for item in self._items(index):
+            self._move(self._bodies[item.owner, item.key], item.place)
+        self._move(CAMERA_BODY, self.film.physics.transform_of("head"))
+        room = self.film.home.room_at(self.data.mocap_pos[CAMERA_BODY])
+        self.model.light_pos[0] = *room.floor.centre, LAMP_HEIGHT
         mujoco.mj_kinematics(self.model, self.data)
         mujoco.mj_camlight(self.model, self.data)
-        self.renderer.update_scene(self.data, 0)
+        self.renderer.update_scene(self.data, camera=0)
         self.renderer.scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = shadows
         return self.renderer.render()
 
 
+def _lit_stage(field_of_view: float) -> Any:
+    """An empty model, with one lamp and a movable camera."""
+    spec = mujoco.MjSpec()
+    spec.visual.global_.offwidth = spec.visual.global_.offheight = SIZE
+    spec.visual.quality.offsamples = 0
+    spec.visual.quality.shadowsize = 1024
+    spec.stat.extent = 5
+    spec.visual.map.znear = 0.01
+    spec.visual.map.shadowscale = 1
+    spec.visual.headlight.ambient = [0.5] * 3
+    spec.worldbody.add_light(dir=[0, 0, -1], cutoff=70, exponent=0, diffuse=[0.4] * 3)
+    spec.worldbody.add_body(mocap=True).add_camera(fovy=field_of_view, xyaxes=[0, -1, 0, 0, 0, 1])
+    return spec
+
+
+@contextmanager
+def _without_cuts() -> Iterator[None]:
+    """Shapes made in this block keep their faces whole."""
+    furniture._shape.cache_clear()
+    with patch.object(furniture, "BAKING_CELL", np.inf), patch.multiple(shell, CELL=np.inf, WALL_BANDS=[CEILING]):
+        yield
+    furniture._shape.cache_clear()
+
+
 def _add(spec: Any, body: Any, parts: Iterable[Part]) -> None:
+    """As one mesh for each colour, where colours that differ by less than 8 in 256 count as one."""
     by_colour = defaultdict(list)
     for part in parts:
         by_colour[tuple(channel // 8 * 8 + 7 for channel in part.colour)].append(part.mesh)
-    for colour, same in by_colour.items():
-        mesh, name = meshes.joined(same), f"mesh{len(spec.meshes)}"
+    for colour, alike in by_colour.items():
+        mesh = meshes.joined(alike)
+        name = f"mesh{len(spec.meshes)}"
         faces = mesh.faces.flatten().tolist()
         added = spec.add_mesh(
             name=name, uservert=mesh.points.flatten(), userface=faces, usernormal=mesh.normals.flatten()

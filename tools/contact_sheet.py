@@ -9,44 +9,62 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from generation.rendering.assets.props import LOOKS, model_of
-from generation.rendering.assets.shapes import Part, read_shape
+from generation.rendering.assets.shapes import Part, bounds_of, read_shape
 from generation.rendering.embedded.drawing.cameras import looking
-from generation.rendering.embedded.drawing.canvas import Drawable, shared_canvas
-from generation.rendering.embedded.layout.furniture import Piece
+from generation.rendering.embedded.drawing.canvas import Drawable, Lighting, shared_canvas
+from generation.rendering.embedded.layout.furniture import Piece, Size
 from pbp_core.preferences.catalogue import default_catalogue
 
-CELL = 150
+CELL = 150  # pixels
+CAPTION = 16
+FIELD_OF_VIEW = 28
+DISTANCE = 2.15  # in diagonals of the thing, so that it fills that field
+GROUND = "slab #b9b4a8 -3000 3000 -3000 3000 -1 -0.1 glow"
+FROM_ABOVE = (-0.25, 0.7, -0.67)
+FROM_THE_FRONT = (-0.35, 0.85, -0.4)
 
 
 def portrait(parts: Sequence[Part], direction: tuple[float, float, float]) -> Image.Image:
-    points = np.concatenate([part.mesh.points for part in parts])
-    centre, size = (points.min(axis=0) + points.max(axis=0)) / 2, np.linalg.norm(np.ptp(points, axis=0))
+    low, high = bounds_of(parts)
+    forward = np.array(direction)
+    eye = (low + high) / 2 - forward * np.linalg.norm(high - low) * DISTANCE
     with shared_canvas() as canvas:
-        canvas.begin(looking(centre - np.array(direction) * size * 2.15, np.array(direction), 28).matrix)
-        for drawn in (parts, read_shape("slab #b9b4a8 -3000 3000 -3000 3000 -1 -0.1 glow").parts):
-            canvas.light(None, (1, 1, 1), (0, 0, 0, 0))
-            canvas.draw(Drawable(canvas, drawn), np.eye(4))
-        return Image.fromarray(canvas.finish()[..., :3]).resize((CELL, CELL), Image.Resampling.LANCZOS)
+        canvas.begin(looking(eye, forward, FIELD_OF_VIEW).matrix)
+        canvas.light(Lighting())
+        canvas.draw(Drawable(canvas, parts), np.eye(4))
+        canvas.draw(Drawable(canvas, read_shape(GROUND).parts), np.eye(4))
+        pixels = canvas.finish()
+    return Image.fromarray(pixels).convert("RGB").resize((CELL, CELL), Image.Resampling.LANCZOS)
+
+
+def object_portraits() -> dict[str, Image.Image]:
+    return {kind: portrait(model_of(kind).parts, FROM_ABOVE) for kind in default_catalogue().objects}
+
+
+def furniture_portraits() -> dict[str, Image.Image]:
+    """Each at the middle of its range of sizes, shut and switched off."""
+    palette = {name: colours[0] for name, colours in LOOKS["palettes"].items()}
+    portraits = {}
+    for kind, entry in default_catalogue().furniture.items():
+        size = Size(*((least + most) / 2 / 100 for least, most in entry.size))
+        piece = Piece(id=kind, kind=kind, room="", size=size, origin=(0, 0), yaw=0, palette=palette)
+        if parts := piece.parts() + piece.parts("door") + piece.parts("off"):
+            portraits[kind] = portrait(parts, FROM_THE_FRONT)
+    return portraits
 
 
 def sheet(portraits: Mapping[str, Image.Image], columns: int) -> Image.Image:
-    page = Image.new("RGB", (columns * CELL, ceil(len(portraits) / columns) * (CELL + 16)), "white")
+    rows = ceil(len(portraits) / columns)
+    page = Image.new("RGB", (columns * CELL, rows * (CELL + CAPTION)), "white")
     for index, (name, image) in enumerate(portraits.items()):
-        x, y = index % columns * CELL, index // columns * (CELL + 16)
+        row, column = divmod(index, columns)
+        x, y = column * CELL, row * (CELL + CAPTION)
         page.paste(image, (x, y))
         ImageDraw.Draw(page).text((x + CELL / 2, y + CELL + 2), name, "black", anchor="ma")
     return page
 
 
 if __name__ == "__main__":
-    folder, catalogue = Path(sys.argv[1]), default_catalogue()
-    objects = {kind: portrait(model_of(kind).parts, (-0.25, 0.7, -0.67)) for kind in catalogue.objects}
-    sheet(objects, 11).save(folder / "objects.png")
-    palette = {name: colours[0] for name, colours in LOOKS["palettes"].items()}
-    furniture = {}
-    for kind, entry in catalogue.furniture.items():
-        width, depth, top = (sum(limits) / 200 for limits in entry.size)
-        piece = Piece(kind, kind, "", (width, depth, top), (0, 0), 0, palette)
-        if parts := piece.parts() + piece.parts("door") + piece.parts("off"):
-            furniture[kind] = portrait(parts, (-0.35, 0.85, -0.4))
-    sheet(furniture, 9).save(folder / "furniture.png")
+    folder = Path(sys.argv[1])
+    sheet(object_portraits(), columns=11).save(folder / "objects.png")
+    sheet(furniture_portraits(), columns=9).save(folder / "furniture.png")

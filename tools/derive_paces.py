@@ -5,20 +5,33 @@ They are stored, and whole numbers, so that all machines of a cluster make the s
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 from generation.rendering.embedded.film import Film
+from pbp_core.rows import Row
 from pbp_core.support.media import FPS
 from pbp_dataset.reader import DatasetReader
 
 TARGET = Path(__file__).parent.parent / "pbp_dataset" / "videos" / "paces.json"
 RECORDINGS_A_SCENE = 50
 
-if __name__ == "__main__":
-    dataset, by_scene, paces = DatasetReader.open("pbp"), defaultdict(list), {}
-    for row in sorted([*dataset.rows("pool", "main"), *dataset.rows("pool", "direct")], key=lambda row: row["id"]):
+
+def pace_of(rows: Sequence[Row]) -> int:
+    frames = sum(len(Film(row, FPS)) for row in rows)
+    steps = sum(len(row["actions"]) for row in rows)
+    return round(frames / steps)
+
+
+def main() -> None:
+    dataset = DatasetReader.open("pbp")
+    pool = [*dataset.rows("pool", "main"), *dataset.rows("pool", "direct")]
+    by_scene = defaultdict(list)
+    for row in sorted(pool, key=lambda row: row["id"]):  # ids are hashes, so the first are a random sample
         by_scene[row["scene"]].append(row)
-    for scene, rows in sorted(by_scene.items()):
-        sample = rows[:RECORDINGS_A_SCENE]
-        paces[scene] = round(sum(len(Film(row, FPS)) for row in sample) / sum(len(row["actions"]) for row in sample))
+    paces = {scene: pace_of(by_scene[scene][:RECORDINGS_A_SCENE]) for scene in sorted(by_scene)}
     TARGET.write_text(json.dumps(paces, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -9,12 +9,29 @@ import pbp_dataset
 from pbp_core.support.media import VIEWS
 from pbp_dataset.reader import DatasetReader
 
+PREFERENCE = "fruit in fridge"
+FRAMES = 60
+SIDE = 220  # pixels, of each view
+COLOURS = 128
+FRAME_MILLISECONDS = 200
+
+
+def shortest_recording() -> str:
+    pool = DatasetReader.open("pbp").rows("pool", "main")
+    ids = [row["id"] for row in pool if row["preference"] == PREFERENCE]
+    return min(ids, key=lambda recording_id: len(pbp_dataset.annotations(recording_id)))
+
+
+def main(target: str) -> None:
+    recording_id = shortest_recording()
+    side_by_side = np.concatenate([pbp_dataset.frames(recording_id, FRAMES, view) for view in VIEWS], axis=2)
+    images = []
+    for pixels in side_by_side:
+        small = Image.fromarray(pixels).resize((SIDE * len(VIEWS), SIDE), Image.Resampling.LANCZOS)
+        images.append(small.quantize(COLOURS, Image.Quantize.FASTOCTREE))
+    first, *rest = images
+    first.save(target, save_all=True, append_images=rest, duration=FRAME_MILLISECONDS, loop=0, optimize=True)
+
+
 if __name__ == "__main__":
-    rows = [row for row in DatasetReader.open("pbp").rows("pool", "main") if row["preference"] == "fruit in fridge"]
-    name = min(rows, key=lambda row: len(pbp_dataset.annotations(row["id"])))["id"]
-    strips = np.concatenate([pbp_dataset.frames(name, 60, view) for view in VIEWS], axis=2)
-    first, *rest = (
-        Image.fromarray(strip).resize((660, 220), Image.Resampling.LANCZOS).quantize(128, Image.Quantize.FASTOCTREE)
-        for strip in strips
-    )
-    first.save(sys.argv[1], save_all=True, append_images=rest, duration=200, loop=0, optimize=True)
+    main(sys.argv[1])

@@ -26,31 +26,37 @@ class Encoder:
     """An MP4 in memory, with `provenance` as JSON in its comment."""
 
     def __init__(self, fps: int, provenance: Mapping[str, object]) -> None:
-        self._file, self._count = io.BytesIO(), 0
+        self._file = io.BytesIO()
+        self._count = 0
         self._container = av.open(self._file, "w", format="mp4")
         self._container.metadata["comment"] = json.dumps(provenance)
         stream = self._container.add_stream("libx264", fps, X264)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt = SIZE, SIZE, "yuv420p"
+        stream.width = stream.height = SIZE
+        stream.pix_fmt = "yuv420p"
         stream.codec_context.colorspace = _BT601
-        self._stream, self._converter = stream, av.video.reformatter.VideoReformatter()
-        self._last: Pixels | None = None
+        self._stream = stream
+        self._converter = av.video.reformatter.VideoReformatter()
+        self._last_pixels: Pixels | None = None
 
     def add(self, pixels: Pixels) -> None:
         """RGBA. The same array again is not converted again."""
-        if pixels is not self._last:
+        if pixels is not self._last_pixels:
             frame = av.VideoFrame.from_numpy_buffer(pixels, "rgba")
-            self._last, self._picture = pixels, self._converter.reformat(frame, format="yuv420p")
+            self._picture = self._converter.reformat(frame, format="yuv420p")
+            self._last_pixels = pixels
         self._picture.pts = self._count
         self._container.mux(self._stream.encode(self._picture))
         self._count += 1
 
     def finish(self) -> bytes:
-        self._container.mux(self._stream.encode(None))
+        self._container.mux(self._stream.encode(None))  # the frames that the codec still holds
         self._container.close()
-        if (found := len(reader(io.BytesIO(self._file.getvalue())))) != self._count:
+        video = self._file.getvalue()
+        found = len(reader(io.BytesIO(video)))
+        if found != self._count:
             raise EncodingError(f"{self._count} frames were written, but {found} read back")
-        return self._file.getvalue()
+        return video
 
 
 def encode(frames: Iterable[Pixels], fps: int, provenance: Mapping[str, object]) -> bytes:
@@ -61,6 +67,7 @@ def encode(frames: Iterable[Pixels], fps: int, provenance: Mapping[str, object])
 
 
 def reader(video: BinaryIO) -> Any:
+    """A `decord.VideoReader`."""
     # Imported late and opened for each call: decord crashes if it precedes torch on CUDA, or outlives a fork.
     import decord
 

@@ -5,10 +5,10 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import remainder, tau
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -32,7 +32,8 @@ if TYPE_CHECKING:
     from generation.rendering.embedded.film import Film
     from generation.rendering.omnigibson.session import Session
 
-Track = Sequence[tuple[int, float, float, float]]  # for each frame: its step, and the base's x, y and heading
+Trajectory = Sequence[tuple[int, float, float, float]]  # for each frame: its step, and the base's x, y and heading
+SAME_PLACE = 0.05  # metres by which two takes of one recording may differ
 
 # Packages that the `render` extra leaves out on other systems, for which they have no wheels.
 ONLY_ON = {
@@ -45,6 +46,14 @@ ONLY_ON = {
 
 class MismatchError(ValueError):
     """A recording's new views would not be in step with its stored ones."""
+
+
+class Take(NamedTuple):
+    """One performance of a recording: what made it, where the robot went, and the MP4 of each view."""
+
+    provenance: Mapping[str, Any]
+    trajectory: Trajectory
+    videos: Mapping[str, bytes]
 
 
 @contextmanager
@@ -60,7 +69,7 @@ def render_extra() -> Iterator[None]:
 
 
 def open_film(row: Row, fps: int) -> "Film":
-    """The embedded back end's, which can draw any one frame."""
+    """The recording's film in the embedded back end, which can draw any one frame."""
     return _film(row["scene"], tuple(row["actions"]), row["world"], fps)
 
 
@@ -73,25 +82,26 @@ def _film(scene: str, actions: tuple[str, ...], world: str, fps: int) -> "Film":
 
 
 def provenance(backend: str, fps: int) -> dict[str, Any]:
+    """What every render, and every run that saw one, records of how it was made."""
     return {"format": RENDER_FORMAT, "backend": backend, "renderer_version": BACKENDS[backend], "fps": fps}
 
 
-def annotations_of(row: Row, track: Track, made: Mapping[str, Any]) -> pa.Table:
-    steps, xs, ys, headings = zip(*track, strict=True)
+def annotations_of(row: Row, trajectory: Trajectory, made_by: Mapping[str, Any]) -> pa.Table:
+    steps, xs, ys, headings = zip(*trajectory, strict=True)
     columns = {
-        "frame": pa.array(range(len(track)), pa.int32()),
+        "frame": pa.array(range(len(trajectory)), pa.int32()),
         "step": pa.array(steps, pa.int32()),
         "action": [row["actions"][step] for step in steps],
         "x": pa.array(xs, pa.float32()),
         "y": pa.array(ys, pa.float32()),
         "yaw": pa.array([remainder(heading, tau) for heading in headings], pa.float32()),
     }
-    return pa.table(columns, metadata={"pbp": json.dumps({"id": row["id"], **made})})
+    return pa.table(columns, metadata={"pbp": json.dumps({"id": row["id"], **made_by})})
 
 
 @dataclass(frozen=True)
 class RenderJob:
-    """What to render, and where to. `python` is the interpreter of OmniGibson's environment."""
+    """A request for renders: which, and under which folder. `python` is the interpreter of OmniGibson's environment."""
 
     root: Path
     views: Sequence[str]
@@ -116,12 +126,14 @@ class RenderJob:
         return self.root / video_path(row["id"], view, self.backend, self.fps)
 
     def notes(self, row: Row) -> Path:
+        """The file of its annotations."""
         return self.root / annotations_path(row["id"], self.backend, self.fps)
 
     def is_done(self, row: Row) -> bool:
         return self.notes(row).exists() and all(self.video(row, view).exists() for view in self.views)
 
     def session(self, scene: str) -> "Session":
+        """The OmniGibson process for this scene."""
         with render_extra():
             from generation.rendering.omnigibson.session import interpreter
             from generation.rendering.omnigibson.shooting import session_for
@@ -131,38 +143,46 @@ class RenderJob:
     def render(self, row: Row) -> None:
         """Write the annotations, and those views that are not there."""
         lacking = [view for view in self.views if not self.video(row, view).exists()]
-        made, track, videos = self._shot(row, lacking)
-        table, path = annotations_of(row, track, made), self.notes(row)
+        with render_extra():
+            take = self._draw(row, lacking) if self.backend == EMBEDDED else self._simulate(row, lacking)
+        self._store_annotations(row, annotations_of(row, take.trajectory, take.provenance))
+        for view, video in take.videos.items():
+            write_bytes(self.video(row, view), video)
+
+    def _draw(self, row: Row, views: Sequence[str]) -> Take:
+        from generation.rendering.encoding import encode
+
+        film = open_film(row, self.fps)
+        made_by = provenance(self.backend, self.fps)
+        videos = {}
+        for view in views:
+            videos[view] = encode(film.frames(range(len(film)), view), self.fps, _video_comment(row, made_by, view))
+        return Take(made_by, film.track(), videos)
+
+    def _simulate(self, row: Row, views: Sequence[str]) -> Take:
+        from generation.rendering.omnigibson.shooting import shoot
+
+        session = self.session(row["scene"])
+        made_by = provenance(self.backend, self.fps) | {"simulator": session.facts.get("omnigibson")}
+        trajectory, videos = shoot(session, row, views, self.fps, partial(_video_comment, row, made_by))
+        return Take(made_by, trajectory, videos)
+
+    def _store_annotations(self, row: Row, table: pa.Table) -> None:
+        """Those that are there already stay, and must agree."""
+        path = self.notes(row)
         if not path.exists():
             file = io.BytesIO()
             pq.write_table(table, file, compression="zstd")
             write_bytes(path, file.getvalue())
         elif not _same_take(pq.ParquetFile(path).read(use_threads=False), table):
             raise MismatchError(f"{path.with_suffix('.*')} came from another renderer or take. Delete them to redraw.")
-        for view, video in videos.items():
-            write_bytes(self.video(row, view), video)
 
-    def _shot(self, row: Row, views: Sequence[str]) -> tuple[Mapping[str, Any], Track, Mapping[str, bytes]]:
-        made = provenance(self.backend, self.fps)
 
-        def described(view: str) -> dict[str, Any]:
-            return {"id": row["id"], "view": view, **made}
-
-        with render_extra():
-            from generation.rendering.encoding import encode
-            from generation.rendering.omnigibson.shooting import shoot
-
-        if self.backend == EMBEDDED:
-            film = open_film(row, self.fps)
-            with render_extra():  # a video is read back with decord, which is imported late
-                videos = {v: encode(film.frames(range(len(film)), v), self.fps, described(v)) for v in views}
-            return made, film.track(), videos
-        session = self.session(row["scene"])
-        made["simulator"] = session.facts.get("omnigibson")
-        return made, *shoot(session, row, views, self.fps, described)
+def _video_comment(row: Row, made_by: Mapping[str, Any], view: str) -> dict[str, Any]:
+    return {"id": row["id"], "view": view, **made_by}
 
 
 def _same_take(stored: pa.Table, new: pa.Table) -> bool:
     if stored.schema.metadata[b"pbp"] != new.schema.metadata[b"pbp"] or stored["step"] != new["step"]:
         return False
-    return all(np.allclose(stored[axis].to_numpy(), new[axis].to_numpy(), atol=0.05) for axis in "xy")
+    return all(np.allclose(stored[axis].to_numpy(), new[axis].to_numpy(), atol=SAME_PLACE) for axis in ("x", "y"))

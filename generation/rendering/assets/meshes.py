@@ -1,6 +1,6 @@
 """Triangle meshes of simple solids."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import ceil, cos, hypot, radians, sin
@@ -10,20 +10,25 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 SMOOTH_BELOW = cos(radians(50))  # gentler bends of a profile are shaded as curves
+TINY = 1e-9
 
 
 @dataclass(frozen=True)
 class Mesh:
+    """Points with their normals, and `faces`: three indices of points each, anticlockwise from outside."""
+
     points: Array
     normals: Array
     faces: NDArray[np.int64]
 
     def moved(self, shift: ArrayLike = 0.0, matrix: Array | None = None) -> "Mesh":
+        """Transformed by `matrix`, then shifted."""
         if matrix is None:
             return Mesh(self.points + np.asarray(shift), self.normals, self.faces)
         normals = self.normals @ np.linalg.inv(matrix)
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-        faces = self.faces if np.linalg.det(matrix) > 0 else self.faces[:, ::-1]
+        is_mirrored = np.linalg.det(matrix) < 0
+        faces = np.fliplr(self.faces) if is_mirrored else self.faces
         return Mesh(self.points @ matrix.T + np.asarray(shift), normals, faces)
 
 
@@ -42,73 +47,98 @@ def about_z(angle: float) -> Array:
 
 def turned(x: float = 0, y: float = 0, z: float = 0) -> Array:
     """About x, then y, then z, in degrees."""
-    a, b = radians(x), radians(y)
-    about_x = np.array([[1, 0, 0], [0, cos(a), -sin(a)], [0, sin(a), cos(a)]])
-    about_y = np.array([[cos(b), 0, sin(b)], [0, 1, 0], [-sin(b), 0, cos(b)]])
+    roll, pitch = radians(x), radians(y)
+    about_x = np.array([[1, 0, 0], [0, cos(roll), -sin(roll)], [0, sin(roll), cos(roll)]])
+    about_y = np.array([[cos(pitch), 0, sin(pitch)], [0, 1, 0], [-sin(pitch), 0, cos(pitch)]])
     return np.asarray(about_z(radians(z)) @ about_y @ about_x)
 
 
 def _grid_faces(rows: int, columns: int) -> NDArray[np.int64]:
-    corner = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1)
-    return np.asarray(corner + np.array([0, 1, columns + 1, 0, columns + 1, columns])).reshape(-1, 3)
+    """For each cell of a grid of points: the triangle along its lower side, then that along its upper side."""
+    lower_left = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1)
+    right, above = 1, columns
+    triangles = np.array([0, right, above + right, 0, above + right, above])
+    return np.asarray(lower_left + triangles).reshape(-1, 3)
 
 
 def sheet(corner: ArrayLike, across: ArrayLike, up: ArrayLike, cell: float = np.inf) -> Mesh:
     """A one-sided rectangle, cut into cells so that light can be baked into its vertices."""
-    u, v = np.asarray(across, float), np.asarray(up, float)
-    columns, rows = (max(1, ceil(hypot(*side) / cell)) + 1 for side in (u, v))
-    points = np.arange(rows)[:, None, None] / (rows - 1) * v + np.arange(columns)[:, None] / (columns - 1) * u
-    normal = np.array([u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]])
-    normals = np.broadcast_to(normal / hypot(*normal), (rows * columns, 3))
-    return Mesh(points.reshape(-1, 3) + np.asarray(corner), normals, _grid_faces(rows, columns))
+    across, up = np.asarray(across, float), np.asarray(up, float)
+    columns, rows = _cuts(hypot(*across), cell), _cuts(hypot(*up), cell)
+    points = rows[:, None, None] * up + columns[:, None] * across
+    (x0, y0, z0), (x1, y1, z1) = across, up
+    normal = np.array([y0 * z1 - z0 * y1, z0 * x1 - x0 * z1, x0 * y1 - y0 * x1])  # np.cross is far slower
+    normals = np.broadcast_to(normal / hypot(*normal), (len(rows) * len(columns), 3))
+    return Mesh(points.reshape(-1, 3) + np.asarray(corner), normals, _grid_faces(len(rows), len(columns)))
+
+
+def _cuts(length: float, cell: float) -> Array:
+    """The shares of `length` at which its cells begin and end."""
+    cells = max(1, ceil(length / cell))
+    return np.arange(cells + 1) / cells
 
 
 def box(size: ArrayLike, cell: float = np.inf) -> Mesh:
+    """Centred on the origin."""
     x, y, z = np.diag(np.asarray(size, float))
     low = -(x + y + z) / 2
     sides = [(low, y, x), (low + z, x, y), (low, x, z), (low + y, z, x), (low, z, y), (low + x, y, z)]
-    return joined([sheet(*side, cell) for side in sides])
+    return joined([sheet(corner, across, up, cell) for corner, across, up in sides])
 
 
 def lathe(profile: Sequence[tuple[float, float]], sides: int) -> Mesh:
     """Spins (radius, height) points about z. The outside is to the right of the direction of travel."""
-    outward = [
-        np.array([z1 - z0, r0 - r1]) / (hypot(r1 - r0, z1 - z0) or 1) for (r0, z0), (r1, z1) in pairwise(profile)
-    ]
+    edges = list(pairwise(profile))
+    outwards = [_outward(start, end) for start, end in edges]
     angles = np.linspace(0, 2 * np.pi, sides + 1)
     circle = np.stack([np.cos(angles), np.sin(angles), np.ones_like(angles)], axis=1)
     bands = []
-    for index, own in enumerate(outward):
-        if not own.any():
+    for index, (edge, outward) in enumerate(zip(edges, outwards, strict=True)):
+        if not outward.any():  # a point is repeated
             continue
-        ends = [outward[max(index - 1, 0)], outward[min(index + 1, len(outward) - 1)]]
-        normals = [own + other if own @ other > SMOOTH_BELOW else own for other in ends]
-        faces = _grid_faces(2, sides + 1)
-        # Where the band meets the axis, every other triangle has no area.
-        faces = faces[1::2] if profile[index][0] < 1e-9 else faces[::2] if profile[index + 1][0] < 1e-9 else faces
-        bands.append(
-            Mesh(
-                np.concatenate([circle * (r, r, z) for r, z in profile[index : index + 2]]),
-                np.concatenate([circle * (r, r, z) / hypot(r, z) for r, z in normals]),
-                faces,
-            )
-        )
+        neighbours = outwards[max(index - 1, 0)], outwards[min(index + 1, len(edges) - 1)]
+        end_normals = [outward + other if outward @ other > SMOOTH_BELOW else outward for other in neighbours]
+        points = np.concatenate([circle * (radius, radius, height) for radius, height in edge])
+        normals = np.concatenate([circle * (out, out, up) / hypot(out, up) for out, up in end_normals])
+        (start_radius, _), (end_radius, _) = edge
+        bands.append(Mesh(points, normals, _band_faces(start_radius, end_radius, sides)))
     return joined(bands)
+
+
+def _outward(start: tuple[float, float], end: tuple[float, float]) -> Array:
+    """The unit normal of an edge of a profile, or zeros if it has no length."""
+    (start_radius, start_height), (end_radius, end_height) = start, end
+    length = hypot(end_radius - start_radius, end_height - start_height)
+    normal: Array = np.array([end_height - start_height, start_radius - end_radius])
+    return normal / (length or 1)
+
+
+def _band_faces(start_radius: float, end_radius: float, sides: int) -> NDArray[np.int64]:
+    """Where a band meets the axis, the triangles along that side have no area."""
+    faces = _grid_faces(2, sides + 1)
+    along_start, along_end = faces[0::2], faces[1::2]
+    if start_radius < TINY:
+        return along_end
+    if end_radius < TINY:
+        return along_start
+    return faces
 
 
 def ball(sides: int) -> Mesh:
     """Of diameter 1."""
-    return lathe([(sin(a) / 2, -cos(a) / 2) for a in np.linspace(0, np.pi, sides // 2 + 1)], sides)
+    angles = np.linspace(0, np.pi, sides // 2 + 1)
+    return lathe([(sin(angle) / 2, -cos(angle) / 2) for angle in angles], sides)
 
 
 def ring(radius: float, thickness: float, sides: int) -> Mesh:
-    return lathe([(radius + thickness * cos(a), thickness * sin(a)) for a in np.linspace(0, 2 * np.pi, 9)], sides)
+    octagon = np.linspace(0, 2 * np.pi, 9)
+    return lathe([(radius + thickness * cos(angle), thickness * sin(angle)) for angle in octagon], sides)
 
 
 def rod(start: ArrayLike, end: ArrayLike, radius: float, end_radius: float, sides: int) -> Mesh:
-    axis = np.asarray(end, float) - np.asarray(start)
-    length = hypot(*axis)
-    tilt, heading = np.degrees([np.arccos(axis[2] / length), np.arctan2(axis[1], axis[0])])
+    x, y, z = np.asarray(end, float) - np.asarray(start)
+    length = hypot(x, y, z)
+    tilt, heading = np.degrees([np.arccos(z / length), np.arctan2(y, x)])
     upright = lathe([(0, 0), (radius, 0), (end_radius, length), (0, length)], sides)
     return upright.moved(start, turned(0, tilt, heading))
 
@@ -116,33 +146,48 @@ def rod(start: ArrayLike, end: ArrayLike, radius: float, end_radius: float, side
 def prism(outline: Sequence[tuple[float, float]], bottom: float, top: float) -> Mesh:
     """An upright extrusion of any simple polygon."""
     corners = list(outline)
-    if sum(_turn((0, 0), a, b) for a, b in pairwise([*corners, corners[0]])) < 0:
+    is_clockwise = sum(_left_turn((0, 0), start, end) for start, end in _edges(corners)) < 0
+    if is_clockwise:
         corners.reverse()
-    faces = np.array(_ears(corners))
-    caps = [
-        Mesh(np.array([(x, y, z) for x, y in corners]), np.tile([0.0, 0, up], (len(corners), 1)), faces[:, ::up])
-        for z, up in ((top, 1), (bottom, -1))
+    faces = np.array(_triangulate(corners))
+    upwards = np.tile([0.0, 0, 1], (len(corners), 1))
+    downwards = np.tile([0.0, 0, -1], (len(corners), 1))
+    pieces = [
+        Mesh(np.array([(x, y, top) for x, y in corners]), upwards, faces),
+        Mesh(np.array([(x, y, bottom) for x, y in corners]), downwards, np.fliplr(faces)),
     ]
-    walls = [
-        sheet((*a, bottom), (b[0] - a[0], b[1] - a[1], 0), (0, 0, top - bottom))
-        for a, b in pairwise([*corners, corners[0]])
-    ]
-    return joined(caps + walls)
+    for (x0, y0), (x1, y1) in _edges(corners):
+        pieces.append(sheet((x0, y0, bottom), (x1 - x0, y1 - y0, 0), (0, 0, top - bottom)))
+    return joined(pieces)
 
 
-def _turn(a: Sequence[float], b: Sequence[float], c: Sequence[float]) -> float:
-    return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+def _edges(corners: Sequence[tuple[float, float]]) -> Iterator[tuple[tuple[float, float], tuple[float, float]]]:
+    return pairwise([*corners, corners[0]])
 
 
-def _ears(corners: Sequence[tuple[float, float]]) -> list[tuple[int, int, int]]:
-    left, faces = list(range(len(corners))), []
+def _left_turn(first: tuple[float, float], second: tuple[float, float], third: tuple[float, float]) -> float:
+    """Twice the area of their triangle: positive if they run anticlockwise, and else negative."""
+    (x0, y0), (x1, y1), (x2, y2) = first, second, third
+    return (x1 - x0) * (y2 - y0) - (y1 - y0) * (x2 - x0)
+
+
+def _triangulate(corners: Sequence[tuple[float, float]]) -> list[tuple[int, int, int]]:
+    """By clipping ears: convex corners whose triangle holds no other corner. `corners` run anticlockwise."""
+    remaining = list(range(len(corners)))
 
     def is_ear(face: tuple[int, int, int]) -> bool:
-        a, b, c = (corners[index] for index in face)
-        others = (corners[index] for index in left if index not in face)
-        return _turn(a, b, c) > 0 and all(min(_turn(a, b, p), _turn(b, c, p), _turn(c, a, p)) < -1e-9 for p in others)
+        triangle = [corners[index] for index in face]
+        others = [corners[index] for index in remaining if index not in face]
+        return _left_turn(*triangle) > 0 and all(_is_outside(other, triangle) for other in others)
 
-    while len(left) > 2:
-        faces.append(next(filter(is_ear, ((left[i - 2], left[i - 1], left[i]) for i in range(len(left))))))
-        left.remove(faces[-1][1])
+    faces = []
+    while len(remaining) > 2:
+        candidates = ((remaining[end - 2], remaining[end - 1], remaining[end]) for end in range(len(remaining)))
+        before, tip, after = next(filter(is_ear, candidates))
+        faces.append((before, tip, after))
+        remaining.remove(tip)
     return faces
+
+
+def _is_outside(point: tuple[float, float], triangle: Sequence[tuple[float, float]]) -> bool:
+    return any(_left_turn(start, end, point) < -TINY for start, end in _edges(triangle))

@@ -5,19 +5,20 @@ import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import ImageColor
 
 from generation.rendering.assets import meshes
 from generation.rendering.assets.meshes import Array, Mesh
+from generation.rendering.assets.solids import meshes_of
 
 CENTIMETRE = 0.01
 FLAGS = frozenset(("mirror", "door", "on", "off", "glow", "cooks"))
 MARKERS = frozenset(("inside", "area", "spot", "hinge", "handle", "switch", "spout"))
-Colour = tuple[int, ...]
+Colour = tuple[int, ...]  # red, green, blue and alpha, from 0 to 255
+OPAQUE = 255
 _OPERATORS: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -28,19 +29,22 @@ _OPERATORS: dict[type, Callable[[float, float], float]] = {
 
 @dataclass(frozen=True)
 class Part:
+    """A mesh of one colour, in metres, with the flags of its line."""
+
     mesh: Mesh
-    colour: Colour  # RGBA
+    colour: Colour
     flags: frozenset[str] = frozenset()
 
     @property
     def see_through(self) -> bool:
-        return self.colour[3] < 255
+        *_, alpha = self.colour
+        return alpha < OPAQUE
 
     @cached_property
     def bounds(self) -> tuple[Array, Array]:
         return self.mesh.points.min(axis=0), self.mesh.points.max(axis=0)
 
-    def moved(self, shift: Any = 0.0, matrix: Array | None = None) -> "Part":
+    def moved(self, shift: ArrayLike = 0.0, matrix: Array | None = None) -> "Part":
         return replace(self, mesh=self.mesh.moved(shift, matrix))
 
 
@@ -54,6 +58,8 @@ class Marker:
 
 @dataclass
 class Shape:
+    """A model as it was read: what is drawn of it, and its markers by name."""
+
     parts: list[Part] = field(default_factory=list)
     markers: dict[str, list[Marker]] = field(default_factory=dict)
 
@@ -65,60 +71,44 @@ def colour(name: str) -> Colour:
     return value
 
 
+def bounds_of(parts: Sequence[Part]) -> tuple[Array, Array]:
+    """The lowest and the highest corner of the box around them."""
+    corners = [corner for part in parts for corner in part.bounds]
+    return np.min(corners, axis=0), np.max(corners, axis=0)
+
+
 def read_shape(
     text: str, sizes: Mapping[str, float] | None = None, palette: Mapping[str, str] | None = None, cell: float = np.inf
 ) -> Shape:
     """`sizes` and `palette` give values to the names that the text uses. Boxes are cut into faces of about `cell`."""
-    shape, sizes = Shape(), sizes or {}
+    shape = Shape()
     for line in text.strip().splitlines():
-        solid, *words = line.split()
-        if solid in MARKERS:
-            numbers = [_number(word, sizes) for word in words if not word.isalpha() or word in sizes]
-            names = tuple(word for word in words if word.isalpha() and word not in sizes)
-            shape.markers.setdefault(solid, []).append(Marker(np.array(numbers) * CENTIMETRE, names))
-            continue
-        tint, flags = colour((palette or {}).get(words[0], words[0])), FLAGS.intersection(words)
-        options = dict(word.split("=") for word in words if "=" in word)
-        numbers = [_number(word, sizes) for word in words[1:] if word not in flags and "=" not in word]
-        for piece in _solid(solid, numbers, np.inf if flags else cell / CENTIMETRE):
-            metres = Mesh(piece.points * CENTIMETRE, piece.normals, piece.faces)
-            shape.parts += [Part(copy, tint, flags) for copy in _copies(metres, options, "mirror" in flags, sizes)]
+        name, *words = line.split()
+        if name in MARKERS:
+            shape.markers.setdefault(name, []).append(_read_marker(words, sizes or {}))
+        else:
+            shape.parts += _read_parts(name, words, sizes or {}, palette or {}, cell)
     return shape
 
 
-def _sides(diameter: float) -> int:
-    return 6 if diameter < 2.5 else 10 if diameter < 8.5 else 16
+def _read_marker(words: Sequence[str], sizes: Mapping[str, float]) -> Marker:
+    names = tuple(word for word in words if word.isalpha() and word not in sizes)
+    numbers = [_number(word, sizes) for word in words if word not in names]
+    return Marker(np.array(numbers) * CENTIMETRE, names)
 
 
-def _solid(solid: str, n: Sequence[float], cell: float) -> list[Mesh]:
-    match solid:
-        case "slab":
-            low, high = np.array(n[0::2]), np.array(n[1::2])
-            return [meshes.box(high - low, cell).moved((low + high) / 2)]
-        case "box":
-            return [meshes.box(n[3:6], cell).moved(n[:3], meshes.turned(*n[6:]))]
-        case "ball" | "cyl":
-            # A label must have as many sides as the lathed bottle that it wraps.
-            sides = 16 if solid == "cyl" and n[3] > 5 else _sides(max(n[3:6]))
-            unit = _unit_ball(sides) if solid == "ball" else meshes.rod((0, 0, -0.5), (0, 0, 0.5), 0.5, 0.5, sides)
-            return [unit.moved(n[:3], meshes.turned(*n[6:]) @ np.diag(n[3:6]))]
-        case "rod":
-            return [meshes.rod(n[:3], n[3:6], n[6], n[-1], _sides(2 * max(n[6:])))]
-        case "tube":
-            knots = [(n[i : i + 3], n[i + 3]) for i in range(0, len(n), 4)]
-            sides = _sides(2 * max(n[3::4]))
-            joints = [_unit_ball(sides).moved(centre, np.eye(3) * 2 * radius) for centre, radius in knots]
-            return joints + [meshes.rod(a, b, r, s, sides) for (a, r), (b, s) in pairwise(knots)]
-        case "ring":
-            return [meshes.ring(n[3], n[4], _sides(2 * n[3])).moved(n[:3], meshes.turned(*n[5:]))]
-        case "lathe":
-            return [meshes.lathe(list(zip(n[3::2], n[4::2], strict=True)), 16).moved(n[:3])]
-        case "flat":
-            return [meshes.prism(list(zip(n[2::2], n[3::2], strict=True)), n[0], n[1])]
-    raise ValueError(f"Unknown solid {solid!r}.")
-
-
-_unit_ball = cache(meshes.ball)
+def _read_parts(
+    solid: str, words: Sequence[str], sizes: Mapping[str, float], palette: Mapping[str, str], cell: float
+) -> Iterator[Part]:
+    colour_name, *rest = words
+    tint = colour(palette.get(colour_name, colour_name))
+    flags = FLAGS.intersection(rest)
+    options = dict(word.split("=") for word in rest if "=" in word)
+    numbers = [_number(word, sizes) for word in rest if word not in flags and "=" not in word]
+    for mesh in meshes_of(solid, numbers, np.inf if flags else cell / CENTIMETRE):
+        in_metres = replace(mesh, points=mesh.points * CENTIMETRE)
+        for copy in _copies(in_metres, options, "mirror" in flags, sizes):
+            yield Part(copy, tint, flags)
 
 
 def _copies(mesh: Mesh, options: Mapping[str, str], mirrored: bool, sizes: Mapping[str, float]) -> Iterator[Mesh]:
@@ -134,6 +124,8 @@ def _copies(mesh: Mesh, options: Mapping[str, str], mirrored: bool, sizes: Mappi
 
 
 def _number(word: str, sizes: Mapping[str, float]) -> float:
+    """The value of arithmetic such as `w/2-4`."""
+
     def value(node: ast.expr) -> float:
         match node:
             case ast.Constant(int() | float() as number):

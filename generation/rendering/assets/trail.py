@@ -9,28 +9,42 @@ from PIL import Image, ImageDraw
 
 from pbp_core.support.media import SIZE
 
-TRAIL, ROBOT = "#e8281e", "#1769e0"
-ROBOT_RADIUS = 0.26
+TRAIL_COLOUR = "#e8281e"
+ROBOT_COLOUR = "#1769e0"
+DISC_RADIUS = 0.26  # metres
+LEAST_DISC_PIXELS = 5.0
+POINTER_LENGTH = 1.7  # in radii of the disc
 
 
 class Trail:
-    """`plan` has north up, `middle` at its centre and `scale` pixels a metre. A pose begins with x, y and heading."""
+    """The frames of the map view.
+
+    `background` has north up, `middle` at its centre and `scale` pixels a metre. `poses` has one for each frame,
+    which begins with x, y and heading.
+    """
 
     def __init__(
-        self, plan: Image.Image, middle: tuple[float, float], scale: float, poses: Sequence[Sequence[float]]
+        self, background: Image.Image, middle: tuple[float, float], scale: float, poses: Sequence[Sequence[float]]
     ) -> None:
-        self.plan, self.middle, self.scale, self._poses = plan, middle, scale, poses
-        self._trail = [self.pixel(pose) for pose in poses]
+        self.background = background
+        self._middle = middle
+        self._scale = scale
+        self._positions = [self.pixel((x, y)) for x, y, *_ in poses]
+        self._headings = [heading for _, _, heading, *_ in poses]
 
-    def pixel(self, point: Sequence[float]) -> tuple[float, float]:
-        x, y = self.middle
-        return SIZE / 2 + (point[0] - x) * self.scale, SIZE / 2 - (point[1] - y) * self.scale
+    def pixel(self, point: tuple[float, float]) -> tuple[float, float]:
+        x, y = point
+        middle_x, middle_y = self._middle
+        return SIZE / 2 + (x - middle_x) * self._scale, SIZE / 2 - (y - middle_y) * self._scale
 
     def frame(self, index: int) -> NDArray[np.uint8]:
-        image = self.plan.convert("RGBA")
-        pen, (x, y), yaw = ImageDraw.Draw(image), self._trail[index], self._poses[index][2]
-        radius = max(5.0, ROBOT_RADIUS * self.scale)
-        pen.line(self._trail[: index + 1], TRAIL, 2)
-        pen.circle((x, y), radius, ROBOT, "white", 2)
-        pen.line([(x, y), (x + 1.7 * radius * cos(yaw), y - 1.7 * radius * sin(yaw))], "white", 3)
+        x, y = self._positions[index]
+        heading = self._headings[index]
+        radius = max(LEAST_DISC_PIXELS, DISC_RADIUS * self._scale)
+        pointer_tip = x + POINTER_LENGTH * radius * cos(heading), y - POINTER_LENGTH * radius * sin(heading)
+        image = self.background.convert("RGBA")
+        pen = ImageDraw.Draw(image)
+        pen.line(self._positions[: index + 1], TRAIL_COLOUR, width=2)
+        pen.circle((x, y), radius, ROBOT_COLOUR, outline="white", width=2)
+        pen.line([(x, y), pointer_tip], "white", width=3)
         return np.asarray(image)

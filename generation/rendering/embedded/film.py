@@ -1,28 +1,42 @@
 """One recording, ready to be drawn: any frame, from any view."""
 
+import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from threading import RLock
-from typing import Any
+from typing import Any, NamedTuple
 
 from generation.rendering.assets.props import LOOKS
 from generation.rendering.assets.trail import Trail
 from generation.rendering.embedded.drawing.birdseye import birdseye
-from generation.rendering.embedded.drawing.cameras import WHOLE, overhead, third_person, visible_rooms
+from generation.rendering.embedded.drawing.cameras import overhead, overhead_scale, third_person
 from generation.rendering.embedded.drawing.canvas import Canvas, Pixels, shared_canvas
+from generation.rendering.embedded.drawing.culling import WHOLE_SCREEN, visible_rooms
 from generation.rendering.embedded.drawing.painter import Painter
 from generation.rendering.embedded.layout.home import home_for
-from generation.rendering.embedded.motion.arm import Pose
 from generation.rendering.embedded.motion.choreography import Choreographer
 from generation.rendering.embedded.motion.physics import Physics
-from generation.rendering.embedded.motion.timeline import Moment, State, moment, moments_of
+from generation.rendering.embedded.motion.timeline import Moment, State, frame_times
 from pbp_core.tasks.task import Task
 from pbp_core.world.steps import parse_step
 
 WHOLE_ROBOT = tuple(LOOKS["robot"])
 SEEN_BY_ITSELF = tuple(body for body in WHOLE_ROBOT if body not in ("head", "carriage"))
-_TURNS = RLock()  # films share the canvas, and their scene's MuJoCo data
+
+_LOCK = RLock()  # films share the canvas, and their scene's MuJoCo data
+if sys.platform != "win32":
+    # A child that was forked while another thread drew would wait for that thread for ever.
+    os.register_at_fork(before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release)
+
+
+class Sighting(NamedTuple):
+    """How many `pixels` of the egocentric view show the `thing` that a step handles."""
+
+    step: int
+    thing: str
+    pixels: int
 
 
 @lru_cache(maxsize=50)
@@ -32,75 +46,87 @@ def painter_for(scene: str) -> Painter:
 
 
 class Film:
-    """Making one plans the whole motion, which needs no GL."""
+    """A recording's frames, each drawn when it is asked for. Making one plans the whole motion, which needs no GL."""
 
     def __init__(self, row: Mapping[str, Any], fps: int) -> None:
-        with _TURNS:
+        steps = [step for step in map(parse_step, row["actions"]) if step]
+        with _LOCK:
             self.painter = painter_for(row["scene"])
-            self.home, self.physics = self.painter.home, self.painter.physics
+            self.home = self.painter.home
+            self.physics = self.painter.physics
             choreographer = Choreographer(self.home, self.physics, Task.from_json(row["world"]).world)
-            self.steps = choreographer.act([step for step in map(parse_step, row["actions"]) if step])
+            self.steps = choreographer.act(steps)  # the segments of each
         self.detours = choreographer.mover.detours
-        self._frames = moments_of(self.steps, fps)
+        self._times = frame_times(self.steps, fps)
+        self._trail: Trail | None = None
 
     def __len__(self) -> int:
-        return len(self._frames)
+        return len(self._times)
 
     def moment(self, index: int) -> Moment:
-        return moment(*self._frames[index])
+        return self._times[index].moment()
+
+    def moments(self) -> Iterator[Moment]:
+        return (time.moment() for time in self._times)
 
     def track(self) -> list[tuple[int, float, float, float]]:
-        return [(now.step, *now.pose[:3]) for now in map(self.moment, range(len(self)))]
+        """The trajectory. For each frame: its step, and the base's x, y and heading."""
+        return [(now.step, now.pose.x, now.pose.y, now.pose.yaw) for now in self.moments()]
 
     def frames(self, indices: Iterable[int], view: str) -> Iterator[Pixels]:
         """RGBA. A frame in which nothing has changed is the same array again."""
         if view == "map":
-            yield from map(self._birdseye.frame, indices)
+            self._trail = self._trail or self._draw_map()
+            yield from map(self._trail.frame, indices)
             return
-        last = None
+        last_shown = None
         for now in map(self.moment, indices):
-            # The third-person camera may cut between steps.
-            shown = (now.pose, now.state, now.step if view == "third" else None)
-            if shown != last:
-                last, pixels = shown, self._draw(now, view)
+            shot = now.step if view == "third" else None  # that camera may cut between steps
+            shown = (now.pose, now.state, shot)
+            if shown != last_shown:
+                pixels = self._draw(now, view)
+                last_shown = shown
             yield pixels
 
-    def handled_pixels(self) -> Iterator[tuple[int, str, int]]:
-        """For each step that handles something: the step, the thing, and its pixels in the egocentric view.
-
-        They are counted in the last frame in which it is being picked, changed or placed.
-        """
-        last = {step: index for index, (step, segment, _) in enumerate(self._frames) if segment.handled}
-        for now in map(self.moment, last.values()):
-            with self.posed(now) as canvas:
-                pixels = self.painter.pixels_of(
-                    canvas, self.painter.head_camera(), now.state, SEEN_BY_ITSELF, now.handled
-                )
-            yield now.step, now.handled, pixels
+    def handled_pixels(self) -> Iterator[Sighting]:
+        """One for each step that handles something, in the last frame in which that is picked, changed or placed."""
+        last_of_step = {time.step: time for time in self._times if time.segment.handled}
+        for time in last_of_step.values():
+            now = time.moment()
+            with self._posed(now) as canvas:
+                camera = self.painter.head_camera()
+                pixels = self.painter.pixels_of(canvas, camera, now.state, SEEN_BY_ITSELF, now.handled)
+            yield Sighting(now.step, now.handled, pixels)
 
     @contextmanager
-    def posed(self, now: Moment) -> Iterator[Canvas]:
-        with _TURNS, shared_canvas() as canvas:
+    def _posed(self, now: Moment) -> Iterator[Canvas]:
+        with _LOCK, shared_canvas() as canvas:
             self.physics.arrange(now.state)
             self.physics.pose(now.pose)
             yield canvas
 
     def _draw(self, now: Moment, view: str) -> Pixels:
-        room = self.home.room_at(now.pose)
-        with self.posed(now) as canvas:
+        with self._posed(now) as canvas:
+            room = self.home.room_at(now.pose.base)
             if view == "ego":
-                camera, robot = self.painter.head_camera(), SEEN_BY_ITSELF
+                camera = self.painter.head_camera()
+                robot_bodies = SEEN_BY_ITSELF
             else:
-                camera, robot = third_person(room, now.pose, self.steps[now.step][-1].end), WHOLE_ROBOT
-            rooms = visible_rooms(self.home, camera) | {room.id: WHOLE}
-            return self.painter.paint(canvas, camera, rooms, now.state, robot)
+                last_segment = self.steps[now.step][-1]
+                camera = third_person(room, now.pose, last_segment.end)
+                robot_bodies = WHOLE_ROBOT
+            rooms = visible_rooms(self.home, camera) | {room.id: WHOLE_SCREEN}
+            return self.painter.paint(canvas, camera, rooms, now.state, robot_bodies)
 
-    @cached_property
-    def _birdseye(self) -> Trail:
-        poses = [Pose(x, y, yaw) for _, x, y, yaw in self.track()]
-        camera = overhead(list(dict.fromkeys(map(self.home.room_at, poses))))
-        reach = 1 / camera.matrix[0, 0]
-        rooms = [room for room in self.home.rooms.values() if room.floor.grown(reach).contains(camera.eye.tolist())]
-        with self.posed(self.moment(0)) as canvas:
-            photograph = self.painter.paint(canvas, camera, {room.id: WHOLE for room in rooms}, State({}, {}), ())
+    def _draw_map(self) -> Trail:
+        """It frames the rooms that the robot visits, and shows all that fall inside that frame, without objects."""
+        poses = [now.pose for now in self.moments()]
+        visited = {self.home.room_at(pose.base) for pose in poses}
+        camera = overhead(list(visited))
+        half_span = 1 / overhead_scale(camera)
+        centre = camera.eye.tolist()
+        rooms = [room for room in self.home.rooms.values() if room.floor.grown(half_span).contains(centre)]
+        regions = {room.id: WHOLE_SCREEN for room in rooms}
+        with self._posed(self.moment(0)) as canvas:
+            photograph = self.painter.paint(canvas, camera, regions, State({}, {}), robot_bodies=())
         return birdseye(camera, rooms, photograph, poses)

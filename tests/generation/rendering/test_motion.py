@@ -7,8 +7,8 @@ import pytest
 from generation.rendering.assets.props import look_of, model_of, parts_of
 from generation.rendering.embedded.film import Film, painter_for
 from generation.rendering.embedded.layout.furnishing import LANE
+from generation.rendering.embedded.layout.geometry import Rect
 from generation.rendering.embedded.layout.home import home_for
-from generation.rendering.embedded.layout.navigation import Rect
 from generation.rendering.embedded.motion.arm import Pose
 from generation.rendering.embedded.motion.detour import detour
 from generation.rendering.embedded.motion.placing import MotionError
@@ -34,6 +34,7 @@ def films(default):
     return [(row, Film(row, 8)) for row in rows]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scene", scenes())
 def test_every_usable_fixture_stands_clear_and_can_be_reached(scene, catalogue):
     home = home_for(scene)
@@ -50,6 +51,7 @@ def test_every_usable_fixture_stands_clear_and_can_be_reached(scene, catalogue):
     assert not any(first.overlaps(second) for first, second in combinations(footprints, 2))
 
 
+@pytest.mark.slow
 def test_layouts_are_repeatable_and_differ_between_scenes():
     def plan(home):
         return tuple((piece.id, piece.origin) for piece in home.pieces.values())
@@ -58,6 +60,7 @@ def test_layouts_are_repeatable_and_differ_between_scenes():
     assert len({plan(home_for(scene)) for scene in scenes()}) == 50
 
 
+@pytest.mark.slow
 def test_every_step_has_frames_and_all_primitives_are_acted(films):
     for row, film in films:
         steps = [step for step, *_ in film.track()]
@@ -66,6 +69,7 @@ def test_every_step_has_frames_and_all_primitives_are_acted(films):
     assert {parse_step(action).verb for row, _ in films for action in row["actions"]} == set(FORMS)
 
 
+@pytest.mark.slow
 def test_the_handled_thing_covers_200_pixels(films):
     small = []
     for row, film in films:
@@ -89,6 +93,7 @@ def touchable(film, now, step):
     return [name for name, at in resting.items() if any(dist(at[:2], centre) < 0.11 for centre in centres)]
 
 
+@pytest.mark.slow
 def test_the_robot_passes_through_nothing(films):
     """At the frames themselves, driving included. Only the gripper may touch, and only what its step is about."""
     hits = []
@@ -106,10 +111,11 @@ def positions(film, pose, state):
     found = {name: np.array(at[:3]) for name, at in state.resting.items()}
     if state.held:
         height = model_of(state.held.rpartition("_")[0]).height
-        found[state.held] = (film.physics.frame_of("held") @ (0, 0, -height / 2, 1))[:3]
+        found[state.held] = (film.physics.transform_of("held") @ (0, 0, -height / 2, 1))[:3]
     return found
 
 
+@pytest.mark.slow
 def test_nothing_teleports(films):
     """MuJoCo's forward kinematics puts a held object just where it rested, so this also checks the inverse."""
     for row, film in films:
@@ -122,6 +128,7 @@ def test_nothing_teleports(films):
                 assert max(dist(before[name], after[name]) for name in before) < 0.002, row["id"]
 
 
+@pytest.mark.slow
 def test_the_picture_ends_as_the_symbolic_world_does(films):
     for row, film in films:
         world, state = Task.from_json(row["world"]).world, film.moment(len(film) - 1).state
@@ -129,7 +136,7 @@ def test_the_picture_ends_as_the_symbolic_world_does(films):
             perform(world, parse_step(action))
         for name, at in state.resting.items():
             thing, piece = world[name], film.home.pieces[world.fixture_of(world[name]).id]
-            x, y, z = piece.rotation.T @ (np.array(at[:3]) - (*piece.origin, 0))
+            x, y, z = piece.from_world(at[:3])
             assert abs(x) < piece.size[0] / 2
             assert 0 < y < piece.size[1]
             assert state.looks[name] == look_of(thing)
@@ -152,7 +159,7 @@ def test_ompl_finds_a_way_into_the_fridge_and_always_the_same():
     def pose(y):
         return Pose(*fridge.to_world((0.02, y, 0))[:2], fridge.facing)
 
-    start, goal = pose(-0.8), pose(-0.45)._replace(hand=0.1, pitch=0.3).touching(fridge.to_world((0, 0.4, 1.22)))
+    start, goal = pose(-0.8), pose(-0.45)._replace(hand_yaw=0.1, pitch=0.3).touching(fridge.to_world((0, 0.4, 1.22)))
 
     def blocked(path):
         return any(physics.obstacle(a.towards(b, n / 20)) for a, b in pairwise(path) for n in range(21))
@@ -163,6 +170,7 @@ def test_ompl_finds_a_way_into_the_fridge_and_always_the_same():
     assert path == detour(start, goal, lambda pose: not physics.obstacle(pose))
 
 
+@pytest.mark.slow
 def test_an_impossible_step_is_named(films):
     row = next(row for row, _ in films if row["preference"] == "vase at corner of table")
     odd = next(line.split()[0] for line in row["scene_description"].splitlines()[::-1] if " is on " in line)

@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, compress
+from itertools import accumulate, compress, pairwise
 
 import numpy as np
 
 from generation.rendering.assets import meshes
 from generation.rendering.assets.meshes import Array
-from generation.rendering.assets.shapes import Part
+from generation.rendering.assets.shapes import Part, bounds_of
 from generation.rendering.embedded.drawing.baking import baked_light
-from generation.rendering.embedded.drawing.canvas import Canvas, Drawable
+from generation.rendering.embedded.drawing.canvas import UNTAGGED, Canvas, Drawable, VertexRange
+from generation.rendering.embedded.drawing.culling import box_around
 from generation.rendering.embedded.layout.furnishing import DOOR_LEAF
 from generation.rendering.embedded.layout.furniture import Piece
-from generation.rendering.embedded.layout.home import Home, Space
+from generation.rendering.embedded.layout.home import FurnishedRoom, Home
 from generation.rendering.embedded.layout.shell import shell_of
 
 BLOCK = 1.2  # the floor and walls are culled in blocks of about this size
@@ -22,63 +23,72 @@ OBJECT_TAG = 255
 
 
 def tag_of(home: Home, name: str) -> int:
-    """What a thing's pixels hold in a segmentation of its room."""
-    piece = home.pieces.get(name)
-    return home.rooms[piece.room].pieces.index(piece) + 1 if piece else OBJECT_TAG
+    """What a thing's pixels hold in a segmentation of its room. Its pieces of furniture count from 1."""
+    if piece := home.pieces.get(name):
+        return home.rooms[piece.room].pieces.index(piece) + 1
+    return OBJECT_TAG
 
 
-def chunks_of(room: Space) -> list[list[Part]]:
-    """One for each piece of furniture, in order, then the blocks of the shell."""
+def chunks_of(room: FurnishedRoom) -> list[list[Part]]:
+    """The parts that are drawn or skipped together: each piece of furniture, in order, then the blocks of the shell."""
+    chunks = []
+    for piece in room.pieces:
+        chunks.append([part.moved((*piece.origin, 0), piece.rotation) for part in piece.parts()])
     blocks = defaultdict(list)
     for part in shell_of(room):
-        blocks[tuple(np.mean(part.bounds, axis=0) // BLOCK)].append(part)
-    furniture = [[part.moved((*p.origin, 0), p.rotation) for part in p.parts()] for p in room.pieces]
-    return furniture + [blocks[key] for key in sorted(blocks)]
+        centre = np.mean(part.bounds, axis=0)
+        blocks[tuple(centre // BLOCK)].append(part)
+    return chunks + [blocks[cell] for cell in sorted(blocks)]
 
 
 class BakedRoom(Drawable):
-    def __init__(self, canvas: Canvas, room: Space) -> None:
+    """A room's chunks in one buffer. `boxes` has a bounding box for each."""
+
+    def __init__(self, canvas: Canvas, room: FurnishedRoom) -> None:
         chunks = chunks_of(room)
-        parts = [part for chunk in chunks for part in chunk]
+        parts: list[Part] = []
+        tags = []
+        for number, chunk in enumerate(chunks, 1):
+            is_furniture = number <= len(room.pieces)
+            parts += chunk
+            tags += [number if is_furniture else UNTAGGED] * len(chunk)
         blockers = meshes.joined([part.mesh for part in parts if "glow" not in part.flags])
         light = baked_light(meshes.joined([part.mesh for part in parts]), blockers, room.floor)
-        tags = [tag * (tag <= len(room.pieces)) for tag, chunk in enumerate(chunks, 1) for _ in chunk]
         super().__init__(canvas, parts, light, tags)
-        sizes = (sum(part.mesh.faces.size for part in chunk if not part.see_through) for chunk in chunks)
-        self._starts = list(accumulate(sizes, initial=0))
-        corners = [np.concatenate([part.bounds for part in chunk]) for chunk in chunks[len(room.pieces) :]]
-        self.boxes = np.array([_box(points) for points in (*map(_reach_of, room.pieces), *corners)])
 
-    def spans(self, visible: Sequence[bool]) -> list[tuple[int, int]]:
-        """The visible chunks' ranges of vertices, neighbours joined."""
-        spans: list[tuple[int, int]] = []
-        for index in compress(range(len(visible)), visible):
-            first, end = self._starts[index : index + 2]
-            if end > first:
-                joins = spans and first - spans[-1][1] <= CHEAPER_THAN_A_CALL
-                spans.append((spans.pop()[0] if joins else first, end))
-        return spans
+        self._ranges = list(pairwise(accumulate(map(_opaque_vertices, chunks), initial=0)))
+        shell_blocks = chunks[len(room.pieces) :]
+        extents = [*map(_extent_of, room.pieces), *map(bounds_of, shell_blocks)]
+        self.boxes = np.array([box_around(corners) for corners in extents])
 
-
-def _reach_of(piece: Piece) -> Array:
-    """Corners that enclose the piece, with its door open too."""
-    low, high = _ends([corner for part in piece.shape.parts for corner in part.bounds] or [np.zeros(3)])
-    if "hinge" in piece.markers:
-        low, high = (
-            (low, high + np.array([0, 0, DOOR_LEAF])) if piece.has_lid else (low - np.array([0.06, DOOR_LEAF, 0]), high)
-        )
-    return np.array([piece.to_world(low), piece.to_world(high)])
+    def ranges(self, visible: Sequence[bool]) -> list[VertexRange]:
+        """Those of the visible chunks, with neighbours joined."""
+        joined: list[VertexRange] = []
+        for first, end in compress(self._ranges, visible):
+            if first == end:
+                continue
+            if joined:
+                last_first, last_end = joined[-1]
+                if first - last_end <= CHEAPER_THAN_A_CALL:
+                    joined[-1] = last_first, end
+                    continue
+            joined.append((first, end))
+        return joined
 
 
-def _ends(points: Sequence[Array] | Array) -> tuple[Array, Array]:
-    return np.min(points, axis=0), np.max(points, axis=0)
+def _opaque_vertices(chunk: Sequence[Part]) -> int:
+    return sum(part.mesh.faces.size for part in chunk if not part.see_through)
 
 
-def _box(points: Array) -> list[float]:
-    low, high = _ends(points)
-    return [*(low + high) / 2, 1, *(high - low) / 2]
+def _extent_of(piece: Piece) -> tuple[Array, Array]:
+    """Two opposite corners in the home that enclose the piece, with its door open too."""
+    low, high = bounds_of(piece.shape.parts) if piece.shape.parts else (np.zeros(3), np.zeros(3))
+    if piece.has_lid:
+        high = high + np.array([0, 0, DOOR_LEAF])
+    elif piece.has_door:
+        low = low - np.array([0.06, DOOR_LEAF, 0])
+    return piece.to_world(low), piece.to_world(high)
 
 
-def baked_room(canvas: Canvas, home: Home, room: Space) -> BakedRoom:
-    baked: BakedRoom = canvas.drawable((home.name, room.id), lambda: BakedRoom(canvas, room))
-    return baked
+def baked_room(canvas: Canvas, home: Home, room: FurnishedRoom) -> BakedRoom:
+    return canvas.cached((home.name, room.id), lambda: BakedRoom(canvas, room))

@@ -5,26 +5,30 @@ from collections.abc import Sequence
 from PIL import Image, ImageDraw
 
 from generation.rendering.assets.trail import Trail
-from generation.rendering.embedded.drawing.cameras import Camera
+from generation.rendering.embedded.drawing.cameras import Camera, overhead_scale
 from generation.rendering.embedded.drawing.canvas import Pixels
-from generation.rendering.embedded.layout.home import Space
+from generation.rendering.embedded.layout.home import WALL_THICKNESS, FurnishedRoom
 from generation.rendering.embedded.layout.shell import wall_spans
 from generation.rendering.embedded.motion.arm import Pose
 from pbp_core.support.media import SIZE
 from pbp_core.world.steps import spoken
 
-WALLS = "#33363b"
+INK = "#33363b"
+INTO_THE_WALL = -0.04  # where its line is drawn
 
 
-def birdseye(camera: Camera, rooms: Sequence[Space], photograph: Pixels, poses: Sequence[Pose]) -> Trail:
+def birdseye(camera: Camera, rooms: Sequence[FurnishedRoom], photograph: Pixels, poses: Sequence[Pose]) -> Trail:
+    """`photograph` is what the overhead `camera` sees."""
     x, y, _ = camera.eye.tolist()
-    trail = Trail(Image.fromarray(photograph[..., :3]), (x, y), float(camera.matrix[0, 0]) * SIZE / 2, poses)
-    pen = ImageDraw.Draw(trail.plan)
+    pixels_a_metre = overhead_scale(camera) * SIZE / 2
+    trail = Trail(Image.fromarray(photograph).convert("RGB"), (x, y), pixels_a_metre, poses)
+    pen = ImageDraw.Draw(trail.background)
+    line_width = max(2, round(WALL_THICKNESS * pixels_a_metre))
     for room in rooms:
-        for wall, start, end, bottom in wall_spans(room):
-            if not bottom:
-                ends = [trail.pixel(wall.point(along, -0.04)) for along in (start, end)]
-                pen.line(ends, WALLS, max(2, round(0.1 * trail.scale)))
+        for span in wall_spans(room):
+            if not span.is_above_doorway:
+                ends = [trail.pixel(span.wall.point(along, INTO_THE_WALL)) for along in (span.start, span.end)]
+                pen.line(ends, INK, line_width)
         middle = trail.pixel(room.floor.centre)
-        pen.text(middle, spoken(room.kind), WALLS, anchor="mm", stroke_width=2, stroke_fill="white")
+        pen.text(middle, spoken(room.kind), INK, anchor="mm", stroke_width=2, stroke_fill="white")
     return trail

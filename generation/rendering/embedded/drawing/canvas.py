@@ -1,155 +1,204 @@
 """The OpenGL side: one context a process, meshes on it, and pixels back."""
 
 import os
-import sys
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple, TypeVar, cast
 
-import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from generation.rendering.assets.meshes import Array, joined
+from generation.rendering.assets.meshes import Array, Mesh, joined
 from generation.rendering.assets.shapes import Part
-from pbp_core.support.errors import UserError
+from generation.rendering.embedded.drawing.context import new_context
+from generation.rendering.embedded.drawing.culling import WHOLE_SCREEN, Region
 from pbp_core.support.media import SIZE
 
 Pixels = NDArray[np.uint8]
-GL_PACKAGES = "sudo apt-get install libegl1 libgl1 libgl1-mesa-dri"
+VertexRange = tuple[int, int]  # the first, and the one after the last
 CACHED_BYTES = 160_000_000
 BACKGROUND = (0.55, 0.5, 0.45, 1.0)  # dull, since it shows through the odd crack between triangles
+UNTAGGED = 0
 _VERTEX = np.dtype([("point", "f4", 3), ("normal", "f4", 3), ("colour", "u1", 4), ("tag", "f4")])
+_VERTEX_FORMAT = ("3f 3f 4f1 1f", "point", "normal", "colour", "tag")  # the same, for moderngl
 
 # All light is worked out by vertex, since on a CPU the pixels are the cost. A zero normal marks baked light.
 _VERTEX_SHADER = """#version 330
-uniform mat4 view, place; uniform vec3 tint; uniform vec4 lamp; uniform float tag_offset;
-in vec3 point, normal; in vec4 colour; in float tag;
-out vec3 shade; flat out float opacity, id;
+uniform mat4 view, place;
+uniform vec3 tint;
+uniform vec4 lamp;
+uniform float tag_offset;
+in vec3 point, normal;
+in vec4 colour;
+in float tag;
+out vec3 shade;
+flat out float opacity, id;
 void main() {
-    vec4 at = place * vec4(point, 1);
-    vec3 n = mat3(place) * normal, off = at.xyz - lamp.xyz;
-    float lit = normal == vec3(0) ? 1.0 : 0.82 + 0.17 * n.z + 0.11 * dot(n, vec3(0.8, 0.6, 0));
-    shade = colour.rgb * lit * (tint + vec3(0.34, 0.16, -0.12) * lamp.w / (1 + 0.7 * dot(off, off)));
+    vec4 position = place * vec4(point, 1);
+    vec3 facing = mat3(place) * normal;
+    vec3 from_lamp = position.xyz - lamp.xyz;
+    float lit = normal == vec3(0) ? 1.0 : 0.82 + 0.17 * facing.z + 0.11 * dot(facing, vec3(0.8, 0.6, 0));
+    vec3 lamplight = vec3(0.34, 0.16, -0.12) * lamp.w / (1 + 0.7 * dot(from_lamp, from_lamp));
+    shade = colour.rgb * lit * (tint + lamplight);
     opacity = colour.a;
     id = tag + tag_offset;
-    gl_Position = view * at;
+    gl_Position = view * position;
 }"""
-_COLOURS = """#version 330
-in vec3 shade; flat in float opacity; out vec4 pixel; void main() { pixel = vec4(shade, opacity); }"""
-_IDS = "#version 330\nflat in float id; out vec4 pixel; void main() { pixel = vec4(id / 255, 0, 0, 1); }"
+_COLOUR_SHADER = """#version 330
+in vec3 shade;
+flat in float opacity;
+out vec4 pixel;
+void main() { pixel = vec4(shade, opacity); }"""
+_TAG_SHADER = """#version 330
+flat in float id;
+out vec4 pixel;
+void main() { pixel = vec4(id / 255, 0, 0, 1); }"""
+
+
+class Lighting(NamedTuple):
+    """The light of one room, and the region of the screen that the room is kept to."""
+
+    region: Region = WHOLE_SCREEN
+    tint: tuple[float, ...] = (1.0, 1.0, 1.0)
+    lamp: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)  # its position and its strength
 
 
 class Drawable:
-    """Parts merged into one buffer, the see-through ones last."""
+    """Parts merged into one buffer, the see-through ones last. `light` is baked, by vertex; `tags` are by part."""
 
     def __init__(
         self, canvas: "Canvas", parts: Sequence[Part], light: Array | None = None, tags: Sequence[int] = ()
     ) -> None:
         mesh = joined([part.mesh for part in parts])
-        counts = [len(part.mesh.points) for part in parts]
-        colours = np.repeat(np.array([part.colour for part in parts], float), counts, axis=0)
-        glowing = np.repeat(["glow" in part.flags for part in parts], counts)
-        vertices = np.zeros(len(mesh.points), _VERTEX)
-        if light is None:
-            vertices["normal"][~glowing] = mesh.normals[~glowing]
-        else:
-            colours[~glowing, :3] *= light[~glowing, None]
-        vertices["point"], vertices["colour"] = mesh.points, colours.clip(0, 255)
-        vertices["tag"] = np.repeat(tags, counts) if tags else 0
-        clear = np.repeat([part.see_through for part in parts], [len(part.mesh.faces) for part in parts])
-        faces = np.concatenate([mesh.faces[~clear], mesh.faces[clear]]).astype("u4")
-        self.solid, self.total, self.bytes = 3 * int((~clear).sum()), faces.size, vertices.nbytes + faces.nbytes
-        self._buffers = canvas.gl.buffer(vertices.tobytes()), canvas.gl.buffer(faces.tobytes())
+        vertices = _vertices(parts, mesh, light, tags)
+        see_through = np.repeat([part.see_through for part in parts], [len(part.mesh.faces) for part in parts])
+        opaque_faces = mesh.faces[~see_through]
+        faces = np.concatenate([opaque_faces, mesh.faces[see_through]]).astype("u4")
+        self.opaque_count = opaque_faces.size
+        self.vertex_count = faces.size
+        self.bytes = vertices.nbytes + faces.nbytes
+
         low, high = mesh.points.min(axis=0), mesh.points.max(axis=0)
-        self.centre, self.radius = np.append((low + high) / 2, 1), float(np.linalg.norm(high - low)) / 2
-        self._canvas, self._arrays = canvas, dict[Any, Any]()
+        self.centre = np.append((low + high) / 2, 1)
+        self.radius = float(np.linalg.norm(high - low)) / 2
+
+        self._gl = canvas.gl
+        self._vertex_buffer = canvas.gl.buffer(vertices.tobytes())
+        self._face_buffer = canvas.gl.buffer(faces.tobytes())
+        self._arrays: dict[Any, Any] = {}  # by program
 
     def render(self, program: Any, first: int, end: int) -> None:
         if program not in self._arrays:
-            content = [(self._buffers[0], "3f 3f 4f1 1f", "point", "normal", "colour", "tag")]
-            self._arrays[program] = self._canvas.gl.vertex_array(program, content, self._buffers[1], skip_errors=True)
+            content = [(self._vertex_buffer, *_VERTEX_FORMAT)]
+            self._arrays[program] = self._gl.vertex_array(program, content, self._face_buffer, skip_errors=True)
         self._arrays[program].render(vertices=end - first, first=first)
 
     def release(self) -> None:
-        for resource in (*self._arrays.values(), *self._buffers):
+        for resource in (*self._arrays.values(), self._vertex_buffer, self._face_buffer):
             resource.release()
 
 
+def _vertices(parts: Sequence[Part], mesh: Mesh, light: Array | None, tags: Sequence[int]) -> NDArray[np.void]:
+    counts = [len(part.mesh.points) for part in parts]
+    colours = np.repeat(np.array([part.colour for part in parts], float), counts, axis=0)
+    shaded = np.repeat(["glow" not in part.flags for part in parts], counts)
+    vertices = np.zeros(len(mesh.points), _VERTEX)
+    if light is None:
+        vertices["normal"][shaded] = mesh.normals[shaded]
+    else:
+        colours[shaded, :3] *= light[shaded, None]
+    vertices["point"] = mesh.points
+    vertices["colour"] = colours.clip(0, 255)
+    vertices["tag"] = np.repeat(tags, counts) if tags else UNTAGGED
+    return vertices
+
+
+AnyDrawable = TypeVar("AnyDrawable", bound=Drawable)
+
+
 class Canvas:
+    """An off-screen picture. Call `begin`, then `light` and `draw` for each room, then `finish`."""
+
     def __init__(self) -> None:
-        # One process a core is faster than Mesa's own threads, and a forked child would have lost those.
-        os.environ.setdefault("LP_NUM_THREADS", "0")
-        os.environ.setdefault("MESA_SHADER_CACHE_DISABLE", "true")
-        try:
-            options: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
-            self.gl: Any = moderngl.create_context(330, standalone=True, **options)
-        except Exception as error:  # glcontext raises plain exceptions
-            raise UserError(f"OpenGL is not available ({error}). On Debian or Ubuntu: {GL_PACKAGES}") from None
+        self.gl = new_context()
         self.device = self.gl.info["GL_RENDERER"]
         self.gl.front_face = "cw"  # see `finish`
-        self._screen: Any = self.gl.simple_framebuffer((SIZE, SIZE))
-        self._programs: list[Any] = [self.gl.program(_VERTEX_SHADER, fragment) for fragment in (_COLOURS, _IDS)]
-        self._drawables: OrderedDict[Hashable, Drawable] = OrderedDict()
-        self._bytes = 0
-        self._clear: list[tuple[Drawable, Array, Any]] = []
+        self._screen = self.gl.simple_framebuffer((SIZE, SIZE))
+        self._colour_program = self.gl.program(_VERTEX_SHADER, _COLOUR_SHADER)
+        self._tag_program = self.gl.program(_VERTEX_SHADER, _TAG_SHADER)
+        self._drawables: OrderedDict[Hashable, Drawable] = OrderedDict()  # the least recently used first
+        self._cached_bytes = 0
+        self._see_through: list[tuple[Drawable, Array, Lighting]] = []  # these wait until all else is drawn
 
-    def drawable(self, key: Hashable, make: Callable[[], Drawable]) -> Any:
+    def cached(self, key: Hashable, make: Callable[[], AnyDrawable]) -> AnyDrawable:
         if key not in self._drawables:
             self._drawables[key] = make()
-            self._bytes += self._drawables[key].bytes
+            self._cached_bytes += self._drawables[key].bytes
         self._drawables.move_to_end(key)
-        return self._drawables[key]
+        return cast(AnyDrawable, self._drawables[key])
 
-    def begin(self, view: Array, ids: bool = False) -> None:
-        while self._bytes > CACHED_BYTES:
-            oldest = self._drawables.popitem(last=False)[1]
-            self._bytes -= oldest.bytes
+    def begin(self, view: Array, segmenting: bool = False) -> None:
+        """When `segmenting`, the red channel gets the tag of what each pixel shows."""
+        while self._cached_bytes > CACHED_BYTES:
+            _, oldest = self._drawables.popitem(last=False)
+            self._cached_bytes -= oldest.bytes
             oldest.release()
-        self._clear.clear()
-        self._lighting: Any = None
-        self._program, self._ids = self._programs[ids], ids
+        self._see_through.clear()
+        self._lighting: Lighting | None = None
+        self._segmenting = segmenting
+        self._program = self._tag_program if segmenting else self._colour_program
         self._place = self._program["place"]
-        self._program["view"].write(view.T.astype("f4").tobytes())
+        self._program["view"].write(_by_column(view))
         self._screen.use()
         self._screen.scissor = None
-        self._screen.clear(*((0, 0, 0, 1) if ids else BACKGROUND))
+        background = (UNTAGGED, 0, 0, 1) if segmenting else BACKGROUND
+        self._screen.clear(*background)
         self.gl.enable_only(self.gl.DEPTH_TEST | self.gl.CULL_FACE)
 
-    def light(self, window: Any, tint: tuple[float, ...], lamp: tuple[float, ...]) -> None:
-        """For what is drawn from here on. `window` is the part of the screen to keep to."""
-        if self._lighting == (window, tint, lamp):
+    def light(self, lighting: Lighting) -> None:
+        """For what is drawn from here on."""
+        if lighting == self._lighting:
             return
-        self._lighting = window, tint, lamp
-        self._screen.scissor = window
-        if not self._ids:
-            self._program["tint"].value, self._program["lamp"].value = tint, lamp
+        self._lighting = lighting
+        region = lighting.region
+        self._screen.scissor = region.left, region.bottom, region.width, region.height
+        if not self._segmenting:
+            self._program["tint"].value = lighting.tint
+            self._program["lamp"].value = lighting.lamp
 
-    def draw(self, drawable: Drawable, place: Array, tag: int = 0, spans: Sequence[tuple[int, int]] = ()) -> None:
-        """`spans` are the ranges of solid vertices to draw, if not all."""
-        self._place.write(place.astype("f4").tobytes("F"))
-        if self._ids:
+    def draw(self, drawable: Drawable, place: Array, tag: int = UNTAGGED, ranges: Sequence[VertexRange] = ()) -> None:
+        """`place` takes it into the home. `ranges` are those of its opaque vertices to draw, if not all."""
+        self._place.write(_by_column(place))
+        if self._segmenting:
             self._program["tag_offset"].value = tag
-        elif drawable.total > drawable.solid:
-            self._clear.append((drawable, place, self._lighting))
-        for first, end in spans or [(0, drawable.solid)] * bool(drawable.solid):
-            drawable.render(self._program, first, end)
+        elif drawable.vertex_count > drawable.opaque_count:
+            assert self._lighting
+            self._see_through.append((drawable, place, self._lighting))
+        if ranges:
+            for first, end in ranges:
+                drawable.render(self._program, first, end)
+        elif drawable.opaque_count:
+            drawable.render(self._program, 0, drawable.opaque_count)
 
     def finish(self) -> Pixels:
         """RGBA, top row first: the cameras' projections are upside down to that end."""
-        if self._clear:
+        if self._see_through:
             self.gl.enable(self.gl.BLEND)
             self._screen.depth_mask = False
-        for drawable, place, lighting in self._clear:
-            self.light(*lighting)
-            self._place.write(place.astype("f4").tobytes("F"))
-            drawable.render(self._program, drawable.solid, drawable.total)
+        for drawable, place, lighting in self._see_through:
+            self.light(lighting)
+            self._place.write(_by_column(place))
+            drawable.render(self._program, drawable.opaque_count, drawable.vertex_count)
         self._screen.depth_mask = True
         pixels = np.empty((SIZE, SIZE, 4), np.uint8)
         self._screen.read_into(pixels, components=4)
         return pixels
+
+
+def _by_column(matrix: Array) -> bytes:
+    return matrix.astype("f4").tobytes("F")
 
 
 @cache

@@ -3,7 +3,7 @@
 In a piece's own frame, x runs to the right along its front, and y from its front (0) to its back.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import pi
@@ -14,17 +14,27 @@ from numpy.typing import ArrayLike
 
 from generation.rendering.assets.meshes import Array, about_z
 from generation.rendering.assets.shapes import CENTIMETRE, Marker, Part, Shape, read_shape
+from generation.rendering.embedded.layout.geometry import Point
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.world.scenes import Fixture
 
-SLOT = 0.249
-MAX_COLUMNS = 6
-BAKING_CELL = 0.33
+SLOT_SIDE = 0.249
+MAX_SLOTS_IN_LINE = 6
+BAKING_CELL = 0.33  # faces are cut to about this size, since light is baked into their corners
 DOOR_SWING = pi / 2
+CHANGING = frozenset(("door", "on", "off"))  # the flags of parts that move or come and go
+
+
+class Size(NamedTuple):
+    """How large a piece is. `top` is the height of its top above the floor."""
+
+    width: float
+    depth: float
+    top: float
 
 
 class Slot(NamedTuple):
-    """Room for one object. The hand comes from the `top` or the `front`."""
+    """Room for one object. `access` is where the hand comes from: the `top` or the `front`."""
 
     x: float
     y: float
@@ -34,23 +44,27 @@ class Slot(NamedTuple):
     spot: str
 
 
-def size_of(fixture: Fixture) -> tuple[float, float, float]:
-    """Width, depth and top: BEHAVIOR's, held to what the robot can use."""
-    wanted = (max(fixture.size[:2]), min(fixture.size[:2]), fixture.size[2])
-    limits = default_catalogue().furniture[fixture.kind].size
-    width, depth, top = (
-        min(max(round(side, 2), low / 100), high / 100) for side, (low, high) in zip(wanted, limits, strict=True)
-    )
-    return width, depth, top
+def size_of(fixture: Fixture) -> Size:
+    """BEHAVIOR's size, with the longer side as the front, held to what the robot can use."""
+    x, y, height = fixture.size
+    widths, depths, tops = default_catalogue().furniture[fixture.kind].size
+    return Size(_held_to(max(x, y), widths), _held_to(min(x, y), depths), _held_to(height, tops))
+
+
+def _held_to(metres: float, centimetres: Sequence[float]) -> float:
+    least, most = centimetres
+    return min(max(round(metres, 2), least / 100), most / 100)
 
 
 @dataclass(frozen=True, eq=False)
 class Piece:
+    """A piece of furniture in its place."""
+
     id: str
     kind: str
     room: str
-    size: tuple[float, float, float]
-    origin: tuple[float, float]  # the middle of its front
+    size: Size
+    origin: Point  # the middle of its front
     yaw: float
     palette: Mapping[str, str]
 
@@ -66,59 +80,83 @@ class Piece:
     def to_world(self, point: ArrayLike) -> Array:
         return np.asarray(self.rotation @ np.asarray(point) + (*self.origin, 0))
 
+    def from_world(self, point: ArrayLike) -> Array:
+        return np.asarray(self.rotation.T @ (np.asarray(point) - (*self.origin, 0)))
+
     @property
     def shape(self) -> Shape:
         return _shape(self.kind, self.size, tuple(self.palette.items()))
 
     def parts(self, *flags: str) -> list[Part]:
         """Those that never change or, with a flag, those of the door, or shown when on or off."""
-        return [part for part in self.shape.parts if part.flags & {"door", "on", "off"} == set(flags)]
+        return [part for part in self.shape.parts if part.flags & CHANGING == set(flags)]
 
     @cached_property
-    def changes(self) -> frozenset[str]:
+    def flags(self) -> frozenset[str]:
+        """Those of all its parts."""
         return frozenset(flag for part in self.shape.parts for flag in part.flags)
 
     @cached_property
     def markers(self) -> dict[str, list[Marker]]:
         return self.shape.markers
 
+    def marker(self, name: str) -> Marker:
+        """The first of that name."""
+        return self.markers[name][0]
+
     def point(self, marker: str) -> Array:
-        return self.markers[marker][0].numbers
+        return self.marker(marker).numbers
+
+    @property
+    def has_door(self) -> bool:
+        """A lid is a door too."""
+        return "hinge" in self.markers
 
     @property
     def has_lid(self) -> bool:
-        return "hinge" in self.markers and "lid" in self.markers["hinge"][0].words
+        return self.has_door and "lid" in self.marker("hinge").words
 
     def handle_at(self, opening: float) -> Array:
         """`opening` runs from 0, shut, to 1."""
         hinge = self.point("hinge")
         x, y, z = self.point("handle") - hinge
         cos, sin = np.cos(opening * DOOR_SWING), np.sin(opening * DOOR_SWING)
-        swung = (x, y * cos + z * sin, z * cos - y * sin) if self.has_lid else (x * cos + y * sin, y * cos - x * sin, z)
-        return np.asarray(hinge + swung)
+        if self.has_lid:
+            return np.asarray(hinge + np.array([x, y * cos + z * sin, z * cos - y * sin]))
+        return np.asarray(hinge + np.array([x * cos + y * sin, y * cos - x * sin, z]))
 
     @cached_property
     def slots(self) -> list[Slot]:
-        """In the order of filling: a surface from its front and middle, a cupboard from its back."""
-        slots = []
-        for area in self.markers.get("area", ()):
-            left, right, near, far, z = area.numbers
-            relation, access, spot = (*area.words, "")[:3]
-            xs, ys = _spread(left, right), _spread(near, far)
-            for y in ys[::-1] if access == "front" else ys:
-                slots += [Slot(x, y, z, relation, access, spot) for x in sorted(xs, key=lambda x: abs(x - np.mean(xs)))]
-        for marker in self.markers.get("spot", ()):
-            x, y, z = marker.numbers
-            slots.append(Slot(x, y, z, "on", "top", marker.words[0]))
+        """In the order of filling."""
+        slots = [slot for area in self.markers.get("area", ()) for slot in _slots_of(area)]
+        for spot in self.markers.get("spot", ()):
+            x, y, z = spot.numbers
+            slots.append(Slot(x, y, z, "on", "top", spot.words[0]))
         return slots
 
 
-def _spread(low: float, high: float) -> list[float]:
-    count = min(MAX_COLUMNS, int((high - low) / SLOT))
-    return [(low + high) / 2 + (index - (count - 1) / 2) * SLOT for index in range(count)]
+def _slots_of(area: Marker) -> Iterator[Slot]:
+    """A surface fills from its front, and a cupboard from its back. Each line of slots fills from its middle."""
+    left, right, near, far, z = area.numbers
+    relation, access, *shelf_level = area.words
+    spot = shelf_level[0] if shelf_level else ""
+    columns = _slot_centres(left, right)
+    middle = np.mean(columns)
+    columns.sort(key=lambda x: abs(x - middle))
+    lines = _slot_centres(near, far)
+    if access == "front":
+        lines.reverse()
+    for y in lines:
+        for x in columns:
+            yield Slot(x, y, z, relation, access, spot)
+
+
+def _slot_centres(low: float, high: float) -> list[float]:
+    count = min(MAX_SLOTS_IN_LINE, int((high - low) / SLOT_SIDE))
+    return [(low + high) / 2 + (index - (count - 1) / 2) * SLOT_SIDE for index in range(count)]
 
 
 @lru_cache(maxsize=400)
-def _shape(kind: str, size: tuple[float, ...], palette: tuple[tuple[str, str], ...]) -> Shape:
-    sizes = {name: side / CENTIMETRE for name, side in zip("wdh", size, strict=True)}
+def _shape(kind: str, size: Size, palette: tuple[tuple[str, str], ...]) -> Shape:
+    sizes = {"w": size.width / CENTIMETRE, "d": size.depth / CENTIMETRE, "h": size.top / CENTIMETRE}
     return read_shape(default_catalogue().furniture[kind].shape, sizes, dict(palette), BAKING_CELL)

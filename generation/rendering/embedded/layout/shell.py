@@ -3,83 +3,126 @@
 from collections.abc import Iterator
 from itertools import pairwise
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
 from generation.rendering.assets import meshes
 from generation.rendering.assets.props import LOOKS
-from generation.rendering.assets.shapes import Colour, Part, colour
-from generation.rendering.embedded.layout.furnishing import Wall, walls_of
-from generation.rendering.embedded.layout.home import CEILING, DOOR_HEIGHT, DOOR_WIDTH, WALL, Space
+from generation.rendering.assets.shapes import OPAQUE, Colour, Part, colour
+from generation.rendering.embedded.layout.geometry import ROUNDING, Wall, walls_of
+from generation.rendering.embedded.layout.home import CEILING, DOOR_HEIGHT, DOOR_WIDTH, WALL_THICKNESS, FurnishedRoom
 
+# Light is baked into vertices, so large faces are cut: into cells, and walls into bands that end at these heights.
 CELL = 0.5
 WALL_BANDS = (0.6, 1.15, 1.75, CEILING)
 SHADOW_REACH = 1.3  # further from the walls the light is even, so boards need no cuts
 BOARD = (1.5, 0.28)
 TILE = (0.5, 0.5)
-LAWN, SKY, TRIM = colour("#6aa84f"), colour("#a9d8fa"), colour("#f7f5f0")
+SKIRTING_HEIGHT = 0.09
+LAWN = colour("#6aa84f")
+SKY = colour("#a9d8fa")
+TRIM = colour("#f7f5f0")
+UNSHADED = frozenset(["glow"])
 
 
-def wall_spans(room: Space) -> Iterator[tuple[Wall, float, float, float]]:
-    """Each stretch of wall: from, to, and the height at which it begins."""
-    for wall in walls_of(room.floor):
-        axis = np.subtract(wall.point(1, 0), wall.start)
-        doors = [
-            float(axis @ np.subtract(way.centre, wall.start))
-            for way in room.doorways
-            if wall.rect(0, wall.length, -WALL, 0).contains(way.centre)
-        ]
-        left = 0.0
-        for door in sorted(doors):
-            yield wall, left, door - DOOR_WIDTH / 2, 0
-            yield wall, door - DOOR_WIDTH / 2, door + DOOR_WIDTH / 2, DOOR_HEIGHT
-            left = door + DOOR_WIDTH / 2
-        yield wall, left, wall.length, 0
+class WallSpan(NamedTuple):
+    """A stretch of a wall, from `start` to `end` along it. Above a doorway, its `bottom` is not the floor."""
+
+    wall: Wall
+    start: float
+    end: float
+    bottom: float
+
+    @property
+    def is_above_doorway(self) -> bool:
+        return self.bottom > 0
 
 
-def shell_of(room: Space) -> list[Part]:
-    parts = list(_floor(room))
-    left, near, right, far = room.floor
-    ceiling = meshes.sheet((left, near, CEILING), (0, far - near, 0), (right - left, 0, 0))
-    parts.append(Part(ceiling, SKY if room.kind == "garden" else TRIM, frozenset(["glow"])))
-    for wall, start, end, bottom in wall_spans(room):
-        across = (*np.subtract(wall.point(end, 0), wall.point(start, 0)), 0)
-        heights = [bottom, *(height for height in WALL_BANDS if height > bottom)]
-        for low, high in pairwise(heights):
-            face = meshes.sheet((*wall.point(start, 0), 0), across, (0, 0, 1e-3), CELL * 1.2)
-            parts.append(
-                Part(face.moved((0, 0, low), np.diag([1, 1, (high - low) / 1e-3])), colour(room.palette["wall"]))
-            )
-        if bottom:
-            parts += [_trim(wall, x - 0.04, x + 0.04, 0, bottom) for x in (start - 0.035, end + 0.035)]
-            parts.append(_trim(wall, start - 0.075, end + 0.075, bottom - 0.005, bottom + 0.07))
+def wall_spans(room: FurnishedRoom) -> Iterator[WallSpan]:
+    for wall in walls_of(room.floor).values():
+        direction = np.subtract(wall.point(1, 0), wall.start)
+        masonry = wall.rect(0, wall.length, -WALL_THICKNESS, 0)
+        centres = [doorway.centre for doorway in room.doorways if masonry.contains(doorway.centre)]
+        start = 0.0
+        for along in sorted(float(direction @ np.subtract(centre, wall.start)) for centre in centres):
+            left, right = along - DOOR_WIDTH / 2, along + DOOR_WIDTH / 2
+            yield WallSpan(wall, start, left, 0)
+            yield WallSpan(wall, left, right, DOOR_HEIGHT)
+            start = right
+        yield WallSpan(wall, start, wall.length, 0)
+
+
+def shell_of(room: FurnishedRoom) -> list[Part]:
+    parts = [*_floor(room), _ceiling(room)]
+    for span in wall_spans(room):
+        parts += _wall_bands(span, colour(room.palette["wall"]))
+        if span.is_above_doorway:
+            parts += _door_frame(span)
         else:
-            parts.append(Part(meshes.sheet((*wall.point(start, 0.006), 0), across, (0, 0, 0.09), CELL * 4), TRIM))
+            parts.append(_skirting(span))
     return parts
 
 
+def _ceiling(room: FurnishedRoom) -> Part:
+    floor = room.floor
+    sheet = meshes.sheet((floor.left, floor.near, CEILING), (0, floor.depth, 0), (floor.width, 0, 0))
+    return Part(sheet, SKY if room.kind == "garden" else TRIM, UNSHADED)
+
+
+def _strip(span: WallSpan, out: float, height: float, cell: float) -> meshes.Mesh:
+    """An upright sheet on the floor, as long as the span, and so far `out` from the wall."""
+    across = np.subtract(span.wall.point(span.end, 0), span.wall.point(span.start, 0))
+    return meshes.sheet((*span.wall.point(span.start, out), 0), (*across, 0), (0, 0, height), cell)
+
+
+def _wall_bands(span: WallSpan, paint: Colour) -> Iterator[Part]:
+    # A sliver is stretched to each band's height, so that a band is cut along its length only.
+    sliver_height = 1e-3
+    sliver = _strip(span, 0, sliver_height, CELL * 1.2)
+    tops = [height for height in WALL_BANDS if height > span.bottom]
+    for low, high in pairwise([span.bottom, *tops]):
+        stretch = np.diag([1, 1, (high - low) / sliver_height])
+        yield Part(sliver.moved((0, 0, low), stretch), paint)
+
+
+def _skirting(span: WallSpan) -> Part:
+    return Part(_strip(span, 0.006, SKIRTING_HEIGHT, CELL * 4), TRIM)
+
+
+def _door_frame(span: WallSpan) -> list[Part]:
+    wall, start, end, height = span
+    posts = [_trim(wall, middle - 0.04, middle + 0.04, 0, height) for middle in (start - 0.035, end + 0.035)]
+    lintel = _trim(wall, start - 0.075, end + 0.075, height - 0.005, height + 0.07)
+    return [*posts, lintel]
+
+
 def _trim(wall: Wall, start: float, end: float, bottom: float, top: float) -> Part:
-    rect = wall.rect(start, end, -WALL / 2, 0.012)
-    size = (rect.right - rect.left, rect.far - rect.near, top - bottom)
-    return Part(meshes.box(size).moved((*rect.centre, (bottom + top) / 2)), TRIM, frozenset(["glow"]))
+    rect = wall.rect(start, end, -WALL_THICKNESS / 2, 0.012)
+    box = meshes.box((rect.width, rect.depth, top - bottom))
+    return Part(box.moved((*rect.centre, (bottom + top) / 2)), TRIM, UNSHADED)
 
 
-def _floor(room: Space) -> Iterator[Part]:
-    rng, tiled = Random(room.id), room.kind in LOOKS["tiled_rooms"]
-    base = LAWN if room.kind == "garden" else colour(room.palette["tiles" if tiled else "boards"])
+def _floor(room: FurnishedRoom) -> Iterator[Part]:
+    """Chequered tiles, or staggered boards of random shades."""
+    rng = Random(room.id)
+    tiled = room.kind in LOOKS["tiled_rooms"]
+    palette = "tiles" if tiled else "boards"
+    plain = LAWN if room.kind == "garden" else colour(room.palette[palette])
     length, width = TILE if tiled else BOARD
-    left, near, right, far = room.floor.grown(WALL / 2)
-    for row, y in enumerate(np.arange(near, far - 1e-6, width)):
+    extent = room.floor.grown(WALL_THICKNESS / 2)
+    evenly_lit = room.floor.grown(-SHADOW_REACH)
+    for row, y in enumerate(np.arange(extent.near, extent.far - ROUNDING, width)):
         stagger = 0 if tiled else rng.random() * length
-        for column, x in enumerate(np.arange(left - stagger, right - 1e-6, length)):
-            x0, x1 = max(x, left), min(x + length, right)
-            shade = 1 - 0.09 * ((row + column) % 2 if tiled else rng.random() * 1.5)
-            even = all(room.floor.grown(-SHADOW_REACH).contains((end, y + width / 2)) for end in (x0, x1))
-            board = meshes.sheet(
-                (x0, y, 0), (x1 - x0, 0, 0), (0, min(width, far - y), 0), np.inf if even else CELL * 1.5
-            )
-            yield Part(board, _shaded(base, shade))
+        for column, x in enumerate(np.arange(extent.left - stagger, extent.right - ROUNDING, length)):
+            left, right = max(x, extent.left), min(x + length, extent.right)
+            darkness = (row + column) % 2 if tiled else rng.random() * 1.5
+            is_evenly_lit = all(evenly_lit.contains((end, y + width / 2)) for end in (left, right))
+            cell = np.inf if is_evenly_lit else CELL * 1.5
+            board = meshes.sheet((left, y, 0), (right - left, 0, 0), (0, min(width, extent.far - y), 0), cell)
+            yield Part(board, _shaded(plain, 1 - 0.09 * darkness))
 
 
-def _shaded(tint: Colour, shade: float) -> Colour:
-    return (*(round(channel * shade) for channel in tint[:3]), 255)
+def _shaded(tint: Colour, brightness: float) -> Colour:
+    *rgb, _ = tint
+    return (*(round(channel * brightness) for channel in rgb), OPAQUE)

@@ -6,11 +6,30 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from generation.rendering.assets.props import BLENDS, Look
+from generation.rendering.assets.props import Look, in_stages
 from generation.rendering.assets.shapes import Colour
 from generation.rendering.embedded.motion.arm import Pose
 
 Position = tuple[float, float, float]
+
+
+class Placement(NamedTuple):
+    """Where the base of a resting object is in the home, and its heading."""
+
+    x: float
+    y: float
+    z: float
+    yaw: float
+
+
+class Stain(NamedTuple):
+    """Dirt on furniture. Its `size` shrinks from 1 to 0 as it is wiped."""
+
+    position: Position
+    size: float
+
+    def towards(self, other: "Stain", share: float) -> "Stain":
+        return Stain(self.position, self.size + (other.size - self.size) * in_stages(share))
 
 
 class Stream(NamedTuple):
@@ -23,12 +42,12 @@ class Stream(NamedTuple):
 
 @dataclass(frozen=True)
 class State:
-    """Everything but the robot. `resting` gives each object's base and heading; `doors` run from 0, shut, to 1."""
+    """Everything in the home but the robot, by id. `doors` run from 0, shut, to 1."""
 
-    resting: Mapping[str, tuple[float, float, float, float]]
+    resting: Mapping[str, Placement]
     looks: Mapping[str, Look]
     doors: Mapping[str, float] = field(default_factory=dict)
-    stains: Mapping[str, tuple[Position, float]] = field(default_factory=dict)
+    stains: Mapping[str, Stain] = field(default_factory=dict)
     power: Mapping[str, bool] = field(default_factory=dict)
     held: str = ""
     stream: Stream | None = None
@@ -36,12 +55,11 @@ class State:
     def towards(self, other: "State", share: float) -> "State":
         if other is self:
             return self
-        staged = round(share * BLENDS) / BLENDS
         return replace(
             self,
             looks={name: look.towards(other.looks[name], share) for name, look in self.looks.items()},
             doors={name: opening + (other.doors[name] - opening) * share for name, opening in self.doors.items()},
-            stains={n: (at, size + (other.stains[n][1] - size) * staged) for n, (at, size) in self.stains.items()},
+            stains={name: stain.towards(other.stains[name], share) for name, stain in self.stains.items()},
         )
 
 
@@ -53,32 +71,45 @@ class Segment(NamedTuple):
     before: State
     after: State
     seconds: float
-    eased: bool
+    eased: bool  # whether it starts and ends slowly
     handled: str = ""
 
 
 class Moment(NamedTuple):
+    """All that one frame shows."""
+
     step: int
     pose: Pose
     state: State
     handled: str
 
 
-def moments_of(steps: Sequence[Sequence[Segment]], fps: int) -> list[tuple[int, Segment, float]]:
-    """For each frame: its step, its segment, and how far through that it is. A step ends on a frame."""
+class FrameTime(NamedTuple):
+    """When a frame is taken: in which step and segment, and after what `share` of that segment's time."""
+
+    step: int
+    segment: Segment
+    share: float
+
+    def moment(self) -> Moment:
+        step, segment, share = self
+        if segment.eased:
+            share = share * share * (3 - 2 * share)  # smoothstep
+        pose = segment.start.towards(segment.end, share)
+        state = segment.before.towards(segment.after, share)
+        return Moment(step, pose, state, segment.handled)
+
+
+def frame_times(steps: Sequence[Sequence[Segment]], fps: int) -> list[FrameTime]:
+    """Every step has a frame, and ends on one."""
     frames = []
     for step, segments in enumerate(steps):
         ends = list(accumulate(segment.seconds for segment in segments))
-        count = max(1, round(ends[-1] * fps))
+        duration = ends[-1]
+        count = max(1, round(duration * fps))
         for frame in range(1, count + 1):
-            time = ends[-1] * frame / count
+            time = duration * frame / count
             index = min(bisect_left(ends, time), len(ends) - 1)
-            frames.append((step, segments[index], 1 - (ends[index] - time) / segments[index].seconds))
+            share_left = (ends[index] - time) / segments[index].seconds
+            frames.append(FrameTime(step, segments[index], 1 - share_left))
     return frames
-
-
-def moment(step: int, segment: Segment, share: float) -> Moment:
-    if segment.eased:
-        share = share * share * (3 - 2 * share)
-    pose, state = segment.start.towards(segment.end, share), segment.before.towards(segment.after, share)
-    return Moment(step, pose, state, segment.handled)

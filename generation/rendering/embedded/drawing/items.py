@@ -1,0 +1,103 @@
+"""What moves or changes, and so cannot be baked into a room: the robot, objects, stains, streams, doors and lights."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from math import cos, pi, sin
+from typing import NamedTuple
+
+import numpy as np
+
+from generation.rendering.assets import meshes
+from generation.rendering.assets.meshes import Array
+from generation.rendering.assets.props import LOOKS, Look, model_of, parts_of
+from generation.rendering.assets.shapes import Colour, Part, read_shape
+from generation.rendering.embedded.layout.furniture import Piece
+from generation.rendering.embedded.layout.home import FurnishedRoom
+from generation.rendering.embedded.motion.mjcf import door_body
+from generation.rendering.embedded.motion.physics import Physics
+from generation.rendering.embedded.motion.timeline import Placement, State
+from pbp_core.world.steps import kind_of
+
+NOBODY = ""
+SHADOW = "lathe #00000022 0 0 0.1 58 0 0 0 glow\nlathe #00000022 0 0 0.15 46 0 0 0 glow"  # of an object a metre across
+
+
+class Item(NamedTuple):
+    """One thing to draw."""
+
+    owner: str  # the id of the thing that it shows
+    key: Hashable  # items with the same key share a mesh
+    parts: Callable[[], Sequence[Part]]  # called only if that mesh is not made yet
+    place: Array  # from its own frame to the home's
+
+
+def robot_items(physics: Physics, state: State, bodies: Sequence[str]) -> Iterator[Item]:
+    """These bodies of the robot, as `physics` has posed them, and what it holds."""
+    for body in bodies:
+        yield Item("robot", body, partial(_parts, LOOKS["robot"][body]), physics.transform_of(body))
+    if state.held:
+        about_its_centre = _placed(0, 0, -model_of(kind_of(state.held)).height / 2, pi)
+        yield _object(state.held, state.looks[state.held], physics.transform_of("held").dot(about_its_centre))
+
+
+def room_items(physics: Physics, state: State, room: FurnishedRoom, pieces: Iterable[Piece]) -> Iterator[Item]:
+    """All that lies in the room, and the changing parts of those `pieces`."""
+    for name, placement in state.resting.items():
+        if room.floor.contains(placement):
+            yield from _object_and_shadow(name, state.looks[name], placement)
+    for name, stain in state.stains.items():
+        if stain.size and room.floor.contains(stain.position):
+            place = _placed(*stain.position, scale=(stain.size, stain.size, 1))
+            yield Item(name, "stain", partial(_parts, LOOKS["stain"]), place)
+    if state.stream and room.floor.contains(state.stream.top):
+        (x, y, top), bottom, tint = state.stream
+        yield Item(NOBODY, tint, partial(_stream, tint), _placed(x, y, bottom, scale=(1, 1, top - bottom)))
+    for piece in pieces:
+        if state.doors.get(piece.id):
+            about_its_hinge = _placed(*-piece.point("hinge"))
+            yield _flagged_parts(piece, "door")._replace(place=physics.transform_of(door_body(piece)) @ about_its_hinge)
+        elif "door" in piece.flags:
+            yield _flagged_parts(piece, "door")
+        on_unless_told = piece.kind == "light_switch"
+        power = "on" if state.power.get(piece.id, on_unless_told) else "off"
+        if power in piece.flags:
+            yield _flagged_parts(piece, power)
+
+
+def _placed(x: float, y: float, z: float, yaw: float = 0, scale: tuple[float, float, float] = (1, 1, 1)) -> Array:
+    """The matrix that scales, then turns, then shifts."""
+    scale_x, scale_y, scale_z = scale
+    return np.array(
+        [
+            (cos(yaw) * scale_x, -sin(yaw) * scale_y, 0, x),
+            (sin(yaw) * scale_x, cos(yaw) * scale_y, 0, y),
+            (0, 0, scale_z, z),
+            (0, 0, 0, 1),
+        ]
+    )
+
+
+def _object(name: str, look: Look, place: Array) -> Item:
+    kind = kind_of(name)
+    return Item(name, (kind, look), partial(parts_of, kind, look), place)
+
+
+@lru_cache(maxsize=2000)
+def _object_and_shadow(name: str, look: Look, placement: Placement) -> tuple[Item, Item]:
+    model = model_of(kind_of(name))
+    footprint = _placed(*placement, scale=(model.length, model.width, 1))
+    return _object(name, look, _placed(*placement)), Item(NOBODY, "shadow", partial(_parts, SHADOW), footprint)
+
+
+@lru_cache(maxsize=2000)
+def _flagged_parts(piece: Piece, flag: str) -> Item:
+    return Item(piece.id, (piece, flag), partial(piece.parts, flag), _placed(*piece.origin, 0, piece.yaw))
+
+
+def _parts(shape: str) -> list[Part]:
+    return read_shape(shape).parts
+
+
+def _stream(tint: Colour) -> list[Part]:
+    """A metre high."""
+    return [Part(meshes.rod((0, 0, 0), (0, 0, 1), radius=0.006, end_radius=0.009, sides=8), tint)]
