@@ -1,190 +1,79 @@
-"""Finding the steps of a plan in a reply."""
+"""Reading a reply as a plan."""
 
-import ast
-import contextlib
-import json
 import re
-import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from itertools import groupby
-from typing import Any, NamedTuple
 
-from pbp_core.world.steps import FORMS, Step
-from pbp_metric.parsing.replies import answer_of, is_too_long
-from pbp_metric.parsing.steps import Token, read_step
+from pbp_core.world.steps import Step
+from pbp_metric.parsing import wording
+from pbp_metric.parsing.blocks import lines_of
+from pbp_metric.parsing.final_plan import final_plan
+from pbp_metric.parsing.lines import read_line
+from pbp_metric.parsing.markup import answer_as_markdown
+from pbp_metric.parsing.passages import passages_of
+from pbp_metric.parsing.replies import MAX_CHARACTERS, Reply, is_too_long, text_of, visible_text
+from pbp_metric.parsing.steps import LONGEST_STEP, UNREADABLE, Token, exact_step, unreadable
 
-_VERB = "|".join(dict.fromkeys(verb.split()[0] for verb in FORMS))
-_FENCE = re.compile(r"```(?:[a-z0-9]*[ \t]*\r?\n)?(.*?)(?:```|\Z)", re.DOTALL)
-_TAG = re.compile(r"</?(?:answer|plan|actions?|steps?|ol|ul|li|br|p)\s?/?>|\\n")
-_NUMBER = r"(?:(?:step|action) ?#?\d+[*_]{0,2}[.:)]?|\(?\[?\d+[*_]{0,2}[.:)\]]|\(?[a-z][.)] )"
-_MARKER = re.compile(rf"[\s>#*_`\"']{{0,12}}?(?:(?:{_NUMBER}|\d+\s|[-+•\u2013\u2014]|\* |\[[ x]\])[ \t*_]*)+")
-_SEPARATOR = re.compile(rf"[\n,;|→⟶➔➜⇒]|[-=]>|[.!?] | (?:and )?then |['\"] ['\"]| (?:and|-|>|/) (?=(?:{_VERB})\b)")
-_FIRST_NUMBER = re.compile(r"(?:^|: )1[.)] ")
-_LATER_NUMBER = re.compile(r" (\d{1,3})[.)] (?!\d)")
-_REMARK = re.compile(r":| [-\u2013\u2014]+ | \(| #| //")
-_CHAT = re.compile(
-    r"\W*(?:sure|certainly|ok|okay|of course|alright|here|below|based on|given|i|to|the|this|these|that|as|since|"
-    r"let|note|hope|done|plan|answer|final|actions?|steps?|your|my|we|you|following|preference|please let|feel free)\b"
-)
-_NOT_A_LITERAL = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
-_PLAN_KEYS = ("actions", "plan", "steps", "action_sequence")
+# Gives the token that prints as a text, if that text is what a run would store for it.
+StoredReader = Callable[[str], Token | None]
+
+_LIST_MARKERS = [re.compile(marker, re.MULTILINE) for marker in (r"^\d{1,6}[.)] ", r"^[-*] ")]
 
 
-class _Line(NamedTuple):
-    text: str
-    listed: bool
-    tokens: list[Token]
+def read_plan(reply: Reply) -> list[Token]:
+    """The reply's steps. One that cannot be read stays in its place, as a string.
 
-    @property
-    def readable(self) -> bool:
-        return _any_step(self.tokens)
+    Reading `[str(token) for token in read_plan(reply)]` gives the same tokens again.
+    """
+    tidy = tidy_plan(reply, stored_token)
+    if tidy is not None:
+        return tidy
+    return storable(plan_in(visible_text(text_of(reply))), stored_token)
 
 
-def read_plan(reply: str | Sequence[str | None] | None) -> list[Token]:
-    """The reply's steps. One that cannot be read stays in its place, as a string."""
-    if reply is None or is_too_long(reply):
+def plan_in(text: str) -> list[Token]:
+    """Stages two and three, for a reply that has been through stage one."""
+    return final_plan(passages_of(lines_of(answer_as_markdown(text))))
+
+
+def tidy_plan(reply: Reply, read_stored: StoredReader) -> list[Token] | None:
+    """The direct path, for a stored plan or a text of nothing but exact steps, listed alike. Else `None`."""
+    if is_too_long(reply):
         return []
-    if isinstance(reply, str):
-        return _from_text(answer_of(reply))
-    items = [item or "" for item in reply]
-    text = "\n".join(items)
-    if "think" in text.lower():  # a reply that was split into lines, reasoning and all
-        items = answer_of(text).splitlines()
-    return [token for item in items for token in _from_item(item)]
+    is_text = isinstance(reply, str)
+    tokens = []
+    for line in _unlisted_lines(reply) if isinstance(reply, str) else reply or ():
+        token = read_stored(line) if line and len(line) <= 2 * LONGEST_STEP else None
+        if token is None or (is_text and not isinstance(token, Step)):
+            return None
+        tokens.append(token)
+    return tokens
 
 
 @lru_cache(maxsize=1 << 16)
-def _from_item(item: str) -> tuple[Token, ...]:
-    line = _line(answer_of(item))
-    return tuple(line.tokens if line.readable else _as_one(line))
-
-
-def _from_text(text: str) -> list[Token]:
-    blocks = [block for block in map(_from_block, _FENCE.findall(text)) if _any_step(block)]
-    if blocks:
-        return [token for block, _ in groupby(blocks) for token in block]  # the same plan in two forms counts once
-    return _from_block(_FENCE.sub(r"\n\1\n", text))
-
-
-def _from_block(text: str) -> list[Token]:
-    wrapped = [token for item in _items(_literal(text)) for token in _from_item(item)]
-    if _any_step(wrapped):
-        return wrapped
-    lines = [line for line in map(_line, _TAG.sub("\n", text).splitlines()) if line.tokens]
-    if len(lines) == 1:
-        return list(lines[0].tokens)
-    readable = [index for index, line in enumerate(lines) if line.readable]
-    is_list = bool(readable) and all(lines[index].listed for index in readable)
-    plan: list[Token] = []
-    for index, line in enumerate(lines):
-        outside = bool(readable) and not readable[0] < index < readable[-1]
-        if line.readable:
-            plan += line.tokens
-        elif not (_heading(line.text) or (not line.listed and (is_list or (outside and _chat(line.text))))):
-            plan += _as_one(line)
-    return plan
-
-
-@lru_cache(maxsize=1 << 16)
-def _line(text: str) -> _Line:
-    text = text.strip()
-    if (first := _FIRST_NUMBER.search(text)) and not _any_step(_split(text[: first.start()])):
-        text = text[first.start() :].removeprefix(": ")  # a lead-in on the line of the first step
-    marker = _MARKER.match(text)
-    body = text[marker.end() :] if marker else text
-    return _Line(text, bool(marker), _split(_without_numbers(body) if _FIRST_NUMBER.search(text) else body))
-
-
-def _without_numbers(text: str) -> str:
-    """For a list on one line. Only 2, 3, 4 in turn are numbering: any other number belongs to its step."""
-    expected = 2
-
-    def replace(found: re.Match[str]) -> str:
-        nonlocal expected
-        if found[1] != str(expected):
-            return found[0]
-        expected += 1
-        return "; "
-
-    return _LATER_NUMBER.sub(replace, text)
-
-
-@lru_cache(maxsize=1 << 16)
-def _split(text: str) -> list[Token]:
-    """The steps of one line, less a lead-in before them or a remark after."""
-    pieces = [piece for part in _SEPARATOR.split(text) for piece in _cells(part) if any(map(str.isalpha, piece))]
-    tokens = [_piece(piece) for piece in pieces]
-    found = [index for index, token in enumerate(tokens) if isinstance(token, Step)]
-    if not found:
-        return tokens
-    first, last = found[0], found[-1]
-    before, colon, _ = pieces[first].partition(":")
-    led_in = _chat(text) or (colon and isinstance(read_step(_bare(before)), str))
-    explained = _REMARK.search(pieces[last]) and not (led_in and first == last)
-    remarked = last + 1 < len(pieces) and (explained or _chat(pieces[last + 1]))
-    return tokens[first if led_in else 0 : last + 1 if remarked else None]
-
-
-def _cells(text: str) -> list[str]:
-    """A tab is spacing, unless it stands between steps."""
-    cells = text.split("\t")
-    return cells if len(cells) > 1 and sum(isinstance(_piece(cell), Step) for cell in cells) > 1 else [text]
-
-
-def _piece(text: str) -> Token:
-    whole = read_step(_bare(text))
-    if isinstance(whole, Step):
-        return whole
-    for part in (_REMARK.split(text, maxsplit=1)[0], text.rpartition(":")[2]):
-        if isinstance(step := read_step(_bare(part)), Step):
-            return step
-    return whole
-
-
-def _bare(text: str) -> str:
-    marker = _MARKER.match(text)
-    return (text[marker.end() :] if marker else text).strip(" \t*`\"'.")
-
-
-def _as_one(line: _Line) -> list[Token]:
-    return [" ".join(map(str, line.tokens))] if line.tokens else []
-
-
-def _any_step(tokens: Iterable[Token]) -> bool:
-    return any(isinstance(token, Step) for token in tokens)
-
-
-def _heading(text: str) -> bool:
-    return text.startswith("#") or text.rstrip("*_ [").endswith((":", "="))
-
-
-def _chat(text: str) -> bool:
-    return bool(_CHAT.match(text)) or text.endswith(("!", "?")) or (text.startswith("**") and text.endswith("**"))
-
-
-def _literal(text: str) -> Any:
-    """The JSON or Python value that the text wraps, if any."""
-    start, end = re.search(r"[\[{]", text), max(text.rfind("]"), text.rfind("}"))
-    if not start or _any_step(_split(text[: start.start()].replace("\n", ";"))):
+def stored_token(text: str) -> Token | None:
+    if text.startswith(UNREADABLE):
+        return text
+    if text != text.lower():
         return None
-    for parse in (json.loads, ast.literal_eval):
-        with contextlib.suppress(*_NOT_A_LITERAL), warnings.catch_warnings(action="ignore"):
-            return parse(text[start.start() : end + 1])
-    return None
+    if step := exact_step(text):
+        return step
+    is_attempt = text == unreadable(text) and wording.is_command(text) and not read_line(text).tokens
+    return text if is_attempt and not text[0].isdigit() else None
 
 
-def _items(value: Any) -> list[str]:
-    if isinstance(value, dict):
-        lists = [inner for inner in value.values() if isinstance(inner, list)]
-        value = next((value[key] for key in _PLAN_KEYS if key in value), lists[0] if lists else list(value.values()))
-    if isinstance(value, str):
-        return value.splitlines()
-    return [_item(item) for item in value] if isinstance(value, list | tuple) else []
+def storable(tokens: Iterable[Token], read_stored: StoredReader) -> list[Token]:
+    """`tokens`, with a mark on each that would not be read back as itself."""
+    plan = [token if read_stored(str(token)) == token else UNREADABLE + unreadable(str(token)) for token in tokens]
+    stored_length = sum(len(str(token)) + 1 for token in plan) - 1
+    return plan if stored_length <= MAX_CHARACTERS else []
 
 
-def _item(value: Any) -> str:
-    """`{"step": 1, "action": "pick up", "object": "apple_1"}` is the step `pick up apple_1`."""
-    if isinstance(value, dict):
-        value = [part for key, part in value.items() if not (key in ("step", "id") and str(part).isdigit())]
-    return " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+def _unlisted_lines(text: str) -> list[str]:
+    text = text.strip()
+    lines = text.split("\n")
+    for marker in _LIST_MARKERS:
+        if marker.match(text):
+            unlisted, count = marker.subn("", text)
+            return unlisted.split("\n") if count == len(lines) else lines
+    return lines

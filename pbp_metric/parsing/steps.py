@@ -1,45 +1,82 @@
-"""Reading one step, however it is spelt."""
+"""Stage three for one step: reading it, however it is spelt."""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from pbp_core.world.steps import Grammar, Step, parse_step
+from pbp_core.world.steps import FORMS, Grammar, Step, parse_step
 from pbp_core.world.things import World
 
 Token = Step | str  # a string is a step that could not be read
 
+VERBS = tuple(dict.fromkeys(verb.split()[0] for verb in FORMS))
 LONGEST_STEP = 300
+# Put before an unreadable step whose words alone would be read as something else the next time.
+UNREADABLE = "(unreadable) "
+
 # Such words are no part of a name, so that a sentence that begins with a verb is not taken for a step.
-_NOT_NAMES = "on|in|to|with|at|into|until|next|from|and|then|or|is|it|for|quickly|carefully"
+_NOT_NAMES = (
+    "on|in|to|with|at|into|until|next|from|and|then|or|is|are|it|them|for|not|if|as|of|up|everything"
+    "|quickly|carefully|gently|slowly|thoroughly"
+)
 _WORD = rf"(?!(?:{_NOT_NAMES})\b)[^\W\d]+"
-_LOOSE = Grammar(rf"{_WORD}(?: {_WORD}){{0,3}}?(?: \d+)?")
+_NAME = rf"{_WORD}(?: {_WORD}){{0,3}}?(?: \d+)?"
+_LOOSE = Grammar(_NAME)
 _WORDS = re.compile(r"[^\W\d_]+|\d+")
-_FILLER = re.compile(r"^(?:(?:first|next|then|finally|lastly|and|now) )+|\b(?:the|a|an) (?=[^\W\d])")
+_FILLER = re.compile(r"^(?:(?:first|next|then|finally|lastly|and|now|after that) )+|\b(?:the|a|an) (?=[^\W\d])")
 _RESPELT = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"^pick ?(?:up )?", "pick up "),
+        (rf"^(pick up {_NAME}) (?:up|(?:up )?(?:from|out of) {_NAME})$", r"\1"),
         (r"^(move|rotate|toggle)(to|on|off) ", r"\1 \2 "),
+        (r"^(place .+) (?:onto|on to|on top of) ", r"\1 on "),
+        (r"^(place .+) (?:into|inside(?: of)?) ", r"\1 in "),
         (r"^wait (?:for )?(\d+)(?: s| secs?| seconds?)?$", r"wait \1"),
         (r" center$", " centre"),
     ]
 ]
 
 
-@lru_cache(maxsize=1 << 16)
 def read_step(text: str) -> Token:
     """`text` is in lower case, and without numbering."""
-    if len(text) > LONGEST_STEP:
-        return text
+    return unreadable(text) if len(text) > LONGEST_STEP else _read_step(text)
+
+
+def exact_step(text: str) -> Step | None:
+    """The step that is read from `text` and prints as `text`, if there is one."""
+    step = read_step(text)
+    return step if isinstance(step, Step) and str(step) == text else None
+
+
+def unreadable(text: str) -> str:
+    """The token for an attempted step: its first words, without punctuation."""
+    return " ".join(re.findall(r"\w+", text[:LONGEST_STEP]))
+
+
+def has_step(tokens: Iterable[Token]) -> bool:
+    return any(isinstance(token, Step) for token in tokens)
+
+
+def has_id(tokens: Iterable[Token]) -> bool:
+    """Whether a step names `pear_1`, where prose would say `the pear`."""
+    return any(isinstance(token, Step) and re.search(r"_\d", str(token)) for token in tokens)
+
+
+@lru_cache(maxsize=1 << 16)
+def _read_step(text: str) -> Token:
     exact = parse_step(text)
-    if exact and not any(name[-1:].isdigit() and "_" not in name for name in (exact.target, exact.other)):
+    if exact and not any(_lacks_underscore(name) for name in (exact.target, exact.other)):
         return exact
-    words = " ".join(_WORDS.findall(text))
-    tidied = _FILLER.sub("", words)
+    words = _FILLER.sub("", " ".join(_WORDS.findall(text)))
     for pattern, replacement in _RESPELT:
-        tidied = pattern.sub(replacement, tidied)
-    return _LOOSE.read(tidied) or words
+        words = pattern.sub(replacement, words)
+    return _LOOSE.read(words) or unreadable(text)
+
+
+def _lacks_underscore(name: str) -> bool:
+    """As `apple1` does."""
+    return name[-1:].isdigit() and "_" not in name
 
 
 def with_ids(plan: Iterable[Token], world: World) -> list[Token]:

@@ -14,7 +14,8 @@ from pbp_metric.parsing.plans import read_plan
 from pbp_metric.parsing.replies import is_too_long
 from pbp_metric.scoring import score
 
-CASES = json.loads(Path(__file__).with_name("cases.json").read_text())
+CASE_FILES = sorted(Path(__file__).parent.glob("*-cases.json"))  # model-labelled
+CASES = [case for path in CASE_FILES for case in json.loads(path.read_text(encoding="utf-8"))]
 LABELS = list(default_catalogue().preferences)
 READER = LabelReader(LABELS)
 PLAN = ["move to apple_1", "pick up apple_1", "move to coffee_table_2 with apple_1", "place apple_1 on coffee_table_2"]
