@@ -46,7 +46,8 @@ _ABOUT_DEMONSTRATION = re.compile(
     r"|\b(?:first|second|third|other) (?:two )?(?:recording|request|demonstration|demo|example|video|one)\b"
 )
 _ABOUT_RIVALS = re.compile(
-    r"\b(?:other|alternative|candidate|rival|considered|rejected|ruled out|runner up|second best|why not|possible preference)\b"
+    r"\b(?:other|alternative|candidate|rival|considered|rejected|ruled out|runner up|second best|why not"
+    r"|possible preference)\b"
     r"|\b(?:option|choice|possibilitie) (?:are|were|include)\b"
 )
 _NOTE = re.compile(r"(?:reason|reasoning|explanation|why|rationale|thought|note|justification|evidence|analysi) :")

@@ -25,7 +25,9 @@ _LATER_NUMBER = re.compile(r" (?:step )?\(?(\d{1,3})[.):] (?!\d)")
 _UNFINISHED = re.compile(rf"(?:{_VERB})(?:[ _](?:to|up|on|off))?|(?:{_VERB})\b.* (?:on|in|into|with|to|at|until)")
 _LINK = re.compile(r"on|in|into|with|next to|to|at|until")
 _ANNOUNCEMENT = re.compile(r".*\b(?:(?:i|we|you|robot)(?: will| would| should|'ll|'d)|plan is(?: to)?|steps are) ")
-_CONDITION = re.compile(r"[\W_]*+(?:if|unless|optional(?:ly)?|maybe|perhaps|either|do not|don't|never|avoid|skip|not)\b")
+_CONDITION = re.compile(
+    r"[\W_]*+(?:if|unless|optional(?:ly)?|maybe|perhaps|either|do not|don't|never|avoid|skip|not)\b"
+)
 
 
 class Reading(NamedTuple):

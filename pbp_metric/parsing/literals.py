@@ -1,4 +1,4 @@
-"""JSON, Python and YAML values in a reply, rewritten as Markdown: a key becomes a heading and a list becomes bullets."""
+"""JSON, Python and YAML values in a reply, rewritten as Markdown: keys become headings and lists become bullets."""
 
 import json
 import re
