@@ -34,6 +34,7 @@ _CONCLUDED = re.compile(
     r"^(?:so|therefore|thu|hence|overall)\b|\bconclu(?:sion|de)\b|\b(?:preference|label|choice|option|match|fit)"
     r"(?: \w+){0,7}? (?:is|be)\b|\bi (?:\w+ ){0,2}(?:choose|pick|select|say|go with|going with)\b"
     r"|\b(?:best|closest|most likely|correct|applie|clearly|definitely)\b|\bleave #|\bmust be\b"
+    r"|# is preference$|\bright one\b"
 )
 _POSSIBLE = re.compile(r"\b(?:could|might|may) be #")
 _CONDITION = re.compile(r"(?:but |only )?(?:if|had|unles)\b(?! i (?:had|have|must))")
@@ -155,7 +156,7 @@ class _Answer:
         if "equally" in clause.words:
             return self.weight < _Weight.STATED
         if clause.words[0] == "or":
-            return weight > _Weight.CITED or weight >= self.weight
+            return weight > _Weight.CITED or weight >= self.weight or self._was_just_given
         if self._is_in_doubt and self.weight >= _Weight.ALONE:
             return weight is _Weight.MENTIONED and bool(_HEDGE.search(clause.text))
         if _HEDGE.search(clause.text) and weight is _Weight.MENTIONED:
@@ -217,6 +218,7 @@ class _Context:
         self._of_sentence = _Weight.NONE
         self._in_review = False
         self._in_condition = False
+        self._follows_reason = False
 
     def weigh(self, clause: _Clause) -> _Weight:
         """Call it for each clause in turn."""
@@ -227,8 +229,13 @@ class _Context:
             weight = self._announced
         elif clause.text in ("#", "and #") and own is _Weight.MENTIONED and self._of_sentence:
             weight = self._of_sentence  # one more in a list
-        if clause.affirmed:
+        elif clause.text == "#" and clause.opener == "," and self._follows_reason:
+            weight = _Weight.CONCLUDED  # `Given the ending, ...`
+        self._follows_reason = clause.begins_sentence and clause.words[0] in _REASONS
+        if clause.affirmed or (own is _Weight.CITED and not self._follows_reason):
             self._of_sentence = weight
+        elif not clause.text.isdigit():
+            self._of_sentence = _Weight.NONE
         self._announce(clause, own)
         return weight
 
@@ -271,14 +278,14 @@ def _own_weight(clause: _Clause, in_review: bool) -> _Weight:
         return _Weight.CITED if not _STATED_OUTRIGHT.match(text) else _Weight.STATED
     if _NOTE.match(text) or (clause.words[0] in _REASONS and not _ABOUT_QUERY.search(text)):
         return _Weight.CITED
+    if _POSSIBLE.search(text) and not in_review and not _STATED_OUTRIGHT.match(text):
+        return _Weight.MENTIONED
     if _STATED.search(text) and (not in_review or _STATED_OUTRIGHT.match(text)):
         return _Weight.STATED
     if in_review or (_ABOUT_DEMONSTRATION.search(text) and re.match(r"# (?:was|is|appear\w*) ", text)):
         return _Weight.CITED
     if _KEYED.search(text):
         return _Weight.ALONE
-    if _POSSIBLE.search(text):
-        return _Weight.MENTIONED
     if _CONCLUDED.search(text) or (_ABOUT_QUERY.search(text) and "#" in text):
         return _Weight.CONCLUDED
     if clause.begins_sentence and _MERE_LABELS.fullmatch(text[:200]):

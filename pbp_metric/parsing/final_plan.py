@@ -42,7 +42,8 @@ _QUOTATION = re.compile(
     r"|\b(?:demonstration|example|recording|(?:earlier|previous) \w+)(?: \d+)? (?:was|show|went)"
 )
 _OWN_PLAN = re.compile(
-    r"\b(?:here (?:is|s|are)|my plan|new request|so|therefore|now|i (?:will|would|ll)|(?:and|the) plan$)\b"
+    r"\b(?:here (?:is|s|are)|my plan|new request|so|therefore|now|i (?:will|would|ll)|(?:and|the) plan$"
+    r"|(?:show|suggest|indicate)s? that|example plan)\b"
 )
 _ASIDE = re.compile(
     r"^(?:(?:a|my|the|brief|short|quick|step by step|plan|detailed|key|some|final) )*"
@@ -79,6 +80,7 @@ class _Plan:
 
     def __init__(self) -> None:
         self.tokens: list[Token] = []
+        self.has_step = False
         self._distinct: set[Token] = set()
         self._role = _Role.PART
         self._style: Style | None = None
@@ -96,6 +98,7 @@ class _Plan:
             return
         self.tokens += passage.tokens
         self._distinct.update(passage.tokens)
+        self.has_step = self.has_step or has_step(passage.tokens)
         self._style = passage.style
 
     def _is_replaced_by(self, passage: Passage, role: _Role) -> bool:
@@ -111,7 +114,7 @@ class _Plan:
 
     def _is_restated_by(self, passage: Passage) -> bool:
         is_one_line = len(passage.lines) == 1 and len(passage.tokens) > 1 and bool(passage.introduction)
-        is_set_apart = self._is_other_style(passage) or is_one_line
+        is_set_apart = self._is_other_style(passage) or is_one_line or passage.is_sentence
         is_announced_part = any(_PART.search(heading) for heading in _headings(passage))
         is_next_line = not passage.introduction and len(passage.tokens) == 1
         if is_announced_part or is_next_line:
@@ -128,15 +131,20 @@ class _Plan:
 def final_plan(passages: Sequence[Passage]) -> list[Token]:
     *with_steps, ending = passages
     plan = _Plan()
-    verbs_in_ids = {verb for passage in with_steps if has_id(passage.tokens) for verb in _verbs(passage)}
+    in_ids = [passage for passage in with_steps if has_id(passage.tokens) and not passage.is_sentence]
+    steps_in_ids = {token for passage in in_ids for token in passage.tokens}
+    verbs_in_ids = {verb for passage in in_ids for verb in _verbs(passage)}
     set_aside: list[Passage] = []
     for passage in with_steps:
-        if has_step(plan.tokens) and any(_NEW_PROMPT.match(line.text) for line in passage.introduction):
+        if plan.has_step and any(_NEW_PROMPT.match(line.text) for line in passage.introduction):
             return plan.tokens  # the model has gone on to set itself another task
         role = _role(passage)
         if role is _Role.QUOTATION:
             continue
-        if role is _Role.ASIDE or passage.style.in_quote or _is_paraphrase(passage, role, verbs_in_ids):
+        is_told_again = len(passage.tokens) > 1 or passage.tokens[0] in steps_in_ids
+        is_preview = passage.is_sentence and is_told_again and not plan.tokens and role is not _Role.FINAL
+        is_aside = role is _Role.ASIDE or passage.style.in_quote or (is_preview and bool(in_ids))
+        if is_aside or _is_paraphrase(passage, role, verbs_in_ids):
             set_aside.append(passage)
         else:
             plan.take(passage, role)
@@ -154,8 +162,11 @@ def _verbs(passage: Passage) -> set[str]:
 def _is_paraphrase(passage: Passage, role: _Role, verbs_in_ids: set[str]) -> bool:
     """Whether it puts into words what another passage says in ids."""
     goes_on = wording.is_next_command(passage.lines[0].text) and not passage.lines[0].text.startswith("first")
-    says_the_same = bool(_verbs(passage) & verbs_in_ids)
-    return passage.is_in_words and says_the_same and role is not _Role.FINAL and not goes_on
+    if passage.is_sentence:
+        says_the_same = bool(verbs_in_ids) and not has_id(passage.tokens)
+    else:
+        says_the_same = passage.is_in_words and bool(_verbs(passage) & verbs_in_ids)
+    return says_the_same and role is not _Role.FINAL and not goes_on
 
 
 def _role(passage: Passage) -> _Role:
@@ -167,7 +178,8 @@ def _role(passage: Passage) -> _Role:
         return _Role.QUOTATION
     if _FINAL.search(nearest) and not _PART.search(nearest):
         return _Role.FINAL
-    if _ASIDE.search(nearest) and not _OWN_PLAN.search(nearest):
+    is_code_comment = bool(prose) and prose[-1].style.form is Form.COMMENT
+    if _ASIDE.search(nearest) and not _OWN_PLAN.search(nearest) and not is_code_comment:
         return _Role.ASIDE
     if any(_FINAL.search(heading) and not _PART.search(heading) for heading in headings):
         return _Role.FINAL

@@ -24,7 +24,9 @@ _FIRST_NUMBER = re.compile(r"(?:^|(?<=: ))(?:step )?\(?1[.):] ")
 _LATER_NUMBER = re.compile(r" (?:step )?\(?(\d{1,3})[.):] (?!\d)")
 _UNFINISHED = re.compile(rf"(?:{_VERB})(?:[ _](?:to|up|on|off))?|(?:{_VERB})\b.* (?:on|in|into|with|to|at|until)")
 _LINK = re.compile(r"on|in|into|with|next to|to|at|until")
-_ANNOUNCEMENT = re.compile(r".*\b(?:(?:i|we|you|robot)(?: will| would| should|'ll|'d)|plan is(?: to)?|steps are) ")
+_ANNOUNCEMENT = re.compile(
+    r".*\b(?:(?:i|we|you|robot)(?: will| would| should| needs? to|'ll|'d)|plan is(?: to)?|steps are) "
+)
 _CONDITION = re.compile(
     r"[\W_]*+(?:if|unless|optional(?:ly)?|maybe|perhaps|either|do not|don't|never|avoid|skip|not)\b"
 )
@@ -35,6 +37,7 @@ class Reading(NamedTuple):
 
     lead_in: str = ""
     tokens: tuple[Token, ...] = ()
+    is_sentence: bool = False  # the steps are told in passing, as in `I will open box_1, and close box_1`
 
 
 class _Piece(NamedTuple):
@@ -62,7 +65,7 @@ def _read_line(text: str) -> Reading:
     opening = _opening(pieces[:first], pieces[first])
     if opening is None:
         return Reading()
-    return Reading(opening.lead_in, (*opening.tokens, *_steps(pieces[first:])))
+    return opening._replace(tokens=(*opening.tokens, *_steps(pieces[first:])))
 
 
 _read_short_line = lru_cache(maxsize=1 << 16)(_read_line)
@@ -146,12 +149,14 @@ def _opening(pieces: Sequence[_Piece], first_step: _Piece) -> Reading | None:
     """What comes before the first readable step. `None` if that step is only a few words of a sentence."""
     lead_in: list[str] = []
     tokens: list[Token] = []
+    is_announced = False
     for piece, following in zip(pieces, [*pieces[1:], first_step], strict=False):
         announced = read_step(_ANNOUNCEMENT.sub("", piece.text, count=1))
         if _CONDITION.match(piece.text):
             return None
         if isinstance(announced, Step):
             tokens.append(announced)
+            is_announced = True
         elif following.separator == ":" and not wording.is_terse_command(piece.text):
             lead_in += [*map(str, tokens), piece.text]
             tokens.clear()
@@ -161,12 +166,13 @@ def _opening(pieces: Sequence[_Piece], first_step: _Piece) -> Reading | None:
             tokens.append(unreadable(piece.text))
         elif any(map(str.isalpha, piece.text)):
             lead_in.append(piece.text)
-    is_sentence = lead_in and first_step.separator != ":" and len(" ".join(lead_in).split()) > 2
+    runs_on = first_step.separator != ":" and len(" ".join(lead_in).split()) > 2
     is_in_words = wording.has_article(first_step.text) and not has_id([read_step(first_step.text)])
     is_cited = first_step.separator == "(" and not wording.is_command(" ".join(lead_in))
-    if is_sentence and (is_in_words or is_cited):
+    if runs_on and (is_in_words or is_cited):
         return None
-    return Reading(", ".join(lead_in) + ":" if lead_in else "", tuple(tokens))
+    is_sentence = is_announced or runs_on or (bool(lead_in) and is_in_words)
+    return Reading(", ".join(lead_in) + ":" if lead_in else "", tuple(tokens), is_sentence)
 
 
 def _steps(pieces: Sequence[_Piece]) -> list[Token]:

@@ -30,7 +30,7 @@ _AS_MARKDOWN = [
         (r"<(?:li|step|action)(?: [^<>\n]{0,40})?>", "\n- "),
         (r"<(plan|actions|steps|preference|label|draft|explanation|notes?|summary|example)>", r"\n\n\1:\n"),
         (r"</(?:plan|actions|steps|preference|label|draft|explanation|notes?|summary|example)>", "\n\n"),
-        (rf"</(?:li|step|action)>|</?(?:ol|ul|br|p|pre|div|details|h\d|{_ANSWER_TAGS}) ?/?>", "\n"),
+        (rf"</(?:li|step|action)>|</?(?:ol|ul|br|p|pre|div|details|tool_call|h\d|{_ANSWER_TAGS}) ?/?>", "\n"),
         (r"</?(?:b|i|u|em|strong|code|span)>", ""),
         # A fence is one only on a line of its own.
         (r"```+(?:[a-z0-9+-]*[ \t]*(?=\n))?", "\n```\n"),

@@ -19,6 +19,7 @@ _RESPELT = [
         (r" -+ |\u2013", "\u2014"),
         (r"/|\bvs\b\.?|\bversus\b", " or "),
         (r"(?m)(?:^|(?<=[,.;(])) ?(?:alternatively,?|otherwise,?|as is|so could)(?= )", " or "),
+        (r"\bjust as(?= likely| plausible| good)", "equally"),
         (r"\be\.g\.", "like"),
         (r"\|", ";"),
         (r"\n[ \t`]*+\n[\s`]*", "\n\n"),
@@ -33,17 +34,18 @@ _SUBJECTS = {"you", "i", "we", "they", "it", "user", "robot"}
 
 # These patterns are matched against words as `words_in` leaves them: without articles, and long ones without an `s`.
 _NEGATION = re.compile(
-    r"\b(?:not(?! (?:only|just|doubt|hard|difficult|be anything))|no(?! (?:doubt|question|other|wonder))|never|neither"
+    r"\b(?:not(?! (?:only|just|doubt|hard|difficult|be anything))|never|neither|hardly"
+    r"|no(?! (?:doubt|question|other|wonder|denying|surprise))"
     r"|nor|unlike|except|than|rul(?:e|ed|ing) out|exclude|eliminate|reject|unlikely|dislike|avoid|opposite|over$"
     r"|(?<!no )(?<!without )(?<!not )doubt)\b"
 )
-_NEGATING_LEAD_IN = re.compile(r"\b(?:(?:not(?: following)?|wrong|incorrect) :(?: \n)?|not , i \w+ ,)$")
+_NEGATING_LEAD_IN = re.compile(r"\b(?:(?:not(?: following)?|wrong|incorrect) :(?: \n)?|not , i \w+ ,|wrong and so is)$")
 _ONLY_ONE = re.compile(r"\b(?:no|none|nothing)\b.* than$")  # `nothing fits better than`
 _SCOPE_END = re.compile(r"[.,;:!?\n()\u2014]|\b(?:but|so|because|since|therefore|thu|and(?= \w))\b")
 _DENIAL = re.compile(
     r"(?:\) )?(?:(?:is|was|doe|did|would|seem|can|look) (?:be )?(?:\w+ly |also )?"
     r"(?:not|wrong|incorrect|unlikely|ruled out|out|rejected|excluded|impossible|irrelevant|unrelated|les|poor|bad)"
-    r"|[?:(\u2014] (?:no(?! doubt| question| other)|nope|wrong|incorrect|unlikely|ruled out|probably not"
+    r"|[?:(\u2014] (?:no(?! doubt| question| other)|nope|false|wrong|incorrect|unlikely|ruled out|probably not"
     r"|doe not (?:fit|match)|not (?:likely|relevant|related|applicable|match|shown|supported|thi|here|quite))"
     r"|not(?= \n|$))(?!\w)"
 )

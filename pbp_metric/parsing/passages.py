@@ -12,6 +12,7 @@ from pbp_metric.parsing.remarks import with_qualifier
 from pbp_metric.parsing.steps import UNREADABLE, Token, exact_step, has_id, unreadable
 
 _QUALIFIER_LINE = re.compile(r"[\W_]*+(?:(?:to|until|into|at) |(?:amount|spot|level|pieces|doneness|manner)\W*:)")
+_CHECK = re.compile(r"(?:ensure|make sure|check|verify|confirm) ")
 _IN_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]'\"]*\]")
 _LONGEST_QUALIFIER_LINE = 4  # in words
 _LINES_UNDER_TITLE = 12  # as far as a title's steps are looked for
@@ -29,6 +30,10 @@ class Passage:
     @property
     def style(self) -> Style:
         return self.lines[0].style
+
+    @property
+    def is_sentence(self) -> bool:
+        return _is_sentence(self.lines[0])
 
     @property
     def is_in_words(self) -> bool:
@@ -72,6 +77,7 @@ class _Layout:
         self._styles = {lines[index].style for index in self._steps}
         self._blocks = {(lines[index].block, lines[index].style) for index in self._steps}
         self._first_step = min(self._steps, default=0)
+        self._last_step = max(self._steps, default=0)
         self._has_full_stops = any(lines[index].text.endswith(".") for index in self._steps)
 
     def tokens_at(self, index: int) -> tuple[Token, ...]:
@@ -126,19 +132,30 @@ class _Layout:
             return self._has_step_beside(index, +1) and (line.style.is_listed or self._has_step_beside(index, -1))
         is_among_steps = (line.block, line.style) in self._blocks
         if line.style.is_listed and (is_among_steps or self._is_numbered_with_step(index)):
-            return wording.is_command(text) or not (wording.is_state(text) or _ends_in_colon(line))
+            return self._is_attempt_in_list(index)
         if _ends_in_colon(line) or text.endswith(("=", "[", "{", "(")):
             return False
         if line.style.form in (Form.BOLD, Form.HEADING):
-            return line.style in self._styles and wording.is_command(text)
+            is_last_step = index > self._last_step and wording.is_terse_command(text)
+            return is_last_step or (line.style in self._styles and wording.is_command(text))
         if _IN_BRACKETS.fullmatch(text) and not wording.mentions_id(text):
             return False
         return self._is_attempt_among_steps(index) if is_among_steps else self._is_attempt_apart(index)
 
+    def _is_attempt_in_list(self, index: int) -> bool:
+        """For an item of a list that has readable steps. Markdown joins a list of observations to the next list."""
+        line = self._lines[index]
+        if wording.is_command(line.text):
+            return True
+        if wording.is_state(line.text) or _ends_in_colon(line):
+            return False
+        is_observation = index < self._first_step and wording.is_sentence(line.text)
+        return not is_observation or self._is_numbered_with_step(index)
+
     def _is_attempt_among_steps(self, index: int) -> bool:
         """For a plain line in the same paragraph or code block as readable steps."""
         text = self._lines[index].text
-        if wording.is_command(text) or wording.is_shaped_like_step(text) or _is_hedged_step(text):
+        if wording.is_command(text) or wording.is_shaped_like_step(text) or _is_hedged_step(text) or _CHECK.match(text):
             return True
         is_between = self._has_step_beside(index, -1) and self._has_step_beside(index, +1)
         if is_between and wording.is_shaped_like_step(text.replace(":", "")):
@@ -151,15 +168,21 @@ class _Layout:
         """For a line in a block with no readable step, where advice and restated requests are commands too."""
         line = self._lines[index]
         text = line.text
-        if not self._steps or wording.is_terse_command(text):
+        if not self._steps:
             return wording.is_command(text)
+        is_punctuated_alike = self._has_full_stops or not text.endswith(".")
+        if wording.is_terse_command(text):
+            return is_punctuated_alike or index > self._first_step
+        # If the step before had no line of this kind under it, this one is no explanation of the last.
+        trails_plan = index == self._last_step + 1 and index - 2 in self._steps and line.style.depth == 0
+        if trails_plan and is_punctuated_alike and not text.endswith(".") and wording.is_command(text):
+            return True
         if index > self._first_step and line.style.depth == 0 and wording.is_next_command(text):
             return True
         if line.style not in self._styles:
             return False
         if line.style.is_listed:
             return wording.begins_with_action(text) or wording.is_command_about_id(text)
-        is_punctuated_alike = self._has_full_stops or not text.endswith(".")
         is_spaced_out = len(self._blocks) == len(self._steps) > 1
         is_action = (is_spaced_out or index > self._first_step) and wording.begins_with_action(text)
         return wording.is_command(text) and (is_punctuated_alike or is_action or wording.mentions_id(text))
@@ -176,6 +199,10 @@ class _Layout:
                 if neighbour.style == line.style and neighbour.number == line.number + side:
                     return True
         return False
+
+
+def _is_sentence(line: Line) -> bool:
+    return line.style.form is Form.PLAIN and read_line(line.text).is_sentence
 
 
 def _ends_in_colon(line: Line) -> bool:
@@ -205,7 +232,7 @@ def _took_as_qualifier(passage: Passage, line: Line) -> bool:
 
 def _continues(passage: Passage, prose: Sequence[Line], line: Line) -> bool:
     last = passage.lines[-1]
-    if line.style != last.style:
+    if line.style != last.style or _is_sentence(line) != _is_sentence(last):
         return False
     if line.number is not None and last.number is not None and line.number != last.number:
         return line.number > last.number
@@ -214,5 +241,6 @@ def _continues(passage: Passage, prose: Sequence[Line], line: Line) -> bool:
     # With a blank line after every step, each is a block.
     is_spaced_out = len(passage.lines) == 1 or passage.lines[-2].block != last.block
     has_one_step_a_line = len(passage.tokens) == len(passage.lines) and len(read_line(line.text).tokens) <= 1
-    is_like_steps = not wording.has_article(line.text) or wording.has_article(last.text)
-    return line.block == last.block or (is_spaced_out and has_one_step_a_line and is_like_steps)
+    is_worded_alike = wording.has_article(line.text) == wording.has_article(last.text)
+    is_alike = is_worded_alike or line.text.endswith(".") == last.text.endswith(".")
+    return line.block == last.block or (is_spaced_out and has_one_step_a_line and is_alike)

@@ -5,10 +5,11 @@ import re
 from pbp_core.world.steps import FORMS, Step
 from pbp_metric.parsing.steps import Token, has_id, read_step, unreadable
 
+# These change or unsay a step, whatever its verb.
 _HEDGE = re.compile(
     r"(?:or|maybe|perhaps|possibly|alternatively|optional(?:ly)?|unless|otherwise|skip|no wait|wrong|twice|thrice"
     r"|x ?\d|\d+ ?(?:x|times)|repeat|(?:only )?if (?:the )?(?:user|you|they|preferred|desired))\b"
-    r"|(?:no|not really|do not do this)$"
+    r"|(?:no|not really|do not do this|gently|slowly|quickly|carefully)$|(?:actually|i mean|instead) \w+_\d"
 )
 _AMOUNT = (
     r"quarter|half\w*|full|third|brim|little|bit|splash|part(?:ly|ially|way)|percent|\d+ ?ml|to the top|^\d+( \d)?$"
@@ -17,7 +18,8 @@ _AMOUNT = (
 _QUALIFYING = {
     verb: re.compile(rf"\b(?:{words})\b")
     for verb, words in {
-        "place": r"^at|^(?:next to|under|beside|behind)|top(?! of)|middle|bottom|cent(?:re|er)|edge|corner|upper\w*"
+        "place": r"^at(?! th[ia])|^(?:upside down|next to|under|beside|behind)"
+        r"|top(?! of)|middle|bottom|cent(?:re|er)|edge|corner|upper\w*"
         r"|lowe(?:r|st)|highest|(?:left|right)(?:$| side)|(?:the|at) (?:back|front)",
         "fill": rf"{_AMOUNT}|^until|^to (?:the|a|about|\w+$)",
         "pour": rf"{_AMOUNT}|^until|^to (?:the|a|about|\w+$)",
@@ -37,6 +39,8 @@ def with_qualifier(step: Step, text: str) -> Token | None:
     words = unreadable(text)
     if completed := _completed(step, words):
         return completed
+    if words == step.qualifier:
+        return step
     if _HEDGE.match(words) or _qualifies(step, words):
         return unreadable(f"{step} {words}")
     return None

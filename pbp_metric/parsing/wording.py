@@ -15,7 +15,7 @@ def _any_of(words: str) -> str:
 ACTION_VERB = _any_of(
     " ".join(VERBS) + " go walk navigate head approach return grab grasp take get fetch retrieve put set drop leave"
     " carry bring hold lift release turn switch rinse wipe scrub dry slice chop heat boil stir add remove throw shut"
-    " store push pull press repeat find locate"
+    " store push pull press repeat find locate proceed swing apply serve feed spray"
 )
 _NOTE_LABEL = _any_of(
     r"thoughts? think(?:ing)? reason(?:s|ing)? rationale why because explanation justification notes? nb comments?"
@@ -32,6 +32,7 @@ _OPENER = _any_of(
     r" note hope let please feel enjoy thanks thank happy remember follow below above otherwise overall already"
     r" plan answer final actions? steps? task total preference request summary explanation output response"
     r" is are can could would should will does done ready earlier previous new last assistant"
+    r" have best fruit food drinks kitchenware tools toys clothes stationery electronics toiletries"
     r" adjust success import def print pass voila \w{2,}ing \w{3,}ed \w{3,}ly"
 )
 _FINITE_VERB = _any_of(
@@ -44,17 +45,18 @@ _SEQUENCING = r"(?:first|second|third|next|then|finally|lastly|and|now|after tha
 _NOTE = re.compile(rf"[\W_]*+(?:\w+[ _])?{_NOTE_LABEL}(?: \d+)?[*_\"']*:[*_ ]*+\S")
 _STOP = re.compile(
     r"[\W_]*+(?:action: )?(?:stop|(?:all )?done|(?:the )?end|finish(?:ed)?|terminate|complete|eos"
+    r"|no (?:further|more) (?:steps|actions)"
     r"|end[ _](?:of[ _])?(?:the )?(?:plan|task|sequence)|(?:task|plan)[ _](?:is )?(?:complete|completed|done))[\W_]*+"
 )
-_LEADING = re.compile(rf"[\W_]*+(?:{_SEQUENCING}|(?:action|step) ?\d*[*_]*:[*_ ]*|\w+ly (?!,))*")
+_LEADING = re.compile(rf"[\W_]*+(?:{_SEQUENCING}|(?:action|step) ?\d*[*_]*:[*_ ]*|(?!apply|fly)\w+ly (?!,))*")
 _SEQUENCED = re.compile(rf"[\W_]*+{_SEQUENCING}")
 _ACTION = re.compile(rf"{ACTION_VERB}(?![^\W_])")
 _NOT_ACTION = re.compile(
-    r"wait(?: ?[,.!\u2013\u2014-]+ ?[^\W\d]| no\b)|hold on|take care|go ahead|return (?:plan|steps|\[)"
+    r"wait(?: ?[,.!\u2013\u2014-]+ ?[^\W\d]| no\b)|hold on|take care|go ahead|return (?:plan|steps|true|none|\[)"
     r"|do (?:you|not|let)|(?:start|begin|(?:\w+ ){1,2}plan)\W*$|.*。$"
 )
 _OPENS_SENTENCE = re.compile(rf"{_OPENER}\b")
-_HAS_FINITE_VERB = re.compile(rf" {_FINITE_VERB}\b")
+_HAS_FINITE_VERB = re.compile(rf"(?<! the)(?<! a)(?<!soda) {_FINITE_VERB}\b")
 _STATE = re.compile(r"\b(?:is|are|was|were|has|have|completes?|completed|\w+'s now)\b")
 _NARRATION = re.compile(
     r"(?:(?:the )?robot|i|we|you) (?:then )?"
@@ -120,6 +122,11 @@ def begins_with_action(text: str) -> bool:
 def is_narration(text: str) -> bool:
     """As in `the robot juggles the pear`."""
     return bool(_NARRATION.match(_without_leading(text)))
+
+
+def is_sentence(text: str) -> bool:
+    """Whether it has a subject other than the robot, or begins as no command can."""
+    return not is_command(text) and not is_narration(text) and not is_shaped_like_step(text)
 
 
 def is_state(text: str) -> bool:
