@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 
 from pbp_core.tracks import splits_of
 
+_CANONICAL = json.JSONEncoder(sort_keys=True, check_circular=False)
+
 
 class Fingerprint:
     """A hash of a config's rows. It does not depend on how they are stored."""
@@ -15,7 +17,7 @@ class Fingerprint:
 
     def add(self, split: str, rows: Iterable[Mapping[str, object]]) -> None:
         for row in rows:
-            self._hash.update(json.dumps([split, row], sort_keys=True).encode())
+            self._hash.update(_CANONICAL.encode([split, row]).encode())
 
     def __str__(self) -> str:
         return self._hash.hexdigest()[:16]

@@ -89,6 +89,10 @@ def contradict(preferences: Iterable[Preference]) -> bool:
     anchors = {preference.goal.category for preference in chosen if isinstance(preference.goal, PutNextTo)}
     if any(preference.topic.category in anchors for preference in chosen):
         return True
+    return any(preference.order for preference in chosen) and _orders_form_a_cycle(chosen)
+
+
+def _orders_form_a_cycle(chosen: Iterable[Preference]) -> bool:
     order: TopologicalSorter[str] = TopologicalSorter()
     for preference in chosen:
         for first, later in pairwise(preference.order):

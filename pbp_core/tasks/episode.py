@@ -1,6 +1,6 @@
 """Playing a plan one step at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pbp_core.tasks.conditions import Check, Condition, all_hold
 from pbp_core.tasks.order import ChoreOrder
@@ -19,13 +19,18 @@ class Episode:
     def __init__(self, start: World, chores: Iterable[Check] = ()) -> None:
         self.world = start.copy()
         self.steps: list[Step] = []
+        self.taken_from = ""  # where the thing that was last picked up had lain
         self._order = ChoreOrder(chores)
 
     def step(self, step: Step | str) -> None:
         """Do `step`, or raise `StepError` and change nothing. A string stands for a step that could not be read."""
         if isinstance(step, str):
             raise StepError("this is not one of the primitives")
+        target = self.world.things.get(step.target)
+        holder = target.holder if target else ""
         perform(self.world, step)
+        if step.verb == "pick up":
+            self.taken_from = holder
         self.steps.append(step)
         self._order.note(self.world, step)
 
@@ -33,3 +38,11 @@ class Episode:
         if condition.after and not self._order.precedes(condition.after, condition.facts):
             return False
         return all_hold(condition.after + condition.facts, self.world)
+
+    def count_done_in_order(self, chores: Sequence[Check]) -> int:
+        """How many of the chores, from the first on, are done and were complete before any later one was begun."""
+        for position, chore in enumerate(chores):
+            later = filter(self._order.is_begun, chores[position + 1 :])
+            if not all_hold(chore, self.world) or not all(self._order.precedes(chore, other) for other in later):
+                return position
+        return len(chores)

@@ -40,6 +40,9 @@ class ChoreOrder:
                     if all_hold(chore, world):
                         self._complete_at.setdefault(chore, self._steps_noted)
 
+    def is_begun(self, chore: Check) -> bool:
+        return chore in self._begun_at
+
     def precedes(self, first: Check, later: Check) -> bool:
         """Whether `first` was complete before `later` was begun. Either may have been undone since."""
         if first not in self._complete_at or later not in self._begun_at:

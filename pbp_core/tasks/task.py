@@ -13,6 +13,7 @@ from pbp_core.world.steps import Step
 from pbp_core.world.things import Thing, World
 
 WORLD_FORMAT = 1
+_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,13 @@ class Failure:
 class Outcome:
     """What a plan achieved. `met[label]` says which of that rival's conditions hold where it ended or failed."""
 
-    world: World
+    episode: Episode
     failure: Failure | None
     met: Mapping[str, tuple[bool, ...]]
+
+    @property
+    def world(self) -> World:
+        return self.episode.world
 
     @property
     def satisfied(self) -> list[str]:
@@ -72,7 +77,7 @@ class Task:
         distinct = {condition for conditions in self.rivals.values() for condition in conditions}
         is_met = {condition: episode.meets(condition) for condition in distinct}
         met = {label: tuple(is_met[condition] for condition in conditions) for label, conditions in self.rivals.items()}
-        return Outcome(episode.world, failure, met)
+        return Outcome(episode, failure, met)
 
     def to_json(self) -> str:
         """Rivals share many checks, so each is stored once, and a condition is stored as the numbers of its checks."""
@@ -86,7 +91,7 @@ class Task:
         data: dict[str, Any] = {"format": WORLD_FORMAT, "things": things, "checks": list(numbers), "rivals": rivals}
         if self.names:
             data["names"] = self.names
-        return json.dumps(data, separators=(",", ":"))
+        return _COMPACT.encode(data)
 
     @classmethod
     def from_json(cls, text: str) -> "Task":

@@ -106,10 +106,14 @@ def cook(world: World, step: Step) -> None:
         food.state.update(cooked=step.qualifier or "done", cooker=world.station.kind if world.station else "")
 
 
+def way_of_washing(world: World, step: Step) -> str:
+    """A stated manner decides. Without one, it is where the thing lies."""
+    holder = world[step.target].holder
+    return step.qualifier or (f"in {world[holder].kind}" if holder else "plainly")
+
+
 def wash(world: World, step: Step) -> None:
-    thing = world[step.target]
-    where = f"in {world[thing.holder].kind}" if thing.holder else "plainly"
-    how = step.qualifier or where
+    thing, how = world[step.target], way_of_washing(world, step)
     if thing.state.get("washed", how) != how:
         thing.state["washed before"] = thing.state["washed"]
     thing.state.update(washed=how, dirt="clean")
