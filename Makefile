@@ -71,7 +71,7 @@ gl test-tools:
 	@touch $@ .venv/base
 
 .venv/dev: pyproject.toml constraints.txt | .venv/pyvenv.cfg
-	$(PIP) --editable ".[render,models,api,inspect,lm-eval,dev]"
+	$(PIP) --editable ".[render,models,train,api,inspect,lm-eval,dev]"
 	$(PIP) --no-deps bddl==3.6.0  # only its inventories are read
 	@touch $@ .venv/base .venv/render
 

@@ -1,5 +1,5 @@
-"""The benchmark's vocabulary. Only the two types that agents receive are public."""
+"""The benchmark's vocabulary. Only the types that agents receive are public."""
 
-from pbp_core.observation import Demonstration, Observation
+from pbp_core.observation import Demonstration, Observation, Turn
 
-__all__ = ["Demonstration", "Observation"]
+__all__ = ["Demonstration", "Observation", "Turn"]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from typing import Any, ClassVar, Protocol
 
 from pbp_core.support.errors import UserError
@@ -13,17 +14,22 @@ class Stage(StrEnum):
     WATCHED = "watched"  # a label, from labelled demonstrations and the query's own recording
     BLIND = "blind"  # a label, from unlabelled demonstrations, the request and the scene
     SUMMARY = "summary"  # as `blind`, but in its own words, where there is no list of labels
-    PLAN = "plan"
+    PLAN = "plan"  # a whole plan
+    ACT = "act"  # a plan, one step at a time
+
+    @property
+    def plans(self) -> bool:
+        return self in (Stage.PLAN, Stage.ACT)
 
     @property
     def method(self) -> str:
         """The agent's method that answers."""
-        return "plan" if self is Stage.PLAN else "predict_preference"
+        return self.value if self.plans else "predict_preference"
 
     @property
     def answer(self) -> str:
         """The key of the answer, in a prediction and in a row."""
-        return "actions" if self is Stage.PLAN else "preference"
+        return "actions" if self.plans else "preference"
 
 
 class Footage(Protocol):
@@ -78,3 +84,32 @@ class Observation:
     preference: str | None
     primitives: str | None
     stage: Stage = Stage.PLAN
+    # No field, so that it stays out of `repr`, `==` and `asdict`.
+    _new_simulator: ClassVar["partial[Any] | None"] = None
+
+    def simulator(self) -> Any:
+        """A fresh episode of the scene, to look ahead in: it has `legal`, `state` and `step(text)`.
+
+        It knows nothing of the preference. A run whose agent uses it has the protocol `legal`.
+        """
+        if self._new_simulator is None:
+            raise UserError("Only an observation that PbP made, and that describes its scene, has a simulator.")
+        return self._new_simulator()
+
+
+def with_simulator(new_simulator: "partial[Any]", observation: Observation) -> Observation:
+    object.__setattr__(observation, "_new_simulator", new_simulator)
+    return observation
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What an interactive agent knows before its next step.
+
+    `state` describes the world as it is now, and `legal` lists the steps that can be done in it, with `done`.
+    `history` has each earlier step, with why it could not be done or `None`.
+    """
+
+    state: str
+    legal: tuple[str, ...]
+    history: tuple[tuple[str, str | None], ...]

@@ -22,6 +22,8 @@ class Track:
     # With labels, an agent chooses among the catalogue's and is scored on that. Otherwise a preference is free text.
     has_labels: bool
     has_video: bool
+    # How many steps an episode of each config may try. It is far above any reference plan, so it tells nothing.
+    step_limits: Mapping[str, int]
     # Splits in which the plan could be copied from a demonstration, so that only labels are scored.
     label_only_splits: tuple[str, ...] = ()
     # Whether its rows come from `pbp import`. Otherwise `pbp build` makes them.
@@ -51,6 +53,7 @@ PAPER = Track(
     settings=("preference", "preference-blind", "end-to-end", "two-stage", "two-stage-blind", "two-stage-gt"),
     has_labels=True,
     has_video=True,
+    step_limits={"action": 30, "option": 60, "sequence": 150},
     label_only_splits=("direct",),
 )
 TIDYBOT = Track(
@@ -59,6 +62,7 @@ TIDYBOT = Track(
     settings=("end-to-end", "two-stage-blind", "two-stage-gt"),
     has_labels=False,
     has_video=False,
+    step_limits={"tidybot": 300},
     imported=True,
     own_measures={"preference_progress": "TidyBot. Objects placed as the person wanted (%)"},
 )

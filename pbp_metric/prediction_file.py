@@ -72,6 +72,10 @@ def _as_prediction(entry: Any) -> dict[str, Any]:
     if not isinstance(prediction.get("id"), str) or not prediction.keys() & ANSWERS:
         raise UserError("expected an object with `id` as text, and `preference`, `actions` or both.")
     prediction["id"] = prediction["id"].strip().lower()
+    # A run of the metric's version 1 has no `scores`, and its answers are as an older parser read them.
+    raw = prediction.get("reply")
+    if "scores" not in prediction and isinstance(raw, dict) and raw.keys() == prediction.keys() & ANSWERS:
+        prediction |= raw
     for key, as_reply in (("preference", label_reply), ("actions", plan_reply)):
         if key in prediction:
             prediction[key] = as_reply(prediction[key])

@@ -8,12 +8,13 @@ from typing import Annotated, Any, Literal, NamedTuple, TypedDict
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
-from pbp_core import Observation
+from pbp_core import Observation, Turn
 from pbp_core.observation import Stage
 from pbp_core.support.errors import UserError
+from pbp_eval.protocol.prompting import TurnObservation
 from pbp_metric.parsing.replies import without_reasoning
 
-LABEL_TOKENS = 48
+LABEL_TOKENS = 48  # for a label, or for one step
 SUMMARY_TOKENS = 128
 PLAN_TOKENS = 1024
 REASONING_TOKENS = 16_384  # for any reply of a model that thinks first
@@ -48,12 +49,15 @@ class Answer:
     failure: str | None = None
     # From an API: the `model` that the server says it used, and the parameters of the `request` that it accepted.
     served: Mapping[str, Any] = field(default_factory=dict)
+    # Of a plan that was played a step at a time: the record of each turn.
+    turns: Sequence[Mapping[str, Any]] = ()
 
 
 class Baseline(ABC):
     """An agent that answers many observations at once. `pbp_settings`, all that decides its answers, is recorded."""
 
     pbp_settings: Mapping[str, Any]
+    games_at_once = 1  # in an interactive run
 
     @abstractmethod
     def answers(self, observations: Sequence[Observation]) -> Iterator[tuple[int, Answer]]:
@@ -64,6 +68,13 @@ class Baseline(ABC):
         return answer.reply
 
     plan = predict_preference
+
+
+class PromptedBaseline(Baseline):
+    """A baseline that takes any prompt, so that it can also play a step at a time."""
+
+    def act(self, observation: Observation, turn: Turn) -> Any:
+        return self.plan(TurnObservation.of(observation, turn))
 
 
 class UnbatchedBaseline(Baseline):

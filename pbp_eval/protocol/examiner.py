@@ -10,10 +10,10 @@ from pbp_core.support.errors import UserError
 from pbp_core.tasks.task import Task
 from pbp_core.tracks import track_of
 from pbp_eval.protocol.observer import Observer
-from pbp_eval.protocol.settings import SETTINGS
+from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol
 from pbp_metric.parsing.labels import reader_of
 from pbp_metric.parsing.naming import read_named_plan
-from pbp_metric.parsing.replies import without_reasoning
+from pbp_metric.parsing.replies import is_too_long, without_reasoning
 
 # One line of predictions.jsonl: `id`, each stage's answer as it was read, and under `reply` as it was given.
 Prediction = dict[str, Any]
@@ -29,16 +29,22 @@ class Examiner:
         setting: str,
         modality: str = "text",
         footage: Callable[[str], Footage] | None = None,
+        interactive: bool = False,
     ) -> None:
         track = track_of(config)
         if modality == "video" and not track.has_video:
             raise UserError(f"{config} has no video. Choose a text agent.")
         self.setting = SETTINGS[setting]
         self.labels = frozenset(catalogue.preferences)
-        self.stages = self.setting.stages
-        if not track.has_labels:
-            self.stages = tuple(Stage.SUMMARY if stage is Stage.BLIND else stage for stage in self.stages)
+        self.stages = self.setting.stages_on(track, interactive)
         self._observer = Observer(track.choices(catalogue, config), modality, footage)
+
+    @property
+    def protocol(self) -> AnswerProtocol:
+        """That of the answers so far: it turns `legal` as soon as the agent asks for a simulator."""
+        if Stage.ACT in self.stages:
+            return AnswerProtocol.INTERACTIVE
+        return AnswerProtocol.LEGAL if self._observer.simulator_was_used else AnswerProtocol.FREE
 
     def next_stage(self, prediction: Mapping[str, Any]) -> Stage | None:
         """The first that `prediction` has not answered."""
@@ -55,7 +61,7 @@ class Examiner:
         """`prediction`, with `reply` as the answer to its next stage."""
         stage = self.next_stage(prediction)
         assert stage, "every stage is answered"
-        answer = _read_plan(row, reply) if stage is Stage.PLAN else self._read_preference(stage, reply)
+        answer = _read_plan(row, reply) if stage.plans else self._read_preference(stage, reply)
         replies = prediction.get("reply", {}) | {stage.answer: reply}
         return {"id": row["id"], **prediction, stage.answer: answer, "reply": replies}
 
@@ -63,7 +69,7 @@ class Examiner:
         if not isinstance(reply, str | None):
             raise UserError(f"`predict_preference` returned a {type(reply).__name__}. Return text or None.")
         if stage is Stage.SUMMARY:
-            return without_reasoning(reply or "") or None
+            return None if is_too_long(reply) else without_reasoning(reply or "") or None
         return reader_of(self.labels).read(reply)
 
 

@@ -2,36 +2,43 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
-from pbp_core.observation import Demonstration, Footage, Observation, Stage, with_footage
+from pbp_core.observation import Demonstration, Footage, Observation, Stage, with_footage, with_simulator
 from pbp_core.rows import DemonstrationRow, Row
 from pbp_core.world.primitives import primitives_text
+from pbp_eval.protocol.simulator import Simulator
 
 
-@dataclass(frozen=True)
+@dataclass
 class Observer:
     """A maker of observations for one agent. `footage` gives a recording's pixels from its id."""
 
     choices: tuple[str, ...] | None
     modality: str = "text"
     footage: Callable[[str], Footage] | None = None
+    simulator_was_used: bool = False
 
     def observe(self, row: Row, stage: Stage, preference: str | None = None) -> Observation:
         """`preference` is what a planner is told, if anything."""
         if stage is Stage.WATCHED:
             return self._watching(row)
-        planning = stage is Stage.PLAN
         shown = [self._show(recording, instruction=recording["instruction"]) for recording in row["demonstrations"]]
-        return Observation(
+        observation = Observation(
             instruction=row["instruction"],
             scene_description=row["scene_description"],
             demonstrations=tuple(shown),
             query=None,
-            choices=None if planning else self.choices,
+            choices=None if stage.plans else self.choices,
             preference=preference,
-            primitives=primitives_text().strip() if planning else None,
+            primitives=primitives_text().strip() if stage.plans else None,
             stage=stage,
         )
+        return with_simulator(partial(self._simulator, row["world"], row["level"]), observation)
+
+    def _simulator(self, world: str, config: str) -> Simulator:
+        self.simulator_was_used = True
+        return Simulator.of(world, config)
 
     def _watching(self, row: Row) -> Observation:
         shown = [self._show(recording, preference=recording["preference"]) for recording in row["demonstrations"]]

@@ -3,20 +3,47 @@
 import hashlib
 import re
 from collections.abc import Callable
+from dataclasses import dataclass, fields
 from importlib.resources import files
+from typing import Any
 
 import yaml
 from jinja2 import StrictUndefined, Template
 
-from pbp_core import Demonstration, Observation
+from pbp_core import Demonstration, Observation, Turn
 from pbp_core.observation import Stage
 from pbp_core.world.primitives import primitives_text
 
-_SOURCE = (files("pbp_eval.protocol") / "prompts.yaml").read_text(encoding="utf-8")
-_TEXTS = yaml.safe_load(_SOURCE)
-_TEMPLATES = {name: Template(text, undefined=StrictUndefined, trim_blocks=True) for name, text in _TEXTS.items()}
+_PAPER_TEXTS = yaml.safe_load((files("pbp_eval.protocol") / "prompts.yaml").read_bytes())
+_DIALOGUE_TEXTS = yaml.safe_load((files("pbp_eval.protocol") / "dialogue.yaml").read_bytes())
+_TEMPLATES = {
+    name: Template(text, undefined=StrictUndefined, trim_blocks=True)
+    for name, text in (_PAPER_TEXTS | _DIALOGUE_TEXTS).items()
+}
 _VIDEO_MARK = "\0"
-PROMPTS_HASH = hashlib.sha256(repr((_TEXTS, primitives_text())).encode()).hexdigest()[:16]
+# A run records the hash of the prompts that it uses, so that answers to other wordings are never mixed in.
+PROMPTS_HASH = hashlib.sha256(repr((_PAPER_TEXTS, primitives_text())).encode()).hexdigest()[:16]
+DIALOGUE_HASH = hashlib.sha256(repr(_DIALOGUE_TEXTS).encode()).hexdigest()[:16]
+
+# It gives the text that stands for a recording.
+Show = Callable[[Demonstration], str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TurnObservation(Observation):
+    """An observation together with the turn that is to be played, as our own baselines are asked it."""
+
+    turn: Turn
+
+    @classmethod
+    def of(cls, observation: Observation, turn: Turn) -> "TurnObservation":
+        shown = {field.name: getattr(observation, field.name) for field in fields(Observation)}
+        shown["stage"] = Stage.ACT
+        return cls(**shown, turn=turn)
+
+
+def render(template: str, **values: Any) -> str:
+    return str(_TEMPLATES[template].render(**values))
 
 
 def as_steps(recording: Demonstration) -> str:
@@ -28,11 +55,18 @@ def as_words(recording: Demonstration) -> str:
     return re.sub(r"_\d+\b", "", as_steps(recording)).replace("_", " ")
 
 
-def prompt_for(observation: Observation, show: Callable[[Demonstration], str] | None = None) -> str:
-    """`show` gives the text that stands for a recording: by default its steps."""
+def prompt_for(observation: Observation, show: Show | None = None) -> str:
+    """By default a recording is shown as its steps."""
     if show is None:
         show = as_words if observation.stage in (Stage.WATCHED, Stage.BLIND) else as_steps
-    return str(_TEMPLATES[observation.stage].render(**vars(observation), show=show))
+    if observation.stage is Stage.ACT:
+        return render("act", **vars(observation), task=task_text(observation, show))
+    return render(observation.stage, **vars(observation), show=show)
+
+
+def task_text(observation: Observation, show: Show = as_steps) -> str:
+    """The prompt for a plan without its last line, which asks for the whole plan at once."""
+    return render(Stage.PLAN, **vars(observation), show=show).rpartition("\n")[0]
 
 
 def interleaved(observation: Observation) -> tuple[list[str], list[Demonstration]]:
@@ -49,4 +83,4 @@ def interleaved(observation: Observation) -> tuple[list[str], list[Demonstration
 def tile_names(count: int, columns: int) -> list[str]:
     """How the prompt refers to each video, where all are tiled into one image."""
     cells = (divmod(index, columns) for index in range(count))
-    return [_TEMPLATES["tile"].render(row=row + 1, column=column + 1) for row, column in cells]
+    return [render("tile", row=row + 1, column=column + 1) for row, column in cells]

@@ -1,11 +1,20 @@
 """The settings: which stages an agent goes through for each test point."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from pbp_core.observation import Stage
 from pbp_core.support.errors import UserError, require_choice
-from pbp_core.tracks import track_of
+from pbp_core.tracks import Track, track_of
 from pbp_dataset.reader import DatasetReader
+
+
+class AnswerProtocol(StrEnum):
+    """How a plan was made. Scores under different protocols are never pooled or ranked as one."""
+
+    FREE = "free"  # written whole, in any words
+    LEGAL = "legal"  # written whole, with a simulator at hand
+    INTERACTIVE = "interactive"  # played a step at a time
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,15 @@ class Setting:
     def plans(self) -> bool:
         return Stage.PLAN in self.stages
 
+    def stages_on(self, track: Track, interactive: bool = False) -> tuple[Stage, ...]:
+        """Without a list of labels the agent sums up in its own words, and an interactive one plans by acting."""
+        replaced = {}
+        if not track.has_labels:
+            replaced[Stage.BLIND] = Stage.SUMMARY
+        if interactive:
+            replaced[Stage.PLAN] = Stage.ACT
+        return tuple(replaced.get(stage, stage) for stage in self.stages)
+
 
 SETTINGS = {
     "preference": Setting((Stage.WATCHED,)),
@@ -28,6 +46,9 @@ SETTINGS = {
     "two-stage-blind": Setting((Stage.BLIND, Stage.PLAN)),
     "two-stage-gt": Setting((Stage.PLAN,), tells_preference=True),
 }
+
+# Those that ask for a plan and nothing else.
+PLANNING_SETTINGS = [name for name, setting in SETTINGS.items() if setting.stages == (Stage.PLAN,)]
 
 
 def require_job(dataset: DatasetReader, config: str, split: str, setting: str) -> None:

@@ -16,7 +16,7 @@ from pbp_core.tracks import POINT_CONFIGS
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.sampling import sample
-from pbp_eval.protocol.settings import SETTINGS
+from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol
 from pbp_eval.reference.registry import REFERENCE_AGENTS
 from pbp_eval.report.notices import notices
 from pbp_eval.report.scored_run import ScoredRun
@@ -79,6 +79,7 @@ class RunCollection:
             config=config,
             split=split,
             setting=description["setting"],
+            protocol=description.get("protocol", AnswerProtocol.FREE),
             rows=rows,
             saved_predictions=[saved[row["id"]] for row in rows],
             examiner=Examiner(self.dataset.catalogue, config, description["setting"]),
@@ -109,6 +110,8 @@ def _name(description: Mapping[str, Any]) -> str:
     backend = description.get("render", {}).get("backend", EMBEDDED)
     if backend != EMBEDDED:
         parts.append(f"on {backend}")
+    if description.get("protocol", AnswerProtocol.FREE) != AnswerProtocol.FREE:
+        parts.append(f"({description['protocol']})")
     return " ".join(parts)
 
 

@@ -26,6 +26,7 @@ class ScoredRun:
     config: str
     split: str
     setting: str
+    protocol: str
     rows: Sequence[Row]
     saved_predictions: Sequence[Prediction]
     examiner: Examiner

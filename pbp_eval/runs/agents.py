@@ -10,6 +10,7 @@ from typing import Any, Unpack, get_args, get_origin, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
+from pbp_core.observation import Stage
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.tracks import Track
@@ -17,7 +18,7 @@ from pbp_eval.protocol.answering import Learner
 from pbp_eval.protocol.settings import SETTINGS
 from pbp_eval.reference.base import Reference
 from pbp_eval.reference.registry import REFERENCE_AGENTS, REFERENCE_NAMES
-from pbp_eval.runs.sources import AgentSources
+from pbp_eval.runs.sources import AgentSources, ObjectSource
 
 # Each script in `baselines`, with its class and the extra that it needs. One is imported only when it is asked for.
 BASELINES = {
@@ -35,36 +36,42 @@ MODALITIES = ("text", "video")
 
 @dataclass(frozen=True)
 class AgentClass:
-    """An agent that is yet to be made. Only a user's own has `sources`."""
+    """An agent that is yet to be made, unless it came as an `instance`. Only a user's own has `sources`."""
 
     name: str
     cls: type
-    sources: AgentSources | None = None
+    sources: AgentSources | ObjectSource | None = None
+    instance: Any = None
 
     def watching_imports(self) -> AbstractContextManager[None]:
-        return self.sources.watching_imports() if self.sources else nullcontext()
+        return self.sources.watching_imports() if isinstance(self.sources, AgentSources) else nullcontext()
 
     def is_respelling_of(self, run: Mapping[str, Any], working_folder: Path) -> bool:
         """Whether the agent in a `run.json` is this one, by another path to its file."""
         file, _, class_name = run["agent"].rpartition(":")
-        if not self.sources or not self.name.endswith(f":{class_name}"):
+        if not isinstance(self.sources, AgentSources) or not self.name.endswith(f":{class_name}"):
             return False
         if (working_folder / file).resolve() == self.sources.file:
             return True
         # The run may have been started from another folder.
         return Path(file).name == self.sources.file.name and self.sources.checksum in run.get("agent_sources", [])
 
-    def refusal(self, track: Track, setting: str) -> str | None:
+    def refusal(self, track: Track, setting: str, interactive: bool = False) -> str | None:
         """Why it cannot do that setting, if it cannot."""
-        if getattr(self.cls, "modality", "text") == "video" and not track.has_video:
+        agent = self.cls if self.instance is None else self.instance
+        if interactive and not SETTINGS[setting].plans:
+            return f"--setting {setting} asks for no plan, so there is nothing to play. Leave out --interactive."
+        if modality_of(agent) == "video" and not track.has_video:
             return f"{track.name} has no video, which {self.name} needs. Choose a text agent."
         if issubclass(self.cls, Learner):
             if not track.has_labels:
                 return _needs_labels(self.name, track)
             if setting not in self.cls.settings:
                 return f"{self.name} cannot do --setting {setting}. Choose from: {', '.join(self.cls.settings)}."
-        for stage in SETTINGS[setting].stages:
-            if not callable(getattr(self.cls, stage.method, None)):
+        for stage in SETTINGS[setting].stages_on(track, interactive):
+            if not callable(getattr(agent, stage.method, None)):
+                if stage is Stage.ACT:
+                    return f"{self.name} cannot do --interactive, which needs an `act` method."
                 return f"{self.name} cannot do --setting {setting}, which needs a `{stage.method}` method."
         return None
 
@@ -84,6 +91,11 @@ class AgentClass:
         return options
 
     def make(self, model: str | None, options: Mapping[str, Any], catalogue: Catalogue) -> Any:
+        agent = self._construct(model, options, catalogue) if self.instance is None else self.instance
+        require_choice("modality", modality_of(agent), MODALITIES)
+        return agent
+
+    def _construct(self, model: str | None, options: Mapping[str, Any], catalogue: Catalogue) -> Any:
         arguments = dict(options)
         if model is not None:
             arguments["model"] = model
@@ -94,17 +106,23 @@ class AgentClass:
         except TypeError as error:
             remedy = "Pass --model, or give its arguments defaults" if model is None else "Leave out --model"
             raise UserError(f"{self.name} cannot be constructed ({error}). {remedy}.") from None
-        agent = self.cls(**arguments)
-        require_choice("modality", modality_of(agent), MODALITIES)
-        return agent
+        return self.cls(**arguments)
 
 
 def modality_of(agent: object) -> str:
     return getattr(agent, "modality", "text")
 
 
-def find_agent(name: str, track: Track) -> AgentClass:
-    """`name` is that of a reference agent or a baseline, or `file.py:Class`."""
+def find_agent(agent: object, track: Track) -> AgentClass:
+    """`agent` is an object, or a name: that of a reference agent or a baseline, or `file.py:Class`."""
+    if isinstance(agent, str):
+        return _by_name(agent, track)
+    if inspect.isclass(agent):
+        raise UserError(f"{agent.__name__} is a class. Pass an object of it, as in {agent.__name__}().")
+    return AgentClass(type(agent).__name__, type(agent), ObjectSource(type(agent)), agent)
+
+
+def _by_name(name: str, track: Track) -> AgentClass:
     file, _, class_name = name.rpartition(":")
     if file.endswith(".py"):
         return _from_file(Path(file), class_name)

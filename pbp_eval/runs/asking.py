@@ -9,6 +9,9 @@ from pbp_core.rows import Row
 from pbp_core.support.progress import progress
 from pbp_eval.protocol.answering import Answer, Baseline
 from pbp_eval.protocol.examiner import Examiner, Prediction
+from pbp_eval.protocol.settings import AnswerProtocol
+from pbp_eval.protocol.simulator import Simulator
+from pbp_eval.runs.playing import Game, play
 
 MAX_FAILURES_IN_A_ROW = 12
 
@@ -37,7 +40,7 @@ class Interview:
         observations = [self.examiner.question(row, self._answered_so_far(row)) for row in rows]
         failures_in_a_row = 0
         with progress(stage.method, len(rows)) as advance:
-            for index, answer in self._answers(stage, observations):
+            for index, answer in self._answers(stage, rows, observations):
                 if answer.failure:
                     self.last_failure = answer.failure
                     failures_in_a_row += 1
@@ -48,12 +51,33 @@ class Interview:
                     return
                 advance(1)
 
-    def _answers(self, stage: Stage, observations: Sequence[Observation]) -> Iterator[tuple[int, Answer]]:
+    def _answers(
+        self, stage: Stage, rows: Sequence[Row], observations: Sequence[Observation]
+    ) -> Iterator[tuple[int, Answer]]:
+        if stage is Stage.ACT:
+            return self._play(rows, observations)
         if isinstance(self.agent, Baseline):
             return self.agent.answers(observations)
         method = getattr(self.agent, stage.method)
         # Not `map`, which would take an agent's own StopIteration for the end of the work.
         return enumerate(Answer(method(observation)) for observation in observations)
+
+    def _play(self, rows: Sequence[Row], observations: Sequence[Observation]) -> Iterator[tuple[int, Answer]]:
+        """A baseline remembers nothing between turns, so it can resume in mid-game. Any other agent starts it anew."""
+        games = [
+            Game(observation, Simulator.of(row["world"], row["level"]))
+            for row, observation in zip(rows, observations, strict=True)
+        ]
+        if not isinstance(self.agent, Baseline):
+            return play(self.agent, games, after_turn=lambda index: None)
+        for row, game in zip(rows, games, strict=True):
+            game.replay(self._answered_so_far(row).get("turns", ()))
+
+        def save_turns(index: int) -> None:
+            row = rows[index]
+            self.save({"id": row["id"], "reply": {}} | self._answered_so_far(row) | {"turns": games[index].turns})
+
+        return play(self.agent, games, save_turns)
 
     def _keep(self, row: Row, stage: Stage, answer: Answer) -> None:
         prediction = self.examiner.with_reply(row, self._answered_so_far(row), answer.reply)
@@ -61,5 +85,9 @@ class Interview:
             prediction["usage"] = prediction.get("usage", {}) | {stage.answer: answer.usage}
         if answer.served:
             prediction["served"] = prediction.get("served", {}) | {stage.answer: answer.served}
+        if answer.turns:
+            prediction["turns"] = answer.turns
+        if self.examiner.protocol is not AnswerProtocol.FREE:
+            prediction["protocol"] = self.examiner.protocol
         self.predictions[row["id"]] = prediction
         self.save(prediction)

@@ -81,9 +81,7 @@ class RunFolder:
         found = self._final_predictions() if self._predictions.exists() else {}
         for journal in self._journals():
             for prediction in _journal_predictions(journal):
-                # Each stage writes the row again, with one more reply.
-                earlier_replies = found.get(prediction["id"], {}).get("reply", {})
-                if len(prediction["reply"]) > len(earlier_replies):
+                if _progress_of(prediction) > _progress_of(found.get(prediction["id"], {})):
                     found[prediction["id"]] = prediction
         return found
 
@@ -172,6 +170,11 @@ def _journal_predictions(journal: Path) -> list[Prediction]:
     with records.reading(journal, "Delete it, and the same command asks for its rows again"):
         *lines, _cut_off_by_a_kill = journal.read_bytes().split(b"\n")
         return [records.read_prediction(line) for line in lines]
+
+
+def _progress_of(prediction: Prediction) -> tuple[int, int]:
+    """Each stage writes a row again with one more reply, and each turn of a game with one more turn."""
+    return len(prediction.get("reply", {})), len(prediction.get("turns", ()))
 
 
 def _by_id(predictions: Sequence[Prediction]) -> dict[str, Prediction]:

@@ -14,7 +14,7 @@ from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.identity import require_same_run
 from pbp_eval.runs.records import checksum
 from pbp_eval.runs.runner import Job, describe_job
-from pbp_eval.runs.scoring import RunResult, finish_run
+from pbp_eval.runs.scoring import RunResult, finish_run, protocol_of
 from pbp_metric.inputs import ANSWERS
 from pbp_metric.prediction_file import read_predictions
 
@@ -42,7 +42,13 @@ def run_from_file(
     replies = [{answer: _as_reply(found[row["id"]].get(answer)) for answer in answers} for row in rows]
     description = {"agent": file.name, "model": None, "options": {}, **describe_job(job, dataset, data)}
     description |= {"scored_file": str(file), "setting_assumed": not setting, "agent_sources": [checksum(replies)]}
-    predictions = [{"id": row["id"], "reply": reply} for row, reply in zip(rows, replies, strict=True)]
+    predictions: list[dict[str, Any]] = [
+        {"id": row["id"], "reply": reply} for row, reply in zip(rows, replies, strict=True)
+    ]
+    for prediction in predictions:  # a file that came from a run keeps that run's protocol
+        if found[prediction["id"]].get("protocol") in ("legal", "interactive"):
+            prediction["protocol"] = found[prediction["id"]]["protocol"]
+    description["protocol"] = protocol_of(predictions)
     folder = RunFolder(out)
     with folder.locked():
         _require_same_file(folder, description)

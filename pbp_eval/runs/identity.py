@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from pbp_core.support.errors import UserError
+from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.runs.records import JOB_KEYS
 
 # Answers made under different values of these entries of `run.json` never share a folder.
-IDENTITY = ("agent", "model", "options", *JOB_KEYS, "fingerprint", "render")
+IDENTITY = ("agent", "model", "options", *JOB_KEYS, "fingerprint", "render", "dialogue")
 
 
 def require_same_run(folder: Path, held: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
@@ -19,6 +20,10 @@ def require_same_run(folder: Path, held: Mapping[str, Any], wanted: Mapping[str,
     # `--model` may name the checkpoint that was the default when the run began.
     if held["model"] is None and wanted.get("model") == held_settings.get("checkpoint"):
         held = {**held, "model": wanted.get("model")}
+    # Whether a run that writes whole plans is `free` or `legal` shows only as its agent answers.
+    protocols = [description.get("protocol", AnswerProtocol.FREE) for description in (held, wanted)]
+    if "protocol" in wanted and protocols.count(AnswerProtocol.INTERACTIVE) == 1:
+        raise _refusal(folder, "protocol", *map(str, protocols))
     for key in IDENTITY:
         if key in wanted and held.get(key) != wanted[key]:
             raise _refusal(folder, key, held.get(key), wanted[key])

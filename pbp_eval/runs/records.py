@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, PositiveInt
+from pydantic import BaseModel, Field, PositiveInt
 
 from pbp_core.support.errors import UserError
 from pbp_core.tracks import track_of
 from pbp_eval.protocol.examiner import Prediction
-from pbp_eval.protocol.settings import SETTINGS
+from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol
 
 AnswerKey = Literal["preference", "actions"]
 # The entries of `run.json` that say which rows were asked, and how.
@@ -30,6 +30,7 @@ class _Description(BaseModel, strict=True):
     split: str
     setting: str
     limit: PositiveInt | None
+    protocol: AnswerProtocol = Field(AnswerProtocol.FREE, strict=False)
     fingerprint: str
     data: str
     render: dict[str, Any] = {}
@@ -38,12 +39,21 @@ class _Description(BaseModel, strict=True):
     checksums: dict[str, str] = {}
 
 
+class _Turn(BaseModel, strict=True):
+    """The entries of an interactive run's turn that are read again."""
+
+    reply: str | None
+    error: str | None
+
+
 class _Prediction(BaseModel, strict=True):
     """The entries of a prediction that are read again."""
 
     id: str
     reply: dict[AnswerKey, str | list[str] | None]
     usage: dict[AnswerKey, dict[str, int]] = {}
+    turns: list[_Turn] = []
+    protocol: AnswerProtocol = Field(AnswerProtocol.FREE, strict=False)
 
 
 def checksum(content: Any) -> str:
@@ -90,8 +100,8 @@ def journal_line(prediction: Prediction) -> str:
 def read_prediction(line: bytes) -> Prediction:
     """One line of a journal or of `predictions.jsonl`."""
     prediction: Prediction = json.loads(line)
-    replies = _Prediction.model_validate(prediction).reply
-    if not replies or not replies.keys() <= prediction.keys():
+    checked = _Prediction.model_validate(prediction)
+    if not (checked.reply or checked.turns) or not checked.reply.keys() <= prediction.keys():
         raise ValueError("an answer is missing")
     recorded = prediction.pop("checksum", None)
     if recorded:

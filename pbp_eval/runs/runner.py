@@ -17,14 +17,16 @@ from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.pixels import Pixels
 from pbp_eval.protocol.answering import Learner
 from pbp_eval.protocol.examiner import Examiner, Prediction
+from pbp_eval.protocol.prompting import DIALOGUE_HASH
 from pbp_eval.protocol.sampling import sample
-from pbp_eval.protocol.settings import require_job
+from pbp_eval.protocol.settings import AnswerProtocol, require_job
 from pbp_eval.runs.agents import find_agent, modality_of
 from pbp_eval.runs.asking import Interview
 from pbp_eval.runs.folder import RESTORE, RunFolder
 from pbp_eval.runs.footage import RunFootage
 from pbp_eval.runs.identity import require_same_run
 from pbp_eval.runs.ranks import Ranks, current_ranks
+from pbp_eval.runs.records import JOB_KEYS
 from pbp_eval.runs.scoring import RunResult, finish_run, read_afresh
 from pbp_eval.runs.teaching import teach
 
@@ -39,12 +41,15 @@ class Job(NamedTuple):
     split: str
     setting: str
     limit: int | None = None
+    interactive: bool = False
 
 
 def describe_job(job: Job, dataset: DatasetReader, data: str) -> dict[str, Any]:
     """The entries of `run.json` that are not about the agent. `data` is the dataset as the user named it."""
+    played = {"protocol": AnswerProtocol.INTERACTIVE, "dialogue": DIALOGUE_HASH}
     return {
-        **job._asdict(),
+        **{key: getattr(job, key) for key in JOB_KEYS},
+        **(played if job.interactive else {"protocol": AnswerProtocol.FREE}),
         "fingerprint": dataset.manifest.fingerprints[job.config],
         "data": data,
         "recipe": dataset.manifest.recipe,
@@ -53,10 +58,10 @@ def describe_job(job: Job, dataset: DatasetReader, data: str) -> dict[str, Any]:
 
 
 class Runner:
-    """One agent, loaded once, for any number of runs on one dataset."""
+    """One agent, loaded once, for any number of runs on one dataset. The agent is given by name, or as an object."""
 
     def __init__(
-        self, agent: str, track: Track, model: str | None, options: Sequence[str], data: str, backend: str = EMBEDDED
+        self, agent: object, track: Track, model: str | None, options: Sequence[str], data: str, backend: str = EMBEDDED
     ) -> None:
         require_options([], backend, FPS)
         # Paths are settled before any of the agent's code runs, since it may change the working folder.
@@ -78,7 +83,7 @@ class Runner:
     def run(self, job: Job, out: Path) -> RunResult | None:
         """Answer what `out` does not yet hold. Only the first process returns a result."""
         require_job(self.dataset, job.config, job.split, job.setting)
-        if refusal := self.agent_class.refusal(track_of(job.config), job.setting):
+        if refusal := self.agent_class.refusal(track_of(job.config), job.setting, job.interactive):
             raise UserError(refusal)
         folder = RunFolder(self.folder_at(out))
         ranks = current_ranks()
@@ -86,7 +91,8 @@ class Runner:
         with self.agent_class.watching_imports():
             description = self._describe(folder, job)
             footage = partial(RunFootage, self.pixels, folder)
-            examiner = Examiner(self.dataset.catalogue, job.config, job.setting, modality_of(self.agent), footage)
+            modality = modality_of(self.agent)
+            examiner = Examiner(self.dataset.catalogue, job.config, job.setting, modality, footage, job.interactive)
             if not ranks.is_first:
                 self._ask(folder, description, examiner, rows, ranks)
                 return None

@@ -6,16 +6,18 @@ from typing import Any, NamedTuple
 
 from pbp_core.rows import Row
 from pbp_eval.protocol.examiner import Examiner, Prediction
+from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.incidents import incidents_of, warnings_of
 from pbp_metric.scoring import METRIC_VERSION, RowScore, score_rows, summarise
 
 
 class RunResult(NamedTuple):
-    """A finished run's scores, and what its user should know before trusting them."""
+    """A finished run's scores and protocol, and what its user should know before trusting them."""
 
     scores: dict[str, Any]
     warnings: list[str]
+    protocol: str
 
 
 def score_predictions(
@@ -24,10 +26,22 @@ def score_predictions(
     """Each row's prediction with its answers read afresh and its `scores`, and the same scores as objects."""
     row_scores = score_rows([prediction["reply"] for prediction in predictions], rows, examiner.labels)
     scored = [
-        read_afresh(examiner, row, prediction) | {"scores": row_score.as_dict()}
+        read_afresh(examiner, row, prediction) | {"scores": row_score.as_dict() | _illegal_steps(prediction)}
         for row, prediction, row_score in zip(rows, predictions, row_scores, strict=True)
     ]
     return scored, row_scores
+
+
+def _illegal_steps(prediction: Prediction) -> dict[str, int]:
+    if "turns" not in prediction:
+        return {}
+    return {"illegal_steps": sum(turn["error"] is not None for turn in prediction["turns"])}
+
+
+def protocol_of(predictions: Sequence[Prediction]) -> str:
+    """A run is `legal` if its agent had a simulator for any one answer."""
+    marked = (prediction["protocol"] for prediction in predictions if "protocol" in prediction)
+    return str(next(marked, AnswerProtocol.FREE))
 
 
 def read_afresh(examiner: Examiner, row: Row, prediction: Prediction) -> Prediction:
@@ -46,6 +60,7 @@ def finish_run(
     scored, row_scores = score_predictions(examiner, rows, predictions)
     scores = summarise(row_scores)
     notes: dict[str, Any] = {"metric_version": METRIC_VERSION, "incidents": incidents_of(scored)}
+    notes["protocol"] = protocol_of(scored)
     totals = {
         "usage": _total_usage(scored),
         "served_models": _distinct_served(scored, "model"),
@@ -53,7 +68,7 @@ def finish_run(
     }
     notes |= {key: total for key, total in totals.items() if total}
     folder.finish(scored, scores, notes)
-    return RunResult(scores, warnings_of(folder.held_run(), len(rows)))
+    return RunResult(scores, warnings_of(folder.held_run(), len(rows)), notes["protocol"])
 
 
 def _total_usage(predictions: Sequence[Prediction]) -> Counter[str]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib.util
+import inspect
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -87,6 +88,31 @@ class AgentSources:
         """Relative to the agent where it can be, so that the project may be moved."""
         folder = self.file.parent
         return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+
+
+class ObjectSource:
+    """The code of an agent that was given as an object: its class's methods. A notebook has no file to look at.
+
+    What the object holds, such as its weights, cannot be seen here.
+    """
+
+    def __init__(self, cls: type) -> None:
+        self._name = cls.__name__
+        methods = inspect.getmembers(cls, inspect.isfunction)
+        self._checksum = source_checksum(repr([(name, _essence(method.__code__)) for name, method in methods]).encode())
+
+    def versions(self, run: Mapping[str, Any]) -> dict[str, Any]:
+        return {"agent_sources": _with_latest(run.get("agent_sources", []), self._checksum)}
+
+    def changed_since(self, run: Mapping[str, Any]) -> str | None:
+        return None if self._checksum in run.get("agent_sources", [])[-1:] else self._name
+
+
+def _essence(value: Any) -> Any:
+    """Compiled code, less what differs from one process or notebook cell to the next."""
+    if isinstance(value, CodeType):
+        return value.co_code, value.co_names, list(map(_essence, value.co_consts))
+    return sorted(map(repr, value)) if isinstance(value, frozenset) else value
 
 
 def _with_latest(versions: list[str], checksum: str) -> list[str]:

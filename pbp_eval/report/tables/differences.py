@@ -26,7 +26,7 @@ def differences(collection: RunCollection) -> Table:
 def _differ_in_one_way(first: ScoredRun, second: ScoredRun) -> bool:
     """A grid has thousands of pairs. These are the ones that show the effect of one choice."""
     changed = [part for part in ("name", "split", "setting") if getattr(first, part) != getattr(second, part)]
-    return len(changed) == 1 and {first.split, second.split} <= {"test", "direct"}
+    return len(changed) == 1 and first.protocol == second.protocol and {first.split, second.split} <= {"test", "direct"}
 
 
 def _shared_measures(first: ScoredRun, second: ScoredRun) -> list[str]:

@@ -1,0 +1,81 @@
+"""Rewards for reinforcement learning. They do not go through `evaluate`, whose metrics are not safe in threads."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pbp_core.observation import Stage
+from pbp_core.support.errors import UserError
+from pbp_core.tasks.task import Outcome, Task
+from pbp_metric.inputs import ROW_COLUMNS
+from pbp_metric.row_score import RowScore
+from pbp_metric.scoring import score_rows
+
+# A success earns 0.5, and up to as much again for its efficiency.
+SUCCESS = 0.5
+# Any progress in the user's way earns the first, and up to the second more. It gains the third if every step can be
+# done, and again if it does no harm.
+OWN_WAY_BEGUN, OWN_WAY_PROGRESS, CLEAN_BONUS = 0.1, 0.3, 0.02
+# Work that is not in the user's way earns up to the first. A rival's finished way gains up to the second for what it
+# shares with the user's. Together they stay below any progress in the user's way.
+OTHER_WAY, SHARED_WITH_OWN_WAY = 0.05, 0.04
+_NEEDED_COLUMNS = ("preference", "actions", "world")
+
+
+def reward(completions: Sequence[Any], **columns: Any) -> list[float]:
+    """One reward in 0..1 for each completion, which is text or a list of chat messages.
+
+    `columns` are those of `conversations` or of the dataset, each a list with an entry a completion. Other keywords,
+    such as TRL passes, are ignored. A label earns 1 if it is right, and otherwise 0.
+    """
+    for name in _NEEDED_COLUMNS:
+        if isinstance(columns.get(name), str | None) or len(columns[name]) != len(completions):
+            raise UserError(f"`reward` needs the column `{name}`, as a list with one entry for each completion.")
+    stages = columns.get("stage") or [Stage.PLAN] * len(completions)
+    rewards = []
+    for index, completion in enumerate(completions):
+        row = {name: columns[name][index] for name in ROW_COLUMNS if name in columns}
+        stage = Stage(stages[index])
+        [scored] = score_rows([{stage.answer: _text_of(completion)}], [row])
+        rewards.append(plan_reward(scored, row) if stage is Stage.PLAN else scored.values["accuracy"])
+    return rewards
+
+
+def plan_reward(scored: RowScore, row: Mapping[str, Any]) -> float:
+    if scored.values["success"]:
+        return SUCCESS + (1 - SUCCESS) * scored.values["efficiency"]
+    task = Task.from_json(row["world"])
+    outcome = task.execute(scored.plan)
+    progress = _own_progress(task, outcome, row["preference"])
+    if scored.values["goal_reached"] and not scored.values["preference_satisfied"]:
+        return OTHER_WAY + SHARED_WITH_OWN_WAY * progress
+    if not progress:
+        return OTHER_WAY * max(map(outcome.progress, task.rivals))
+    earned = OWN_WAY_BEGUN + OWN_WAY_PROGRESS * progress
+    if not scored.failure:
+        earned += CLEAN_BONUS
+    if not scored.harms:
+        earned += CLEAN_BONUS
+    return earned
+
+
+def _own_progress(task: Task, outcome: Outcome, label: str) -> float:
+    """The share of the work that was done as only this user wants it: chores count only in this user's order."""
+    conditions = task.rivals[label]
+    if any(condition.after for condition in conditions):
+        chores = [condition.facts for condition in conditions if not condition.after]
+        return outcome.episode.count_done_in_order(chores) / len(chores)
+    # A stated errand is the same for everyone.
+    own = [condition for condition in conditions if not all(condition in rival for rival in task.rivals.values())]
+    return sum(map(outcome.episode.meets, own)) / len(own)
+
+
+def _text_of(completion: Any) -> str:
+    """Of a chat, what the assistant said last. Its content may be a list of parts, of which only text counts."""
+    if isinstance(completion, str | None):
+        return completion or ""
+    messages = [completion] if isinstance(completion, Mapping) else completion
+    said = [message.get("content") for message in messages if message.get("role", "assistant") == "assistant"]
+    content = said[-1] if said else None
+    if isinstance(content, str | None):
+        return content or ""
+    return "\n".join(part["text"] for part in content if part.get("type") == "text")

@@ -1,0 +1,117 @@
+"""A scene in which steps can be tried as text. It knows nothing of what the user wants."""
+
+import re
+from typing import Any
+
+from pbp_core.support.errors import UserError
+from pbp_core.tasks.episode import Episode
+from pbp_core.tasks.task import Task
+from pbp_core.tracks import track_of
+from pbp_core.world.description import describe
+from pbp_core.world.idle import without_idle_steps
+from pbp_core.world.legal import legal_steps
+from pbp_core.world.preconditions import StepError
+from pbp_core.world.steps import Step
+from pbp_metric.parsing.replies import without_reasoning
+from pbp_metric.row_score import read_plan_for
+
+DONE = "done"
+MAX_ACTION_CHARACTERS = 10_000  # outside any reasoning
+QUOTED_CHARACTERS = 200
+_SAYS_DONE = re.compile(r"(?:(?:next|final|action|step|answer|i am|i m|all|\d+) )*(?:done|stop|end)(?: answer)?")
+
+
+class Simulator:
+    """An episode that takes its steps as text. It ends with `done`, or after `step_limit` tries."""
+
+    def __init__(self, task: Task, step_limit: int) -> None:
+        self._scene = Task(task.world, rivals={}, names=task.names)
+        self._episode = Episode(task.world)
+        self._legal: dict[str, Step] | None = None
+        self.step_limit = step_limit
+        # Each try as it was read, with why it could not be done, or `None`.
+        self.history: list[tuple[str, str | None]] = []
+        self.said_done = False
+
+    @classmethod
+    def of(cls, world: str, config: str) -> "Simulator":
+        """`world` is that column of a row."""
+        return cls(Task.from_json(world), track_of(config).step_limits[config])
+
+    @property
+    def state(self) -> str:
+        """The world as it is now, in the words of a scene description."""
+        return describe(self._episode.world)
+
+    @property
+    def legal(self) -> tuple[str, ...]:
+        """The steps that can be done now and would change something, and `done`."""
+        return () if self.is_over else (*self._legal_by_text(), DONE)
+
+    @property
+    def steps(self) -> list[str]:
+        """Those that were done: the plan so far."""
+        return list(map(str, self._episode.steps))
+
+    @property
+    def is_over(self) -> bool:
+        return self.said_done or len(self.history) >= self.step_limit
+
+    @property
+    def purposeful(self) -> list[str]:
+        """The legal steps, less `done` and those that serve no request."""
+        if self.is_over:
+            return []
+        legal = list(self._legal_by_text().values())
+        last = self._episode.steps[-1] if self._episode.steps else None
+        return list(map(str, without_idle_steps(legal, self._episode.world, last, self._episode.taken_from)))
+
+    def step(self, text: Any) -> str | None:
+        """Try one step. If it cannot be done nothing changes, and the reason is returned."""
+        if self.is_over:
+            raise UserError("This episode is over. Start another.")
+        if not isinstance(text, str):
+            raise UserError(f"An action is one step as text, or `{DONE}`, not a {type(text).__name__}.")
+        step: Step | str = text
+        try:
+            step = self._read(text)
+            if step == DONE:
+                self.said_done = True
+                return None
+            self._episode.step(step)
+        except StepError as error:
+            self.history.append((_on_one_line(str(step)), _on_one_line(str(error))))
+            return self.history[-1][1]
+        self.history.append((str(step), None))
+        self._legal = None
+        return None
+
+    def _legal_by_text(self) -> dict[str, Step]:
+        if self._legal is None:
+            self._legal = {str(step): step for step in legal_steps(self._episode.world)}
+        return self._legal
+
+    def _read(self, text: str) -> Step | str:
+        if self._legal and text in self._legal:
+            return self._legal[text]
+        answer = without_reasoning(text)
+        if len(answer) > MAX_ACTION_CHARACTERS:
+            raise StepError(f"an action may have at most {MAX_ACTION_CHARACTERS:,} characters")
+        steps = read_plan_for(self._scene, text)
+        if not any(isinstance(step, Step) for step in steps) and _says_done(answer):
+            return DONE
+        if len(steps) != 1:
+            raise StepError(f"give exactly one step, or `{DONE}`")
+        return steps[0]
+
+
+def _on_one_line(text: str) -> str:
+    """A model's own words go back into its prompt, so they are kept short and printable."""
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in text[:QUOTED_CHARACTERS]).split())
+
+
+def _says_done(answer: str) -> bool:
+    """Whether the last line that has words is `done`, however it is dressed."""
+    lines = [" ".join(re.findall(r"[a-z0-9]+", line)) for line in answer.lower().splitlines()]
+    last = next(filter(None, reversed(lines)), "")
+    return bool(_SAYS_DONE.fullmatch(last))

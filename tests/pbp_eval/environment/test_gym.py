@@ -1,0 +1,142 @@
+import json
+import shutil
+
+import gymnasium
+import pytest
+from gymnasium.utils.env_checker import check_env
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import ROOT, pbp
+
+import pbp_eval
+import pbp_metric
+from pbp_dataset.reader import DatasetReader
+
+
+def make(data, config="action", **options):
+    return gymnasium.make("pbp_eval:PbP-v0", config=config, split="test", data=data, **options)
+
+
+@pytest.fixture(scope="module")
+def envs(small):
+    return {level: make(small, level) for level in ("action", "option", "sequence")}
+
+
+@pytest.fixture
+def row(rows):
+    return next(row for row in rows["action"] if row["preference"] == "half cup of water")
+
+
+@pytest.fixture
+def env(envs, row):
+    envs["action"].reset(options={"id": row["id"]})
+    return envs["action"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_it_passes_gymnasiums_checks(env):
+    check_env(env.unwrapped)
+
+
+def test_a_reference_plan_is_played_from_the_legal_steps_and_earns_all_at_the_end(envs, all_rows):
+    for row in all_rows[::9]:
+        env = envs[row["level"]]
+        text, info = env.reset(options={"id": row["id"]})
+        assert all(part in text for part in (row["instruction"], row["scene_description"]))
+        for step in row["actions"]:
+            assert step in info["legal"]
+            text, earned, terminated, truncated, info = env.step(step)
+            assert (earned, terminated, truncated, set(info)) == (0, False, False, {"legal", "error"})
+            assert text in env.observation_space
+        assert env.step("done")[1:4] == (1, True, False)
+
+
+@settings(max_examples=60)
+@given(st.data())
+def test_the_environment_the_metric_and_the_reward_agree(envs, all_rows, data):
+    row = data.draw(st.sampled_from(all_rows))
+    env, done, illegal = envs[row["level"]], [], 0
+    info = env.reset(options={"id": row["id"]})[1]
+    script = row["actions"][: data.draw(st.integers(0, len(row["actions"])))] + [None] * data.draw(st.integers(0, 8))
+    for planned in script:
+        step = planned or data.draw(st.sampled_from(info["legal"][:-1]) | st.sampled_from(row["actions"]))
+        was_legal, info = step in info["legal"], env.step(step)[4]
+        assert not (was_legal and info["error"])
+        illegal += bool(info["error"])
+        done += [] if info["error"] else [step]
+    _, earned, _, _, info = env.step("done")
+    assert info["scores"] == pbp_metric.score_row({"actions": done}, row) | {"illegal_steps": illegal}
+    assert [earned] == pbp_eval.reward(["\n".join(done)], **{column: [value] for column, value in row.items()})
+
+
+def test_only_the_told_setting_gives_the_label_away(small, env, row):
+    assert row["preference"] not in json.dumps(env.reset(options={"id": row["id"]}))
+    assert row["preference"] in make(small, setting="two-stage-gt").reset(options={"id": row["id"]})[0]
+
+
+def test_actions_are_read_as_leniently_as_plans(env):
+    assert env.step("<think>First the cup.</think>1. **Move to the cup**")[0].startswith("Done: move to cup_1.\n")
+    assert env.step("pick_up('cup_1')")[0].endswith("holds cup_1.")
+    assert env.step("That is all.\n**Action:** Done.")[2]
+
+
+@pytest.mark.parametrize(
+    ("action", "cause"),
+    [
+        ("pick up cup_1", "not near cup_1"),
+        ("move to 月_1", "there is no 月_1"),
+        ("", "exactly one step"),
+        ("move to cup_1\npick up cup_1", "exactly one step"),
+        pytest.param("move to cup_1, " * 70_000, "at most 10,000 characters", id="a megabyte"),
+    ],
+)
+def test_a_step_that_cannot_be_done_says_why_and_changes_nothing(env, row, action, cause):
+    text, earned, terminated, _, info = env.step(action)
+    assert cause in info["error"]
+    assert (earned, terminated, text in env.observation_space) == (0, False, True)
+    assert text.endswith(row["scene_description"])
+
+
+def test_misuse_gets_a_clear_error_and_leaves_the_episode_whole(env, row, small):
+    for action in None, 3, ["done"]:
+        with pytest.raises(ValueError, match="one step as text"):
+            env.step(action)
+    with pytest.raises(ValueError, match="has no row 'nobody'"):
+        env.reset(options={"id": "nobody"})
+    scores = [env.step(step) for step in [*row["actions"], "done"]][-1][4]["scores"]
+    assert (scores["success"], scores["illegal_steps"]) == (1, 0)
+    with pytest.raises(gymnasium.error.ResetNeeded, match="Call `reset`"):
+        env.step("done")
+    with pytest.raises(ValueError, match="Choose from: end-to-end, two-stage-gt"):
+        make(small, setting="two-stage")
+
+
+def test_the_limit_on_steps_is_the_configs_own(envs, rows):
+    for row in rows["action"][:3]:
+        envs["action"].reset(options={"id": row["id"]})
+        ends = [envs["action"].step("juggle")[1:4] for _ in range(30)]
+        assert ends == [(0, False, False)] * 29 + [(0, False, True)]
+
+
+@pytest.mark.parametrize("mode", ["sync", "async"])
+def test_it_works_in_vector_environments(small, envs, mode):
+    options = {"config": "action", "split": "test", "data": small}
+    many = gymnasium.make_vec("pbp_eval:PbP-v0", 2, vectorization_mode=mode, **options)
+    texts, infos = many.reset(seed=5)
+    assert list(texts) == [envs["action"].reset(seed=seed)[0] for seed in (5, 6)]
+    texts, _, terminated, _, infos = many.step(("done", infos["legal"][1][0]))
+    assert (terminated.tolist(), infos["scores"]["success"][0], texts[1][:5]) == ([True, False], 0, "Done:")
+    many.close()
+
+
+def test_tidybots_things_go_by_their_own_names(small, tmp_path):
+    data = shutil.copytree(small, tmp_path / "pbp")
+    pbp("import", "tidybot", ROOT / "tests/generation/tracks/scenarios.yml", "--data", data)
+    env = make(data, "tidybot")
+    for row in DatasetReader.open(data).rows("tidybot", "test"):
+        text, info = env.reset(options={"id": row["id"]})
+        for step in row["actions"]:
+            assert text in env.observation_space
+            text, *_, info = env.step(step.replace("rubiks_cube", "Rubik's cube"))
+            assert not info["error"]
+        assert env.step("done")[1] == 1
