@@ -6,17 +6,17 @@ from PIL import Image
 from pydantic import PositiveInt
 from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor, AutoTokenizer
 
-from baselines.backends.checkpoints import describe, load_weights, loading
+from baselines.backends.checkpoints import Dtype, describe, load_weights, loading
 from baselines.backends.command import main
 from baselines.backends.writing import ReplyWriter
 from pbp_core import Observation
 from pbp_core.support.errors import UserError
-from pbp_eval.protocol.answering import Answer, ReplyOptions, UnbatchedBaseline
+from pbp_eval.protocol.answering import Answer, PromptedBaseline, ReplyOptions, UnbatchedBaseline
 from pbp_eval.protocol.prompting import interleaved
 
 
-class Vlm(UnbatchedBaseline):
-    """A local chat model that takes images. It sees `frames` frames of each video."""
+class Vlm(UnbatchedBaseline, PromptedBaseline):
+    """A local chat model that takes images. It sees `frames` frames of each video. `legal` holds it to legal steps."""
 
     modality = "video"
 
@@ -24,14 +24,17 @@ class Vlm(UnbatchedBaseline):
         self,
         model: str = "HuggingFaceTB/SmolVLM2-2.2B-Instruct",
         frames: PositiveInt = 8,
+        legal: bool = False,
+        dtype: Dtype | None = None,
         **options: Unpack[ReplyOptions],
     ) -> None:
         self.frames = frames
+        self.legal = legal
         with loading(model):
             self.processor = _processor(model)
         if not getattr(self.processor, "chat_template", None):
             raise UserError(f"{model} has no chat template. Choose an instruction-tuned model with --model.")
-        self.model = load_weights(AutoModelForImageTextToText, model)
+        self.model = load_weights(AutoModelForImageTextToText, model, dtype)
         self.writer = ReplyWriter(model, self.model, self.processor.tokenizer, options, self.processor.chat_template)
         self.pbp_settings = describe(model, self.model) | self.writer.settings | {"frames": frames}
 
@@ -49,7 +52,7 @@ class Vlm(UnbatchedBaseline):
         return self.processor(text=prompt, images=images or None, return_tensors="pt", add_special_tokens=not has_bos)
 
     def answer(self, observation: Observation) -> Answer:
-        return self.writer.generate(self.inputs(observation), observation)
+        return self.writer.generate(self.inputs(observation), observation, self.legal)
 
 
 def _processor(model: str) -> Any:

@@ -17,8 +17,8 @@ from pbp_core.support.errors import UserError
 from pbp_eval.protocol.answering import (
     REASONING_TOKENS,
     Answer,
-    Baseline,
     Incident,
+    PromptedBaseline,
     ReplyOptions,
     asks_for_reasoning,
     reply_tokens,
@@ -39,7 +39,7 @@ _CONTENT_FILTER = re.compile(
 )
 
 
-class Api(Baseline):
+class Api(PromptedBaseline):
     """A model behind an API. The key and the address come from the environment, and no key is recorded."""
 
     def __init__(
@@ -51,6 +51,7 @@ class Api(Baseline):
     ) -> None:
         self.model = model
         self.concurrency = concurrency
+        self.games_at_once = 4 * concurrency  # so that few calls wait for the slowest of a round
         self.options = options
         self.client = _client(max_retries=retries, timeout=TIMEOUT_SECONDS)
         self._refused: set[str] = set()  # parameters of our own choosing that this server does not take

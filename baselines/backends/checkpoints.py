@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
-
-import torch
+from typing import Any, Literal
 
 from pbp_core.support.errors import UserError
 from pbp_eval.runs.ranks import accelerator
+
+Dtype = Literal["float32", "bfloat16", "float16"]
 
 
 @contextmanager
@@ -37,12 +37,12 @@ def _statuses(error: BaseException | None) -> Iterator[int]:
         error = error.__cause__ or error.__context__
 
 
-def load_weights(model_class: Any, model: str, **options: Any) -> Any:
+def load_weights(model_class: Any, model: str, dtype: Dtype | None = None, **options: Any) -> Any:
     device = accelerator().device
-    # On a CPU, bfloat16 is about five times slower than float32.
-    dtype = torch.float32 if device.type == "cpu" else "auto"
+    # On a CPU without instructions for it, bfloat16 is about five times slower than float32.
+    default = "float32" if device.type == "cpu" else "auto"
     with loading(model):
-        return model_class.from_pretrained(model, dtype=dtype, **options).to(device).eval()
+        return model_class.from_pretrained(model, dtype=dtype or default, **options).to(device).eval()
 
 
 def describe(name: str, model: Any) -> dict[str, Any]:

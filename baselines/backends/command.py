@@ -18,6 +18,7 @@ Agent = Annotated[str, typer.Argument(help="A built-in agent's name, or file.py:
 Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="A seeded sample, spread over the labels.")]
 Model = Annotated[str | None, typer.Option(metavar="ID", help="Passed to the agent as `model=`.")]
 Options = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Passed to the agent too.")]
+Interactive = Annotated[bool, typer.Option("--interactive", help="The agent plays a step at a time, through `act`.")]
 SETTING_HELP = "preference, preference-blind, end-to-end, two-stage, two-stage-blind or two-stage-gt."
 
 
@@ -55,6 +56,7 @@ def run(
     options: Options = None,
     backend: Backend = EMBEDDED,
     data: Data = "pbp",
+    interactive: Interactive = False,
 ) -> None:
     """Run an agent on a split, and score it."""
     from pbp_core.tracks import POINT_CONFIGS, track_of
@@ -63,8 +65,10 @@ def run(
 
     require_choice("config", config, POINT_CONFIGS)
     runner = Runner(agent, track_of(config), model, options or [], data, backend)
-    if result := runner.run(Job(config, split, setting, limit), out):
-        typer.echo(f"{agent} on {config}/{split}, {setting}\n{as_text(result.scores)}\nSaved in {out}")
+    if result := runner.run(Job(config, split, setting, limit, interactive), out):
+        typer.echo(
+            f"{agent} on {config}/{split}, {setting} ({result.protocol})\n{as_text(result.scores)}\nSaved in {out}"
+        )
         print_warnings(result.warnings)
 
 

@@ -1,98 +1,159 @@
 """Greedy decoding for many prompts that begin alike.
 
 The shared beginning is read once. Each prompt's own part is then read alone, so that no work goes into padding,
-and the replies are written together.
+and the replies are written together. A token that a constraint forces is read along with the one before it.
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from os.path import commonprefix
 from typing import Any
 
 import torch
-from torch.nn.functional import pad
 from transformers import DynamicCache
 from transformers.cache_utils import Cache, DynamicLayer
 
 from baselines.backends.attention_cache import GrowingLayer
+from baselines.backends.constraints import Constraint
 
 Tokens = Sequence[int]
 
 
+@dataclass
+class Draft:
+    """A reply that is being written."""
+
+    limit: int
+    stops: Collection[int]
+    constraint: Constraint | None
+    tokens: list[int] = field(default_factory=list)
+    tokens_read: int = 0  # by the model
+
+    @property
+    def is_finished(self) -> bool:
+        return len(self.tokens) >= self.limit or any(token in self.stops for token in self.tokens[-1:])
+
+    def choose(self, logits: Any) -> None:
+        """Write the likeliest token that is allowed, and any that must follow it."""
+        if self.constraint is None:
+            self.tokens.append(int(logits.argmax()))
+            return
+        allowed = self.constraint.allowed()
+        self._write(self.constraint, allowed[int(logits[allowed].argmax())])
+        self.write_forced()
+
+    def write_forced(self) -> None:
+        while self.constraint and not self.is_finished:
+            allowed = self.constraint.allowed()
+            if len(allowed) > 1 and not all(token in self.stops for token in allowed):
+                return
+            self._write(self.constraint, allowed[0])
+
+    def take_unread(self) -> list[int]:
+        unread = self.tokens[self.tokens_read :]
+        self.tokens_read = len(self.tokens)
+        return unread
+
+    def _write(self, constraint: Constraint, token: int) -> None:
+        self.tokens.append(token)
+        constraint.advance(token)
+
+
+@torch.inference_mode()  # type: ignore[untyped-decorator]
+def write_alone(model: Any, inputs: Mapping[str, Any], draft: Draft) -> list[int]:
+    """The reply to one prompt, from a model of any kind. `inputs` may have images."""
+    cache = DynamicCache(config=model.config)
+    output = model(**inputs, cache=cache, logits_to_keep=1)
+    draft.write_forced()
+    while not draft.is_finished:
+        if unread := draft.take_unread():
+            output = model(torch.tensor([unread], device=model.device), cache=cache, logits_to_keep=1)
+        draft.choose(output.logits[0, -1])
+    return draft.tokens
+
+
 class Decoder:
+    """A greedy decoder for one model. `stops` are the tokens that end a reply."""
+
     def __init__(self, model: Any, stops: Collection[int]) -> None:
         self.model, self.stops = model, stops
         layers = DynamicCache(config=model.config).layers
-        # Sliding windows and recurrent states cannot be cut or padded, so such models read each prompt whole.
-        self.shares = all(type(layer) is DynamicLayer for layer in layers)
-        self._reading, self._writing = (Cache(layers=[GrowingLayer() for _ in layers]) for _ in range(2))
-        self._last: Tokens = []
+        # Sliding windows and recurrent states cannot be cut or padded, so such models take each prompt alone and whole.
+        self.can_share = all(type(layer) is DynamicLayer for layer in layers)
+        self._prompt_cache = Cache(layers=[GrowingLayer() for _ in layers])
+        self._batch_cache = Cache(layers=[GrowingLayer() for _ in layers])
+        self._cached_prompt: Tokens = []
 
     def decode(
-        self, prompts: Sequence[Tokens], limits: Sequence[int], allowed: Sequence[Tokens] | None
+        self, prompts: Sequence[Tokens], limits: Sequence[int], constraints: Sequence[Constraint | None] | None = None
     ) -> list[list[int]]:
-        """With `allowed`, every reply is one of those; each ends in a stop token."""
-        if not self.shares and len(prompts) > 1:
-            return [self.decode([prompt], [limit], allowed)[0] for prompt, limit in zip(prompts, limits, strict=True)]
+        """Each prompt's reply, of at most its limit of tokens."""
+        constraints = constraints or [None] * len(prompts)
+        drafts = [Draft(limit, self.stops, constraint) for limit, constraint in zip(limits, constraints, strict=True)]
+        if not self.can_share:
+            inputs = [{"input_ids": self._tensor([prompt])} for prompt in prompts]
+            return [write_alone(self.model, *alone) for alone in zip(inputs, drafts, strict=True)]
+        for draft in drafts:
+            draft.write_forced()
+        begun = [[*prompt, *draft.take_unread()] for prompt, draft in zip(prompts, drafts, strict=True)]
         with torch.inference_mode():
-            longest = max(map(len, prompts))
-            mask = self._tensor([[0] * (longest - len(prompt)) + [1] * len(prompt) for prompt in prompts])
-            cache = self._writing if self.shares else DynamicCache(config=self.model.config)
-            logits = self._read_all(prompts) if self.shares else self._read(prompts[0], cache)
-            replies: list[list[int]] = [[] for _ in prompts]
-            active = list(range(len(prompts)))
-            while True:
-                going = [
-                    n for n, row in enumerate(active) if self._extend(replies[row], logits[n], limits[row], allowed)
-                ]
-                if not going:
-                    return replies
-                if len(going) < len(active):
-                    # The last rows move into the gaps, so that the others need not be copied.
-                    going = [n if n in going else going.pop() for n in range(len(going))]
-                    for layer in cache.layers:
-                        layer.keep_rows(going)
-                    mask, active = mask[going], [active[n] for n in going]
-                mask = pad(mask, (0, 1), value=1)
-                tokens, positions = self._tensor([replies[row][-1:] for row in active]), mask.sum(1, keepdim=True) - 1
-                logits = self.model(tokens, attention_mask=mask, position_ids=positions, cache=cache).logits[:, -1]
+            self._write_together(begun, drafts)
+        return [draft.tokens for draft in drafts]
 
-    def _extend(self, reply: list[int], logits: Any, limit: int, allowed: Sequence[Tokens] | None) -> bool:
-        """Whether the reply goes on."""
-        if allowed is None:
-            reply.append(int(logits.argmax()))
-        else:
-            open_ways: Mapping[int, list[Tokens]] = _by_next_token(allowed, reply)
-            token = max(open_ways, key=lambda token: float(logits[token]))
-            reply[:] = open_ways[token][0] if len(open_ways[token]) == 1 else [*reply, token]
-        return reply[-1] not in self.stops and len(reply) < limit
+    def _write_together(self, prompts: Sequence[Tokens], drafts: Sequence[Draft]) -> None:
+        logits = self._read_prompts(prompts)
+        _, mask = self._padded(prompts)
+        while True:
+            for draft, own_logits in zip(drafts, logits, strict=True):
+                if not draft.is_finished:
+                    draft.choose(own_logits)
+            kept = _gaps_filled([row for row, draft in enumerate(drafts) if not draft.is_finished])
+            if not kept:
+                return
+            if len(kept) < len(drafts):
+                for layer in self._batch_cache.layers:
+                    layer.keep_rows(kept)
+                mask, drafts = mask[kept], [drafts[row] for row in kept]
+            tokens, new_mask = self._padded([draft.take_unread() for draft in drafts])
+            mask = torch.cat([mask, new_mask], dim=1)
+            positions = mask.cumsum(dim=1)[:, -tokens.shape[1] :] - 1
+            output = self.model(
+                tokens, attention_mask=mask, position_ids=positions, cache=self._batch_cache, logits_to_keep=1
+            )
+            logits = output.logits[:, -1]
 
-    def _read_all(self, prompts: Sequence[Tokens]) -> Any:
-        """Each prompt's next logits. The prompts' states are left in `_writing`, padded on the left."""
+    def _read_prompts(self, prompts: Sequence[Tokens]) -> Any:
+        """Each prompt's next logits. The prompts' states are left in the batch's cache, padded on the left."""
         longest, logits = max(map(len, prompts)), []
         for row, prompt in enumerate(prompts):
-            known = len(commonprefix([list(self._last), list(prompt[:-1])]))  # noqa: RUF071 - tokens, not paths
-            self._last = prompt[:known]
-            for layer in self._reading.layers:
+            known = len(commonprefix([list(self._cached_prompt), list(prompt[:-1])]))  # noqa: RUF071 - not paths
+            self._cached_prompt = prompt[:known]
+            for layer in self._prompt_cache.layers:
                 layer.keep_first(known)
-            logits.append(self._read(prompt[known:], self._reading))
-            self._last = prompt
-            for read, batch in zip(self._reading.layers, self._writing.layers, strict=True):
+            logits.append(self._read(prompt[known:]))
+            self._cached_prompt = prompt
+            for read, batch in zip(self._prompt_cache.layers, self._batch_cache.layers, strict=True):
                 if read.is_initialized:  # some models share states between layers
                     batch.resize(len(prompts), longest, (read.keys, read.values))
                     batch.keys[row, :, -len(prompt) :] = read.keys[0]
                     batch.values[row, :, -len(prompt) :] = read.values[0]
         return torch.cat(logits)
 
-    def _read(self, tokens: Tokens, cache: Any) -> Any:
-        return self.model(self._tensor([tokens]), cache=cache, logits_to_keep=1).logits[:, -1]
+    def _read(self, tokens: Tokens) -> Any:
+        return self.model(self._tensor([tokens]), cache=self._prompt_cache, logits_to_keep=1).logits[:, -1]
+
+    def _padded(self, rows: Sequence[Tokens]) -> tuple[Any, Any]:
+        """The rows padded on the left, and the mask that hides the padding."""
+        longest = max(map(len, rows))
+        tokens = [[0] * (longest - len(row)) + list(row) for row in rows]
+        mask = [[0] * (longest - len(row)) + [1] * len(row) for row in rows]
+        return self._tensor(tokens), self._tensor(mask)
 
     def _tensor(self, values: Any) -> Any:
         return torch.tensor(values, device=self.model.device)
 
 
-def _by_next_token(allowed: Sequence[Tokens], begun: Tokens) -> dict[int, list[Tokens]]:
-    ways: dict[int, list[Tokens]] = {}
-    for reply in allowed:
-        if reply[: len(begun)] == begun:
-            ways.setdefault(reply[len(begun)], []).append(reply)
-    return ways
+def _gaps_filled(rows: Sequence[int]) -> list[int]:
+    """The same rows, with the last ones moved into the gaps, so that the others need not be copied."""
+    last = list(rows)
+    return [position if position in rows else last.pop() for position in range(len(rows))]

@@ -3,11 +3,14 @@
 import re
 import zlib
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import torch
 
 from baselines.backends.checkpoints import context_of, stop_tokens
+from baselines.backends.constraints import Constraint, ConstraintProcessor, LegalPlan, Speller
+from baselines.backends.decoding import Draft, write_alone
 from pbp_core import Observation
 from pbp_core.support.errors import UserError
 from pbp_eval.protocol.answering import (
@@ -21,7 +24,7 @@ from pbp_eval.protocol.answering import (
     room_for_reply,
     usage_of,
 )
-from pbp_eval.protocol.prompting import PROMPTS_HASH
+from pbp_eval.protocol.prompting import PROMPTS_HASH, TurnObservation
 from pbp_metric.parsing.replies import without_reasoning
 
 TAIL_TOKENS = 16  # of a prompt: enough for any marker that ends it
@@ -64,22 +67,41 @@ class ReplyWriter:
         wanted = reply_tokens(observation, self.options)
         return room_for_reply(self.name, len(prompt), wanted, context_of(self.model.config))
 
-    def generate(self, inputs: Mapping[str, Any], observation: Observation, **arguments: Any) -> Answer:
-        """The reply to one prompt, from transformers' own `generate`, which also gets `arguments`."""
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.tokenizer, self.stops)
+
+    def legal_reply(self, observation: Observation, limit: int) -> Constraint | None:
+        """What holds a plan to legal steps, or a turn's reply to one of them. A label is left free."""
+        if isinstance(observation, TurnObservation):
+            return self.speller.one_of(observation.turn.legal)
+        return LegalPlan(observation.simulator(), self.speller, limit) if observation.stage.plans else None
+
+    def generate(
+        self, inputs: Mapping[str, Any], observation: Observation, legal: bool = False, **arguments: Any
+    ) -> Answer:
+        """The reply to one prompt. `arguments` are for transformers' own `generate`."""
         prompt = inputs["input_ids"][0].tolist()
         limit = self.limit(prompt, observation)
+        constraint = self.legal_reply(observation, limit) if legal else None
+        on_device = {key: self._on_device(value) for key, value in inputs.items()}
+        if constraint and not self.samples:
+            reply = write_alone(self.model, on_device, Draft(limit, self.stops, constraint))
+            return self.answer(prompt, reply, limit, constrained=True)
+        if constraint:
+            arguments |= {"logits_processor": [ConstraintProcessor([constraint])], "eos_token_id": list(self.stops)}
         if self.samples:
             # Seeded by the prompt, so that a resumed or shared run draws what an unbroken one does.
             torch.manual_seed(zlib.crc32(repr([self.options.get("seed", 0), prompt]).encode()))
             arguments |= self._sampling
         arguments |= {"max_new_tokens": limit, "do_sample": self.samples, "num_beams": 1, "repetition_penalty": 1.0}
-        output = self.model.generate(**{key: self._on_device(value) for key, value in inputs.items()}, **arguments)
-        return self.answer(prompt, output[0, len(prompt) :].tolist(), limit)
+        output = self.model.generate(**on_device, **arguments)
+        return self.answer(prompt, output[0, len(prompt) :].tolist(), limit, constrained=constraint is not None)
 
     def _on_device(self, tensor: Any) -> Any:
         return tensor.to(self.model.device, self.model.dtype if tensor.is_floating_point() else None)
 
-    def answer(self, prompt: Sequence[int], reply: Sequence[int], limit: int, may_reason: bool = True) -> Answer:
+    def answer(self, prompt: Sequence[int], reply: Sequence[int], limit: int, constrained: bool = False) -> Answer:
         """The tokens that were written, as text in which reasoning can be told from the answer.
 
         A reply that was held to legal answers has no reasoning, even where the prompt opened some.
@@ -87,7 +109,7 @@ class ReplyWriter:
         # Other special tokens stay, since many models mark their reasoning with them.
         silent = {*self.stops, self.tokenizer.pad_token_id, self.tokenizer.bos_token_id}
         text = self.tokenizer.decode([token for token in reply if token not in silent], skip_special_tokens=False)
-        if may_reason:
+        if not constrained:
             text = self._opened_reasoning(prompt) + text
         return Answer(text, usage_of(len(prompt), len(reply), limit))
 

@@ -14,6 +14,7 @@ from PIL import Image
 from support import BIN, SMOL, free_port, pbp, read_json, read_lines, refusal
 
 import pbp_dataset
+import pbp_eval
 from pbp_eval.protocol.sampling import sample
 
 KEY = "sk-not-a-real-key"
@@ -80,6 +81,37 @@ def test_a_failed_call_is_not_scored_and_is_all_that_a_resumed_run_repeats(serve
     assert pbp(*command("gpt4", 3, setting="two-stage")).exit_code == 0
     assert len(server.calls) == 8
     assert "with model None" in refusal(*command("gpt4", 3, "--model", "other", setting="two-stage"))
+
+
+@pytest.mark.parametrize("agent", ["gpt4", "gpt4v"])
+def test_games_are_played_at_once_and_a_resumed_one_repeats_no_turn(server, command, tmp_path, agent):
+    together = threading.Barrier(2, timeout=60)
+
+    def status_of(number):
+        if number <= 2:
+            together.wait()
+        return 500 if number > 2 else 200
+
+    server.status_of, server.message = status_of, {"content": "**Wait 5**"}
+    arguments = command(agent, 2, "--interactive", "--set", "retries=0", "--split", "shot_1", setting="end-to-end")
+    assert "2 of 2 rows lack an answer" in refusal(*arguments)
+    server.status_of, server.message = lambda number: 200, {"content": "done"}
+    assert pbp(*arguments).exit_code == 0
+    assert len(server.calls) == 6
+    assert "Your steps so far:\\nwait 5" in json.dumps(server.calls[-1][2]["messages"])
+    for prediction in read_lines(tmp_path / "run/predictions.jsonl"):
+        assert [turn["reply"] for turn in prediction["turns"]] == ["**Wait 5**", "done"]
+    assert read_json(tmp_path / "run/run.json")["usage"]["completion_tokens"] == 8
+
+
+def test_the_conversations_have_the_very_prompts_that_a_run_sends(server, command, small, rows):
+    [row] = sample(rows["action"], 1)
+    server.message = {"content": row["preference"]}
+    pbp(*command("gpt4", 1, setting="two-stage-blind"))
+    chats = pbp_eval.conversations("action", "test", "two-stage-blind", small)
+    assert [body["messages"] for *_, body in server.calls] == [
+        chat["prompt"] for chat in chats if chat["id"] == row["id"]
+    ]
 
 
 def test_another_prompt_is_not_mixed_in(server, command, monkeypatch):

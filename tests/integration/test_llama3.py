@@ -4,6 +4,7 @@ import pytest
 import torch
 from support import BIN, ROOT, SMOL, free_port, process, read_json, read_lines, refusal
 
+import pbp_eval
 from baselines.backends.writing import ReplyWriter
 from baselines.llama3 import Llama3
 from pbp_core import Demonstration, Observation
@@ -46,6 +47,17 @@ def test_restricted_replies_are_labels(agent, monkeypatch):
     answers = dict(agent.answers(QUERIES))
     assert sorted(answers) == [0, 1, 2, 3]
     assert all(answer.reply in CHOICES for answer in answers.values())
+
+
+def test_real_weights_write_legal_plans_from_the_prompts_that_they_are_trained_on(small, tmp_path):
+    agent = Llama3(SMOL, legal=True, reply_tokens=40)
+    job = {"config": "action", "split": "shot_1", "setting": "end-to-end", "data": small}
+    scores = pbp_eval.run(agent, **job, limit=2, out=tmp_path)
+    assert (scores["executable"], scores["unparsed"], read_json(tmp_path / "run.json")["protocol"]) == (1, 0, "legal")
+    chats = {chat["id"]: chat["prompt"] for chat in pbp_eval.conversations(**job, prompt="turns")}
+    for prediction in read_lines(tmp_path / "predictions.jsonl"):
+        tokens = agent.tokenizer.apply_chat_template(chats[prediction["id"]], add_generation_prompt=True)["input_ids"]
+        assert prediction["usage"]["actions"]["prompt_tokens"] == len(tokens)
 
 
 def test_the_default_settings_are_those_of_0_1_0_so_that_its_runs_resume(agent):
@@ -121,7 +133,8 @@ def test_accelerate_launches_a_real_model(small, tmp_path):
     assert run["usage"]["prompt_tokens"] > 1000
 
 
-def test_two_ranks_answer_each_row_once_and_as_one_process_does(small, tmp_path):
+@pytest.mark.parametrize("protocol", [[], ["--interactive"]], ids=["free", "interactive"])
+def test_two_ranks_answer_each_row_once_and_as_one_process_does(small, tmp_path, protocol):
     (tmp_path / "agent.py").write_text("""
 import os
 class Agent:
@@ -132,10 +145,12 @@ class Agent:
         with open(__file__ + ".log", "a") as log:
             print(os.environ.get("RANK"), file=log)
         return observation.demonstrations[0].actions
+    def act(self, observation, turn):
+        return "done" if turn.history else self.plan(observation)[0]
 """)
     port = free_port()
     run = [BIN / "pbp", "run", f"{tmp_path}/agent.py:Agent", "--config", "action", "--setting", "end-to-end"]
-    run += ["--limit", 7, "--data", small, "--out"]
+    run += [*protocol, "--limit", 7, "--data", small, "--out"]
     two = ["--multi_gpu", "--num_processes", 2, "--main_process_ip", "127.0.0.1", "--main_process_port", port]
     process(BIN / "accelerate", "launch", *two, "--no_python", *run, tmp_path / "two", GLOO_SOCKET_IFNAME="lo")
     assert sorted((tmp_path / "agent.py.log").read_text().split()) == list("0000111")

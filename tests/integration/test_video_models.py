@@ -10,11 +10,13 @@ import torch
 import transformers as hf
 from support import SMOL, pbp, read_json, read_lines, refusal
 
+import pbp_metric
 from baselines.eilev import Eilev
 from baselines.llava_next import LlavaNext
 from baselines.vlm import Vlm
-from pbp_core import Demonstration, Observation
+from pbp_core import Demonstration, Observation, Turn
 from pbp_core.observation import Stage, with_footage
+from pbp_eval.protocol.observer import Observer
 
 TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
 VISION = TINY | {"intermediate_size": 32, "image_size": 32, "patch_size": 8, "initializer_range": 0.5}
@@ -127,3 +129,14 @@ def test_smolvlm_with_its_real_weights_sees_the_frames(monkeypatch):
     video = with_footage(red, Demonstration(None, None, None))
     monkeypatch.setattr("baselines.vlm.interleaved", lambda _: (["", "What colour is this? One word."], [video]))
     assert "red" in agent.predict_preference(watching([0])).lower()
+
+
+def test_smolvlm_writes_a_legal_plan_and_plays_a_legal_step(small, rows):
+    agent = Vlm("HuggingFaceTB/SmolVLM2-256M-Video-Instruct", frames=1, legal=True, reply_tokens=24)
+    row = rows["action"][0] | {"demonstrations": rows["action"][0]["demonstrations"][:1]}
+    footage = SimpleNamespace(frames=lambda count, view: np.zeros((count, 512, 512, 3), np.uint8))
+    observation = Observer(None, "video", lambda _: footage).observe(row, Stage.PLAN)
+    object.__setattr__(observation, "primitives", "")  # a shorter prompt
+    scores = pbp_metric.score_row({"actions": agent.plan(observation)}, row)
+    assert (scores["executable"], scores["unparsed"]) == (1, 0)
+    assert agent.act(observation, Turn("", ("move to sink_1", "done"), ())) in ("move to sink_1", "done")
