@@ -1,0 +1,57 @@
+"""The scripts in examples/, for a few real steps each."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+import torch
+import transformers as hf
+import trl
+from support import BIN, ROOT, SMOL, pbp, process, read_json
+
+from pbp_dataset.reader import DatasetReader
+
+
+def launch(script, small, out, *options):
+    process(BIN / "accelerate", "launch", f"examples/{script}", "--data", small, "--out", out, *options, cwd=ROOT)
+    [checkpoint] = out.glob("checkpoint-*")
+    return read_json(checkpoint / "trainer_state.json")
+
+
+def first_weights(model):
+    return hf.AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32).model.layers[0].mlp.up_proj.weight
+
+
+def test_fine_tuning_changes_the_model_and_pbp_runs_the_result(small, tmp_path):
+    assert launch("finetune.py", small, tmp_path / "tuned", "--steps", 3, "--batch-size", 1)["global_step"] == 3
+    assert not torch.equal(first_weights(tmp_path / "tuned"), first_weights(SMOL))
+    job = ["--config", "action", "--setting", "end-to-end", "--limit", 1, "--data", small, "--out", tmp_path / "run"]
+    pbp("run", "llama3", "--model", tmp_path / "tuned", "--set", "legal=true", "--set", "reply_tokens=30", *job)
+    assert read_json(tmp_path / "run/scores.json")["executable"] == 1
+
+
+def test_grpo_takes_the_conversations_and_the_reward(small, tmp_path):
+    state = launch("reinforce.py", small, tmp_path, "--steps", 2, "--generations", 2, "--reply-tokens", 8)
+    assert [0 <= entry["rewards/reward/mean"] <= 1 for entry in state["log_history"][:2]] == [True, True]
+
+
+def test_grpo_plays_the_environment(small, tmp_path):
+    """SmolLM2's chat template has no tool calls, so this is a tiny random model with one that TRL ships."""
+    tokenizer = hf.AutoTokenizer.from_pretrained(SMOL)
+    tokenizer.chat_template = (Path(trl.__file__).parent / "chat_templates/qwen2_5.jinja").read_text()
+    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    for part in hf.LlamaForCausalLM(hf.LlamaConfig(vocab_size=len(tokenizer), **sizes)), tokenizer:
+        part.save_pretrained(tmp_path / "tiny")
+    options = ["--model", tmp_path / "tiny", "--multi-turn", "--steps", 2, "--generations", 2, "--reply-tokens", 8]
+    state = launch("reinforce.py", small, tmp_path / "out", *options)
+    assert [entry["rewards/Robot/mean"] for entry in state["log_history"][:2]] == [0, 0]
+
+
+@pytest.mark.parametrize("last_words", [[], ["done", "wait 1"]])
+def test_the_tool_earns_the_environments_reward(small, last_words):
+    robot = runpy.run_path(ROOT / "examples/reinforce.py")["Robot"](config="action", data=small)
+    row = next(DatasetReader.open(small).rows("action", "train"))
+    assert row["instruction"] in robot.reset(**row)
+    for step in row["actions"] + last_words:
+        robot.act(step)
+    assert robot.get_reward() == 1
