@@ -13,6 +13,7 @@ import importlib
 import inspect
 import json
 import re
+import runpy
 import shlex
 import shutil
 import sys
@@ -87,7 +88,12 @@ def parse_accelerate(*arguments):
         return
     script = launch.training_script.replace(".", "/") + ".py" if launch.module else launch.training_script
     assert (ROOT / script).is_file()
-    parse_pbp("run", Path(script).stem, *launch.training_script_args)
+    if script.startswith("examples/"):
+        example = typer.Typer()
+        example.command()(runpy.run_path(ROOT / script)["main"])
+        typer.main.get_command(example).make_context(script, launch.training_script_args)
+    else:
+        parse_pbp("run", Path(script).stem, *launch.training_script_args)
 
 
 def parse_lm_eval(*arguments):
@@ -164,7 +170,7 @@ def check_shell(block):
 
 def check_python(block, page):
     compile(block.text, "block", "exec")
-    for package, name in re.findall(r"\b(pbp_dataset|pbp_metric)\.(\w+)\(", block.text):
+    for package, name in re.findall(r"\b(pbp_dataset|pbp_metric|pbp_eval)\.(\w+)\(", block.text):
         assert name in importlib.import_module(package).__all__
     if file := re.match(r"# (\w+\.py)\n", block.text):
         assert f" {file[1]}:" in page, f"no command runs {file[1]}"
