@@ -120,6 +120,7 @@ class _Answer:
         self.weight = _Weight.NONE
         self._is_in_doubt = False
         self._was_just_given = False
+        self._last_named: set[str | None] = set()
 
     def take(self, clause: _Clause, weight: _Weight) -> None:
         if _RETHINKS in clause.words:
@@ -129,6 +130,8 @@ class _Answer:
             self.weight = _Weight.MENTIONED
         if weight > _Weight.CITED or self.weight <= _Weight.CITED:
             self.labels -= clause.negated
+        if clause.has_label:
+            self._last_named = clause.affirmed | clause.negated
         if not clause.affirmed:
             is_inside_list = clause.text == "or" or clause.text.isdigit()  # as in `(60%)`
             self._was_just_given = self._was_just_given and is_inside_list
@@ -144,8 +147,8 @@ class _Answer:
     def _is_withdrawn_by(self, clause: _Clause) -> bool:
         if clause.affirmed:
             return False
-        if _RETRACTS in clause.words:
-            return True
+        if _RETRACTS in clause.words:  # it may be said of a rival that was just raised
+            return not self.labels.isdisjoint(self._last_named)
         if _STATED_OUTRIGHT.match(clause.text):  # what it states is no label
             return not clause.text.endswith((":", " is"))
         is_unsettled = self._is_in_doubt or self.weight < _Weight.ALONE

@@ -17,7 +17,7 @@ from pbp_metric.parsing.steps import Token, has_id, has_step, unreadable
 _PLAN = r"(?:plan|answer|steps|actions|sequence|output|solution|version|response|list)"
 _FINAL = re.compile(
     r"\b(?:final|correct(?:ed)?|revised|updated|fixed|improved|better|actual|complete|full|whole) (?:action )?"
-    r"(?:plan|answer|sequence|output|solution|version|response|list)\b|^(?:final|corrected|revised)$"
+    r"(?:plan|answer|sequence|output|solution|version|response|list)\b|^(?:final|corrected|revised|answer)$"
     r"|\b(?:corrected|revised) (?:steps|actions)|\bputting it (?:all )?together"
 )
 # `Plan` and `So here is my plan` announce all of it. `Plum steps` does not.
@@ -58,7 +58,7 @@ _ALTERNATIVE = re.compile(
     r"^(?:or|otherwise|if)\b|\balternative(?:ly|s)?\b|\b(?:option|plan) (?:[2-9b-d]|two)\b"
     r"|\banother (?:\w+ )?(?:option|way|plan)|\bcould (?:also|instead)\b"
 )
-_NEW_PROMPT = re.compile(r"(?:new request|you are now in|you are a household|question|user|human)\b")
+_NEW_PROMPT = re.compile(r"you are (?:now in|a household)|(?:new request|question|user|human)\W*:")
 _LONGEST_TITLE = 3  # in words; more make a sentence
 _HEADING_LINES = 2  # as in `Earlier request 1: ...` and `How the user had it done:`
 
@@ -141,10 +141,9 @@ def final_plan(passages: Sequence[Passage]) -> list[Token]:
         role = _role(passage)
         if role is _Role.QUOTATION:
             continue
-        is_told_again = len(passage.tokens) > 1 or passage.tokens[0] in steps_in_ids
-        is_preview = passage.is_sentence and is_told_again and not plan.tokens and role is not _Role.FINAL
-        is_aside = role is _Role.ASIDE or passage.style.in_quote or (is_preview and bool(in_ids))
-        if is_aside or _is_paraphrase(passage, role, verbs_in_ids):
+        is_aside = role is _Role.ASIDE or passage.style.in_quote
+        is_preview = not plan.tokens and _is_preview(passage, role, steps_in_ids)
+        if is_aside or is_preview or _is_paraphrase(passage, role, verbs_in_ids):
             set_aside.append(passage)
         else:
             plan.take(passage, role)
@@ -157,6 +156,13 @@ def final_plan(passages: Sequence[Passage]) -> list[Token]:
 
 def _verbs(passage: Passage) -> set[str]:
     return {token.verb for token in passage.tokens if isinstance(token, Step)}
+
+
+def _is_preview(passage: Passage, role: _Role, steps_in_ids: set[Token]) -> bool:
+    """Whether it is a sentence that tells of steps which are then listed."""
+    if not passage.is_sentence or not steps_in_ids or role is _Role.FINAL:
+        return False
+    return len(passage.tokens) > 1 or passage.tokens[0] in steps_in_ids
 
 
 def _is_paraphrase(passage: Passage, role: _Role, verbs_in_ids: set[str]) -> bool:

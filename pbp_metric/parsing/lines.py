@@ -91,8 +91,7 @@ def _without_numbers(text: str) -> str:
     def replace(found: re.Match[str]) -> str:
         nonlocal expected
         is_seconds = found.string.endswith(("wait", "wait for"), 0, found.start())
-        is_id = expected == 2 and not re.match(_VERB, found.string[found.end() :]) and " 3" not in found.string
-        if found[1] != str(expected) or is_seconds or is_id:
+        if found[1] != str(expected) or is_seconds:
             return found[0]
         expected += 1
         return "; "

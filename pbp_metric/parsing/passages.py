@@ -234,6 +234,9 @@ def _continues(passage: Passage, prose: Sequence[Line], line: Line) -> bool:
     last = passage.lines[-1]
     if line.style != last.style or _is_sentence(line) != _is_sentence(last):
         return False
+    previous = read_line(last.text)
+    if previous.lead_in and len(previous.tokens) > 1:  # a lead-in speaks for the list on its own line, and no further
+        return False
     if line.number is not None and last.number is not None and line.number != last.number:
         return line.number > last.number
     if not all(wording.is_note(between.text) or between.style.depth > line.style.depth for between in prose):

@@ -4,7 +4,7 @@ import re
 
 # What came before is wrong, whether or not anything replaces it.
 RETRACTION = re.compile(
-    r"\b(?:(?:that|this|it|(?:that|this|my|the above) (?:plan|answer)|the above)(?:'s| is| was) "
+    r"(?<!if )\b(?:(?:that|this|it|(?:that|this|my|the above) (?:plan|answer)|the above)(?:'s| is| was) "
     r"(?:wrong|incorrect|not (?:right|correct)|a mistake)|(?:that|this) (?:isn't|can't be) (?:right|correct)"
     r"|i (?:was wrong|made (?:a mistake|an error)|take (?:that|it) back|misread|retract|withdraw)|my (?:mistake|bad)"
     r"|(?:scratch|ignore|disregard|forget) (?:that|this|the above|(?:my|the) (?:previous|first|last) (?:plan|answer))"

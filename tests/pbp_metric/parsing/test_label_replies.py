@@ -50,6 +50,7 @@ CLEAR = [
     "<B>. Sorry, I meant <A>.",
     "The answer is <B>. Hmm, that's wrong. It should be <A>.",
     "Initial answer: <B>\nFinal answer: <A>",
+    "Answer: <A>\nCould it be <B>? No, that's wrong.",
     "~~<B>~~ <A>",
     "At first I thought <B>, but it is <A>.",
     "Answer: <A>\nWait, let me check. Recording 1 shows <B>. Yes, that holds.",
