@@ -19,7 +19,7 @@ class Episode:
     def __init__(self, start: World, chores: Iterable[Check] = ()) -> None:
         self.world = start.copy()
         self.steps: list[Step] = []
-        self.taken_from = ""  # where the thing that was last picked up had lain
+        self.taken_from = ("", "")  # the relation and holder that the thing last picked up had
         self._order = ChoreOrder(chores)
 
     def step(self, step: Step | str) -> None:
@@ -27,10 +27,10 @@ class Episode:
         if isinstance(step, str):
             raise StepError("this is not one of the primitives")
         target = self.world.things.get(step.target)
-        holder = target.holder if target else ""
+        place = (target.relation, target.holder) if target else ("", "")
         perform(self.world, step)
         if step.verb == "pick up":
-            self.taken_from = holder
+            self.taken_from = place
         self.steps.append(step)
         self._order.note(self.world, step)
 

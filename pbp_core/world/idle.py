@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from pbp_core.world.steps import Step
 from pbp_core.world.things import Thing, World
 
+Place = tuple[str, str]  # a relation and a holder, such as ("on", "sink_1")
 
-def without_idle_steps(legal: Sequence[Step], world: World, last: Step | None, taken_from: str) -> list[Step]:
+
+def without_idle_steps(legal: Sequence[Step], world: World, last: Step | None, taken_from: Place) -> list[Step]:
     """`last` is the step just done, and `taken_from` is where the thing that was last picked up had lain."""
     moves = [step for step in legal if step.verb == "move to" and _is_worth_a_visit(world[step.target], world)]
     work = [step for step in legal if step.verb != "move to" and not _is_idle_work(step, world, last, taken_from)]
@@ -36,12 +38,12 @@ def _is_worth_a_visit(target: Thing, world: World) -> bool:
     return "openable" in target.traits or "switchable" in target.traits
 
 
-def _is_idle_work(step: Step, world: World, last: Step | None, taken_from: str) -> bool:
+def _is_idle_work(step: Step, world: World, last: Step | None, taken_from: Place) -> bool:
     """Turning, unless to aim a remote control; and putting a thing straight back where it was."""
     if step.verb == "rotate to":
         return not (_holds_remote(world) and "remote_controlled" in world[step.target].traits)
     if step.verb == "place" and last and last.verb == "pick up":
-        return step.other == taken_from and not step.qualifier
+        return (step.link, step.other) == taken_from and not step.qualifier
     return False
 
 
