@@ -25,8 +25,8 @@ def score(
     """Score predictions that were made elsewhere."""
     from pbp_dataset.reader import DatasetReader
     from pbp_metric.display import as_text
+    from pbp_metric.inputs import ROW_COLUMNS
     from pbp_metric.prediction_file import score_file
-    from pbp_metric.scoring import ROW_COLUMNS
 
     if setting and not out:
         raise UserError("--setting is only recorded in a run's folder. Add --out, or leave it out.")

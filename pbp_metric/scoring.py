@@ -11,13 +11,11 @@ from pbp_core.support.errors import UserError
 from pbp_core.tasks.task import Task
 from pbp_core.tracks import track_of_row
 from pbp_metric.inputs import ANSWERS, RowError, answers_to, label_reply, paired, plain, plan_reply, require_own_answers
-from pbp_metric.inputs import ROW_COLUMNS as ROW_COLUMNS
 from pbp_metric.intervals import student, wilson
 from pbp_metric.parsing.labels import LabelReader, reader_of
 from pbp_metric.parsing.naming import read_named_plan
 from pbp_metric.parsing.plans import read_plan
-from pbp_metric.row_score import RowScore as RowScore
-from pbp_metric.row_score import read_plan_for
+from pbp_metric.row_score import RowScore, read_plan_for
 
 # Raise this whenever the same reply to the same row comes to get other scores. Each run records it.
 METRIC_VERSION = 2

@@ -11,7 +11,8 @@ from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.prompting import prompt_for
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import require_job
-from pbp_metric.scoring import RowScore, score_rows
+from pbp_metric.row_score import RowScore
+from pbp_metric.scoring import score_rows
 
 
 class Question(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 import datasets
 
 from baselines.harnesses.exam import Exam
-from pbp_metric.scoring import ROW_COLUMNS
+from pbp_metric.inputs import ROW_COLUMNS
 
 _exam = cache(Exam)
 

@@ -11,7 +11,8 @@ from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.settings import SETTINGS
 from pbp_eval.report.measures import ACCURACY, DISTANCE, Estimate
 from pbp_eval.runs.scoring import score_predictions
-from pbp_metric.scoring import RowScore, summarise
+from pbp_metric.row_score import RowScore
+from pbp_metric.scoring import summarise
 
 
 @dataclass(frozen=True, eq=False)

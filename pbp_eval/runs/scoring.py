@@ -9,7 +9,8 @@ from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.incidents import incidents_of, warnings_of
-from pbp_metric.scoring import METRIC_VERSION, RowScore, score_rows, summarise
+from pbp_metric.row_score import RowScore
+from pbp_metric.scoring import METRIC_VERSION, score_rows, summarise
 
 
 class RunResult(NamedTuple):

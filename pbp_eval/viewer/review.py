@@ -10,7 +10,7 @@ import Levenshtein
 from pbp_core.world.steps import Step
 from pbp_eval.protocol.examiner import Prediction
 from pbp_eval.report.measures import ACCURACY, SUCCESS
-from pbp_metric.scoring import RowScore
+from pbp_metric.row_score import RowScore
 
 
 class AlignedLine(NamedTuple):
