@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
@@ -89,16 +90,17 @@ def contradict(preferences: Iterable[Preference]) -> bool:
     anchors = {preference.goal.category for preference in chosen if isinstance(preference.goal, PutNextTo)}
     if any(preference.topic.category in anchors for preference in chosen):
         return True
-    return any(preference.order for preference in chosen) and _orders_form_a_cycle(chosen)
+    return _form_a_cycle(frozenset(preference.order for preference in chosen if preference.order))
 
 
-def _orders_form_a_cycle(chosen: Iterable[Preference]) -> bool:
-    order: TopologicalSorter[str] = TopologicalSorter()
-    for preference in chosen:
-        for first, later in pairwise(preference.order):
-            order.add(later, first)
+@lru_cache(maxsize=65536)
+def _form_a_cycle(orders: frozenset[tuple[str, ...]]) -> bool:
+    graph: TopologicalSorter[str] = TopologicalSorter()
+    for order in orders:
+        for first, later in pairwise(order):
+            graph.add(later, first)
     try:
-        order.prepare()
+        graph.prepare()
     except CycleError:
         return True
     return False

@@ -35,10 +35,10 @@ class ChoreOrder:
         may_carry_others = step.verb == "place" and world[step.target].is_receptacle
         for thing_id in self._facts_about if may_carry_others else (step.target, step.other):
             for fact, chore in self._facts_about.get(thing_id, ()):
-                if fact.holds(world):
+                if chore not in self._complete_at and fact.holds(world):
                     self._begun_at.setdefault(chore, self._steps_noted)
                     if all_hold(chore, world):
-                        self._complete_at.setdefault(chore, self._steps_noted)
+                        self._complete_at[chore] = self._steps_noted
 
     def is_begun(self, chore: Check) -> bool:
         return chore in self._begun_at
