@@ -18,7 +18,7 @@ from pbp_eval.protocol.answering import Answer, PromptedBaseline, ReplyOptions
 from pbp_eval.protocol.dialogue import PromptStyle, messages_for
 from pbp_eval.protocol.prompting import DIALOGUE_HASH
 
-LEGAL_PROMPT_STYLE: PromptStyle = "turns"  # the better one on `validation`: see docs/results.md
+LEGAL_PROMPT_STYLE: PromptStyle = "turns"  # chosen on `validation`: see docs/results.md
 
 
 class Llama3(PromptedBaseline):
