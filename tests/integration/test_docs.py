@@ -90,7 +90,7 @@ def parse_accelerate(*arguments):
     assert (ROOT / script).is_file()
     if script.startswith("examples/"):
         example = typer.Typer()
-        example.command()(runpy.run_path(ROOT / script)["main"])
+        example.command()(runpy.run_path(str(ROOT / script))["main"])
         typer.main.get_command(example).make_context(script, launch.training_script_args)
     else:
         parse_pbp("run", Path(script).stem, *launch.training_script_args)
