@@ -29,11 +29,16 @@ _OPERATORS: dict[type, Callable[[float, float], float]] = {
 
 @dataclass(frozen=True)
 class Part:
-    """A mesh of one colour, in metres, with the flags of its line."""
+    """A mesh of one colour, in metres, with the flags of its line.
+
+    With a `role`, which is the name of a palette, each recording gives it a colour from that palette.
+    """
 
     mesh: Mesh
     colour: Colour
     flags: frozenset[str] = frozenset()
+    role: str = ""
+    texture: str = ""  # if not the usual one of its role
 
     @property
     def see_through(self) -> bool:
@@ -102,13 +107,14 @@ def _read_parts(
 ) -> Iterator[Part]:
     colour_name, *rest = words
     tint = colour(palette.get(colour_name, colour_name))
+    role = colour_name if colour_name in palette else ""
     flags = FLAGS.intersection(rest)
     options = dict(word.split("=") for word in rest if "=" in word)
     numbers = [_number(word, sizes) for word in rest if word not in flags and "=" not in word]
     for mesh in meshes_of(solid, numbers, np.inf if flags else cell / CENTIMETRE):
         in_metres = replace(mesh, points=mesh.points * CENTIMETRE)
         for copy in _copies(in_metres, options, "mirror" in flags, sizes):
-            yield Part(copy, tint, flags)
+            yield Part(copy, tint, flags, role, options.get("texture", ""))
 
 
 def _copies(mesh: Mesh, options: Mapping[str, str], mirrored: bool, sizes: Mapping[str, float]) -> Iterator[Mesh]:

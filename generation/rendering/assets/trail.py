@@ -12,15 +12,15 @@ from pbp_core.support.media import SIZE
 TRAIL_COLOUR = "#e8281e"
 ROBOT_COLOUR = "#1769e0"
 DISC_RADIUS = 0.26  # metres
-LEAST_DISC_PIXELS = 5.0
+LEAST_DISC_PIXELS = 5
 POINTER_LENGTH = 1.7  # in radii of the disc
 
 
 class Trail:
     """The frames of the map view.
 
-    `background` has north up, `middle` at its centre and `scale` pixels a metre. `poses` has one for each frame,
-    which begins with x, y and heading.
+    `background` is a square with north up, `middle` at its centre and `scale` pixels a metre. `poses` has one for
+    each frame, which begins with x, y and heading.
     """
 
     def __init__(
@@ -35,16 +35,21 @@ class Trail:
     def pixel(self, point: tuple[float, float]) -> tuple[float, float]:
         x, y = point
         middle_x, middle_y = self._middle
-        return SIZE / 2 + (x - middle_x) * self._scale, SIZE / 2 - (y - middle_y) * self._scale
+        half = self.background.width / 2
+        return half + (x - middle_x) * self._scale, half - (y - middle_y) * self._scale
+
+    def scaled(self, pixels: int) -> int:
+        """What so many pixels of a full-sized frame come to in these frames."""
+        return max(1, round(pixels * self.background.width / SIZE))
 
     def frame(self, index: int) -> NDArray[np.uint8]:
         x, y = self._positions[index]
         heading = self._headings[index]
-        radius = max(LEAST_DISC_PIXELS, DISC_RADIUS * self._scale)
+        radius = max(self.scaled(LEAST_DISC_PIXELS), DISC_RADIUS * self._scale)
         pointer_tip = x + POINTER_LENGTH * radius * cos(heading), y - POINTER_LENGTH * radius * sin(heading)
         image = self.background.convert("RGBA")
         pen = ImageDraw.Draw(image)
-        pen.line(self._positions[: index + 1], TRAIL_COLOUR, width=2)
-        pen.circle((x, y), radius, ROBOT_COLOUR, outline="white", width=2)
-        pen.line([(x, y), pointer_tip], "white", width=3)
+        pen.line(self._positions[: index + 1], TRAIL_COLOUR, width=self.scaled(2))
+        pen.circle((x, y), radius, ROBOT_COLOUR, outline="white", width=self.scaled(2))
+        pen.line([(x, y), pointer_tip], "white", width=self.scaled(3))
         return np.asarray(image)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from generation.rendering.assets.props import LOOKS
 from generation.rendering.assets.trail import Trail
+from generation.rendering.embedded.drawing.ambience import ambience_for
 from generation.rendering.embedded.drawing.birdseye import birdseye
 from generation.rendering.embedded.drawing.cameras import overhead, overhead_scale, third_person
 from generation.rendering.embedded.drawing.canvas import Canvas, Pixels, shared_canvas
@@ -58,6 +59,7 @@ class Film:
             self.steps = choreographer.act(steps)  # the segments of each
         self.detours = choreographer.mover.detours
         self._times = frame_times(self.steps, fps)
+        self.ambience = ambience_for(row["scene"])
         self._trail: Trail | None = None
 
     def __len__(self) -> int:
@@ -95,8 +97,8 @@ class Film:
             now = time.moment()
             with self._posed(now) as canvas:
                 camera = self.painter.head_camera()
-                pixels = self.painter.pixels_of(canvas, camera, now.state, SEEN_BY_ITSELF, now.handled)
-            yield Sighting(now.step, now.handled, pixels)
+                pixels = self.painter.pixels_of(canvas, camera, now.state, SEEN_BY_ITSELF, [now.handled])
+            yield Sighting(now.step, now.handled, pixels[now.handled])
 
     @contextmanager
     def _posed(self, now: Moment) -> Iterator[Canvas]:
@@ -116,7 +118,7 @@ class Film:
                 camera = third_person(room, now.pose, last_segment.end)
                 robot_bodies = WHOLE_ROBOT
             rooms = visible_rooms(self.home, camera) | {room.id: WHOLE_SCREEN}
-            return self.painter.paint(canvas, camera, rooms, now.state, robot_bodies)
+            return self.painter.paint(canvas, camera, rooms, now.state, robot_bodies, self.ambience)
 
     def _draw_map(self) -> Trail:
         """It frames the rooms that the robot visits, and shows all that fall inside that frame, without objects."""
@@ -128,5 +130,5 @@ class Film:
         rooms = [room for room in self.home.rooms.values() if room.floor.grown(half_span).contains(centre)]
         regions = {room.id: WHOLE_SCREEN for room in rooms}
         with self._posed(self.moment(0)) as canvas:
-            photograph = self.painter.paint(canvas, camera, regions, State({}, {}), robot_bodies=())
+            photograph = self.painter.paint(canvas, camera, regions, State({}, {}), (), self.ambience)
         return birdseye(camera, rooms, photograph, poses)

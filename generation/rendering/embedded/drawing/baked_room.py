@@ -1,8 +1,8 @@
 """All of a room that never changes, as one buffer with its light baked in, of which only parts in view are drawn."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import accumulate, compress, pairwise
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, compress, pairwise, zip_longest
 
 import numpy as np
 
@@ -19,14 +19,11 @@ from generation.rendering.embedded.layout.shell import shell_of
 
 BLOCK = 1.2  # the floor and walls are culled in blocks of about this size
 CHEAPER_THAN_A_CALL = 150  # vertices: a gap this short is drawn rather than skipped
-OBJECT_TAG = 255
 
 
-def tag_of(home: Home, name: str) -> int:
-    """What a thing's pixels hold in a segmentation of its room. Its pieces of furniture count from 1."""
-    if piece := home.pieces.get(name):
-        return home.rooms[piece.room].pieces.index(piece) + 1
-    return OBJECT_TAG
+def furniture_tags(home: Home) -> dict[str, int]:
+    """What the pixels of each piece hold in a segmentation."""
+    return {name: tag for tag, name in enumerate(home.pieces, UNTAGGED + 1)}
 
 
 def chunks_of(room: FurnishedRoom) -> list[list[Part]]:
@@ -44,14 +41,13 @@ def chunks_of(room: FurnishedRoom) -> list[list[Part]]:
 class BakedRoom(Drawable):
     """A room's chunks in one buffer. `boxes` has a bounding box for each."""
 
-    def __init__(self, canvas: Canvas, room: FurnishedRoom) -> None:
+    def __init__(self, canvas: Canvas, room: FurnishedRoom, tag_of: Mapping[str, int]) -> None:
         chunks = chunks_of(room)
         parts: list[Part] = []
         tags = []
-        for number, chunk in enumerate(chunks, 1):
-            is_furniture = number <= len(room.pieces)
+        for chunk, piece in zip_longest(chunks, room.pieces):
             parts += chunk
-            tags += [number if is_furniture else UNTAGGED] * len(chunk)
+            tags += [tag_of[piece.id] if piece else UNTAGGED] * len(chunk)
         blockers = meshes.joined([part.mesh for part in parts if "glow" not in part.flags])
         light = baked_light(meshes.joined([part.mesh for part in parts]), blockers, room.floor)
         super().__init__(canvas, parts, light, tags)
@@ -91,4 +87,4 @@ def _extent_of(piece: Piece) -> tuple[Array, Array]:
 
 
 def baked_room(canvas: Canvas, home: Home, room: FurnishedRoom) -> BakedRoom:
-    return canvas.cached((home.name, room.id), lambda: BakedRoom(canvas, room))
+    return canvas.cached((home.name, room.id), lambda: BakedRoom(canvas, room, furniture_tags(home)))

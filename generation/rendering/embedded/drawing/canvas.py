@@ -54,7 +54,7 @@ void main() { pixel = vec4(shade, opacity); }"""
 _TAG_SHADER = """#version 330
 flat in float id;
 out vec4 pixel;
-void main() { pixel = vec4(id / 255, 0, 0, 1); }"""
+void main() { pixel = vec4(mod(id, 256.0) / 255.0, floor(id / 256.0) / 255.0, 0, 1); }"""
 
 
 class Lighting(NamedTuple):
@@ -125,12 +125,21 @@ class Canvas:
         self.gl = new_context()
         self.device = self.gl.info["GL_RENDERER"]
         self.gl.front_face = "cw"  # see `finish`
-        self._screen = self.gl.simple_framebuffer((SIZE, SIZE))
+        self._screen = self._new_screen(SIZE)
         self._colour_program = self.gl.program(_VERTEX_SHADER, _COLOUR_SHADER)
         self._tag_program = self.gl.program(_VERTEX_SHADER, _TAG_SHADER)
         self._drawables: OrderedDict[Hashable, Drawable] = OrderedDict()  # the least recently used first
         self._cached_bytes = 0
         self._see_through: list[tuple[Drawable, Array, Lighting]] = []  # these wait until all else is drawn
+
+    def _new_screen(self, size: int) -> Any:
+        return self.gl.framebuffer(self.gl.renderbuffer((size, size)), self.gl.depth_renderbuffer((size, size)))
+
+    def _resize(self, size: int) -> None:
+        old = self._screen
+        self._screen = self._new_screen(size)
+        for resource in (old, *old.color_attachments, old.depth_attachment):
+            resource.release()
 
     def cached(self, key: Hashable, make: Callable[[], AnyDrawable]) -> AnyDrawable:
         if key not in self._drawables:
@@ -139,8 +148,10 @@ class Canvas:
         self._drawables.move_to_end(key)
         return cast(AnyDrawable, self._drawables[key])
 
-    def begin(self, view: Array, segmenting: bool = False) -> None:
-        """When `segmenting`, the red channel gets the tag of what each pixel shows."""
+    def begin(self, view: Array, size: int = SIZE, segmenting: bool = False) -> None:
+        """A picture of `size` pixels a side. When `segmenting`, end it with `finish_tags`."""
+        if size != self._screen.width:
+            self._resize(size)
         while self._cached_bytes > CACHED_BYTES:
             _, oldest = self._drawables.popitem(last=False)
             self._cached_bytes -= oldest.bytes
@@ -162,7 +173,7 @@ class Canvas:
         if lighting == self._lighting:
             return
         self._lighting = lighting
-        region = lighting.region
+        region = lighting.region.at_size(self._screen.width)
         self._screen.scissor = region.left, region.bottom, region.width, region.height
         if not self._segmenting:
             self._program["tint"].value = lighting.tint
@@ -192,9 +203,13 @@ class Canvas:
             self._place.write(_by_column(place))
             drawable.render(self._program, drawable.opaque_count, drawable.vertex_count)
         self._screen.depth_mask = True
-        pixels = np.empty((SIZE, SIZE, 4), np.uint8)
+        pixels = np.empty((*self._screen.size, 4), np.uint8)
         self._screen.read_into(pixels, components=4)
         return pixels
+
+    def finish_tags(self) -> NDArray[np.uint16]:
+        """The tag of what each pixel shows. Its low byte was drawn as red, and its high byte as green."""
+        return self.finish().view("<u2")[..., 0]
 
 
 def _by_column(matrix: Array) -> bytes:

@@ -6,7 +6,7 @@ This runs for every frame, so it works in plain floats: on a few numbers NumPy i
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-from math import dist, hypot
+from math import ceil, dist, hypot
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ SLACK = 2  # pixels around a doorway
 
 
 class Region(NamedTuple):
-    """A rectangle of the screen, in pixels. `right` and `top` lie just outside it."""
+    """A rectangle of the screen, in pixels of a full-sized frame. `right` and `top` lie just outside it."""
 
     left: int
     bottom: int
@@ -35,6 +35,11 @@ class Region(NamedTuple):
     @property
     def height(self) -> int:
         return self.top - self.bottom
+
+    def at_size(self, size: int) -> "Region":
+        """The pixels that it touches in a frame of `size` pixels a side."""
+        left, bottom, right, top = (edge * size / SIZE for edge in self)
+        return Region(int(left), int(bottom), ceil(right), ceil(top))
 
     def with_room_for(self, other: "Region") -> "Region":
         left, bottom = min(self.left, other.left), min(self.bottom, other.bottom)

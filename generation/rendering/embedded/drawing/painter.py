@@ -1,23 +1,25 @@
 """Drawing one moment in one home."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from itertools import chain, compress
 
 import numpy as np
 
-from generation.rendering.assets.shapes import colour
-from generation.rendering.embedded.drawing.baked_room import baked_room, tag_of
+from generation.rendering.embedded.drawing.ambience import Ambience, ambience_for
+from generation.rendering.embedded.drawing.baked_room import baked_room, furniture_tags
 from generation.rendering.embedded.drawing.cameras import Camera, looking
 from generation.rendering.embedded.drawing.canvas import UNTAGGED, Canvas, Drawable, Lighting, Pixels
-from generation.rendering.embedded.drawing.culling import WHOLE_SCREEN, Frustum, Region
+from generation.rendering.embedded.drawing.culling import WHOLE_SCREEN, Frustum, Region, visible_rooms
 from generation.rendering.embedded.drawing.items import Item, robot_items, room_items
 from generation.rendering.embedded.layout.home import FurnishedRoom, Home
 from generation.rendering.embedded.motion.physics import Physics
 from generation.rendering.embedded.motion.timeline import State
+from pbp_core.support.media import SIZE
 
 DARK_ROOM = (0.3, 0.32, 0.42)
 _IN_PLACE = np.eye(4)
+_ANY_AMBIENCE = ambience_for("")
 
 
 class Painter:
@@ -32,20 +34,38 @@ class Painter:
         return looking(eye, forward, self.physics.model.cam_fovy[0])
 
     def paint(
-        self, canvas: Canvas, camera: Camera, rooms: Mapping[str, Region], state: State, robot_bodies: Sequence[str]
+        self,
+        canvas: Canvas,
+        camera: Camera,
+        rooms: Mapping[str, Region],
+        state: State,
+        robot_bodies: Sequence[str],
+        ambience: Ambience,
+        size: int = SIZE,
     ) -> Pixels:
-        canvas.begin(camera.matrix)
-        self._draw(canvas, camera, rooms, state, robot_bodies, tags={})
+        canvas.begin(camera.matrix, size)
+        self._draw(canvas, camera, rooms, state, robot_bodies, ambience, tags={})
         return canvas.finish()
 
-    def pixels_of(self, canvas: Canvas, camera: Camera, state: State, robot_bodies: Sequence[str], name: str) -> int:
-        """How many pixels show the thing `name`, which is in the camera's room. Glass shows what is behind it."""
-        room = self.home.room_at(camera.eye.tolist())
-        tag = tag_of(self.home, name)
-        canvas.begin(camera.matrix, segmenting=True)
-        self._draw(canvas, camera, {room.id: WHOLE_SCREEN}, state, robot_bodies, tags={name: tag})
-        red = canvas.finish()[..., 0]
-        return int(np.count_nonzero(red == tag))
+    def pixels_of(
+        self,
+        canvas: Canvas,
+        camera: Camera,
+        state: State,
+        robot_bodies: Sequence[str],
+        names: Collection[str],
+        size: int = SIZE,
+    ) -> dict[str, int]:
+        """How many pixels show each of the named objects and pieces of furniture. Glass shows what is behind it."""
+        tags = furniture_tags(self.home)
+        for name in names:
+            tags.setdefault(name, len(tags) + 1)
+        robots_room = self.home.room_at(self.physics.base)
+        rooms = visible_rooms(self.home, camera) | {robots_room.id: WHOLE_SCREEN}
+        canvas.begin(camera.matrix, size, segmenting=True)
+        self._draw(canvas, camera, rooms, state, robot_bodies, _ANY_AMBIENCE, tags)
+        shown = canvas.finish_tags()
+        return {name: int(np.count_nonzero(shown == tags[name])) for name in names}
 
     def _draw(
         self,
@@ -54,6 +74,7 @@ class Painter:
         rooms: Mapping[str, Region],
         state: State,
         robot_bodies: Sequence[str],
+        ambience: Ambience,
         tags: Mapping[str, int],
     ) -> None:
         robots_room = self.home.room_at(self.physics.base)
@@ -63,7 +84,7 @@ class Painter:
             frustum = Frustum(camera, region)
             visible_chunks = frustum.meets_boxes(baked.boxes)
             visible_pieces = compress(room.pieces, visible_chunks)  # the first chunks are the pieces
-            canvas.light(self._lighting(room, region, state))
+            canvas.light(self._lighting(room, region, state, ambience))
             robot = robot_items(self.physics, state, robot_bodies) if room is robots_room else ()
             for item in chain(robot, room_items(self.physics, state, room, visible_pieces)):
                 drawable = canvas.cached(item.key, partial(_drawable, canvas, item))
@@ -72,9 +93,8 @@ class Painter:
             if ranges := baked.ranges(visible_chunks):
                 canvas.draw(baked, _IN_PLACE, ranges=ranges)
 
-    def _lighting(self, room: FurnishedRoom, region: Region, state: State) -> Lighting:
-        red, green, blue, _ = colour(room.palette["light"])
-        lighting = Lighting(region, tint=(red / 255, green / 255, blue / 255))
+    def _lighting(self, room: FurnishedRoom, region: Region, state: State, ambience: Ambience) -> Lighting:
+        lighting = Lighting(region, ambience.light)
         for name, is_on in state.power.items():
             piece = self.home.pieces[name]
             if piece.room != room.id:
