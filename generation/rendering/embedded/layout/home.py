@@ -62,6 +62,11 @@ class FurnishedRoom:
     doorways: Sequence[Doorway]
     palette: Mapping[str, str]
 
+    @property
+    def standpoint(self) -> Point:
+        """Where the robot stands when it is simply in the room."""
+        return self.floor.centre
+
 
 @dataclass(frozen=True, eq=False)
 class Home:
