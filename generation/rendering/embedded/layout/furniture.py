@@ -15,7 +15,6 @@ from numpy.typing import ArrayLike
 from generation.rendering.assets.meshes import Array, about_z
 from generation.rendering.assets.shapes import CENTIMETRE, Marker, Part, Shape, read_shape
 from generation.rendering.embedded.layout.geometry import Point
-from generation.rendering.embedded.layout.navigation import ROBOT_RADIUS
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.world.scenes import Fixture
 
@@ -26,10 +25,9 @@ DOOR_SWING = pi / 2
 CHANGING = frozenset(("door", "on", "off"))  # the flags of parts that move or come and go
 DOOR_LEAF = 0.64  # how far the widest open door sticks out
 # How far before a piece's front the robot arrives and turns.
-SURFACE_LANE = 0.58
-SWITCH_LANE = 0.7
-SHELF_LANE = 0.8
-DOOR_LANE = DOOR_LEAF + ROBOT_RADIUS + 0.02
+OPEN_LANE = 0.45
+DOOR_LANE = 0.72
+REMOTE_LANE = 1.0
 
 
 class Size(NamedTuple):
@@ -125,23 +123,12 @@ class Piece:
 
     @cached_property
     def lane(self) -> float:
-        """How far before its front the robot arrives and turns. It never stands further out."""
-        if self.has_door and not self.has_lid:
+        """How far before its front the robot stands and turns."""
+        if self.has_door:
             return DOOR_LANE
-        if any(slot.access == "front" for slot in self.slots):
-            return SHELF_LANE
-        if self.has_lid or any("front" in switch.words for switch in self.markers.get("switch", ())):
-            return SWITCH_LANE
-        return SURFACE_LANE
-
-    @cached_property
-    def working_span(self) -> tuple[float, float]:
-        """The least and the greatest x at which the robot's base stands."""
-        if self.has_door and not self.has_lid:
-            return 0.0, 0.12
-        places = [0.0, 0.02, *(slot.x for slot in self.slots)]
-        places += [float(switch.numbers[0]) for switch in self.markers.get("switch", ())]
-        return min(places), max(places)
+        if self.kind == "tv":
+            return REMOTE_LANE
+        return OPEN_LANE
 
     def handle_at(self, opening: float) -> Array:
         """`opening` runs from 0, shut, to 1."""

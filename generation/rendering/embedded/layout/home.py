@@ -63,7 +63,7 @@ class FurnishedRoom:
     palette: Mapping[str, str]
 
     @property
-    def standpoint(self) -> Point:
+    def hub(self) -> Point:
         """Where the robot stands when it is simply in the room."""
         return self.floor.centre
 
