@@ -63,15 +63,16 @@ stain: |
   box #3d2810 9 -3 0.2 1 1 0.6 around=7
 
 # Each home draws one of each; each room, its own wall and fabric.
+# Each recording takes a colour from each. None is so dark that a lit room could pass for a dark one.
 palettes:
-  wood: ["#a9743f", "#7c5231", "#c9a06a", "#96603a", "#b88c5d"]
-  paint: ["#eeeae0", "#b8c9c0", "#aebdd1", "#ded0b8", "#8fa3a0"]
-  stone: ["#d9d6cf", "#9a9fa6", "#c9bba3", "#b4bcc0"]
-  fabric: ["#5b7fa8", "#6f9477", "#a8625b", "#8b7fa8", "#b39a62", "#7d848c"]
-  wall: ["#efe9dc", "#dde7e4", "#e4e6ef", "#f0dfd0", "#e3e8d4", "#ead9dc", "#d5e0ea"]
-  boards: ["#b98f5e", "#94683f", "#cfae80", "#a89580"]
-  tiles: ["#d7dade", "#cfc4b2", "#b5c2c7", "#c9ccc0"]
-  light: ["#fff4e0", "#ffffff", "#f0f6ff", "#ffeed6"]
+  wood: ["#a9743f", "#7c5231", "#c9a06a", "#96603a", "#b88c5d", "#d8bd92", "#9a8670"]
+  paint: ["#eeeae0", "#b8c9c0", "#aebdd1", "#ded0b8", "#8fa3a0", "#7f93ad", "#c9c9c9", "#d9c28f"]
+  stone: ["#d9d6cf", "#9a9fa6", "#c9bba3", "#b4bcc0", "#e3ded2", "#b9a9a0"]
+  fabric: ["#5b7fa8", "#6f9477", "#a8625b", "#8b7fa8", "#b39a62", "#7d848c", "#c4b8a5", "#4f8c8c"]
+  wall: ["#e3ddd0", "#c5d6d0", "#cfd3e3", "#e3cbb4", "#ced8b4", "#dec4c8", "#b7cbde", "#e0d3a4", "#c4c1bb", "#afc4b2"]
+  boards: ["#b98f5e", "#94683f", "#cfae80", "#a89580", "#a8704e", "#d6c3a1"]
+  tiles: ["#d7dade", "#cfc4b2", "#b5c2c7", "#c9ccc0", "#c9a085", "#9fa5aa", "#a9c1bb"]
+  lawn: ["#6aa84f", "#7fa650", "#5c9a58"]
 tiled_rooms: [kitchen, bathroom, utility_room, garage, grocery_store, spa, hammam, locker_room, pantry_room]
 
 # By body of robot.xml.

@@ -1,8 +1,8 @@
 """All of a room that never changes, as one buffer with its light baked in, of which only parts in view are drawn."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from itertools import accumulate, compress, pairwise, zip_longest
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -10,10 +10,10 @@ from generation.rendering.assets import meshes
 from generation.rendering.assets.meshes import Array
 from generation.rendering.assets.shapes import Part, bounds_of
 from generation.rendering.embedded.drawing.baking import baked_light
-from generation.rendering.embedded.drawing.canvas import UNTAGGED, Canvas, Drawable, VertexRange
+from generation.rendering.embedded.drawing.canvas import Canvas, Drawable
 from generation.rendering.embedded.drawing.culling import box_around
-from generation.rendering.embedded.layout.furnishing import DOOR_LEAF
-from generation.rendering.embedded.layout.furniture import Piece
+from generation.rendering.embedded.drawing.vertices import UNTAGGED, Span, layer_of
+from generation.rendering.embedded.layout.furniture import DOOR_LEAF, Piece
 from generation.rendering.embedded.layout.home import FurnishedRoom, Home
 from generation.rendering.embedded.layout.shell import shell_of
 
@@ -52,28 +52,31 @@ class BakedRoom(Drawable):
         light = baked_light(meshes.joined([part.mesh for part in parts]), blockers, room.floor)
         super().__init__(canvas, parts, light, tags)
 
-        self._ranges = list(pairwise(accumulate(map(_opaque_vertices, chunks), initial=0)))
+        self._chunk_spans = [chunk_span for span in self.spans for chunk_span in _split(span, chunks)]
         shell_blocks = chunks[len(room.pieces) :]
         extents = [*map(_extent_of, room.pieces), *map(bounds_of, shell_blocks)]
         self.boxes = np.array([box_around(corners) for corners in extents])
 
-    def ranges(self, visible: Sequence[bool]) -> list[VertexRange]:
+    def spans_of(self, visible: Sequence[bool]) -> list[Span]:
         """Those of the visible chunks, with neighbours joined."""
-        joined: list[VertexRange] = []
-        for first, end in compress(self._ranges, visible):
-            if first == end:
+        joined: list[Span] = []
+        for chunk, span in self._chunk_spans:
+            if not visible[chunk]:
                 continue
-            if joined:
-                last_first, last_end = joined[-1]
-                if first - last_end <= CHEAPER_THAN_A_CALL:
-                    joined[-1] = last_first, end
-                    continue
-            joined.append((first, end))
+            if joined and joined[-1].layer == span.layer and span.first - joined[-1].end <= CHEAPER_THAN_A_CALL:
+                joined[-1] = Span(span.layer, joined[-1].first, span.end)
+            else:
+                joined.append(span)
         return joined
 
 
-def _opaque_vertices(chunk: Sequence[Part]) -> int:
-    return sum(part.mesh.faces.size for part in chunk if not part.see_through)
+def _split(span: Span, chunks: Sequence[Sequence[Part]]) -> Iterator[tuple[int, Span]]:
+    """The number of each chunk that has faces in a layer, and their share of its `span`."""
+    first = span.first
+    for number, chunk in enumerate(chunks):
+        if count := sum(part.mesh.faces.size for part in chunk if layer_of(part) == span.layer):
+            yield number, Span(span.layer, first, first + count)
+            first += count
 
 
 def _extent_of(piece: Piece) -> tuple[Array, Array]:

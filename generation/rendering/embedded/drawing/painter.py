@@ -6,12 +6,13 @@ from itertools import chain, compress
 
 import numpy as np
 
-from generation.rendering.embedded.drawing.ambience import Ambience, ambience_for
+from generation.rendering.embedded.drawing.ambience import Ambience, ambience_for, colours_in
 from generation.rendering.embedded.drawing.baked_room import baked_room, furniture_tags
 from generation.rendering.embedded.drawing.cameras import Camera, looking
-from generation.rendering.embedded.drawing.canvas import UNTAGGED, Canvas, Drawable, Lighting, Pixels
+from generation.rendering.embedded.drawing.canvas import Canvas, Drawable, Lighting, Pixels
 from generation.rendering.embedded.drawing.culling import WHOLE_SCREEN, Frustum, Region, visible_rooms
 from generation.rendering.embedded.drawing.items import Item, robot_items, room_items
+from generation.rendering.embedded.drawing.vertices import UNTAGGED
 from generation.rendering.embedded.layout.home import FurnishedRoom, Home
 from generation.rendering.embedded.motion.physics import Physics
 from generation.rendering.embedded.motion.timeline import State
@@ -90,11 +91,11 @@ class Painter:
                 drawable = canvas.cached(item.key, partial(_drawable, canvas, item))
                 if frustum.meets_ball(item.place.dot(drawable.centre), drawable.radius):
                     canvas.draw(drawable, item.place, tags.get(item.owner, UNTAGGED))
-            if ranges := baked.ranges(visible_chunks):
-                canvas.draw(baked, _IN_PLACE, ranges=ranges)
+            canvas.draw(baked, _IN_PLACE, spans=baked.spans_of(visible_chunks))
 
     def _lighting(self, room: FurnishedRoom, region: Region, state: State, ambience: Ambience) -> Lighting:
-        lighting = Lighting(region, ambience.light)
+        colours = colours_in(room.id, ambience)
+        lighting = Lighting(region, ambience.light, colours=colours, texture_scale=ambience.texture_scale)
         for name, is_on in state.power.items():
             piece = self.home.pieces[name]
             if piece.room != room.id:
