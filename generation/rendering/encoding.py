@@ -14,7 +14,13 @@ from pbp_core.support.media import SIZE
 Pixels = NDArray[np.uint8]
 # Key frames closer than this barely speed up sampling, and cost much space.
 KEY_FRAME_EVERY = 64
-X264 = {"preset": "superfast", "crf": "26", "g": str(KEY_FRAME_EVERY), "threads": "1"}
+X264 = {
+    "preset": "ultrafast",
+    "qp": "25",  # a constant quantiser needs no look-ahead, which would double the time
+    "x264-params": "cabac=1:deblock=0,0",  # the preset drops these two, which save much space for their time
+    "g": str(KEY_FRAME_EVERY),
+    "threads": "1",
+}
 _BT601 = 6  # what the conversion from RGB uses; untagged, players guess
 
 
@@ -43,7 +49,7 @@ class Encoder:
         """RGBA. The same array again is not converted again."""
         if pixels is not self._last_pixels:
             frame = av.VideoFrame.from_numpy_buffer(pixels, "rgba")
-            self._picture = self._converter.reformat(frame, format="yuv420p")
+            self._picture = self._converter.reformat(frame, format="yuv420p", threads=1)
             self._last_pixels = pixels
         self._picture.pts = self._count
         self._container.mux(self._stream.encode(self._picture))

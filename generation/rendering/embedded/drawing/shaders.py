@@ -1,7 +1,7 @@
 """The shaders, in plain GLSL 330. All light is worked out by vertex, since on a CPU the pixels are the cost."""
 
 from generation.rendering.embedded.drawing.ambience import ROLES
-from generation.rendering.embedded.drawing.textures import FORMULAS, GLSL_FUNCTIONS
+from generation.rendering.embedded.drawing.textures import FORMULAS, GLSL_FUNCTIONS, PLAIN
 
 ROOM_BLOCK_BYTES = 16 * (6 + len(ROLES))  # a vec4 takes 16
 VERTEX_SHADER = f"""#version 330
@@ -43,6 +43,8 @@ void main() {
 
 
 def colour_shader(texture: str) -> str:
+    """Only the plain one can draw what is see-through."""
+    opacity = "opacity" if texture == PLAIN else "1.0"
     return f"""#version 330
 in vec3 shade;
 in vec2 at;
@@ -52,5 +54,5 @@ out vec4 pixel;
 void main() {{
     float brightness;
     {FORMULAS[texture]}
-    pixel = vec4(shade * brightness, opacity);
+    pixel = vec4(shade * brightness, {opacity});
 }}"""
