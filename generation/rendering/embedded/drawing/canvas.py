@@ -23,6 +23,9 @@ from pbp_core.support.media import SIZE
 Pixels = NDArray[np.uint8]
 CACHED_BYTES = 160_000_000
 BACKGROUND = (0.55, 0.5, 0.45, 1.0)  # dull, since it shows through the odd crack between triangles
+# The viewport is this many pictures wide, so that OpenGL need not cut up the triangles that cross the picture's edge.
+GUARD_BAND = 3
+_INTO_GUARD_BAND = np.diag([1 / GUARD_BAND, 1 / GUARD_BAND, 1, 1])
 _TAGS = "tags"  # the name of the program that segments; the others are named after their textures
 
 
@@ -92,7 +95,10 @@ class Canvas:
         return program
 
     def _new_screen(self, size: int) -> Any:
-        return self.gl.framebuffer(self.gl.renderbuffer((size, size)), self.gl.depth_renderbuffer((size, size)))
+        screen = self.gl.framebuffer(self.gl.renderbuffer((size, size)), self.gl.depth_renderbuffer((size, size)))
+        margin = size * (GUARD_BAND - 1) // 2
+        screen.viewport = -margin, -margin, size + 2 * margin, size + 2 * margin
+        return screen
 
     def _resize(self, size: int) -> None:
         old = self._screen
@@ -118,7 +124,7 @@ class Canvas:
         self._see_through.clear()
         self._lighting: Lighting | None = None
         self._segmenting = segmenting
-        self._view = _by_column(view)
+        self._view = _by_column(_INTO_GUARD_BAND.dot(view))
         self._screen.use()
         self._screen.scissor = None
         background = (UNTAGGED, 0, 0, 1) if segmenting else BACKGROUND

@@ -11,54 +11,56 @@ from generation.rendering.assets.shapes import Part
 PLAIN = "none"
 
 GLSL_FUNCTIONS = """
-// Like a sine, with a period of 1, but far cheaper.
+// How far it is to the nearest whole number: a wave from 0 to 0.5.
+float zigzag(float x) {
+    return abs(x - round(x));
+}
+// A round wave, from -1 to 1.
 float wave(float x) {
-    float phase = fract(x) - 0.5;
+    float phase = x - round(x);
     return phase * (8.0 - 16.0 * abs(phase));
 }
 // How much of a wave to show: none once a pixel spans half a period, where it would shimmer.
 float sharpness(float x) {
     return max(0.0, 1.0 - 2.0 * fwidth(x));
 }
-// How much of this pixel is covered by lines of this width at the whole numbers.
+// From 0 to 1: lines of about this width at the whole numbers. Far off they grow wider and fainter.
 float line(float x, float width) {
-    float spread = 1.0 / (width + fwidth(x));
-    float distance = 0.5 - abs(fract(x) - 0.5);
-    return max(0.0, 1.0 - distance * spread) * width * spread;
-}
-// A number from 0 to 1 for each cell of a grid.
-float scatter(vec2 cell) {
-    return fract(cell.x * 0.618 + cell.y * (0.414 + cell.x * 0.377));
+    float blur = fwidth(x);
+    return max(0.0, width + blur - zigzag(x)) * (width / ((width + blur) * (width + blur)));
 }"""
 
 # In the order of drawing. The floor and walls come last, so that what furniture hides of them is never worked out.
 FORMULAS = {
     PLAIN: "brightness = 1.0;",
     "wood": """
-        float grain = 42.0 * at.y + 0.9 * wave(0.6 * at.x + 2.3 * at.y);
-        brightness = 0.97 + (0.04 * wave(grain) * sharpness(grain) + 0.035 * wave(0.19 * grain));""",
+        float fine = 42.0 * at.y + 0.9 * at.x;
+        float broad = zigzag(7.3 * at.y + 0.5 * at.x) * zigzag(11.9 * at.y - 0.8 * at.x);
+        float grain = (zigzag(fine) - 0.25) * zigzag(29.0 * at.y - 1.3 * at.x);
+        brightness = (0.94 + 0.5 * broad) + grain * (0.6 * sharpness(fine));""",
     "fabric": """
         vec2 thread = 45.0 * at;
-        brightness = 0.97 + 0.06 * (wave(thread.x) * sharpness(thread.x) + wave(thread.y) * sharpness(thread.y));""",
+        float weave = (zigzag(thread.x) - 0.25) * sharpness(thread.x) + (zigzag(thread.y) - 0.25) * sharpness(thread.y);
+        brightness = 0.97 + 0.22 * weave;""",
     "stone": """
         float vein = 2.9 * at.x + 3.7 * at.y + 0.3 * wave(1.9 * at.x - 1.3 * at.y) + 0.06 * wave(7.3 * at.x);
-        brightness = 0.98 + 0.03 * wave(1.6 * vein) - 0.2 * line(vein, 0.06);""",
+        brightness = (0.88 + 0.025 * wave(1.6 * vein)) + min(0.1, zigzag(vein) + 3.0 * fwidth(at.y));""",
     "grass": """
-        float tuft = wave(9.0 * at.x + 0.6 * wave(5.3 * at.y)) * wave(11.0 * at.y + 0.6 * wave(4.1 * at.x));
-        brightness = 0.95 + 0.04 * wave(0.7 * at.x) + 0.12 * tuft * sharpness(11.0 * (at.x + at.y));""",
+        float tuft = wave(9.0 * at.x + 4.0 * at.y) * wave(11.0 * at.y - 2.0 * at.x) * wave(3.7 * at.x - 5.3 * at.y);
+        brightness = (0.92 + 0.15 * zigzag(0.7 * at.x)) + tuft * (0.16 * sharpness(11.0 * (at.x + at.y)));""",
     "tiles": """
-        vec2 tile = at / 0.38;
-        float joint = max(line(tile.x, 0.022), line(tile.y, 0.022));
-        brightness = 1.0 - 0.09 * scatter(floor(tile)) - 0.32 * joint;""",
+        vec2 tile = 2.6 * at;
+        float tone = zigzag(0.382 * floor(tile.x) + 0.293 * floor(tile.y));
+        brightness = (1.0 - 0.16 * tone) - 0.3 * max(line(tile.x, 0.02), line(tile.y, 0.02));""",
     "boards": """
-        float across = at.y / 0.16;
+        float across = 6.2 * at.y;
         float row = floor(across);
-        float tone = scatter(vec2(floor(at.x / 1.4 + 0.37 * row), row));
-        brightness = 1.04 - 0.17 * tone - 0.3 * line(across, 0.035);""",
+        float tone = zigzag(0.29 * floor(0.7 * at.x + 0.37 * row) + 0.618 * row);
+        brightness = (1.04 - 0.3 * line(across, 0.035)) - 0.32 * tone;""",
     "plaster": """
-        vec2 trowel = vec2(5.1 * at.x + 1.9 * at.y, 6.7 * at.y - 2.3 * at.x);
-        float swirl = wave(trowel.y);
-        brightness = 0.97 + 0.016 * swirl * wave(trowel.x + 0.6 * wave(0.43 * trowel.y));""",
+        float coarse = zigzag(3.1 * at.x + 1.3 * at.y) * zigzag(3.7 * at.y - 1.9 * at.x);
+        float fine = zigzag(9.7 * at.x - 4.3 * at.y) * zigzag(11.3 * at.y + 2.9 * at.x);
+        brightness = 0.955 + 0.13 * (coarse + fine);""",
 }
 # Any other role has the texture of its own name, if there is one.
 _OF_ROLE = {"wall": "plaster", "lawn": "grass", "rug": "fabric"}
