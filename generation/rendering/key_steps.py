@@ -72,7 +72,7 @@ def _changes(start: World, steps: Sequence[Step]) -> Iterator[Change]:
     world = start.copy()
     changing: dict[int, Step] = {}
     tools = set()
-    treated = set()
+    last_treatment_of = {}
     for number, step in enumerate(steps):
         if step.verb == "fill":
             step = as_pouring(world, step) or step
@@ -85,7 +85,7 @@ def _changes(start: World, steps: Sequence[Step]) -> Iterator[Change]:
         if step.verb in _USES_A_TOOL and world.held:
             tools.add(world.held.id)
         if step.verb in TREATMENTS:
-            treated.add(step.other if step.verb == "pour" else step.target)
+            last_treatment_of[step.other if step.verb == "pour" else step.target] = number
 
     last_change_of = {step.target: number for number, step in changing.items()}
     for number, step in changing.items():
@@ -101,5 +101,6 @@ def _changes(start: World, steps: Sequence[Step]) -> Iterator[Change]:
         elif step.target in tools:
             yield Change(number, Worth.INCIDENTAL, (step.target,))
         else:
-            lasts = is_final and step.target not in treated
+            is_served = number > last_treatment_of.get(step.target, number) and world[step.other].portable
+            lasts = is_final and (is_served or step.target not in last_treatment_of)
             yield Change(number, Worth.LASTING if lasts else Worth.STAGING, (step.other, step.qualifier))

@@ -11,16 +11,16 @@ substances:
   honey: "#f5b400"
   cocoa: "#5a301a"
   cereal: "#dc9a33"
-  rice: "#f3e9c6"
+  rice: "#fbf5df"
 grains: [cereal, rice]
 brew: ["#e8c25a", "#451a06"]
 # Anything cooked also steams, which is all that `warm` shows.
 doneness:
   done: "#7a4318"
-  rare: "#b0483a"
-  medium: "#84492a"
+  rare: "#c93f3c"
+  medium: "#99602f"
   well done: "#35200f"
-  runny: "#ff8c00"
+  runny: "#ff7a00"
   firm: "#f7e68f"
   light: "#efd08a"
   golden: "#cf8a24"
@@ -78,17 +78,17 @@ tiled_rooms: [kitchen, bathroom, utility_room, garage, grocery_store, spa, hamma
 # By body of robot.xml.
 robot:
   base: |
-    lathe #e9ecef 0 0 2 0 0 22 0 23 3 23 10 19 13 0 13
-    ring #24262a 0 0 5 22.6 1.2
-    box #8d939b -13 0 92 7 9 160
+    lathe #e9ecef 0 0 2 0 0 19 0 20 3 20 10 17 13 0 13
+    ring #24262a 0 0 5 19.4 1.2
+    box #8d939b -17 -4 92 4 10 160
   carriage: |
-    box #e9ecef -9 0 2 20 15 14
-    box #e9ecef -6 0 22 6 8 30
-  upper_arm: |
-    tube #f08c00 0 0 4 4 36 0 4 3.2
-  forearm: |
-    rod #4b5158 0 0 -3 0 0 6 3.4
-    tube #e9ecef 0 0 0 2.8 36 0 0 2.3
+    box #e9ecef -2 2 -4 12 10 6
+  outer_boom: |
+    box #f08c00 8 0 0 30 5 5
+  middle_boom: |
+    box #e9ecef 8 0 0 31 4.2 4.2
+  inner_boom: |
+    box #b7bec6 8 0 0 32 3.4 3.4
   wrist: |
     rod #4b5158 0 0 -6 0 0 2 2.2
   hand: |
@@ -99,6 +99,6 @@ robot:
   right_finger: |
     box #24262a 16 -0.4 0 9.6 0.8 1.4
   head: |
-    box #e9ecef -6 0 0 11 19 10
-    box #24262a -0.6 0 0 0.6 16 6
+    box #e9ecef -4.6 0 0 8 16 9
+    box #24262a -0.6 0 0 0.6 14 6
     ball #4aa8ee -0.4 -4 0 1 3 3 repeat=2,0,8,0 glow

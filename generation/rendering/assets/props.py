@@ -22,6 +22,9 @@ MAX_HEIGHT = 0.21
 FINGER_REACH = 0.03
 STEAMS_ABOVE = 0.3  # of its browning
 DIRT_SPOTS = 21
+BUBBLES = 12
+DROPS = 14
+FOAM = ("#ffffff", "#e4eef7")
 BROWN = (90, 60, 20, OPAQUE)
 STAGES = 12  # a change of looks is shown in this many stages, so that meshes and frames can be reused
 LOOKS = yaml.load((files("generation.rendering.assets") / "looks.yaml").read_bytes(), yaml.CBaseLoader)
@@ -74,7 +77,7 @@ class Look(NamedTuple):
     browning: float = 0.0
     doneness: str = ""
     dirt: float = 0.0
-    foam: bool = False
+    washing: str = ""  # `foam` or `splashes`, while it is being washed
     cut: str = ""
 
     def towards(self, other: "Look", share: float) -> "Look":
@@ -145,7 +148,7 @@ def parts_of(kind: str, look: Look) -> list[Part]:
     if look.cut:
         return _cut_pieces(kind, look.cut)
     model = model_of(kind)
-    lines = [*_contents(model, look), *_steam(model, look), *_dirt_and_foam(model, look)]
+    lines = [*_contents(model, look), *_steam(model, look), *_dirt_and_water(model, look)]
     return [_browned(part, look) for part in model.parts] + read_shape("\n".join(lines)).parts
 
 
@@ -190,22 +193,28 @@ def _contents(model: Model, look: Look) -> Iterator[str]:
 def _steam(model: Model, look: Look) -> Iterator[str]:
     if look.browning <= STEAMS_ABOVE:
         return
-    lowest = model.height / CENTIMETRE + 1
+    lowest = model.height / CENTIMETRE + 2.5
     for offset, lift in ((-2.6, 0), (0.2, 1), (2.8, 0)):  # three wisps
         bends = []
         for index, sway in enumerate((0.8, -0.8, 0.8, -0.8)):
-            bends.append(f"{offset + sway} {offset} {lowest + 2.6 * index + lift} 0.65")
+            bends.append(f"{offset + sway} {offset} {lowest + 2.6 * index + lift} 0.35")
         yield f"tube #ffffff99 {' '.join(bends)} glow"
 
 
-def _dirt_and_foam(model: Model, look: Look) -> Iterator[str]:
-    spots = _spots_on(model) / CENTIMETRE
+def _dirt_and_water(model: Model, look: Look) -> Iterator[str]:
+    length, width, height = np.array([model.length, model.width, model.height]) / CENTIMETRE
     if look.dirt:
-        for x, y, z in spots:
+        for x, y, z in _spots_on(model) / CENTIMETRE:
             yield f"ball #4a3118 {x} {y} {z} {1.7 * look.dirt} {1.7 * look.dirt} {1.2 * look.dirt}"
-    if look.foam:
-        for x, y, z in spots[::2]:
-            yield f"ball #ffffff {x} {y} {z + 0.5} 2.4 2.4 2.2 glow"
+    if look.washing == "foam":
+        for index, (east, north) in enumerate(_scatter(BUBBLES)):
+            size = 2.6 + index % 3
+            z = height * (1.1 - 0.7 * (east * east + north * north))
+            yield f"ball {FOAM[index % 2]} {east * length / 2} {north * width / 2} {z} {size} {size} {size} glow"
+    if look.washing == "splashes":
+        for index, (east, north) in enumerate(_scatter(DROPS)):
+            z = height + 1 + 2 * (index % 3)
+            yield f"ball #6cc0f5 {east * (length / 2 + 5)} {north * (width / 2 + 5)} {z} 1.1 1.1 1.8 glow"
 
 
 def _spots_on(model: Model) -> Array:

@@ -1,9 +1,11 @@
 """One recording, ready to be drawn: any frame, from any view."""
 
+import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from functools import lru_cache
 from threading import RLock
 from typing import Any, NamedTuple
@@ -19,9 +21,12 @@ from generation.rendering.embedded.drawing.painter import Painter
 from generation.rendering.embedded.layout.home import home_for
 from generation.rendering.embedded.motion.choreography import Choreographer
 from generation.rendering.embedded.motion.physics import Physics
-from generation.rendering.embedded.motion.timeline import Moment, State, frame_times
+from generation.rendering.embedded.motion.timeline import FrameTime, Moment, Segment, State, frame_times
+from generation.rendering.key_steps import key_steps, padded
+from pbp_core.support.media import SIZE
 from pbp_core.tasks.task import Task
-from pbp_core.world.steps import parse_step
+from pbp_core.world.steps import Step, parse_step
+from pbp_core.world.things import Thing
 
 WHOLE_ROBOT = tuple(LOOKS["robot"])
 SEEN_BY_ITSELF = tuple(body for body in WHOLE_ROBOT if body not in ("head", "carriage"))
@@ -47,20 +52,54 @@ def painter_for(scene: str) -> Painter:
 
 
 class Film:
-    """A recording's frames, each drawn when it is asked for. Making one plans the whole motion, which needs no GL."""
+    """A plan's frames, each drawn when it is asked for. Making one plans the whole motion, which needs no GL.
+
+    The plan is the row's `actions`, and may be any that executes. An empty one gives a single frame of the start.
+    `notes` has a line for each step at which the picture cannot follow the symbolic world.
+    """
 
     def __init__(self, row: Mapping[str, Any], fps: int) -> None:
-        steps = [step for step in map(parse_step, row["actions"]) if step]
+        self.fps = fps
+        self._start = Task.from_json(row["world"]).world
+        # Nothing that depends on the preference may colour the picture.
+        self.ambience = ambience_for(json.dumps([row["scene"], *map(Thing.to_data, self._start.things.values())]))
+        self.plan: list[Step] = []
+        self.steps: list[list[Segment]] = []  # the segments of each
+        self._trails: dict[int, Trail] = {}  # by size
         with _LOCK:
             self.painter = painter_for(row["scene"])
             self.home = self.painter.home
             self.physics = self.painter.physics
-            choreographer = Choreographer(self.home, self.physics, Task.from_json(row["world"]).world)
-            self.steps = choreographer.act(steps)  # the segments of each
-        self.detours = choreographer.mover.detours
-        self._times = frame_times(self.steps, fps)
-        self.ambience = ambience_for(row["scene"])
-        self._trail: Trail | None = None
+            self._choreographer = Choreographer(self.home, self.physics, self._start)
+            self.notes = [f"at the start: {trouble}" for trouble in self._choreographer.sites.troubles]
+            self._times = [FrameTime(0, self._choreographer.stillness(), 1.0)]
+            for step in filter(None, map(parse_step, row["actions"])):
+                self._act(step)
+
+    def extended(self, step: Step) -> "Film":
+        """The film of this plan and one more step. Only that step is planned, and this film stays as it is."""
+        film = copy(self)
+        film._choreographer = self._choreographer.copy()
+        film._trails = {}
+        with _LOCK:
+            film._act(step)
+        return film
+
+    def _act(self, step: Step) -> None:
+        """The lists are replaced, not changed, since a shorter film may share them."""
+        segments, trouble = self._choreographer.act(step)
+        number = len(self.plan)
+        earlier_times = self._times if self.plan else []
+        self._times = earlier_times + frame_times(number, segments, self.fps)
+        self.plan = [*self.plan, step]
+        self.steps = [*self.steps, segments]
+        if trouble:
+            self.notes = [*self.notes, f"step {number + 1} ({step}): {trouble}"]
+
+    @property
+    def detours(self) -> int:
+        """How often the arm had to be steered round an obstacle."""
+        return self._choreographer.mover.detours
 
     def __len__(self) -> int:
         return len(self._times)
@@ -75,30 +114,41 @@ class Film:
         """The trajectory. For each frame: its step, and the base's x, y and heading."""
         return [(now.step, now.pose.x, now.pose.y, now.pose.yaw) for now in self.moments()]
 
-    def frames(self, indices: Iterable[int], view: str) -> Iterator[Pixels]:
+    def key_frames(self, count: int) -> list[int]:
+        """Exactly `count`, in order of time: the telling frame of each key step, and others if those are too few."""
+        last_of_step = {time.step: index for index, time in enumerate(self._times)}
+        telling = {time.step: index for index, time in enumerate(self._times) if time.segment.telling}
+        frames = [telling.get(step, last_of_step[step]) for step in key_steps(self._start, self.plan, count)]
+        return padded(frames, len(self), count)
+
+    def frames(self, indices: Iterable[int], view: str, size: int = SIZE) -> Iterator[Pixels]:
         """RGBA. A frame in which nothing has changed is the same array again."""
         if view == "map":
-            self._trail = self._trail or self._draw_map()
-            yield from map(self._trail.frame, indices)
+            if size not in self._trails:
+                self._trails[size] = self._draw_map(size)
+            yield from map(self._trails[size].frame, indices)
             return
         last_shown = None
         for now in map(self.moment, indices):
             shot = now.step if view == "third" else None  # that camera may cut between steps
             shown = (now.pose, now.state, shot)
             if shown != last_shown:
-                pixels = self._draw(now, view)
+                pixels = self._draw(now, view, size)
                 last_shown = shown
             yield pixels
 
+    def pixels_of(self, index: int, names: Collection[str], size: int = SIZE) -> dict[str, int]:
+        """How many pixels of a frame of the egocentric view show each of these objects and pieces of furniture."""
+        now = self.moment(index)
+        with self._posed(now) as canvas:
+            return self.painter.pixels_of(canvas, self.painter.head_camera(), now.state, SEEN_BY_ITSELF, names, size)
+
     def handled_pixels(self) -> Iterator[Sighting]:
         """One for each step that handles something, in the last frame in which that is picked, changed or placed."""
-        last_of_step = {time.step: time for time in self._times if time.segment.handled}
-        for time in last_of_step.values():
-            now = time.moment()
-            with self._posed(now) as canvas:
-                camera = self.painter.head_camera()
-                pixels = self.painter.pixels_of(canvas, camera, now.state, SEEN_BY_ITSELF, [now.handled])
-            yield Sighting(now.step, now.handled, pixels[now.handled])
+        last_of_step = {time.step: index for index, time in enumerate(self._times) if time.segment.handled}
+        for step, index in last_of_step.items():
+            thing = self._times[index].segment.handled
+            yield Sighting(step, thing, self.pixels_of(index, [thing])[thing])
 
     @contextmanager
     def _posed(self, now: Moment) -> Iterator[Canvas]:
@@ -107,20 +157,20 @@ class Film:
             self.physics.pose(now.pose)
             yield canvas
 
-    def _draw(self, now: Moment, view: str) -> Pixels:
+    def _draw(self, now: Moment, view: str, size: int = SIZE) -> Pixels:
         with self._posed(now) as canvas:
             room = self.home.room_at(now.pose.base)
             if view == "ego":
                 camera = self.painter.head_camera()
                 robot_bodies = SEEN_BY_ITSELF
             else:
-                last_segment = self.steps[now.step][-1]
-                camera = third_person(room, now.pose, last_segment.end)
+                ending = self.steps[now.step][-1].end if self.steps else now.pose
+                camera = third_person(room, now.pose, ending)
                 robot_bodies = WHOLE_ROBOT
             rooms = visible_rooms(self.home, camera) | {room.id: WHOLE_SCREEN}
-            return self.painter.paint(canvas, camera, rooms, now.state, robot_bodies, self.ambience)
+            return self.painter.paint(canvas, camera, rooms, now.state, robot_bodies, self.ambience, size)
 
-    def _draw_map(self) -> Trail:
+    def _draw_map(self, size: int) -> Trail:
         """It frames the rooms that the robot visits, and shows all that fall inside that frame, without objects."""
         poses = [now.pose for now in self.moments()]
         visited = {self.home.room_at(pose.base) for pose in poses}
@@ -130,5 +180,5 @@ class Film:
         rooms = [room for room in self.home.rooms.values() if room.floor.grown(half_span).contains(centre)]
         regions = {room.id: WHOLE_SCREEN for room in rooms}
         with self._posed(self.moment(0)) as canvas:
-            photograph = self.painter.paint(canvas, camera, regions, State({}, {}), (), self.ambience)
+            photograph = self.painter.paint(canvas, camera, regions, State({}, {}), (), self.ambience, size)
         return birdseye(camera, rooms, photograph, poses)

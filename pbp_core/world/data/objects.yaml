@@ -194,15 +194,16 @@ objects:
     behavior: frying_pan
     traits: [cookware, in, on]
     shape: |
-      lathe #33363b 0 0 0 0 0 7.4 0 8.6 2.6 8.2 2.6 7.2 0.5 0 0.5
+      lathe #33363b 0 0 0 0 0 7.4 0 8.6 2.6 8.2 2.6
+      lathe #aab0b6 0 0 0 8.2 2.6 7.2 0.5 0 0.5
       rod #7b4a24 8.3 0 2.2 15.4 0 3.4 0.9 1.1
       inside 0 0 7 0.5 8 2.4
   plate:
     category: kitchenware
     traits: [vessel, on]
     shape: |
-      lathe #fafafa 0 0 0 0 0 6.5 0 11.4 1.7 11.2 1.9 7 0.6 0 0.6
-      ring #2f6db5 0 0 1.65 10.3 0.25
+      lathe #8fb8e0 0 0 0 0 0 6.5 0 11.4 1.7 11.2 1.9 7 0.6 0 0.6
+      ring #fafafa 0 0 1.65 10.3 0.25
       inside 0 0 2 0.6 8.6 1.5
   spatula:
     category: kitchenware
@@ -668,7 +669,7 @@ objects:
       box #f0faff -0.6 0.5 4 2 1.6 0.1
   sugar_cube:
     shape: |
-      box #fffdf7 0 0 1.8 3.6 3.6 3.6
+      box #fffdf7 0 0 1.5 3 3 3
   lemon_slice:
     behavior: sliced_lemon
     shape: |
@@ -747,7 +748,7 @@ objects:
     shape: |
       ball #f1f3ea 0 0 0.4 10.4 7.6 0.9
       ball #f1f3ea 1.6 1 0.4 7 6.6 0.9
-      ball #ffb300 0 0 0.9 4.4 4.4 2.2 cooks
+      ball #ffb300 0 0 0.9 5.2 5.2 2.4 cooks
   toast:
     behavior: bread_slice
     traits: [cookable]

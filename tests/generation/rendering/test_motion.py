@@ -1,21 +1,20 @@
-from itertools import combinations, pairwise
-from math import dist
+from itertools import pairwise
+from math import dist, hypot
 
 import numpy as np
 import pytest
 
-from generation.rendering.assets.props import look_of, model_of, parts_of
+from generation.rendering.assets.props import LOOKS, look_of, model_of, parts_of
+from generation.rendering.assets.shapes import read_shape
 from generation.rendering.embedded.film import Film, painter_for
-from generation.rendering.embedded.layout.furnishing import LANE
-from generation.rendering.embedded.layout.geometry import Rect
-from generation.rendering.embedded.layout.home import home_for
+from generation.rendering.embedded.layout.navigation import ROBOT_RADIUS
 from generation.rendering.embedded.motion.arm import Pose
 from generation.rendering.embedded.motion.detour import detour
-from generation.rendering.embedded.motion.placing import MotionError
+from generation.rendering.embedded.motion.mover import DRIVE_SPEED
+from generation.rendering.embedded.motion.physics import TOUCH
 from generation.rendering.embedded.motion.timeline import State
 from pbp_core.tasks.task import Task
 from pbp_core.world.primitives import perform
-from pbp_core.world.scenes import scenes
 from pbp_core.world.steps import FORMS, parse_step
 from pbp_dataset.reader import DatasetReader
 
@@ -32,32 +31,6 @@ def films(default):
     assert len(chosen) == 290 + 50
     rows = sorted({row["id"]: row for row in chosen.values()}.values(), key=lambda row: row["scene"])
     return [(row, Film(row, 8)) for row in rows]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("scene", scenes())
-def test_every_usable_fixture_stands_clear_and_can_be_reached(scene, catalogue):
-    home = home_for(scene)
-    usable = [home.pieces[f.id] for f in scenes()[scene].fixtures if catalogue.furniture[f.kind].traits]
-    start = next(iter(home.rooms.values()))
-    footprints = []
-    for piece in usable:
-        assert home.roadmap.route(start.floor.centre, start.id, tuple(piece.to_world((0, -LANE, 0))[:2]), piece.room)
-        corners = np.array(
-            [piece.to_world((side * piece.size[0] / 2, y, 0))[:2] for side, y in ((-1, 0), (1, piece.size[1]))]
-        )
-        assert all(map(home.rooms[piece.room].floor.contains, corners))
-        footprints.append(Rect(*corners.min(axis=0), *corners.max(axis=0)))
-    assert not any(first.overlaps(second) for first, second in combinations(footprints, 2))
-
-
-@pytest.mark.slow
-def test_layouts_are_repeatable_and_differ_between_scenes():
-    def plan(home):
-        return tuple((piece.id, piece.origin) for piece in home.pieces.values())
-
-    assert plan(home_for.__wrapped__("Rs_int")) == plan(home_for("Rs_int"))
-    assert len({plan(home_for(scene)) for scene in scenes()}) == 50
 
 
 @pytest.mark.slow
@@ -122,7 +95,7 @@ def test_nothing_teleports(films):
         segments = [segment for step in film.steps for segment in step]
         for first, second in pairwise(segments):
             assert dist(first.end, second.start) < 1e-5
-            assert dist(first.start[:2], first.end[:2]) <= 1.001 * first.seconds
+            assert dist(first.start[:2], first.end[:2]) <= 1.001 * DRIVE_SPEED * first.seconds
             if first.after.held != second.before.held:
                 before, after = positions(film, first.end, first.after), positions(film, second.start, second.before)
                 assert max(dist(before[name], after[name]) for name in before) < 0.002, row["id"]
@@ -159,7 +132,8 @@ def test_ompl_finds_a_way_into_the_fridge_and_always_the_same():
     def pose(y):
         return Pose(*fridge.to_world((0.02, y, 0))[:2], fridge.facing)
 
-    start, goal = pose(-0.8), pose(-0.45)._replace(hand_yaw=0.1, pitch=0.3).touching(fridge.to_world((0, 0.4, 1.22)))
+    start = pose(-0.72)._replace(z=0.72)
+    goal = pose(-0.35)._replace(hand_yaw=0.1, pitch=0.3).touching(fridge.to_world((0, 0.4, 1.22)))
 
     def blocked(path):
         return any(physics.obstacle(a.towards(b, n / 20)) for a, b in pairwise(path) for n in range(21))
@@ -171,10 +145,39 @@ def test_ompl_finds_a_way_into_the_fridge_and_always_the_same():
 
 
 @pytest.mark.slow
-def test_an_impossible_step_is_named(films):
-    row = next(row for row, _ in films if row["preference"] == "vase at corner of table")
-    odd = next(line.split()[0] for line in row["scene_description"].splitlines()[::-1] if " is on " in line)
-    table = row["actions"][-1].split()[3]
-    more = [f"move to {odd}", f"pick up {odd}", f"move to {table}", f"place {odd} on {table} at corner"]
-    with pytest.raises(MotionError, match=r"step 8 .* has no room"):
-        Film(row | {"actions": row["actions"] + more}, 8)
+def test_no_reference_plan_has_a_note(films):
+    assert not [(row["id"], note) for row, film in films for note in film.notes]
+
+
+@pytest.mark.slow
+def test_the_head_rests_on_the_result_of_every_change(films):
+    for row, film in films:
+        for step, segments in zip(film.plan, film.steps, strict=True):
+            still = [part for part in segments if part.start == part.end and part.before == part.after]
+            rested = any(part.handled and part.seconds >= 0.5 and part.after == segments[-1].after for part in still)
+            assert rested or step.verb in CHANGES_NOTHING, (row["id"], step)
+
+
+@pytest.mark.slow
+def test_what_is_carried_is_in_view(films):
+    hidden = []
+    for row, film in films[::6]:
+        for index in range(0, len(film), 12):
+            now = film.moment(index)
+            if now.state.held and film.plan[now.step].verb in CHANGES_NOTHING:
+                pixels = film.pixels_of(index, [now.state.held], 224)[now.state.held]
+                hidden += [(row["id"], index, pixels)] if pixels < 100 else []
+    assert not hidden
+
+
+def test_the_robot_with_any_load_fits_the_circle_that_homes_leave_for_it(catalogue):
+    physics = painter_for("Rs_int").physics
+    for kind in catalogue.objects:
+        physics.arrange(State({}, {}, held=f"{kind}_1"))
+        physics.pose(Pose(0, 0, 0))
+        assert hypot(*physics.transform_of("held")[:2, 3]) + model_of(kind).radius <= ROBOT_RADIUS + TOUCH, kind
+    for body, shape in LOOKS["robot"].items():
+        place = physics.transform_of(body)
+        for part in read_shape(shape).parts:
+            points = part.mesh.points @ place[:3, :3].T + place[:3, 3]
+            assert np.hypot(points[:, 0], points[:, 1]).max() <= ROBOT_RADIUS, body

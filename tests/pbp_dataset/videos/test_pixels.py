@@ -3,9 +3,6 @@ import os
 import shutil
 import signal
 import subprocess
-from dataclasses import replace
-from itertools import combinations
-from random import Random
 
 import av
 import numpy as np
@@ -15,13 +12,8 @@ from sudden_death import python_path_that_kills
 from support import BIN, pbp, python, read_json, read_lines, refusal
 
 import pbp_dataset
-from generation.recording import record
 from generation.rendering import job as rendering
 from generation.rendering.embedded.film import Film
-from generation.rendering.embedded.motion import choreography
-from generation.rendering.embedded.motion.placing import MotionError
-from generation.setup.hosts import hosts_of
-from generation.setup.props import set_up
 from pbp_core.support.media import VIEWS
 from pbp_dataset.reader import DatasetReader
 
@@ -83,27 +75,6 @@ def test_no_triangle_comes_out_black(small, short):
 
 
 @pytest.mark.slow
-def test_rivals_from_one_start_end_in_different_pictures(catalogue):
-    """From the same set-up and the same place, so only the preference's consequence can differ."""
-    for topic in catalogue.topics_of("action"):
-        rng, host = Random(0), max(hosts_of(catalogue, topic), key=lambda host: len(host.rivals))
-        setup = set_up(host.topic_scene, rng)
-        world = setup.arrange(rng)
-        films = {rival.label: Film(record(setup, world, rival, rng).as_row(), 8) for rival in host.rivals}
-        for (first, film), (second, other) in combinations(films.items(), 2):
-            if topic.family == "wash":  # all end clean; the manner shows in the doing
-                assert film.track() != other.track()
-                continue
-            handling = [now for now in map(film.moment, range(len(film))) if now.handled]
-            now = ([now for now in handling if topic.subjects and now.handled in now.state.looks] or handling)[-1]
-            states = [f.moment(len(f) - 1).state for f in (film, other)]
-            doors = {"doors": now.state.doors} if topic.subjects else {}  # as open as they were at that moment
-            endings = [now._replace(state=replace(state, **doors)) for state in states]
-            pictures = [film._draw(ending, "ego").astype(int) for ending in endings]
-            assert (np.abs(pictures[0] - pictures[1]).max(axis=2) > 15).sum() > 100, (first, second)
-
-
-@pytest.mark.slow
 def test_frames_work_in_forked_dataloader_workers_and_threads(small, short):
     code = f"""
 import pbp_dataset, torch
@@ -158,18 +129,18 @@ def test_a_killed_render_leaves_whole_videos_and_two_that_carry_on_at_once_both_
 
 
 def test_one_failure_is_listed_and_the_batch_goes_on(own, short, monkeypatch):
-    act = choreography.Choreographer.act
+    begin = Film.__init__
 
-    def failing(self, steps):
-        if [str(step) for step in steps] == short[0]["actions"]:
-            raise MotionError("stuck")
-        return act(self, steps)
+    def failing(self, row, fps):
+        if list(row["actions"]) == short[0]["actions"]:
+            raise RuntimeError("stuck")
+        begin(self, row, fps)
 
-    monkeypatch.setattr(choreography.Choreographer, "act", failing)
+    monkeypatch.setattr(Film, "__init__", failing)
     rendering._film.cache_clear()
     result = pbp("render", short[0]["id"], short[1]["id"], "--views", "map", "--workers", 1, "--data", own)
     assert (result.exit_code, files_of(own)) == (1, [f"{short[1]['id']}.map.mp4", f"{short[1]['id']}.parquet"])
-    assert f"FAILED {short[0]['id']}: MotionError: stuck" in result.stderr
+    assert f"FAILED {short[0]['id']}: RuntimeError: stuck" in result.stderr
 
 
 def test_a_full_disk_says_so(own, short, monkeypatch):

@@ -37,7 +37,10 @@ def robot_items(physics: Physics, state: State, bodies: Sequence[str]) -> Iterat
         yield Item("robot", body, partial(_parts, LOOKS["robot"][body]), physics.transform_of(body))
     if state.held:
         about_its_centre = _placed(0, 0, -model_of(kind_of(state.held)).height / 2, pi)
-        yield _object(state.held, state.looks[state.held], physics.transform_of("held").dot(about_its_centre))
+        in_the_hand = physics.transform_of("held").dot(about_its_centre)
+        yield _object(state.held, state.looks[state.held], in_the_hand)
+        for name, placement in state.riding.items():
+            yield _object(name, state.looks[name], in_the_hand.dot(_placed(*placement)))
 
 
 def room_items(physics: Physics, state: State, room: FurnishedRoom, pieces: Iterable[Piece]) -> Iterator[Item]:

@@ -10,7 +10,7 @@ from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.world.scenes import Fixture, Room
 
 DOOR_LEAF = 0.64  # how far the widest open door sticks out
-LANE = DOOR_LEAF + ROBOT_RADIUS + 0.02  # how far from a piece's front the robot turns
+LANE = 1.0  # how far from a piece's front the robot turns
 ELBOW_ROOM = 0.34  # kept free at each side of where the robot works
 TOE_ROOM = 0.15  # so near its front, a piece needs no more than its own width
 LEAST_HALF_WIDTH = 0.15  # of where the robot works
@@ -102,7 +102,7 @@ class Furnishing:
             return False
         self._obstacles += open_doors
         self._kept_free += work_space
-        self._stops.append(wall.point(along, depth + LANE))
+        self._stops.append(wall.point(along + (0.1 if open_doors else 0), depth + LANE))
         return True
 
     def _decorate(self) -> None:

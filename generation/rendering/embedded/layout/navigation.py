@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from generation.rendering.embedded.layout.geometry import Point, Rect
 
-ROBOT_RADIUS = 0.43  # with its arm tucked in and something in its hand
+ROBOT_RADIUS = 0.3  # with its arm tucked in and something in its hand
 _NOT_ZERO = 1e-12  # added to a divisor
 
 

@@ -1,39 +1,58 @@
 """The robot's pose, and the inverse kinematics that turns it into the joints of robot.xml."""
 
-from math import acos, atan2, cos, hypot, radians, sin
+from math import atan2, cos, hypot, radians, sin
 from typing import NamedTuple
 
 from generation.rendering.assets.meshes import Array
 from generation.rendering.embedded.layout.geometry import Point
 
-LINK_LENGTH = 0.36  # of the upper arm, and of the forearm
+# From the middle of the base.
+SHOULDER_FORWARD = -0.1
+SHOULDER_LEFT = -0.14
+HEAD_FORWARD = -0.09
+# From the shoulder to the wrist.
+SHORTEST_BOOM = 0.24
+LONGEST_BOOM = 0.86
 HAND_LENGTH = 0.2
 WRIST_DROP = 0.06
-# The head camera, from the shoulder.
-HEAD_FORWARD = 0.03
-HEAD_RISE = 0.42
 OPEN_GRIP = 0.044
+DRIVING_EYE = 1.3
+USUAL_FIELD = radians(66)
+
+
+class Gaze(NamedTuple):
+    """A way to look at a `point` in the home: from the height `eye`, and with this `field` of view."""
+
+    point: Array
+    eye: float = DRIVING_EYE
+    field: float = USUAL_FIELD
 
 
 class Pose(NamedTuple):
-    """Where the robot is, and how it holds its arm and head. The defaults are the arm tucked in for driving."""
+    """Where the robot is, and how it holds its arm and head.
+
+    The defaults are for driving. The hand lies across the robot's chest, so that its load is in view and stays within
+    the radius for which homes are laid out.
+    """
 
     # The base, in the home.
     x: float
     y: float
     yaw: float
     # The fingertips, as seen from the base.
-    forward: float = 0.25
-    left: float = 0.0
-    z: float = 0.72
+    forward: float = 0.16
+    left: float = -0.04
+    z: float = 1.1
     # The hand.
-    hand_yaw: float = radians(55)
-    pitch: float = radians(55)
+    hand_yaw: float = radians(80)
+    pitch: float = radians(10)
     tilt: float = 0.0  # tips what is held
     grip: float = OPEN_GRIP  # half the fingers' gap
     # The head.
+    eye: float = DRIVING_EYE  # its height
     pan: float = 0.0
-    nod: float = radians(22)
+    nod: float = radians(20)
+    field: float = USUAL_FIELD  # of view
 
     @property
     def base(self) -> Point:
@@ -44,46 +63,46 @@ class Pose(NamedTuple):
         return self.forward, self.left, self.z
 
     @property
-    def lift(self) -> float:
-        """The height of the shoulder."""
-        return self.z + HAND_LENGTH * sin(self.pitch) + WRIST_DROP
+    def boom(self) -> Point:
+        """How far forward and to the left of the shoulder the wrist is."""
+        hand_from_above = HAND_LENGTH * cos(self.pitch)
+        forward = self.forward - hand_from_above * cos(self.hand_yaw) - SHOULDER_FORWARD
+        left = self.left - hand_from_above * sin(self.hand_yaw) - SHOULDER_LEFT
+        return forward, left
+
+    @property
+    def within_reach(self) -> bool:
+        return hypot(*self.boom) <= LONGEST_BOOM
 
     def towards(self, other: "Pose", share: float) -> "Pose":
         return Pose._make([start + (end - start) * share for start, end in zip(self, other, strict=True)])
 
-    def tucked(self, z: float) -> "Pose":
-        return Pose(self.x, self.y, self.yaw, z=z, grip=self.grip, pan=self.pan, nod=self.nod)
-
     def seen_from_base(self, point: Array) -> tuple[float, float]:
         """How far forward and to the left it is."""
-        dx, dy = point[0] - self.x, point[1] - self.y
+        x, y, _ = point.tolist()
+        dx, dy = x - self.x, y - self.y
         return dx * cos(self.yaw) + dy * sin(self.yaw), dy * cos(self.yaw) - dx * sin(self.yaw)
 
     def touching(self, point: Array) -> "Pose":
         forward, left = self.seen_from_base(point)
         return self._replace(forward=forward, left=left, z=float(point[2]))
 
-    def looking_at(self, point: Array) -> "Pose":
-        forward, left = self.seen_from_base(point)
+    def looking(self, gaze: Gaze) -> "Pose":
+        forward, left = self.seen_from_base(gaze.point)
         forward -= HEAD_FORWARD
-        down = self.lift + HEAD_RISE - point[2]
-        return self._replace(pan=atan2(left, forward), nod=atan2(down, hypot(forward, left)))
+        nod = atan2(gaze.eye - gaze.point[2], hypot(forward, left))
+        return self._replace(eye=gaze.eye, pan=atan2(left, forward), nod=nod, field=gaze.field)
 
 
-def joints_of(pose: Pose, held_centre: tuple[float, float] = (0, 0)) -> list[float] | None:
-    """In the order of robot.xml; `None` if the fingertips are out of reach. The elbow is kept to the right."""
-    hand_from_above = HAND_LENGTH * cos(pose.pitch)
-    wrist_forward = pose.forward - hand_from_above * cos(pose.hand_yaw)
-    wrist_left = pose.left - hand_from_above * sin(pose.hand_yaw)
-    reach = hypot(wrist_forward, wrist_left)
-    if reach > 2 * LINK_LENGTH:
-        return None
-    bend = acos(reach / (2 * LINK_LENGTH))  # between either link and the line from shoulder to wrist
-    shoulder = atan2(wrist_left, wrist_forward) - bend
-    elbow = 2 * bend
-    wrist = pose.hand_yaw - shoulder - elbow
+def joints_of(pose: Pose, held_centre: tuple[float, float] = (0, 0)) -> list[float]:
+    """In the order of robot.xml."""
+    boom_forward, boom_left = pose.boom
+    shoulder = atan2(boom_left, boom_forward)
+    slide = (hypot(boom_forward, boom_left) - SHORTEST_BOOM) / 2
+    lift = pose.z + HAND_LENGTH * sin(pose.pitch) + WRIST_DROP
     base = [pose.x, pose.y, pose.yaw]
-    arm = [pose.lift, shoulder, elbow, wrist, pose.pitch]
+    arm = [lift, shoulder, slide, slide, pose.hand_yaw - shoulder, pose.pitch]
     fingers = [pose.grip, pose.grip]
     held = [pose.tilt - pose.pitch, *held_centre]
-    return [*base, *arm, *fingers, *held, pose.pan, pose.nod]
+    head = [pose.eye, pose.pan, pose.nod]
+    return [*base, *arm, *fingers, *held, *head]

@@ -1,23 +1,25 @@
-"""The 17 primitives as motion."""
+"""The 17 primitives as motion. A step that changes the world ends with the head resting on its result."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from math import cos, radians, sin
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from generation.rendering.assets.meshes import Array
-from generation.rendering.assets.props import Look, Model, look_of, model_of, substance_colour
+from generation.rendering.assets.props import Look, Model, look_of, model_of
 from generation.rendering.embedded.layout.furniture import Piece
 from generation.rendering.embedded.layout.home import Home
-from generation.rendering.embedded.motion import stances
-from generation.rendering.embedded.motion.arm import HEAD_RISE, OPEN_GRIP, Pose
+from generation.rendering.embedded.motion import gazes, stances
+from generation.rendering.embedded.motion.arm import OPEN_GRIP, Gaze, Pose
 from generation.rendering.embedded.motion.mjcf import door_body
-from generation.rendering.embedded.motion.mover import Mover
+from generation.rendering.embedded.motion.mover import REST_SECONDS, Mover
 from generation.rendering.embedded.motion.physics import Physics
-from generation.rendering.embedded.motion.placing import MotionError, Site, Sites, site_at
+from generation.rendering.embedded.motion.placing import Site, Sites, site_at
 from generation.rendering.embedded.motion.timeline import Segment, Stain, State, Stream
+from pbp_core.world.effects import as_pouring
 from pbp_core.world.primitives import perform
 from pbp_core.world.steps import Step, kind_of
 from pbp_core.world.things import World
@@ -25,6 +27,7 @@ from pbp_core.world.things import World
 CLEARANCE = 0.03
 GRIP_SECONDS = 0.3
 STROKE_SECONDS = 0.35  # of a knife, or of rubbing
+LONGEST_WAIT = 30  # seconds
 HANDLE_GRIP = 0.012
 SWING_STAGES = 8
 SWING_STAGE_SECONDS = 0.18
@@ -32,7 +35,18 @@ POURING_TILT = radians(95)
 CHOPS = {"halves": 1, "quarters": 2}
 MOST_CHOPS = 4
 CHOP_SPACING = 0.008
-STAIN_AFTER_EACH_WIPE = (0.7, 0.4, 0.0)
+HAND_BELOW_EYE = 0.65  # so far down, the tucked hand hides nothing
+OF_THE_ROOM = ("window", "light_switch")
+WITH_SURROUNDINGS = 0.5  # metres seen across, in a close-up that must also show the tap, the cooker or the jug
+# These are acted even where they leave the world as it was.
+ALWAYS_ACTED = ("move to", "rotate to", "wait", "wash", "clean")
+
+
+class Act(NamedTuple):
+    """One step's motion. `trouble` says how its picture departs from the symbolic world, if it does."""
+
+    segments: list[Segment]
+    trouble: str
 
 
 class Choreographer:
@@ -40,14 +54,25 @@ class Choreographer:
 
     def __init__(self, home: Home, physics: Physics, world: World) -> None:
         self.home = home
-        self.world = world.copy()
-        self.sites = Sites(home, self.world)
-        first_room = home.rooms[self.world.with_trait("room")[0].id]
-        facing_north = Pose(*first_room.floor.centre, radians(90))
-        self.mover = Mover(home, physics, facing_north, _first_state(self.world, self.sites))
+        self.world = world
+        self.sites = Sites(home, world)
+        first_room = home.rooms[world.with_trait("room")[0].id]
+        facing_north = Pose(*first_room.hub, radians(90))
+        self.mover = Mover(home, physics, facing_north, _first_state(world, self.sites))
 
-    def act(self, steps: Sequence[Step]) -> list[list[Segment]]:
-        """The segments of each step."""
+    def copy(self) -> "Choreographer":
+        """One that can act on apart from this one. `act` replaces the world and the sites, so they can be shared."""
+        other = copy(self)
+        other.mover = copy(self.mover)
+        return other
+
+    def stillness(self) -> Segment:
+        """The robot and the home as they are now."""
+        mover = self.mover
+        return Segment(mover.pose, mover.pose, mover.state, mover.state, REST_SECONDS, eased=False)
+
+    def act(self, step: Step) -> Act:
+        """Raises `StepError` if the step cannot be done."""
         motions: dict[str, Callable[[Step], None]] = {
             "move to": self._move,
             "rotate to": self._rotate,
@@ -67,17 +92,19 @@ class Choreographer:
             "pour": self._pour,
             "cook": self._cook,
         }
-        acted = []
-        for number, step in enumerate(steps, 1):
-            self.mover.segments = []
-            self.mover.touchable = ()
-            perform(self.world, step)
-            try:
-                motions[step.verb](step)
-            except MotionError as error:
-                raise MotionError(f"step {number} ({step}): {error}") from None
-            acted.append(self.mover.segments)
-        return acted
+        before, after = self.world, self.world.copy()
+        perform(after, step)
+        if step.verb == "fill":
+            step = as_pouring(before, step) or step
+        self.world = after
+        self.sites = self.sites.following(after)
+        self.mover.begin_step()
+        if step.verb in ALWAYS_ACTED or before.things != after.things:
+            motions[step.verb](step)
+        else:
+            self._look_on(step)
+        troubles = [*self.sites.troubles, *self.mover.troubles]
+        return Act(self.mover.segments or [self.stillness()], next(iter(troubles), ""))
 
     # Getting about
 
@@ -85,45 +112,69 @@ class Choreographer:
         if step.target in self.home.rooms:
             self.mover.drive_into(step.target)
         elif site := self.sites.of.get(step.target):
-            self.mover.drive_to(site.piece, stances.standpoint_for(site), site.in_world)
+            self.mover.drive_to(site.piece, site.along, site.in_world)
         else:
             piece = self.home.pieces[step.target]
-            self.mover.drive_to(piece, stances.BEFORE_THE_MIDDLE, stances.middle_of(piece))
+            self.mover.drive_to(piece, 0, gazes.middle_of(piece))
 
     def _rotate(self, step: Step) -> None:
-        if site := self.sites.of.get(step.target):
-            self.mover.turn_to(site.in_world)
-        else:
-            self.mover.turn_to(stances.middle_of(self.home.pieces[step.target]))
+        self.mover.turn_to(self._whereabouts(step.target))
 
     def _wait(self, step: Step) -> None:
-        seconds = float(step.target)
-        steeping = next((bag.holder for bag in self.world.with_trait("steeps") if bag.relation == "in"), None)
-        if steeping:
-            self._watch_change(steeping, seconds)
-        else:
-            self.mover.pause(seconds, eased=False)
+        seconds = int(step.target)
+        if seconds > LONGEST_WAIT:
+            self.mover.troubles.append(f"only {LONGEST_WAIT} seconds of the wait are filmed")
+        station = self.world.station
+        steeping = ""
+        for bag in self.world.with_trait("steeps"):
+            if bag.relation == "in" and self.world[bag.holder].portable and self.world.fixture_of(bag) is station:
+                steeping = bag.holder
+        if steeping in self.sites.of:
+            self._peer_at(steeping)
+        self._watch_change(steeping, min(seconds, LONGEST_WAIT))
+
+    def _look_on(self, step: Step) -> None:
+        """The step's result is already so, and the robot only sees that it is."""
+        name = step.other if step.verb == "pour" else step.target
+        if self.world.fixture_of(self.world[name]):
+            self.mover.turn_to(self._whereabouts(name))
+        self.mover.pause(REST_SECONDS)
 
     # Carrying
 
     def _pick_up(self, step: Step) -> None:
+        mover = self.mover
         assert self.world.held  # the step's target or, to uncover that, its cover
         name = self.world.held.id
+        site = self.sites.of[name]
         model = model_of(kind_of(name))
-        with self._hand_at(self.sites.of[name], model):
+        pile = [thing.id for thing in self.world.things.values() if self.world.base_of(thing) is self.world.held]
+        gaze = gazes.at_work(site, model)
+        with self._hand_at(site, model, gaze):
             self._grip(min(OPEN_GRIP * 0.8, model.width / 2), name)
-            resting = dict(self.mover.state.resting)
-            del resting[name]
-            self.mover.change(held=name, resting=resting)
-        del self.sites.of[name]
+            mover.mark_telling()
+            resting = {other: placement for other, placement in mover.state.resting.items() if other not in pile}
+            riding = {other: site.offset_of(self.sites.of[other]) for other in pile if other != name}
+            mover.change(held=name, resting=resting, riding=riding)
+        mover.rest_on(name)
+        self._withdraw(site, gaze)
+        for lifted in pile:
+            del self.sites.of[lifted]
 
     def _put_down(self, step: Step) -> None:
-        name = self.mover.state.held
+        mover = self.mover
+        name = mover.state.held
+        holder = self.world[self.world[name].holder]
         site = self.sites.find(self.world[name])
-        with self._hand_at(site, self._held_model, arriving=name):
-            self.mover.change(held="", resting={**self.mover.state.resting, name: site.placement})
+        pile = {name: site} | {other: site.shifted(x, y, z) for other, (x, y, z, _) in mover.state.riding.items()}
+        model = self._held_model
+        with self._hand_at(site, model, gazes.at_work(site, model), arriving=tuple(pile)):
+            placements = {other: other_site.placement for other, other_site in pile.items()}
+            mover.change(held="", riding={}, resting={**mover.state.resting, **placements})
             self._grip(OPEN_GRIP, name)
-        self.sites.of[name] = site
+        self.sites.of |= pile
+        self._stand_back(site, self._close_up(holder.id) if holder.portable else gazes.at_place(site, model))
+        self._show_result(name)
 
     # Doors and switches
 
@@ -136,17 +187,18 @@ class Choreographer:
         first_opening, *later_openings = openings
         self._approach(piece)
         mover.touchable = [door_body(piece)]
-        at_handle = stances.holding_handle(mover, piece, first_opening)
-        mover.reach(at_handle.tucked(at_handle.z).looking_at(piece.to_world(piece.handle_at(first_opening))))
-        mover.reach(at_handle)
+        gaze = gazes.at_piece(piece)
+        at_handle = stances.holding_handle(mover.pose, piece, first_opening).looking(gaze)
+        mover.reach(at_handle, via=stances.waiting(mover.pose, piece, z=at_handle.z).looking(gaze))
         self._grip(HANDLE_GRIP, piece.id)
         for opening in later_openings:
-            pose = stances.holding_handle(mover, piece, opening)._replace(grip=HANDLE_GRIP)
+            pose = stances.holding_handle(mover.pose, piece, opening).looking(gaze)
             mover.glide(pose, SWING_STAGE_SECONDS, eased=False, doors={**mover.state.doors, piece.id: opening})
-            mover.require_free(pose)
+            mover.check(pose)
         self._grip(OPEN_GRIP, piece.id)
-        away = mover.pose_before(piece, stances.BEFORE_THE_MIDDLE) if piece.has_lid else mover.pose
-        mover.reach(away.tucked(mover.pose.z).looking_at(stances.middle_of(piece)))
+        mover.reach(stances.waiting(mover.pose, piece, z=min(mover.pose.z, 0.9)).looking(gaze))
+        self._show_result(piece.id)
+        self._look_over_the_room(piece)
 
     def _toggle(self, step: Step) -> None:
         mover = self.mover
@@ -154,87 +206,120 @@ class Choreographer:
         if "switch" in piece.markers:
             self._approach(piece)
             mover.touchable = [piece.id]
-            ready, pressing, gaze = stances.press_switch(mover, piece)
+            press = stances.press_switch(mover.pose, piece)
+            gaze = gazes.at_switch(piece)
         else:
-            ready, pressing, gaze = stances.press_remote_control(mover, piece)
-        tucked = ready.tucked(ready.z).looking_at(gaze)
-        with mover.reaching(tucked, [ready.looking_at(gaze), pressing.looking_at(gaze)]):
-            mover.change(power={**mover.state.power, piece.id: step.verb == "toggle on"})
-            mover.pause(0.6, handled=piece.id)
+            if mover.piece is not piece:
+                mover.turn_to(gazes.middle_of(piece))
+            press = stances.press_remote_control(mover.pose)
+            gaze = gazes.at_piece(piece)
+        ready, pressing = (pose.looking(gaze) for pose in press)
+        tucked = Pose(ready.x, ready.y, ready.yaw, z=ready.z).looking(gaze)
+        mover.reach(ready, via=tucked)
+        mover.reach(pressing)
+        mover.change(power={**mover.state.power, piece.id: step.verb == "toggle on"})
+        mover.reach(ready)
+        mover.reach(tucked)
+        self._show_result(piece.id)
+        self._look_over_the_room(piece)
 
     # Changing things
 
     def _fill(self, step: Step) -> None:
-        level = look_of(self.world[step.target]).level
-        with self._under_tap():
-            self._watch_change(step.target, seconds=1 + 3 * level)
+        name = step.target
+        seconds = 1 + 3 * look_of(self.world[name]).level
+        if name in self.sites.of:
+            self.mover.troubles.append(f"{name} fills where it stands in the basin, beside the tap's stream")
+            self._peer_at(name)
+            self._watch_change(name, seconds)
+            return
+        site = self._under_the_tap()
+        gaze = gazes.close_up(site, self._held_model, (), span=0.36)
+        with self._hand_at(site, self._held_model, gaze):
+            self._watch_change(name, seconds)
+        self._withdraw(site, gaze)
 
     def _wash(self, step: Step) -> None:
         mover = self.mover
         name = step.target
-        thorough = step.qualifier != "quickly"
-        site = self.sites.of.get(name)  # none if it is in the hand
-        at_the_water = self._hand_at(site, model_of(kind_of(name))) if site else self._under_tap()
-        with at_the_water:
-            soaped = mover.state.looks[name]._replace(foam=thorough)
-            mover.change(looks={**mover.state.looks, name: soaped})
-            self._rub(name, rounds=5 if thorough else 1, stroke=0.012)
-            mover.pause(0.6, handled=name, looks=self._looks_after_step(name))
+        model = model_of(kind_of(name))
+        site = self.sites.of.get(name) or self._under_the_tap()
+        gaze = gazes.close_up(site, model, self.sites.of.values(), WITH_SURROUNDINGS)
+        rinsing = step.qualifier == "quickly"
+        with self._hand_at(site, model, gaze):
+            wet = mover.state.looks[name]._replace(washing="splashes" if rinsing else "foam")
+            mover.change(looks={**mover.state.looks, name: wet})
+            rubbed = {**mover.state.looks, name: wet._replace(dirt=wet.dirt / 2)}
+            self._rub(name, rounds=1 if rinsing else 4, stroke=0.012, looks=rubbed)
+            mover.mark_telling()  # all end clean, so the manner shows only in the doing
+            mover.pause(STROKE_SECONDS, name, looks=self._looks_after_step())
+        mover.rest_on(name)
+        self._withdraw(site, gaze)
 
     def _clean(self, step: Step) -> None:
+        mover = self.mover
         name = step.target
-        stains = self.mover.state.stains
-        with self._hand_at(self.sites.of[name], self._held_model):
-            for size in STAIN_AFTER_EACH_WIPE:
-                self._rub(name, rounds=1, stroke=0.05, stains={**stains, name: stains[name]._replace(size=size)})
+        piece = self.home.pieces[name]
+        if not any(slot.relation == "on" for slot in piece.slots):
+            mover.troubles.append(f"{name} has no top to wipe, so the sponge wipes the air before it")
+            self._approach(piece)
+            self._rub(name, rounds=2, stroke=0.03)
+            return
+        site = self.sites.of.get(name) or self.sites.to_wipe(piece)
+        gaze = gazes.at_work(site, self._held_model)
+        with self._hand_at(site, self._held_model, gaze):
+            self._rub(name, rounds=1, stroke=0.05, stains=self._stains_with(name, 0.85))
+            mover.mark_telling()  # a clean table alone would not say that it was wiped
+            self._rub(name, rounds=2, stroke=0.05, stains=self._stains_with(name, 0.0))
+        mover.rest_on(name)
+        self._withdraw(site, gaze)
 
     def _cut(self, step: Step) -> None:
         mover = self.mover
         name = step.target
         food = model_of(kind_of(name))
-        with self._hand_at(self.sites.of[name].shifted(0.04, 0, food.height), self._held_model):
+        site = self.sites.of[name]
+        gaze = self._close_up(name)
+        with self._hand_at(site.shifted(0.04, 0, food.height), self._held_model, gaze):
             raised = mover.pose
             for chop in range(CHOPS.get(step.qualifier, MOST_CHOPS)):
                 lowered = raised._replace(z=raised.z - food.height, left=raised.left + CHOP_SPACING * chop)
                 mover.glide(lowered, STROKE_SECONDS, handled=name)
-                mover.change(looks=self._looks_after_step(name))
+                mover.change(looks=self._looks_after_step())
                 mover.glide(raised, STROKE_SECONDS, handled=name)
-        mover.pause(0.5, handled=name)
+        self._show_result(name)
+        self._withdraw(site, gaze)
 
     def _pour(self, step: Step) -> None:
         mover = self.mover
         source = model_of(kind_of(step.target))
         vessel = model_of(kind_of(step.other))
-        assert vessel.inside
         site = self.sites.of[step.other]
         self._approach(site.piece)
-        bottom = site.shifted(vessel.inside.x, vessel.inside.y, vessel.inside.low)
-        mouth_height = max(self.sites.top_of(site.piece), site.height + vessel.height) + 2 * CLEARANCE
+        bottom = site.shifted(vessel.inside.x, vessel.inside.y, vessel.inside.low) if vessel.inside else site
+        top = self.sites.top_of(site.piece) if site.slot.access == "top" else 0
+        mouth_height = max(top, site.height + vessel.height) + 2 * CLEARANCE
+        gaze = self._close_up(step.other, WITH_SURROUNDINGS, gazes.FROM_ABOVE)
+        gaze = gaze._replace(point=gaze.point + np.array([0, 0, 0.07]))  # the source's mouth is in view too
         fingers = _fingers_to_pour(source, bottom, mouth_height)
-        gaze = bottom.in_world + np.array([0, 0, 0.08])
-        tipped = stances.working_pose(mover, site, 72).touching(fingers)._replace(tilt=POURING_TILT)
+        tipped = stances.working(mover.pose, site, 72).touching(fingers).looking(gaze)._replace(tilt=POURING_TILT)
         upright = tipped._replace(tilt=0, pitch=radians(40), z=max(tipped.z, mouth_height + source.grasp_z))
-        tucked = stances.waiting_pose(mover, site, upright.z).looking_at(gaze)
-        with mover.reaching(tucked, [upright.looking_at(gaze), tipped.looking_at(gaze)]):
-            x, y, z = bottom.in_world.tolist()
-            tint = substance_colour(self.world[step.target].contents[0])
-            mover.change(stream=Stream((x, y, mouth_height), z, tint))
-            gain = look_of(self.world[step.other]).level - mover.state.looks[step.other].level
-            self._watch_change(step.other, seconds=1 + 2 * gain)
-            mover.change(stream=None)
-        mover.pause(0.5, handled=step.other)
+        mover.reach(upright, via=stances.waiting(mover.pose, site.piece, site.along, upright.z).looking(gaze))
+        mover.reach(tipped)
+        x, y, z = bottom.in_world.tolist()
+        mover.change(stream=Stream((x, y, mouth_height), z, mover.state.looks[step.target].liquid))
+        gain = look_of(self.world[step.other]).level - mover.state.looks[step.other].level
+        mover.pause(1 + 2 * abs(gain), step.other, looks=self._looks_after_step())
+        mover.pause(GRIP_SECONDS, step.other)
+        mover.mark_telling()  # what is poured, and how much
+        mover.change(stream=None)
+        mover.reach(upright)
+        mover.rest_on(step.other)
+        self._withdraw(site, gaze)
 
     def _cook(self, step: Step) -> None:
-        mover = self.mover
-        site = self.sites.of[step.target]
-        self._approach(site.piece)
-        # Low enough to see through an oven's window. The head rides on the lift, so the hand's height sets it.
-        eye_height = site.height + (0.6 if site.slot.access == "top" else 0.3)
-        hand_below_shoulder = mover.pose.lift - mover.pose.z
-        watching = stances.waiting_pose(mover, site, eye_height - HEAD_RISE - hand_below_shoulder, nearer=0.2)
-        mover.reach(watching.looking_at(site.in_world))
-        self._watch_change(step.target, seconds=4)
-        mover.pause(0.75, handled=step.target)
+        self._peer_at(step.target, 0 if step.qualifier else WITH_SURROUNDINGS)  # doneness needs a closer look
+        self._watch_change(step.target, seconds=3)
 
     # Shared moves
 
@@ -242,12 +327,51 @@ class Choreographer:
     def _held_model(self) -> Model:
         return model_of(kind_of(self.mover.state.held))
 
-    def _looks_after_step(self, name: str) -> dict[str, Look]:
-        return {**self.mover.state.looks, name: look_of(self.world[name])}
+    def _whereabouts(self, name: str) -> Array:
+        site = self.sites.of.get(name)
+        return site.in_world if site else gazes.middle_of(self.home.pieces[name])
+
+    def _looks_after_step(self) -> dict[str, Look]:
+        return {name: look_of(self.world[name]) for name in self.mover.state.looks}
+
+    def _stains_with(self, name: str, size: float) -> dict[str, Stain]:
+        """All stains, with that of `name`, if it has one, wiped down to at most `size`."""
+        stains = dict(self.mover.state.stains)
+        if name in stains:
+            stains[name] = stains[name]._replace(size=min(size, stains[name].size))
+        return stains
+
+    def _close_up(self, name: str, span: float = 0, slope: float = gazes.STEEPLY) -> Gaze:
+        return gazes.close_up(self.sites.of[name], model_of(kind_of(name)), self.sites.of.values(), span, slope)
+
+    def _peer_at(self, name: str, span: float = 0) -> None:
+        site = self.sites.of[name]
+        self._approach(site.piece)
+        self._stand_back(site, self._close_up(name, span))
+
+    def _stand_back(self, site: Site, gaze: Gaze) -> None:
+        """Into the lane, with the hand below the line of sight."""
+        mover = self.mover
+        level = stances.waiting(mover.pose, site.piece, site.along, mover.pose.z).looking(gaze)
+        lowered = stances.waiting(mover.pose, site.piece, site.along, min(level.z, gaze.eye - HAND_BELOW_EYE))
+        mover.reach(lowered.looking(gaze), via=level)
+
+    def _look_over_the_room(self, piece: Piece) -> None:
+        """A window or a light switch matters for its room, which cannot be seen while the robot faces the wall."""
+        if piece.kind in OF_THE_ROOM:
+            gaze = gazes.at_room(self.home.rooms[piece.room])
+            self.mover.turn_to(gaze.point)
+            self.mover.glide(self.mover.pose._replace(z=gaze.eye - HAND_BELOW_EYE).looking(gaze))
+            self.mover.pause(REST_SECONDS)
+
+    def _show_result(self, name: str) -> None:
+        self.mover.rest_on(name)
+        self.mover.mark_telling()
 
     def _watch_change(self, name: str, seconds: float) -> None:
-        """Keep still while the thing steadily takes on its new look."""
-        self.mover.pause(seconds, eased=False, handled=name, looks=self._looks_after_step(name))
+        """Keep still while things steadily take on their new looks, and for a moment after."""
+        self.mover.pause(seconds, name, looks=self._looks_after_step())
+        self._show_result(name)
 
     def _grip(self, grip: float, name: str) -> None:
         self.mover.glide(self.mover.pose._replace(grip=grip), GRIP_SECONDS, handled=name)
@@ -261,29 +385,37 @@ class Choreographer:
     def _approach(self, piece: Piece) -> None:
         """Back to the piece, if the robot has turned away since it came."""
         if self.mover.piece is not piece:
-            self.mover.drive_to(piece, stances.BEFORE_THE_MIDDLE, stances.middle_of(piece))
+            self.mover.drive_to(piece, 0, gazes.middle_of(piece))
 
     @contextmanager
-    def _hand_at(self, site: Site, model: Model, arriving: str = "") -> Iterator[None]:
-        """The fingers go to where they would hold `model` if it stood at `site`. `arriving` is being put there."""
+    def _hand_at(self, site: Site, model: Model, gaze: Gaze, arriving: tuple[str, ...] = ()) -> Iterator[None]:
+        """The fingers go to where they would hold `model` if it stood at `site`, and after the block rise clear of it.
+
+        `arriving` is being put there.
+        """
         mover = self.mover
         self._approach(site.piece)
         # A stain goes by the id of its piece, which must not be touched.
-        mover.touchable = {arriving, *self.sites.sharing_slot(site)} - {site.piece.id}
+        mover.touchable = {*arriving, *self.sites.sharing_slot(site)} - {site.piece.id}
         fingers = site.shifted(model.grasp_x, 0, model.grasp_z).in_world
-        gaze = site.in_world + np.array([0, 0, model.height / 2])
         contacts = [
-            stances.working_pose(mover, site, pitch).touching(fingers).looking_at(gaze)
+            stances.working(mover.pose, site, pitch).touching(fingers).looking(gaze)
             for pitch in stances.ACCESS[site.slot.access].pitches
         ]
         contact = next((pose for pose in contacts if not mover.obstacle(pose)), contacts[0])
-        hover = contact._replace(z=contact.z + self._rise_over(site)).looking_at(gaze)
+        hover = contact._replace(z=contact.z + self._rise_over(site))
         if mover.obstacle(hover):  # a tap is in the way up there
-            hover = contact._replace(z=contact.z + 2 * CLEARANCE).looking_at(gaze)
-        tucked = stances.waiting_pose(mover, site, hover.z).looking_at(gaze)
-        through_a_door = site.slot.access == "front" and site.piece.has_door
-        with mover.reaching(tucked, [hover, contact], direct=through_a_door):
-            yield
+            hover = contact._replace(z=contact.z + 2 * CLEARANCE)
+        mover.reach(hover, via=stances.waiting(mover.pose, site.piece, site.along, hover.z).looking(gaze))
+        mover.reach(contact)
+        yield
+        mover.reach(hover)
+
+    def _withdraw(self, site: Site, gaze: Gaze) -> None:
+        """Back into the lane, and ready to drive."""
+        mover = self.mover
+        tucked = stances.waiting(mover.pose, site.piece, site.along, mover.pose.z).looking(gaze)
+        mover.reach(stances.waiting(mover.pose, site.piece, site.along), via=tucked)
 
     def _rise_over(self, site: Site) -> float:
         """How far a thing is lifted from the site, to pass over the piece's rim and all that stands there."""
@@ -293,17 +425,15 @@ class Choreographer:
         highest = max(rim, self.sites.top_of(site.piece), site.height + CLEARANCE)
         return CLEARANCE + (highest - site.height)
 
-    @contextmanager
-    def _under_tap(self) -> Iterator[None]:
+    def _under_the_tap(self) -> Site:
+        """Where the held thing catches the water."""
         assert self.world.station
         sink = self.home.pieces[self.world.station.id]
-        basin = site_at(sink, next(slot for slot in sink.slots if slot.relation == "in"))
-        site = Site(sink, basin.slot, sink.point("spout") + np.array([0.02, 0, 0.01]), basin.angle)
-        model = self._held_model
-        if model.inside:
-            site = site.shifted(-model.inside.x, 0, 0)
-        with self._hand_at(site, model):
-            yield
+        basin = next(slot for slot in sink.slots if slot.relation == "in")
+        x, y, z = sink.point("spout").tolist()
+        site = site_at(sink, basin._replace(x=x + 0.02, y=y, z=z + 0.01))
+        inside = self._held_model.inside
+        return site.shifted(-inside.x, 0, 0) if inside else site
 
 
 def _first_state(world: World, sites: Sites) -> State:

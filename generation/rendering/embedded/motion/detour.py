@@ -11,7 +11,7 @@ from pbp_core.support.errors import UserError
 # The search has four axes: the fingertips' forward, left and z, and the progress of the rest of the pose from start to
 # goal. So the base's slide can help, while angles and the gaze simply follow it.
 FULL_PROGRESS = 0.5
-LOWEST = (0.1, -0.6, 0.0, 0.0)
+LOWEST = (0.05, -0.6, 0.0, 0.0)
 HIGHEST = (0.92, 0.6, 1.6, FULL_PROGRESS)
 AXES = len(LOWEST)
 CHECK_EVERY = 0.015

@@ -1,50 +1,59 @@
 """Moving the robot: driving along routes, and reaching without collision."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
-from math import atan2, ceil, dist, radians, remainder, tau
+from math import atan2, ceil, dist, radians
 from typing import Any
 
 from generation.rendering.assets.meshes import Array
-from generation.rendering.embedded.layout.furnishing import LANE
 from generation.rendering.embedded.layout.furniture import Piece
 from generation.rendering.embedded.layout.geometry import Point, between
 from generation.rendering.embedded.layout.home import Home
-from generation.rendering.embedded.motion.arm import Pose
+from generation.rendering.embedded.motion import stances
+from generation.rendering.embedded.motion.arm import Gaze, Pose
 from generation.rendering.embedded.motion.detour import detour
 from generation.rendering.embedded.motion.physics import Physics
-from generation.rendering.embedded.motion.placing import MotionError
 from generation.rendering.embedded.motion.timeline import Segment, State
 
-DRIVE_SPEED = 1.0  # m/s
+DRIVE_SPEED = 1.2  # m/s, a person's walk
 EASED_DRIVE_SPEED = 0.7  # on average, so that its peak is about the same
-TURN_SPEED = radians(110)
-HAND_SPEED = 0.65
+TURN_SPEED = radians(120)
+ZOOM_SPEED = radians(70)
+HAND_SPEED = 0.7  # and that of the head along the mast
 SHORTEST_EASED_SECONDS = 0.25
+REST_SECONDS = 0.6
 INSTANT = 1e-6  # s
 TURNING_LENGTH = 0.9  # the base turns as it drives, over this distance
-SHORTEST_LEG = 0.01
-LANE_INSET = 0.13  # the lane before a piece ends so far short of its sides
-CHECK_EVERY = 0.04
-TILTING_RADIUS = 0.2  # how far a held thing's rim moves for each radian of tilt
-GLANCE = 0.6  # radians to each side, on entering a room
+SHORT_LEG = 0.6
+CHECK_EVERY = 0.03
+TURNING_RADIUS = 0.2  # how far the wrist, or a held thing's rim, moves for each radian that the hand turns
+GLANCE = 0.5  # radians to each side, on entering a room
 GLANCE_SECONDS = 0.6
+# How far the head may turn and still see what is carried.
+CARRYING_PAN = radians(12)
+CARRYING_NODS = (radians(18), radians(50))
 
 
 class Mover:
-    """The writer of a motion's `segments`. `pose` and `state` are where the last one ended."""
+    """The writer of a step's `segments`. `pose` and `state` are where the last one ended.
+
+    It never gives up. Where there is no free way it goes straight through, and says so in `troubles`.
+    """
 
     def __init__(self, home: Home, physics: Physics, pose: Pose, state: State) -> None:
         self.home = home
         self.physics = physics
         self.pose = pose
         self.state = state
-        self.segments: list[Segment] = []
-        self.piece: Piece | None = None  # the one whose front the robot stands at
-        self.touchable: Collection[str] = ()
+        self.piece: Piece | None = None  # the one that the robot stands at and faces
         self.detours = 0
+        self.begin_step()
+
+    def begin_step(self) -> None:
+        self.segments: list[Segment] = []
+        self.troubles: list[str] = []
+        self.touchable: Collection[str] = ()
 
     def change(self, **changes: Any) -> None:
         """Set these fields of the state, at once."""
@@ -59,114 +68,117 @@ class Mover:
         self.pose = end
         self.state = after
 
-    def pause(self, seconds: float, *, eased: bool = True, handled: str = "", **changes: Any) -> None:
-        """Keep still while the state's `changes` come about."""
-        self.glide(self.pose, seconds, eased=eased, handled=handled, **changes)
+    def pause(self, seconds: float, handled: str = "", **changes: Any) -> None:
+        """Keep still while the state's `changes` steadily come about."""
+        self.glide(self.pose, seconds, eased=False, handled=handled, **changes)
+
+    def rest_on(self, name: str) -> None:
+        """Keep still for a moment, so that a viewer can take in what has become of the thing."""
+        self.pause(REST_SECONDS, name)
+
+    def mark_telling(self) -> None:
+        """The motion so far ends in the picture that says most about this step."""
+        self.segments[-1] = self.segments[-1]._replace(telling=True)
 
     def obstacle(self, pose: Pose) -> str | None:
         self.physics.arrange(self.state)
         return self.physics.obstacle(pose, self.touchable)
 
-    def require_free(self, pose: Pose) -> None:
-        if obstacle := self.obstacle(pose):
-            raise MotionError(f"in the way: {obstacle}")
+    def check(self, pose: Pose) -> bool:
+        """Whether the pose is free. If it is not, that is recorded as a trouble."""
+        obstacle = self.obstacle(pose)
+        if obstacle:
+            self.troubles.append(obstacle)
+        return not obstacle
 
-    def reach(self, end: Pose) -> None:
-        """Straight to `end` if nothing is in the way, and otherwise by a detour."""
-        self.require_free(end)
+    def reach(self, end: Pose, via: Pose | None = None) -> None:
+        """Straight to `end` if nothing is in the way; otherwise by way of `via`, or by a detour. The grip stays."""
+        end = end._replace(grip=self.pose.grip)
         obstacle = self._obstacle_on_the_way(end)
         if not obstacle:
             self.glide(end)
-            return
+        elif via:
+            self.reach(via)
+            self.reach(end)
+        else:
+            for pose in self._way_round(obstacle, end):
+                self.glide(pose)
+
+    def _way_round(self, obstacle: str, end: Pose) -> list[Pose]:
+        if not self.check(self.pose) or not self.check(end):
+            return [end]
         path = detour(self.pose, end, lambda pose: not self.obstacle(pose))
         if path is None:
-            raise MotionError(f"no way round {obstacle}")
+            self.troubles.append(obstacle)
+            return [end]
         self.detours += 1
-        for pose in path:
-            self.glide(pose)
+        return path
 
     def _obstacle_on_the_way(self, end: Pose) -> str | None:
         start = self.pose
-        tilting = TILTING_RADIUS * abs(end.tilt - start.tilt)
-        length = dist(start.base, end.base) + dist(start.fingertips, end.fingertips) + tilting
-        checks = ceil(length / CHECK_EVERY)
-        for check in range(1, checks):
+        turning = TURNING_RADIUS * max(abs(end.tilt - start.tilt), abs(end.hand_yaw - start.hand_yaw))
+        length = dist(start.base, end.base) + dist(start.fingertips, end.fingertips) + turning
+        checks = max(1, ceil(length / CHECK_EVERY))
+        for check in range(1, checks + 1):
             if obstacle := self.obstacle(start.towards(end, check / checks)):
                 return obstacle
         return None
 
-    @contextmanager
-    def reaching(self, tucked: Pose, path: Sequence[Pose], direct: bool = False) -> Iterator[None]:
-        """From `tucked`, unless `direct`, out along `path`; after the block, back to `tucked`. The grip stays."""
-        way_out = path if direct else [tucked, *path]
-        way_back = [*reversed(path[:-1]), tucked]
-        for pose in way_out:
-            self.reach(pose._replace(grip=self.pose.grip))
-        yield
-        for pose in way_back:
-            self.reach(pose._replace(grip=self.pose.grip))
-
-    def pose_before(self, piece: Piece, point: Point) -> Pose:
-        """Tucked, at a point of the piece's frame, facing the piece."""
-        x, y, _ = piece.to_world((*point, 0)).tolist()
-        return Pose(x, y, self._nearest_turn(piece.facing), grip=self.pose.grip)
-
-    def drive_to(self, piece: Piece, standpoint: Point, gaze: Array) -> None:
-        """`standpoint` is in the piece's frame."""
-        if self.piece is not piece:
-            along, _ = standpoint
-            self._drive(_in_lane(piece, along), piece.room, piece.facing)
+    def drive_to(self, piece: Piece, along: float, point: Array) -> None:
+        """To the piece's lane, so far `along` it, and look at `point`."""
+        arrived = self._glancing(stances.waiting(self.pose, piece, along), point)
+        if self.piece is piece:
+            self.glide(arrived)
+        else:
+            self._drive(arrived, piece.room)
         self.piece = piece
-        self.reach(self.pose_before(piece, standpoint).looking_at(gaze))
 
     def drive_into(self, room: str) -> None:
-        self._drive(self.home.rooms[room].floor.centre, room, None)
-        for pan in (GLANCE, -GLANCE, 0):
-            self.glide(self.pose._replace(pan=pan), GLANCE_SECONDS)
+        hub = self.home.rooms[room].hub
+        self._drive(self._driving(hub, _bearing(self.pose.base, hub)), room)
+        self.piece = None
+        ahead = self.pose.yaw
+        for turn in (GLANCE, -GLANCE):  # with the whole body, so that a load stays in view
+            self.glide(self.pose._replace(yaw=ahead + turn), GLANCE_SECONDS)
 
     def turn_to(self, point: Array) -> None:
-        self._back_off()
-        x, y, _ = point
-        yaw = self._nearest_turn(_bearing(self.pose.base, (x, y)))
-        self.glide(self.pose._replace(yaw=yaw).looking_at(point))
+        x, y, _ = point.tolist()
+        self.glide(self._glancing(self._driving(self.pose.base, _bearing(self.pose.base, (x, y))), point))
+        self.piece = None
 
-    def _nearest_turn(self, yaw: float) -> float:
-        """The same heading, less than half a turn from the present one."""
-        return self.pose.yaw + remainder(yaw - self.pose.yaw, tau)
+    def _glancing(self, pose: Pose, point: Array) -> Pose:
+        """Looking towards the point, as far as that keeps a load in view."""
+        pose = pose.looking(Gaze(point))
+        if not self.state.held:
+            return pose
+        least_nod, most_nod = CARRYING_NODS
+        pan = min(max(pose.pan, -CARRYING_PAN), CARRYING_PAN)
+        return pose._replace(pan=pan, nod=min(max(pose.nod, least_nod), most_nod))
 
-    def _back_off(self) -> None:
-        if self.piece:
-            along, _, _ = self.piece.from_world((*self.pose.base, 0))
-            self.reach(Pose(*_in_lane(self.piece, along), self.pose.yaw, grip=self.pose.grip))
-            self.piece = None
+    def _driving(self, position: Point, yaw: float) -> Pose:
+        return Pose(*position, stances.nearest_turn(self.pose, yaw), grip=self.pose.grip)
 
-    def _drive(self, goal: Point, room: str, facing: float | None) -> None:
-        self._back_off()
+    def _drive(self, arrived: Pose, room: str) -> None:
         start = self.pose.base
-        route = self.home.roadmap.route(start, self.home.room_at(start).id, goal, room)
+        route = self.home.roadmap.route(start, self.home.room_at(start).id, arrived.base, room)
         if route is None:
-            raise MotionError(f"no route to {room}")
+            raise RuntimeError(f"The layout of {self.home.name} leaves no route from {start} to {arrived.base}.")
         *legs, last_leg = pairwise(route)
         for leg in legs:
-            self._drive_leg(*leg, None)
-        self._drive_leg(*last_leg, facing)
+            self._drive_forwards(*leg, dist(*leg))
+        # The base is holonomic. It turns to its final heading as it comes in, and drives a short last leg sideways.
+        if dist(*last_leg) > 2 * TURNING_LENGTH:
+            self._drive_forwards(*last_leg, dist(*last_leg) - TURNING_LENGTH)
+        self.glide(arrived._replace(yaw=stances.nearest_turn(self.pose, arrived.yaw)), eased=False)
 
-    def _drive_leg(self, start: Point, end: Point, facing: float | None) -> None:
-        length = dist(start, end)
-        for driven, yaw in _headings(length, _bearing(start, end), facing):
-            x, y = between(start, end, driven / length if length else 1)
-            self.glide(Pose(x, y, self._nearest_turn(yaw), grip=self.pose.grip), eased=False)
-
-
-def _headings(length: float, onwards: float, facing: float | None) -> list[tuple[float, float]]:
-    """Distances along a straight leg, each with the heading there. `facing` is the one to end with, if it matters."""
-    if facing is None:
-        if length < SHORTEST_LEG:
-            return []
-        return [(min(TURNING_LENGTH, length), onwards), (length, onwards)]
-    if length < 2 * TURNING_LENGTH:  # the base is holonomic, so it drives a short last leg sideways
-        return [(length, facing)]
-    return [(TURNING_LENGTH, onwards), (length - TURNING_LENGTH, onwards), (length, facing)]
+    def _drive_forwards(self, start: Point, end: Point, distance: float) -> None:
+        """So far towards `end`. On a short leg the base turns only part of the way, and so rounds a corner."""
+        if distance < INSTANT:
+            return
+        turn = stances.nearest_turn(self.pose, _bearing(start, end)) - self.pose.yaw
+        heading = self.pose.yaw + turn * min(1.0, distance / SHORT_LEG)
+        for driven in (min(TURNING_LENGTH, distance), distance):
+            self.glide(self._driving(between(start, end, driven / dist(start, end)), heading), eased=False)
 
 
 def _least_seconds(start: Pose, end: Pose, eased: bool) -> float:
@@ -176,6 +188,8 @@ def _least_seconds(start: Pose, end: Pose, eased: bool) -> float:
         SHORTEST_EASED_SECONDS if eased else 0,
         dist(start.base, end.base) / (EASED_DRIVE_SPEED if eased else DRIVE_SPEED),
         dist(start.fingertips, end.fingertips) / HAND_SPEED,
+        abs(end.eye - start.eye) / HAND_SPEED,
+        abs(end.field - start.field) / ZOOM_SPEED,
         max(map(abs, turns)) / TURN_SPEED,
     )
 
@@ -183,10 +197,3 @@ def _least_seconds(start: Pose, end: Pose, eased: bool) -> float:
 def _bearing(start: Point, end: Point) -> float:
     (x0, y0), (x1, y1) = start, end
     return atan2(y1 - y0, x1 - x0)
-
-
-def _in_lane(piece: Piece, along: float) -> Point:
-    """The point in the home where the robot turns, on its way to or from a place `along` the piece's front."""
-    limit = max(0.0, piece.size.width / 2 - LANE_INSET)
-    x, y, _ = piece.to_world((min(max(along, -limit), limit), -LANE, 0)).tolist()
-    return x, y

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from functools import cache
+from math import degrees
 
 import mujoco
 import numpy as np
@@ -14,11 +15,11 @@ from generation.rendering.embedded.layout.home import Home
 from generation.rendering.embedded.motion.arm import Pose, joints_of
 from generation.rendering.embedded.motion.mjcf import STAND_INS, UNDER_THE_FLOOR, home_xml
 from generation.rendering.embedded.motion.timeline import Placement, State
-from pbp_core.world.steps import kind_of
+from pbp_core.world.steps import kind_of, spoken
 
 TOUCH = 0.004  # overlap up to this is contact, not collision
 GRIPPER = ("hand", "left_finger", "right_finger", "held")
-ROBOT = frozenset(("base", "carriage", "upper_arm", "forearm", "wrist", "head", *GRIPPER))
+ROBOT = frozenset(("base", "carriage", "outer_boom", "middle_boom", "inner_boom", "wrist", "head", *GRIPPER))
 _SPECK = 1e-3  # the size of what an empty hand holds
 _IDENTITY = np.eye(4)
 
@@ -37,6 +38,7 @@ class Physics:
         # MuJoCo's look-ups are slow, and these are made for every frame.
         self._body = cache(self.data.body)
         self._joints = self.data.qpos
+        self._fields_of_view = self.model.cam_fovy
         self._state = State({}, {})
         self._held_centre = (0.0, 0.0)  # how far ahead of the fingertips it is, and how far above
 
@@ -78,19 +80,17 @@ class Physics:
     def _resize(self, cylinder: int, radius: float, half_height: float) -> None:
         self.model.geom_size[cylinder, :2] = radius, half_height
 
-    def pose(self, pose: Pose) -> bool:
-        """Pose the robot, and say whether the arm can reach so."""
+    def pose(self, pose: Pose) -> None:
         joints = joints_of(pose, self._held_centre)
-        if joints is None:
-            return False
         self._joints[: len(joints)] = joints
+        self._fields_of_view[0] = degrees(pose.field)
         mujoco.mj_kinematics(self.model, self.data)
-        return True
 
     def obstacle(self, pose: Pose, touchable: Collection[str] = ()) -> str | None:
-        """What is in the way of `pose`, if anything. The gripper and its load may touch the `touchable` things."""
-        if not self.pose(pose):
-            return "the limit of the arm's reach"
+        """What is wrong with `pose`, if anything. The gripper and its load may touch the `touchable` things."""
+        if not pose.within_reach:
+            return "the arm stretches beyond its reach"
+        self.pose(pose)
         mujoco.mj_collision(self.model, self.data)
         if not self.data.ncon:
             return None
@@ -102,7 +102,8 @@ class Physics:
             allowed = thing in touchable and limb in GRIPPER
             if distance < -TOUCH and not allowed:
                 obstacle = "a wall or the floor" if thing == "world" else thing
-                return f"{obstacle}, against the robot's {limb}"
+                part = "load" if limb == "held" else spoken(limb)
+                return f"the robot's {part} passes through {obstacle}"
         return None
 
     def transform_of(self, body: str) -> Array:

@@ -14,7 +14,7 @@ Position = tuple[float, float, float]
 
 
 class Placement(NamedTuple):
-    """Where the base of a resting object is in the home, and its heading."""
+    """Where the base of an object is, and its heading."""
 
     x: float
     y: float
@@ -42,7 +42,10 @@ class Stream(NamedTuple):
 
 @dataclass(frozen=True)
 class State:
-    """Everything in the home but the robot, by id. `doors` run from 0, shut, to 1."""
+    """Everything in the home but the robot, by id. `doors` run from 0, shut, to 1.
+
+    What is `resting` is placed in the home's frame. What is `riding` on or in the `held` thing is placed in its frame.
+    """
 
     resting: Mapping[str, Placement]
     looks: Mapping[str, Look]
@@ -50,6 +53,7 @@ class State:
     stains: Mapping[str, Stain] = field(default_factory=dict)
     power: Mapping[str, bool] = field(default_factory=dict)
     held: str = ""
+    riding: Mapping[str, Placement] = field(default_factory=dict)
     stream: Stream | None = None
 
     def towards(self, other: "State", share: float) -> "State":
@@ -73,6 +77,7 @@ class Segment(NamedTuple):
     seconds: float
     eased: bool  # whether it starts and ends slowly
     handled: str = ""
+    telling: bool = False  # whether it ends in the picture that says most about its step
 
 
 class Moment(NamedTuple):
@@ -100,16 +105,15 @@ class FrameTime(NamedTuple):
         return Moment(step, pose, state, segment.handled)
 
 
-def frame_times(steps: Sequence[Sequence[Segment]], fps: int) -> list[FrameTime]:
-    """Every step has a frame, and ends on one."""
+def frame_times(step: int, segments: Sequence[Segment], fps: int) -> list[FrameTime]:
+    """The frames of one step. There is at least one, and the step ends on one."""
+    ends = list(accumulate(segment.seconds for segment in segments))
+    duration = ends[-1]
+    count = max(1, round(duration * fps))
     frames = []
-    for step, segments in enumerate(steps):
-        ends = list(accumulate(segment.seconds for segment in segments))
-        duration = ends[-1]
-        count = max(1, round(duration * fps))
-        for frame in range(1, count + 1):
-            time = duration * frame / count
-            index = min(bisect_left(ends, time), len(ends) - 1)
-            share_left = (ends[index] - time) / segments[index].seconds
-            frames.append(FrameTime(step, segments[index], 1 - share_left))
+    for frame in range(1, count + 1):
+        time = duration * frame / count
+        index = min(bisect_left(ends, time), len(ends) - 1)
+        share_left = (ends[index] - time) / segments[index].seconds
+        frames.append(FrameTime(step, segments[index], 1 - share_left))
     return frames
