@@ -22,9 +22,10 @@ class Worth(IntEnum):
 
     TREATMENT = 0  # a chore's own step
     LASTING = 1  # a thing is put where it stays, or a window or light is left another way than it was found
-    STAGING = 2  # a thing is put where it will be treated, or is put down afterwards
-    HANDLING = 3  # a thing is picked up
-    INCIDENTAL = 4  # a tool is put away, or a door or tap is used on the way
+    SERVING = 2  # a thing that was treated is put on a plate or the like
+    STAGING = 3  # a thing is put where it will be treated, or is put down afterwards
+    HANDLING = 4  # a thing is picked up
+    INCIDENTAL = 5  # a tool is put away, or a door or tap is used on the way
 
 
 class Change(NamedTuple):
@@ -46,8 +47,8 @@ def key_steps(world: World, steps: Sequence[Step], count: int) -> list[int]:
     for change in reversed(list(_changes(world, steps))):
         repeats = alike_later[change.worth, change.kind]
         alike_later[change.worth, change.kind] += 1
-        # A second wash still says more than a first door, so the two highest worths take turns, and the rest wait.
-        tier = max(change.worth, Worth.LASTING)
+        # A second wash still says more than a first door, so the three highest worths take turns, and the rest wait.
+        tier = max(change.worth, Worth.SERVING)
         priorities.append((tier, repeats, change.worth, change.number))
     return sorted(number for *_, number in sorted(priorities)[:count])
 
@@ -101,6 +102,9 @@ def _changes(start: World, steps: Sequence[Step]) -> Iterator[Change]:
         elif step.target in tools:
             yield Change(number, Worth.INCIDENTAL, (step.target,))
         else:
-            is_served = number > last_treatment_of.get(step.target, number) and world[step.other].portable
-            lasts = is_final and (is_served or step.target not in last_treatment_of)
-            yield Change(number, Worth.LASTING if lasts else Worth.STAGING, (step.other, step.qualifier))
+            worth = Worth.STAGING
+            if is_final and step.target not in last_treatment_of:
+                worth = Worth.LASTING
+            elif is_final and number > last_treatment_of[step.target] and world[step.other].portable:
+                worth = Worth.SERVING
+            yield Change(number, worth, (step.other, step.qualifier))
