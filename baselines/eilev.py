@@ -11,6 +11,7 @@ from baselines.backends.command import main
 from baselines.backends.writing import ReplyWriter
 from pbp_core import Demonstration, Observation
 from pbp_core.observation import Stage
+from pbp_core.support.media import EVEN, Sampling
 from pbp_eval.protocol.answering import Answer, ReplyOptions, UnbatchedBaseline
 from pbp_eval.protocol.prompting import interleaved
 
@@ -21,16 +22,22 @@ class Eilev(UnbatchedBaseline):
     modality = "video"
 
     def __init__(
-        self, model: str = "kpyu/eilev-blip2-opt-2.7b", frames: PositiveInt = 8, **options: Unpack[ReplyOptions]
+        self,
+        model: str = "kpyu/eilev-blip2-opt-2.7b",
+        frames: PositiveInt = 8,
+        sampling: Sampling = EVEN,
+        **options: Unpack[ReplyOptions],
     ) -> None:
         self.frames = frames
+        self.sampling = sampling
         self.model = load_weights(Blip2ForConditionalGeneration, model)
         with loading(model):
             self.tokenizer = AutoTokenizer.from_pretrained(model)
             self.image_processor = BlipImageProcessorPil.from_pretrained(model)
         self.newline = self._encode("\n")
         self.writer = ReplyWriter(model, self.model.language_model, self.tokenizer, options)
-        self.pbp_settings = describe(model, self.model) | self.writer.settings | {"frames": frames}
+        self.pbp_settings = describe(model, self.model) | self.writer.settings
+        self.pbp_settings |= {"frames": frames, "sampling": sampling}
 
     def _encode(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False))
@@ -38,7 +45,8 @@ class Eilev(UnbatchedBaseline):
     def watch(self, video: Demonstration) -> Any:
         """The queries attend to all frames' patches at once. Nothing tells them the order of the frames."""
         model = self.model
-        pixels = self.image_processor(list(video.frames(self.frames)), return_tensors="pt").pixel_values
+        frames = video.frames(self.frames, sampling=self.sampling)
+        pixels = self.image_processor(list(frames), return_tensors="pt").pixel_values
         patches = model.vision_model(pixels.to(model.device, model.dtype)).last_hidden_state.flatten(0, 1)[None]
         queries = model.qformer(query_embeds=model.query_tokens, encoder_hidden_states=patches).last_hidden_state
         return model.language_projection(queries.to(patches.dtype))[0]

@@ -4,14 +4,17 @@ import base64
 import io
 from collections.abc import Sequence
 from math import ceil, sqrt
-from typing import Any
+from typing import Any, Unpack
 
 from PIL import Image
+from pydantic import NonNegativeInt, PositiveInt
 
-from baselines.backends.api import Api
+from baselines.backends.api import DEFAULT_CONCURRENCY, DEFAULT_MODEL, DEFAULT_RETRIES, Api
 from baselines.backends.command import main
 from pbp_core import Observation
-from pbp_eval.protocol.prompting import interleaved, tile_names
+from pbp_core.support.media import EVEN, Sampling
+from pbp_eval.protocol.answering import ReplyOptions
+from pbp_eval.protocol.prompting import interleaved, tile_names, with_present_picture
 
 IMAGES = 8
 TILE_PIXELS = 224
@@ -22,16 +25,30 @@ class Gpt4V(Api):
 
     modality = "video"
 
+    def __init__(
+        self,
+        model: str = DEFAULT_MODEL,
+        concurrency: PositiveInt = DEFAULT_CONCURRENCY,
+        retries: NonNegativeInt = DEFAULT_RETRIES,
+        sampling: Sampling = EVEN,
+        **options: Unpack[ReplyOptions],
+    ) -> None:
+        super().__init__(model, concurrency, retries, **options)
+        self.sampling = sampling
+        self.pbp_settings = {**self.pbp_settings, "sampling": sampling}
+
     def content(self, observation: Observation) -> list[dict[str, Any]]:
         texts, videos = interleaved(observation)
         columns = ceil(sqrt(len(videos)))
         text = texts[0]
         for tile_name, following in zip(tile_names(len(videos), columns), texts[1:], strict=True):
             text += tile_name + following
-        moments = zip(*(video.frames(IMAGES) for video in videos), strict=True)
-        urls = [_data_url(_side_by_side(frames, columns)) for frames in moments]
-        images = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
-        return [*images, {"type": "text", "text": text}]
+        moments = zip(*(video.frames(IMAGES, sampling=self.sampling) for video in videos), strict=True)
+        parts = [_image_part(_side_by_side(frames, columns)) for frames in moments]
+        for piece in with_present_picture(observation, text):
+            is_text = isinstance(piece, str)
+            parts.append({"type": "text", "text": piece} if is_text else _image_part(Image.fromarray(piece)))
+        return parts
 
 
 def _side_by_side(frames: Sequence[Any], columns: int) -> Image.Image:
@@ -44,10 +61,11 @@ def _side_by_side(frames: Sequence[Any], columns: int) -> Image.Image:
     return image
 
 
-def _data_url(image: Image.Image) -> str:
+def _image_part(image: Image.Image) -> dict[str, Any]:
     file = io.BytesIO()
     image.save(file, "JPEG", quality=90)
-    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
+    url = f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
+    return {"type": "image_url", "image_url": {"url": url}}
 
 
 if __name__ == "__main__":

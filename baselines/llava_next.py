@@ -16,6 +16,7 @@ from baselines.backends.checkpoints import context_of, describe, load_weights, l
 from baselines.backends.command import main
 from baselines.backends.writing import ReplyWriter
 from pbp_core import Observation
+from pbp_core.support.media import EVEN, Sampling
 from pbp_eval.protocol.answering import Answer, ReplyOptions, UnbatchedBaseline
 from pbp_eval.protocol.prompting import interleaved
 
@@ -31,9 +32,11 @@ class LlavaNext(UnbatchedBaseline):
         self,
         model: str = "llava-hf/LLaVA-NeXT-Video-7B-DPO-hf",
         frames: PositiveInt = 32,
+        sampling: Sampling = EVEN,
         **options: Unpack[ReplyOptions],
     ) -> None:
         self.frames = frames
+        self.sampling = sampling
         with loading(model):
             config = LlavaNextVideoConfig.from_pretrained(model)
             self.tokenizer = AutoTokenizer.from_pretrained(model)
@@ -47,7 +50,8 @@ class LlavaNext(UnbatchedBaseline):
         config.text_config.rope_parameters |= scaling
         self.model = load_weights(LlavaNextVideoForConditionalGeneration, model, config=config)
         self.writer = ReplyWriter(model, self.model, self.tokenizer, options)
-        self.pbp_settings = describe(model, self.model) | self.writer.settings | {"frames": frames}
+        self.pbp_settings = describe(model, self.model) | self.writer.settings
+        self.pbp_settings |= {"frames": frames, "sampling": sampling}
         if scaling:
             self.pbp_settings |= {"rope_scaling": scaling}
 
@@ -58,10 +62,8 @@ class LlavaNext(UnbatchedBaseline):
         prompt = f"USER: {(placeholder * frames_each * self.frame_tokens).join(texts)} ASSISTANT:"
         inputs = dict(self.tokenizer(prompt, return_tensors="pt", return_token_type_ids=False))
         if videos:
-            clips = [
-                self.image_processor(list(video.frames(frames_each)), return_tensors="pt").pixel_values
-                for video in videos
-            ]
+            sampled = [video.frames(frames_each, sampling=self.sampling) for video in videos]
+            clips = [self.image_processor(list(frames), return_tensors="pt").pixel_values for frames in sampled]
             inputs["pixel_values_videos"] = torch.stack(clips)
         return inputs
 

@@ -17,6 +17,7 @@ from baselines.training.clips import Clips
 from baselines.training.states import TrainingStates
 from baselines.training.vivit_network import HEAD_WIDTH, MAX_PLAN_TOKENS, PATCH, Network
 from pbp_core import Observation
+from pbp_core.support.media import EVEN, LARGEST_SIZE, Sampling
 from pbp_core.support.progress import progress
 from pbp_eval.protocol.answering import Answer, Example, Learner
 from pbp_eval.runs.ranks import accelerator
@@ -45,7 +46,7 @@ class Vivit(Learner):
 
     def __init__(
         self,
-        size: Annotated[int, Field(gt=0, multiple_of=PATCH)] = 224,
+        size: Annotated[int, Field(gt=0, le=LARGEST_SIZE, multiple_of=PATCH)] = 224,
         frames: Annotated[int, Field(gt=0, le=1024)] = 600,
         width: Annotated[int, Field(gt=0, multiple_of=HEAD_WIDTH)] = 192,
         depth: PositiveInt = 4,
@@ -54,10 +55,11 @@ class Vivit(Learner):
         batch: PositiveInt = 1,
         examples: PositiveInt | None = None,
         workers: NonNegativeInt = 0,
+        sampling: Sampling = EVEN,
     ) -> None:
-        self.pbp_settings = {"size": size, "frames": frames, "width": width, "depth": depth}
+        self.pbp_settings = {"size": size, "frames": frames, "sampling": sampling, "width": width, "depth": depth}
         self.pbp_settings |= {"epochs": epochs, "rate": rate, "batch": batch, "examples": examples}
-        self.clips = Clips(frames, size)
+        self.clips = Clips(frames, size, sampling)
         self.workers = workers
         self.accelerator = accelerator()
 

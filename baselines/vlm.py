@@ -11,8 +11,9 @@ from baselines.backends.command import main
 from baselines.backends.writing import ReplyWriter
 from pbp_core import Observation
 from pbp_core.support.errors import UserError
+from pbp_core.support.media import EVEN, Sampling
 from pbp_eval.protocol.answering import Answer, PromptedBaseline, ReplyOptions, UnbatchedBaseline
-from pbp_eval.protocol.prompting import interleaved
+from pbp_eval.protocol.prompting import interleaved, with_present_picture
 
 
 class Vlm(UnbatchedBaseline, PromptedBaseline):
@@ -26,9 +27,11 @@ class Vlm(UnbatchedBaseline, PromptedBaseline):
         frames: PositiveInt = 8,
         legal: bool = False,
         dtype: Dtype | None = None,
+        sampling: Sampling = EVEN,
         **options: Unpack[ReplyOptions],
     ) -> None:
         self.frames = frames
+        self.sampling = sampling
         self.legal = legal
         with loading(model):
             self.processor = _processor(model)
@@ -36,17 +39,19 @@ class Vlm(UnbatchedBaseline, PromptedBaseline):
             raise UserError(f"{model} has no chat template. Choose an instruction-tuned model with --model.")
         self.model = load_weights(AutoModelForImageTextToText, model, dtype)
         self.writer = ReplyWriter(model, self.model, self.processor.tokenizer, options, self.processor.chat_template)
-        self.pbp_settings = describe(model, self.model) | self.writer.settings | {"frames": frames}
+        self.pbp_settings = describe(model, self.model) | self.writer.settings
+        self.pbp_settings |= {"frames": frames, "sampling": sampling}
 
     def inputs(self, observation: Observation) -> Any:
         texts, videos = interleaved(observation)
-        content = [{"type": "text", "text": texts[0]}]
-        for text in texts[1:]:
-            content += [{"type": "image"}] * self.frames
-            content.append({"type": "text", "text": text})
+        pieces: list[Any] = []  # texts and frames
+        for text, video in zip(texts[:-1], videos, strict=True):
+            pieces += [text, *video.frames(self.frames, sampling=self.sampling)]
+        pieces += with_present_picture(observation, texts[-1])
+        content = [{"type": "text", "text": piece} if isinstance(piece, str) else {"type": "image"} for piece in pieces]
         chat = [{"role": "user", "content": content}]
         prompt = self.processor.apply_chat_template(chat, add_generation_prompt=True, **self.writer.template_options)
-        images = [Image.fromarray(frame) for video in videos for frame in video.frames(self.frames)]
+        images = [Image.fromarray(piece) for piece in pieces if not isinstance(piece, str)]
         bos = self.processor.tokenizer.bos_token
         has_bos = bos and prompt.startswith(bos)
         return self.processor(text=prompt, images=images or None, return_tensors="pt", add_special_tokens=not has_bos)

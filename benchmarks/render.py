@@ -91,7 +91,7 @@ def frames_cost(rows: Rows, data: str) -> dict[str, float]:
     frames = partial(pbp_dataset.frames, count=8, data=data)
     for row in rows:
         frames(row["id"])
-    rendering._film.cache_clear()  # so that the motion is planned again
+    rendering.film_of.cache_clear()  # so that the motion is planned again
     return {"frames_seconds": fmean(cpu_seconds(frames, row["id"]) for row in rows)}
 
 

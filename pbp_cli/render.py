@@ -1,15 +1,21 @@
 """The command that draws recordings."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from baselines.backends.command import Backend, Data
 from pbp_core.support.errors import UserError, require_choice
-from pbp_core.support.media import EMBEDDED, FPS, VIEWS
+from pbp_core.support.media import ANNOTATIONS, BACKENDS, EMBEDDED, FPS, VIEWS, RenderFile
 
 if TYPE_CHECKING:
+    from generation.rendering.job import RenderJob
+    from pbp_core.rows import Row
+    from pbp_dataset.reader import DatasetReader
     from pbp_dataset.videos.slurm import Submission
+    from pbp_eval.report.plans import PlayedPlan
 
 PATHS_SHOWN = 3
 DEFAULT_TASKS = 64
@@ -27,7 +33,7 @@ def read_views(text: str) -> list[str]:
 
 def render(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="By default, the whole pool.")] = None,
-    views: Annotated[str, typer.Option(metavar="LIST", help="Any of ego, third and map.")] = ALL_VIEWS,
+    views: Annotated[str | None, typer.Option(metavar="LIST", help="Any of ego, third and map. [default: all]")] = None,
     backend: Backend = EMBEDDED,
     fps: Fps = FPS,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N recordings.")] = None,
@@ -44,25 +50,37 @@ def render(
     gpus: Annotated[int | None, typer.Option(min=1, metavar="N", help="Slurm: a task's GPUs.")] = None,
     sbatch: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Slurm: any other option.")] = None,
     data: Data = "pbp",
+    run: Annotated[Path | None, typer.Option(metavar="DIR", help="Film this run's own plans, into its folder.")] = None,
+    update: Annotated[bool, typer.Option("--update", help="Draw again what an earlier renderer drew.")] = False,
 ) -> None:
     """Render videos and per-frame annotations. The same command carries on where it stopped."""
     from generation.rendering.job import RenderJob
     from pbp_dataset.reader import DatasetReader
     from pbp_dataset.videos import batch, setup_check, shards
     from pbp_dataset.videos import slurm as cluster
+    from pbp_dataset.videos.updating import outdated_files
 
     if not slurm and any((jobs, partition, time, cpus, memory, gpus, sbatch)):
         raise UserError("--jobs, --partition, --time, --cpus, --memory, --gpus and --sbatch need --slurm. Add it.")
+    if run and (backend != EMBEDDED or check):
+        raise UserError(f"Only the {EMBEDDED} back end films a run's plans. Leave out --backend and --check.")
     dataset = DatasetReader.open(data)
-    job = RenderJob(dataset.media_root, read_views(views), backend, fps, omnigibson_python)
+    # An update by itself adds no views: each recording keeps those that it has.
+    only_updates = update and views is None
+    wanted_views = [] if only_updates else read_views(ALL_VIEWS if views is None else views)
+    root = run.expanduser() if run else dataset.media_root
+    job = RenderJob(root, wanted_views, backend, fps, omnigibson_python, update)
     job.require_valid()
     if check:
         for line in setup_check.check_setup(dataset, job, ids or []):
             typer.echo(line)
         return
-    rows = batch.select_recordings(dataset, ids or [], limit)
+    plans = _select_plans(root, dataset, ids or [], limit) if run else {}
+    rows = [plan.row for plan in plans.values()] if run else batch.select_recordings(dataset, ids or [], limit)
     if shard is not None:
         rows = shards.shard(rows, shard)
+    if only_updates:
+        rows = [row for row in rows if outdated_files(job, row)]
     if slurm:
         allocation = cluster.Allocation(partition, time or DEFAULT_MINUTES, cpus or 1, memory, gpus, sbatch or [])
         _print_submission(cluster.submit(job, rows, jobs or DEFAULT_TASKS, allocation, workers))
@@ -72,13 +90,49 @@ def render(
         typer.echo(f"FAILED {recording_id}: {cause}", err=True)
         failed.add(recording_id)
     rendered = [row for row in rows if row["id"] not in failed]
-    typer.echo(f"{len(rendered)} of {len(rows)} recordings are rendered, in {job.root / 'videos'}")
+    outcome = "brought up to date" if only_updates else "rendered"
+    typer.echo(f"{len(rendered)} of {len(rows)} {'plans' if run else 'recordings'} are {outcome}, in {root / 'videos'}")
     if len(rows) <= PATHS_SHOWN:
         for row in rendered:
             for view in job.views:
                 typer.echo(f"  {job.video(row, view)}")
+    if run:
+        _print_shortfalls([plans[row["id"]] for row in rendered])
+    _print_versions(job, rendered)
     if failed:
         raise typer.Exit(1)
+
+
+def _select_plans(
+    folder: Path, dataset: "DatasetReader", ids: Sequence[str], limit: int | None
+) -> dict[str, "PlayedPlan"]:
+    from pbp_eval.report.plans import played_plans
+
+    plans = played_plans(folder, dataset)
+    wanted = list(dict.fromkeys(row_id.strip().lower() for row_id in ids or plans))
+    if unknown := [row_id for row_id in wanted if row_id not in plans]:
+        raise UserError(f"The run in {folder} has no row {unknown[0]!r}. Take an id from its predictions.jsonl.")
+    return {row_id: plans[row_id] for row_id in wanted[:limit]}
+
+
+def _print_shortfalls(plans: Sequence["PlayedPlan"]) -> None:
+    stopped = [plan for plan in plans if plan.failure]
+    if stopped:
+        typer.echo(f"{len(stopped)} of them end before a step that could not be done, such as:")
+    for plan in stopped[:PATHS_SHOWN]:
+        typer.echo(f"  {plan.row['id']}: {plan.failure!s}".encode(errors="replace").decode())
+
+
+def _print_versions(job: "RenderJob", rows: Sequence["Row"]) -> None:
+    from pbp_dataset.renders import stored_version
+    from pbp_dataset.videos.updating import SUPERSEDED
+
+    if job.update and (job.root / SUPERSEDED).is_dir():
+        typer.echo(f"The old files are kept in {job.root / SUPERSEDED}. Delete that folder to free their space.")
+    today = BACKENDS[job.backend]
+    versions = [stored_version(job.root, RenderFile(row["id"], ANNOTATIONS, job.backend, job.fps)) for row in rows]
+    if outdated := [version for version in versions if version and version < today]:
+        typer.echo(f"{len(outdated)} of them are from a renderer before version {today}. --update draws them again.")
 
 
 def _print_submission(submission: "Submission") -> None:

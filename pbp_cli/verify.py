@@ -9,7 +9,7 @@ import typer
 from baselines.backends.command import Backend, Data
 from pbp_cli.render import Fps, read_views
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import ANNOTATIONS, EMBEDDED, FPS, require_options
+from pbp_core.support.media import ANNOTATIONS, BACKENDS, EMBEDDED, FPS, require_options
 
 if TYPE_CHECKING:
     from pbp_dataset.reader import DatasetReader
@@ -77,6 +77,9 @@ def _check_videos(dataset: "DatasetReader", required_views: Sequence[str], backe
             complete = False
         else:
             typer.echo(title)
+    outdated = {file.id for file, version in survey.sound.items() if version.renderer < BACKENDS.get(file.backend, 0)}
+    if outdated:
+        typer.echo(f"Recordings from an earlier renderer: {len(outdated)}. `pbp render --update` draws them again.")
     if survey.faults:
         lines = [f"{file.path} {fault}" for file, fault in survey.faults.items()]
         _print_list(f"BROKEN files: {len(lines)}. Delete them, and run `pbp render` again.", lines)

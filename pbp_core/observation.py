@@ -1,11 +1,13 @@
 """What an agent is shown. Whatever a setting withholds is `None`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 from typing import Any, ClassVar, Protocol
 
 from pbp_core.support.errors import UserError
+from pbp_core.support.media import DEFAULT_COUNT, EVEN, SIZE
 
 
 class Stage(StrEnum):
@@ -41,7 +43,10 @@ class Footage(Protocol):
     @property
     def backend(self) -> str: ...
 
-    def frames(self, count: int, view: str) -> Any: ...
+    def frames(self, count: int, view: str, *, size: int, indices: Iterable[int] | None, sampling: str) -> Any: ...
+
+    def note_use(self, sampling: str) -> None:
+        """For frames that were kept from an earlier call of `frames`."""
 
     def seconds(self) -> float: ...
 
@@ -56,9 +61,17 @@ class Demonstration:
     # No field, so that it stays out of `repr`, `==` and `asdict`.
     _footage: ClassVar[Footage | None] = None
 
-    def frames(self, count: int = 8, view: str = "ego") -> Any:
-        """Evenly spaced frames, as a uint8 array `[count, 512, 512, 3]`. `view` is ego, third or map."""
-        return footage_of(self).frames(count, view)
+    def frames(
+        self,
+        count: int = DEFAULT_COUNT,
+        view: str = "ego",
+        *,
+        size: int = SIZE,
+        indices: Iterable[int] | None = None,
+        sampling: str = EVEN,
+    ) -> Any:
+        """A uint8 array `[count, size, size, 3]`, as from `pbp_dataset.frames`. `view` is ego, third or map."""
+        return footage_of(self).frames(count, view, size=size, indices=indices, sampling=sampling)
 
 
 def with_footage(footage: Footage, demonstration: Demonstration) -> Demonstration:
@@ -113,3 +126,17 @@ class Turn:
     state: str
     legal: tuple[str, ...]
     history: tuple[tuple[str, str | None], ...]
+    # No field, so that it stays out of `repr`, `==` and `asdict`.
+    _draw: ClassVar["partial[Any] | None"] = None
+
+    def frame(self, size: int = SIZE) -> Any:
+        """What the head camera sees in this turn, as a uint8 array `[size, size, 3]`."""
+        if self._draw is None:
+            raise UserError("This turn was not made by `pbp run`. In the environment, call `render()` instead.")
+        return self._draw(size)
+
+
+def with_picture(draw: "partial[Any]", turn: Turn) -> Turn:
+    """`draw` takes the size."""
+    object.__setattr__(turn, "_draw", draw)
+    return turn

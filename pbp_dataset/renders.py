@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import ANNOTATIONS, SIZE, RenderFile
+from pbp_core.support.media import ANNOTATIONS, SIZE, VIEWS, RenderFile
 from pbp_core.support.progress import progress
 from pbp_dataset.integrity import is_known_sound, read_table, remember_sound
 from pbp_dataset.reader import DatasetReader
@@ -102,6 +103,43 @@ def require_sound_render(root: Path, row: Row, file: RenderFile) -> None:
         raise UserError(f"{path} {fault}. Delete it, and render it again.") from None
 
 
+def stored_version(root: Path, file: RenderFile) -> int | None:
+    """The renderer version of the recording to which `file` belongs, if anything of it is stored."""
+    versions = (stated_version(root, file._replace(kind=kind)) for kind in (ANNOTATIONS, *VIEWS))
+    return next(filter(None, versions), None)
+
+
+def stated_version(root: Path, file: RenderFile) -> int | None:
+    """What a file says of its renderer, without checking the rest. `None` if it is missing or does not say."""
+    path = root / file.path
+    if not path.is_file():
+        return None
+    provenance = _annotations_provenance(path) if file.kind == ANNOTATIONS else _video_provenance(path)
+    try:
+        return _renderer_version(provenance, file)
+    except RenderFaultError:
+        return None
+
+
+def _annotations_provenance(path: Path) -> bytes:
+    try:
+        return bytes(pq.read_schema(path).metadata[b"pbp"])
+    except (pa.ArrowException, OSError, ValueError, TypeError, KeyError):
+        return b""
+
+
+def _video_provenance(path: Path) -> str:
+    if not find_spec("av"):
+        return ""
+    import av
+
+    try:
+        with av.open(path, format="mp4", metadata_errors="replace") as container:
+            return container.metadata.get("comment", "")
+    except av.FFmpegError:
+        return ""
+
+
 def _require_intact(path: Path) -> bool:
     """Returns whether the file has a seal."""
     try:
@@ -135,7 +173,7 @@ def _check_annotations(path: Path, file: RenderFile, actions: Sequence[str]) -> 
         raise DamagedRenderError
     metadata = table.schema.metadata or {}
     renderer = _renderer_version(metadata.get(b"pbp", b""), file)
-    if set(zip(steps, columns["action"], strict=True)) != set(enumerate(actions)):
+    if set(zip(steps, columns["action"], strict=True)) != set(enumerate(actions or [None])):
         raise RenderFaultError("does not list its recording's steps")
     return RenderVersion(renderer, len(table))
 

@@ -26,6 +26,8 @@ from pbp_eval.protocol.answering import (
 from pbp_eval.protocol.prompting import PROMPTS_HASH
 
 DEFAULT_MODEL = "gpt-5.6-sol"
+DEFAULT_CONCURRENCY = 8
+DEFAULT_RETRIES = 5
 PAPER_SAMPLING = {"temperature": 0.05, "top_p": 0.05}
 AZURE_API_VERSION = "2024-10-21"
 TIMEOUT_SECONDS = 900  # a model may think for minutes
@@ -45,8 +47,8 @@ class Api(PromptedBaseline):
     def __init__(
         self,
         model: str = DEFAULT_MODEL,
-        concurrency: PositiveInt = 8,
-        retries: NonNegativeInt = 5,
+        concurrency: PositiveInt = DEFAULT_CONCURRENCY,
+        retries: NonNegativeInt = DEFAULT_RETRIES,
         **options: Unpack[ReplyOptions],
     ) -> None:
         self.model = model

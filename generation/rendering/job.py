@@ -27,6 +27,7 @@ from pbp_core.support.media import (
     require_options,
     video_path,
 )
+from pbp_core.support.progress import notice
 
 if TYPE_CHECKING:
     from generation.rendering.embedded.film import Film
@@ -70,11 +71,12 @@ def render_extra() -> Iterator[None]:
 
 def open_film(row: Row, fps: int) -> "Film":
     """The recording's film in the embedded back end, which can draw any one frame."""
-    return _film(row["scene"], tuple(row["actions"]), row["world"], fps)
+    return film_of(row["scene"], tuple(row["actions"]), row["world"], fps)
 
 
 @lru_cache(maxsize=8)
-def _film(scene: str, actions: tuple[str, ...], world: str, fps: int) -> "Film":
+def film_of(scene: str, actions: tuple[str, ...], world: str, fps: int) -> "Film":
+    """`actions` is any plan that executes in `world`, which is that column of a row."""
     with render_extra():
         from generation.rendering.embedded import film
 
@@ -88,10 +90,11 @@ def provenance(backend: str, fps: int) -> dict[str, Any]:
 
 def annotations_of(row: Row, trajectory: Trajectory, made_by: Mapping[str, Any]) -> pa.Table:
     steps, xs, ys, headings = zip(*trajectory, strict=True)
+    actions: Sequence[str | None] = row["actions"] or (None,)  # an empty plan has one still frame
     columns = {
         "frame": pa.array(range(len(trajectory)), pa.int32()),
         "step": pa.array(steps, pa.int32()),
-        "action": [row["actions"][step] for step in steps],
+        "action": pa.array([actions[step] for step in steps], pa.string()),
         "x": pa.array(xs, pa.float32()),
         "y": pa.array(ys, pa.float32()),
         "yaw": pa.array([remainder(heading, tau) for heading in headings], pa.float32()),
@@ -101,13 +104,17 @@ def annotations_of(row: Row, trajectory: Trajectory, made_by: Mapping[str, Any])
 
 @dataclass(frozen=True)
 class RenderJob:
-    """A request for renders: which, and under which folder. `python` is the interpreter of OmniGibson's environment."""
+    """A request for renders: which, and under which folder.
+
+    `python` is the interpreter of OmniGibson's environment. With `update`, an earlier renderer's files are drawn again.
+    """
 
     root: Path
     views: Sequence[str]
     backend: str
     fps: int
     python: str | None = None
+    update: bool = False
 
     def require_valid(self) -> None:
         require_options(self.views, self.backend, self.fps)
@@ -129,8 +136,11 @@ class RenderJob:
         """The file of its annotations."""
         return self.root / annotations_path(row["id"], self.backend, self.fps)
 
+    def lacking_views(self, row: Row) -> list[str]:
+        return [view for view in self.views if not self.video(row, view).exists()]
+
     def is_done(self, row: Row) -> bool:
-        return self.notes(row).exists() and all(self.video(row, view).exists() for view in self.views)
+        return self.notes(row).exists() and not self.lacking_views(row)
 
     def session(self, scene: str) -> "Session":
         """The OmniGibson process for this scene."""
@@ -140,19 +150,29 @@ class RenderJob:
 
         return session_for(interpreter(self.python), self.root / WORKSHOP / OMNIGIBSON, scene)
 
-    def render(self, row: Row) -> None:
-        """Write the annotations, and those views that are not there."""
-        lacking = [view for view in self.views if not self.video(row, view).exists()]
+    def render(self, row: Row) -> list[Path]:
+        """Write the annotations and those views that are not there, and return the new files."""
+        return self.store(row, self.take(row, self.lacking_views(row)))
+
+    def take(self, row: Row, views: Sequence[str]) -> Take:
         with render_extra():
-            take = self._draw(row, lacking) if self.backend == EMBEDDED else self._simulate(row, lacking)
+            return self._draw(row, views) if self.backend == EMBEDDED else self._simulate(row, views)
+
+    def store(self, row: Row, take: Take) -> list[Path]:
+        """Returns the files that were written."""
+        written = [] if self.notes(row).exists() else [self.notes(row)]
         self._store_annotations(row, annotations_of(row, take.trajectory, take.provenance))
         for view, video in take.videos.items():
             write_bytes(self.video(row, view), video)
+            written.append(self.video(row, view))
+        return written
 
     def _draw(self, row: Row, views: Sequence[str]) -> Take:
         from generation.rendering.encoding import encode
 
         film = open_film(row, self.fps)
+        for note in film.notes:
+            notice(f"{row['id']}: {note}")
         made_by = provenance(self.backend, self.fps)
         videos = {}
         for view in views:

@@ -7,6 +7,10 @@ class UserError(ValueError):
     """A mistake that the user can mend. Commands print its message, one line of cause and remedy, with no traceback."""
 
 
+class UndrawableError(UserError):
+    """One recording needs something that is not installed. Others may not, so a batch goes on with them."""
+
+
 def require_choice(what: str, given: object, valid: Collection[str]) -> None:
     if given not in valid:
         raise UserError(f"Unknown {what} {given!r}. Choose from: {', '.join(valid) or 'nothing'}.")

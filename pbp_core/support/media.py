@@ -2,18 +2,27 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from numbers import Integral
+from typing import Any, Literal, NamedTuple
 
-from pbp_core.support.errors import require_choice
+from pbp_core.support.errors import UserError, require_choice
 
-SIZE = 512
+SIZE = 512  # of a stored video
+SMALLEST_SIZE = 16
+LARGEST_SIZE = 2048
 VIEWS = ("ego", "third", "map")
 FRAME_RATES = (8, 30)
 FPS = 8
+DEFAULT_COUNT = 8
+# How frames are chosen: evenly spaced, or showing the results of the steps that change the world.
+Sampling = Literal["even", "key"]
+EVEN: Sampling = "even"
+KEY: Sampling = "key"
+SAMPLINGS = (EVEN, KEY)
 EMBEDDED = "embedded"
 OMNIGIBSON = "omnigibson"
 # Each with its renderer version. Raise that whenever the same recording comes to look or move differently.
-BACKENDS = {EMBEDDED: 1, OMNIGIBSON: 1}
+BACKENDS = {EMBEDDED: 2, OMNIGIBSON: 1}
 RENDER_FORMAT = 1
 ANNOTATIONS = "annotations"
 _PATH = re.compile(r"videos/([a-z]+)/([0-9]{1,3})fps/[0-9a-f]{2}/([0-9a-f]{16})\.(?:(ego|third|map)\.mp4|parquet)")
@@ -24,6 +33,19 @@ def require_options(views: Iterable[str], backend: str, fps: int) -> None:
         require_choice("view", view, VIEWS)
     require_choice("back end", backend, BACKENDS)
     require_choice("frame rate", str(fps), list(map(str, FRAME_RATES)))
+
+
+def is_whole_number(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def require_whole_number(name: str, value: Any, least: int, most: int) -> None:
+    if not is_whole_number(value) or not least <= value <= most:
+        raise UserError(f"`{name}` must be a whole number from {least} to {most}, not {value!r}.")
+
+
+def require_size(size: Any) -> None:
+    require_whole_number("size", size, SMALLEST_SIZE, LARGEST_SIZE)
 
 
 class RenderFile(NamedTuple):

@@ -20,6 +20,7 @@ from pbp_dataset.hub.tables import with_playable_columns
 from pbp_dataset.hub_errors import RUN_AGAIN, SILENCE_SECONDS, explaining_hub_errors
 from pbp_dataset.manifest import table_path
 from pbp_dataset.reader import DatasetReader
+from pbp_dataset.renders import stored_version
 from pbp_dataset.seals import is_intact
 
 
@@ -52,8 +53,18 @@ def pull(dataset: DatasetReader, folder: Path, views: Collection[str]) -> int:
         _pull_tables(dataset, folder)
         kinds = {*views, ANNOTATIONS} if views else set()
         wanted = [render for render in index_of(dataset).values() if render.file.kind in kinds]
-        _pull_renders(dataset, folder, wanted)
-    return len(wanted)
+        in_step = [render for render in wanted if _is_in_step_with(folder, render)]
+        _pull_renders(dataset, folder, in_step)
+    if left_out := len(wanted) - len(in_step):
+        notice(
+            f"{left_out} files were left out, since {folder} holds their recordings from another renderer version. "
+            "To have them, pull into another folder."
+        )
+    return len(in_step)
+
+
+def _is_in_step_with(folder: Path, render: IndexedRender) -> bool:
+    return stored_version(folder, render.file) in (None, render.renderer_version)
 
 
 def _pull_tables(dataset: DatasetReader, folder: Path) -> None:

@@ -11,7 +11,7 @@ from functools import partial
 
 from generation.rendering.job import RenderJob
 from pbp_core.rows import Row
-from pbp_core.support.errors import UserError
+from pbp_core.support.errors import UndrawableError, UserError
 from pbp_core.support.progress import progress
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.sealing import clear_unfinished, render_and_seal, survey_recording
@@ -21,6 +21,8 @@ def _render_one(job: RenderJob, row: Row) -> str | None:
     """Why this recording failed, if it did. What would fail them all, such as a full disk, is raised."""
     try:
         render_and_seal(job, row)
+    except UndrawableError as error:
+        return str(error)
     except UserError:
         raise
     except Exception as error:

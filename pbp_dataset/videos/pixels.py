@@ -1,29 +1,62 @@
 """A recording's frames, video and annotations, downloaded or drawn on first use."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import ANNOTATIONS, EMBEDDED, FPS, RenderFile, require_options
+from pbp_core.support.media import (
+    ANNOTATIONS,
+    BACKENDS,
+    DEFAULT_COUNT,
+    EMBEDDED,
+    EVEN,
+    FPS,
+    SIZE,
+    RenderFile,
+    require_options,
+    require_size,
+)
 from pbp_dataset.loading import Data, locate
+from pbp_dataset.videos.frame_choice import FrameChoice
 
 if TYPE_CHECKING:
     import numpy as np
     import pyarrow as pa
     from numpy.typing import NDArray
 
+    from generation.rendering.embedded.film import Film
+    from pbp_dataset.hub.index import IndexedRender
     from pbp_dataset.reader import DatasetReader
-
-MAX_FRAMES = 1024
 
 
 def frames(
-    id: str, count: int = 8, view: str = "ego", data: Data = None, backend: str = EMBEDDED
+    id: str,
+    count: int = DEFAULT_COUNT,
+    view: str = "ego",
+    data: Data = None,
+    backend: str = EMBEDDED,
+    *,
+    size: int = SIZE,
+    indices: Iterable[int] | None = None,
+    sampling: str = EVEN,
 ) -> "NDArray[np.uint8]":
-    """`count` evenly spaced frames, from the first to the last, as `[count, 512, 512, 3]`. No video is encoded."""
-    return Pixels(locate(data), backend).frames(id, count, view)
+    """`count` frames in order of time, as `[count, size, size, 3]`.
+
+    They are evenly spaced from the first to the last. With `sampling="key"` they show the results of the steps that
+    change the world. With `indices` they are exactly those frames.
+    """
+    return Pixels(locate(data), backend).frames(id, FrameChoice.of(count, sampling, indices), view, size)
+
+
+def frame_indices(
+    id: str, count: int = DEFAULT_COUNT, sampling: str = EVEN, data: Data = None, backend: str = EMBEDDED
+) -> list[int]:
+    """Which frames `frames` gives, as numbered in `annotations`. This needs no GL."""
+    return Pixels(locate(data), backend).frame_indices(id, FrameChoice.of(count, sampling))
 
 
 def video(id: str, view: str = "ego", data: Data = None, backend: str = EMBEDDED, fps: int = FPS) -> Path:
@@ -38,32 +71,56 @@ def annotations(id: str, data: Data = None, backend: str = EMBEDDED, fps: int = 
 
 @dataclass(frozen=True)
 class Pixels:
-    """One back end's renders of one dataset."""
+    """One back end's renders of one dataset.
+
+    Frames agree with what is stored of their recording, whichever version drew that. With `one_renderer`, as in a run,
+    they all come from today's version instead.
+    """
 
     dataset: "DatasetReader"
     backend: str = EMBEDDED
     fps: int = FPS
+    one_renderer: bool = False
 
-    def frames(self, recording_id: str, count: int, view: str) -> "NDArray[np.uint8]":
+    def frames(self, recording_id: str, choice: FrameChoice, view: str, size: int = SIZE) -> "NDArray[np.uint8]":
         import numpy as np
 
-        from generation.rendering import job as rendering
+        from pbp_dataset.videos.stored import decode
 
         require_options([view], self.backend, self.fps)
-        if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_FRAMES:
-            raise UserError(f"`count` must be a whole number from 1 to {MAX_FRAMES}, not {count!r}.")
+        require_size(size)
+        if not self._is_drawn(recording_id):
+            path = self.video(recording_id, view)
+            # To add that view, the recording may just have been brought up to date.
+            if not self._is_drawn(recording_id):
+                if self.one_renderer:
+                    self._require_todays_version(recording_id)
+                return decode(path, choice, partial(self._key_frames, recording_id), int(size))
+        film = self._film(recording_id)
+        indices = choice.among(len(film), film.key_frames)
+        return np.stack([pixels[..., :3] for pixels in film.frames(indices, view, int(size))])
 
-        def evenly_spaced(length: int) -> list[int]:
-            return list(np.linspace(0, length - 1, count).round().astype(int).tolist())
+    def frame_indices(self, recording_id: str, choice: FrameChoice) -> list[int]:
+        require_options([], self.backend, self.fps)
+        return choice.among(self.length(recording_id), partial(self._key_frames, recording_id))
 
-        if self.backend == EMBEDDED:
-            film = rendering.open_film(self.dataset.recording(recording_id), self.fps)
-            return np.stack([pixels[..., :3] for pixels in film.frames(evenly_spaced(len(film)), view)])
-        with rendering.render_extra(), self.video(recording_id, view).open("rb") as file:
-            from generation.rendering.encoding import reader
+    def length(self, recording_id: str) -> int:
+        """In frames."""
+        return len(self._film(recording_id) if self._is_drawn(recording_id) else self.annotations(recording_id))
 
-            video = reader(file)
-            return np.array(video.get_batch(evenly_spaced(len(video))).asnumpy())
+    def _key_frames(self, recording_id: str, count: int) -> list[int]:
+        from pbp_dataset.videos.stored import annotated_key_frames
+
+        if self._is_drawn(recording_id):
+            return self._film(recording_id).key_frames(count)
+        step_of_frame = self.annotations(recording_id)["step"].to_pylist()
+        return annotated_key_frames(self.dataset.recording(recording_id), step_of_frame, count)
+
+    def _require_todays_version(self, recording_id: str) -> None:
+        version = self._stored_version(recording_id)
+        if version != BACKENDS[self.backend]:
+            cause = f"{recording_id} is from {self.backend}'s renderer version {version}, and a run uses only today's"
+            raise UserError(f"{cause}. Run `pbp render --update --backend {self.backend}` first.")
 
     def video(self, recording_id: str, view: str) -> Path:
         require_options([view], self.backend, self.fps)
@@ -88,8 +145,45 @@ class Pixels:
         from generation.rendering import job as rendering
 
         row = self._row_to_draw(recording_id, ANNOTATIONS)
+        version = self._stored_version(recording_id)
+        if version not in (None, BACKENDS[self.backend]):
+            cause = f"The annotations of {row['id']} are missing, and its videos are from renderer version {version}"
+            raise UserError(f"{cause}. Copy them too, or run `pbp render {row['id']} --update`.")
         track = rendering.open_film(row, self.fps).track()
         return rendering.annotations_of(row, track, rendering.provenance(self.backend, self.fps))
+
+    def _film(self, recording_id: str) -> "Film":
+        from generation.rendering.job import open_film
+
+        return open_film(self.dataset.recording(recording_id), self.fps)
+
+    def _is_drawn(self, recording_id: str) -> bool:
+        """Whether its frames are drawn on demand. Otherwise they are decoded from a stored video."""
+        if self.backend != EMBEDDED:
+            return False
+        return self.one_renderer or self._stored_version(recording_id) in (None, BACKENDS[EMBEDDED])
+
+    def _stored_version(self, recording_id: str) -> int | None:
+        from pbp_dataset.renders import stored_version
+
+        file = self._file(recording_id, ANNOTATIONS)
+        pushed = self._pushed(file)
+        return pushed.renderer_version if pushed else stored_version(self.dataset.media_root, file)
+
+    def _file(self, recording_id: str, kind: str) -> RenderFile:
+        return RenderFile(str(recording_id).strip().lower(), kind, self.backend, self.fps)
+
+    def _pushed(self, file: RenderFile) -> "IndexedRender | None":
+        """The Hub's copy, unless a later renderer has since drawn the recording here."""
+        if not self.dataset.hub_revision:
+            return None
+        from pbp_dataset.hub.fetch import index_of
+        from pbp_dataset.renders import stored_version
+
+        pushed = index_of(self.dataset).get(file.path)
+        if pushed and pushed.renderer_version >= (stored_version(self.dataset.media_root, file) or 0):
+            return pushed
+        return None
 
     def _row_to_draw(self, recording_id: str, kind: str) -> Row:
         """Only the embedded back end draws on demand, and it never stands in for another."""
@@ -103,13 +197,12 @@ class Pixels:
         """The file, if it was rendered before, here or by whoever pushed the dataset. A damaged one is refused."""
         from pbp_dataset.renders import require_sound_render
 
-        file = RenderFile(str(recording_id).strip().lower(), kind, self.backend, self.fps)
+        file = self._file(recording_id, kind)
         path = self.dataset.media_root / file.path
-        if self.dataset.hub_revision:
-            from pbp_dataset.hub import fetch
+        if pushed := self._pushed(file):  # which spares downloading the pool
+            from pbp_dataset.hub.fetch import fetch_render
 
-            if pushed := fetch.index_of(self.dataset).get(file.path):  # which spares downloading the pool
-                return fetch.fetch_render(self.dataset, pushed)
+            return fetch_render(self.dataset, pushed)
         row = self.dataset.recording(recording_id)
         if not path.is_file():
             return None

@@ -10,13 +10,16 @@ from pbp_core.support.media import ANNOTATIONS, RenderFile
 from pbp_core.support.progress import notice, progress
 from pbp_dataset.renders import DamagedRenderError, RenderSurvey
 from pbp_dataset.seals import add_seal
+from pbp_dataset.videos.updating import bring_up_to_date, outdated_files
 
 
 def render_and_seal(job: RenderJob, row: Row) -> None:
-    new_files = [file for file in _files_of(job, row) if not (job.root / file.path).exists()]
-    job.render(row)
-    for file in new_files:
-        add_seal(job.root / file.path)
+    """An earlier renderer's files are replaced only if the job says so, or needs a file that would not match them."""
+    if (job.update or not job.is_done(row)) and outdated_files(job, row):
+        bring_up_to_date(job, row)
+    else:
+        for path in job.render(row):
+            add_seal(path)
 
 
 def survey_recording(job: RenderJob, row: Row) -> RenderSurvey:
@@ -27,7 +30,7 @@ def survey_recording(job: RenderJob, row: Row) -> RenderSurvey:
 
 
 def clear_unfinished(job: RenderJob, rows: Sequence[Row]) -> list[Row]:
-    """The rows that lack a sound file. Their damaged files are named and deleted, so that they are drawn again."""
+    """The rows that lack a sound file, or are to be updated. Damaged files are named and deleted, to be drawn again."""
     unfinished = []
     with progress("Checking videos", len(rows)) as advance:
         for row in rows:
@@ -36,7 +39,8 @@ def clear_unfinished(job: RenderJob, rows: Sequence[Row]) -> list[Row]:
                 if isinstance(fault, DamagedRenderError):
                     notice(f"{job.root / file.path} {fault}, so it is rendered again.")
                     _delete(job.root / file.path)
-            if not all(file in survey.sound for file in _files_of(job, row)):
+            is_sound = all(file in survey.sound for file in _files_of(job, row))
+            if not is_sound or (job.update and outdated_files(job, row)):
                 unfinished.append(row)
             advance(1)
     return unfinished

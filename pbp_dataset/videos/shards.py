@@ -28,7 +28,7 @@ def shards(rows: Sequence[Row], count: int) -> list[list[Row]]:
 
 
 def _work(row: Row) -> int:
-    return len(row["actions"]) * PACES[row["scene"]]
+    return max(1, len(row["actions"])) * PACES[row["scene"]]
 
 
 def shard(rows: Sequence[Row], which: str) -> list[Row]:

@@ -2,12 +2,13 @@
 
 import string
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError, require_choice
+from pbp_core.tracks import track_of
 from pbp_dataset.loading import Data, locate
 from pbp_eval.environment.rewards import plan_reward
 from pbp_eval.environment.spaces import SharedText
@@ -17,6 +18,9 @@ from pbp_eval.protocol.settings import PLANNING_SETTINGS, require_job
 from pbp_eval.protocol.simulator import Simulator
 from pbp_metric.scoring import score_rows
 
+if TYPE_CHECKING:
+    from generation.rendering.present import HeadCamera
+
 LONGEST_SAMPLED_ACTION = 100
 # What an observation has beside its row's own texts: the grammar, headings, and the states that steps bring about.
 OTHER_CHARACTERS = 8000
@@ -25,12 +29,25 @@ OTHER_CHARACTERS = 8000
 class PbpEnv(gymnasium.Env[str, str]):
     """One split's test points as episodes, in which observations and actions are text."""
 
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012 (Gymnasium's own attribute)
+
     def __init__(
-        self, config: str = "option", split: str = "train", setting: str = "end-to-end", data: Data = None
+        self,
+        config: str = "option",
+        split: str = "train",
+        setting: str = "end-to-end",
+        data: Data = None,
+        render_mode: str | None = None,
     ) -> None:
         dataset = locate(data)
         require_choice("setting", setting, PLANNING_SETTINGS)
         require_job(dataset, config, split, setting)
+        if render_mode is not None:
+            require_choice("render mode", render_mode, self.metadata["render_modes"])
+            if not track_of(config).has_video:
+                raise UserError(f"{config} has no scenes to draw. Leave out `render_mode`.")
+        self.render_mode = render_mode
+        self._camera: HeadCamera | None = None
         self._examiner = Examiner(dataset.catalogue, config, setting)
         self._rows = {row["id"]: row for row in dataset.rows(config, split)}
         self._ids = list(self._rows)
@@ -48,6 +65,7 @@ class PbpEnv(gymnasium.Env[str, str]):
         observation = self._examiner.question(row, {})
         simulator = observation.simulator()
         self._playing = row, simulator
+        self._camera = None
         return opening_text(observation), {"id": row["id"], "legal": simulator.legal, "error": None}
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
@@ -64,6 +82,20 @@ class PbpEnv(gymnasium.Env[str, str]):
         [scored] = score_rows([{"actions": simulator.steps}], [row])
         info["scores"] = scored.as_dict() | {"illegal_steps": len(simulator.history) - len(simulator.steps)}
         return text, plan_reward(scored, row), simulator.said_done, not simulator.said_done, info
+
+    def render(self) -> Any:
+        """What the head camera sees now, as a uint8 array `[512, 512, 3]`. Nothing is drawn until this is called."""
+        if self.render_mode is None:
+            gymnasium.logger.warn('To draw pictures, make the environment with render_mode="rgb_array".')
+            return None
+        if self._playing is None:
+            raise gymnasium.error.ResetNeeded("No episode has begun. Call `reset` first.")
+        # Late, since a user's own `generation` may shadow ours without harm to the rest of the environment.
+        from generation.rendering.present import HeadCamera
+
+        row, simulator = self._playing
+        self._camera = self._camera or HeadCamera(row)
+        return self._camera.picture(simulator.steps)
 
     def _choose_row(self, options: dict[str, Any]) -> Row:
         for name in options:

@@ -26,6 +26,10 @@ act: |-
   The scene is now:
   {{ turn.state }}
   {% endif %}
+  {% if picture %}
+
+  You see this now: {{ picture }}
+  {% endif %}
 
   You can do any of these:
   {% for step in turn.legal %}

@@ -21,6 +21,7 @@ _TEMPLATES = {
     for name, text in (_PAPER_TEXTS | _DIALOGUE_TEXTS).items()
 }
 _VIDEO_MARK = "\0"
+_PICTURE_MARK = "\1"
 # A run records the hash of the prompts that it uses, so that answers to other wordings are never mixed in.
 PROMPTS_HASH = hashlib.sha256(repr((_PAPER_TEXTS, primitives_text())).encode()).hexdigest()[:16]
 DIALOGUE_HASH = hashlib.sha256(repr(_DIALOGUE_TEXTS).encode()).hexdigest()[:16]
@@ -55,12 +56,12 @@ def as_words(recording: Demonstration) -> str:
     return re.sub(r"_\d+\b", "", as_steps(recording)).replace("_", " ")
 
 
-def prompt_for(observation: Observation, show: Show | None = None) -> str:
-    """By default a recording is shown as its steps."""
+def prompt_for(observation: Observation, show: Show | None = None, picture: str = "") -> str:
+    """By default a recording is shown as its steps. `picture` stands for what the robot sees in a turn."""
     if show is None:
         show = as_words if observation.stage in (Stage.WATCHED, Stage.BLIND) else as_steps
     if observation.stage is Stage.ACT:
-        return render("act", **vars(observation), task=task_text(observation, show))
+        return render("act", **vars(observation), task=task_text(observation, show), picture=picture)
     return render(observation.stage, **vars(observation), show=show)
 
 
@@ -70,14 +71,25 @@ def task_text(observation: Observation, show: Show = as_steps) -> str:
 
 
 def interleaved(observation: Observation) -> tuple[list[str], list[Demonstration]]:
-    """The prompt's pieces of text, and the video that stands between each and the next."""
+    """The prompt's pieces of text, and the video that stands between each and the next.
+
+    A turn's prompt also has a place for a picture, in its last piece. `with_present_picture` fills it.
+    """
     videos: list[Demonstration] = []
 
     def show(recording: Demonstration) -> str:
         videos.append(recording)
         return _VIDEO_MARK
 
-    return prompt_for(observation, show).split(_VIDEO_MARK), videos
+    return prompt_for(observation, show, _PICTURE_MARK).split(_VIDEO_MARK), videos
+
+
+def with_present_picture(observation: Observation, text: str) -> list[Any]:
+    """The end of an interleaved prompt: `text` alone or, in a turn, its two halves with the turn's frame between."""
+    if not isinstance(observation, TurnObservation):
+        return [text]
+    before, _, after = text.rpartition(_PICTURE_MARK)
+    return [before, observation.turn.frame(), after]
 
 
 def tile_names(count: int, columns: int) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import EMBEDDED
+from pbp_core.support.media import BACKENDS, EMBEDDED, KEY
 from pbp_core.support.splits import DEFAULT_SHOTS
 from pbp_core.tracks import POINT_CONFIGS
 from pbp_dataset.reader import DatasetReader
@@ -107,9 +107,14 @@ def _name(description: Mapping[str, Any]) -> str:
     if description["model"]:
         parts.append(description["model"])
     parts += [f"{option}={value}" for option, value in description.get("options", {}).items()]
-    backend = description.get("render", {}).get("backend", EMBEDDED)
+    if KEY in description.get("sampling", ()) and f"sampling={KEY}" not in parts:
+        parts.append(f"sampling={KEY}")
+    render = description.get("render", {})
+    backend = render.get("backend", EMBEDDED)
     if backend != EMBEDDED:
         parts.append(f"on {backend}")
+    if render and render.get("renderer_version") != BACKENDS.get(backend):
+        parts.append(f"on renderer {render.get('renderer_version')}")
     if description.get("protocol", AnswerProtocol.FREE) != AnswerProtocol.FREE:
         parts.append(f"({description['protocol']})")
     return " ".join(parts)

@@ -11,6 +11,7 @@ from pbp_eval.protocol.answering import Answer, Baseline
 from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.protocol.simulator import Simulator
+from pbp_eval.runs.footage import RunCamera
 from pbp_eval.runs.playing import Game, play
 
 MAX_FAILURES_IN_A_ROW = 12
@@ -24,6 +25,7 @@ class Interview:
     examiner: Examiner
     predictions: dict[str, Prediction] = field(default_factory=dict)
     save: Callable[[Prediction], None] = lambda prediction: None
+    camera_for: Callable[[Row], RunCamera | None] = lambda row: None
     last_failure: str | None = None
 
     def ask(self, rows: Sequence[Row]) -> None:
@@ -65,7 +67,7 @@ class Interview:
     def _play(self, rows: Sequence[Row], observations: Sequence[Observation]) -> Iterator[tuple[int, Answer]]:
         """A baseline remembers nothing between turns, so it can resume in mid-game. Any other agent starts it anew."""
         games = [
-            Game(observation, Simulator.of(row["world"], row["level"]))
+            Game(observation, Simulator.of(row["world"], row["level"]), self.camera_for(row))
             for row, observation in zip(rows, observations, strict=True)
         ]
         if not isinstance(self.agent, Baseline):

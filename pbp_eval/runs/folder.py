@@ -129,13 +129,16 @@ class RunFolder:
         """Add to `run.json`."""
         _write_json(self._run, (self.description() or {}) | dict(entries))
 
-    def note_render(self, render: Mapping[str, Any]) -> None:
-        """The agent has looked at pixels that were drawn so."""
+    def note_render(self, render: Mapping[str, Any], sampling: str | None = None) -> None:
+        """The agent has looked at pixels that were drawn so, and at frames of a video that were chosen so."""
         described = self.description() or {}
         if "render" in described:
             require_same_run(self.path, described, {"render": render})
         else:
             self.note({"render": render})
+        samplings = described.get("sampling", [])
+        if sampling and sampling not in samplings:
+            self.note({"sampling": sorted([*samplings, sampling])})
 
     @contextmanager
     def journal(self) -> Iterator[Callable[[Prediction], None]]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pbp_core.support.errors import UserError
+from pbp_core.support.media import EVEN
 from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.runs.records import JOB_KEYS
 
@@ -16,7 +17,7 @@ def require_same_run(folder: Path, held: Mapping[str, Any], wanted: Mapping[str,
     """Both are descriptions, as in `run.json`. What `wanted` leaves out is not compared."""
     if not held:
         return
-    held_settings = _settings(held)
+    held_settings = {"sampling": EVEN, **_settings(held)}  # the only one that PbP 0.1.0 had
     # `--model` may name the checkpoint that was the default when the run began.
     if held["model"] is None and wanted.get("model") == held_settings.get("checkpoint"):
         held = {**held, "model": wanted.get("model")}
@@ -40,6 +41,9 @@ def _settings(description: Mapping[str, Any]) -> Mapping[str, Any]:
 
 def _refusal(folder: Path, key: str, held: Any, wanted: Any) -> UserError:
     remedy = "Use another --out"
+    if key == "render" and held and held | {"renderer_version": wanted["renderer_version"]} == wanted:
+        versions = f"renderer version {held.get('renderer_version')}, not today's {wanted['renderer_version']}"
+        return UserError(f"{folder} holds a run with frames of {versions}, and a run never mixes them. {remedy}.")
     if key == "agent_settings.checkpoint":
         remedy = f"Pass --model {held}, or use another --out"
     return UserError(f"{folder} holds a run with {key} {held!r}, not {wanted!r}. {remedy}.")

@@ -3,13 +3,15 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from pbp_core.observation import Observation, Turn
+from pbp_core.observation import Observation, Turn, with_picture
 from pbp_core.support.errors import UserError
 from pbp_eval.protocol.answering import Answer, Baseline
 from pbp_eval.protocol.prompting import TurnObservation
 from pbp_eval.protocol.simulator import DONE, Simulator
+from pbp_eval.runs.footage import RunCamera
 
 
 @dataclass
@@ -18,11 +20,13 @@ class Game:
 
     observation: Observation
     simulator: Simulator
+    camera: RunCamera | None = None
     turns: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def turn(self) -> Turn:
-        return Turn(self.simulator.state, self.simulator.legal, tuple(self.simulator.history))
+        turn = Turn(self.simulator.state, self.simulator.legal, tuple(self.simulator.history))
+        return with_picture(partial(self.camera.picture, self.simulator.steps), turn) if self.camera else turn
 
     def play(self, answer: Answer) -> None:
         if not isinstance(answer.reply, str | None):
@@ -67,6 +71,7 @@ def play(agent: Any, games: Sequence[Game], after_turn: Callable[[int], None]) -
                 after_turn(index)
         for index in [index for index in playing if games[index].simulator.is_over]:
             playing.remove(index)
+            games[index].camera = None  # or a run would hold the motion of all its rows
             yield index, games[index].as_answer()
 
 

@@ -34,6 +34,7 @@ class _Description(BaseModel, strict=True):
     fingerprint: str
     data: str
     render: dict[str, Any] = {}
+    sampling: list[str] = []
     agent_sources: list[str] = []
     agent_modules: dict[str, list[str]] = {}
     checksums: dict[str, str] = {}

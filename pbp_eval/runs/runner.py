@@ -23,7 +23,7 @@ from pbp_eval.protocol.settings import AnswerProtocol, require_job
 from pbp_eval.runs.agents import find_agent, modality_of
 from pbp_eval.runs.asking import Interview
 from pbp_eval.runs.folder import RESTORE, RunFolder
-from pbp_eval.runs.footage import RunFootage
+from pbp_eval.runs.footage import RunCamera, RunFootage
 from pbp_eval.runs.identity import require_same_run
 from pbp_eval.runs.ranks import Ranks, current_ranks
 from pbp_eval.runs.records import JOB_KEYS
@@ -68,7 +68,7 @@ class Runner:
         self._working_folder = Path.cwd()
         self.data = data
         self.dataset = DatasetReader.open(data)
-        self.pixels = Pixels(self.dataset, backend)
+        self.pixels = Pixels(self.dataset, backend, one_renderer=True)
         self.agent_class = find_agent(agent, track)
         self.model = model
         self.options = self.agent_class.read_options(options)
@@ -132,7 +132,7 @@ class Runner:
     ) -> str | None:
         """Put this process's share of the open questions to the agent. Returns why a call failed, if one did."""
         ranks.wait_for_all()
-        interview = Interview(self.agent, examiner)
+        interview = Interview(self.agent, examiner, camera_for=partial(RunCamera, self.pixels, folder))
         if not folder.finished:
             saved = _saved_predictions(folder, rows)
             share = rows[ranks.index :: ranks.count]
@@ -162,6 +162,9 @@ class Runner:
         description["agent_settings"] = to_jsonable_python(getattr(self.agent, "pbp_settings", {}))
         if modality_of(self.agent) == "video" or "render" in held:
             description["render"] = provenance(self.pixels.backend, FPS)
+        if folder.finished and "render" in held:
+            # Nothing is drawn for a finished run, so it can be scored again whichever version drew its frames.
+            description["render"]["renderer_version"] = held["render"].get("renderer_version")
         return description
 
     def _require_same_run(self, folder: RunFolder, held: Mapping[str, Any], description: Mapping[str, Any]) -> None:

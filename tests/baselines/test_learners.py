@@ -6,6 +6,7 @@ from scipy.optimize import approx_fprime
 from support import pbp, read_json, refusal
 
 from baselines.training import notears
+from baselines.training.clips import Clips
 from pbp_core import Demonstration, Observation
 from pbp_core.observation import Stage, with_footage
 from pbp_eval.protocol.answering import Example
@@ -40,10 +41,10 @@ def test_dag_opt_beats_copying_and_refuses_to_plan(small, tmp_path):
 
 
 def fading(name, start, end):
-    def frames(count, view):
-        return np.linspace(start, end, count).astype(np.uint8).reshape(-1, 1, 1, 1) * np.ones((512, 512, 3), np.uint8)
+    def frames(count, view, size, **_):
+        return np.linspace(start, end, count).astype(np.uint8).reshape(-1, 1, 1, 1) * np.ones((size, size, 3), np.uint8)
 
-    footage = SimpleNamespace(id=name, backend="embedded", frames=frames, seconds=lambda: 2)
+    footage = SimpleNamespace(id=name, backend="embedded", frames=frames, seconds=lambda: 2, note_use=lambda _: None)
     return with_footage(footage, Demonstration(None, None, None))
 
 
@@ -108,3 +109,16 @@ def test_vivit_trains_and_answers_on_real_videos(small, tmp_path, setting):
     assert "Epoch 1: training loss" in pbp("run", "vivit", *job, *options, "--out", tmp_path / "first").stdout
     assert "Epoch" not in pbp("run", "vivit", *job, *options, "--out", tmp_path / "again").stdout
     assert read_json(tmp_path / "first/scores.json") == read_json(tmp_path / "again/scores.json")
+
+
+def test_clips_of_each_sampling_are_kept_apart_and_their_use_is_noted():
+    asked, noted = [], []
+
+    def frames(count, view, size, indices, sampling):
+        asked.append(sampling)
+        return np.full((count, size, size, 3), len(asked), np.uint8)
+
+    footage = SimpleNamespace(id="kept", backend="embedded", frames=frames, seconds=lambda: 2, note_use=noted.append)
+    recording = with_footage(footage, Demonstration(None, None, None))
+    shades = [Clips(4, 16, sampling).of(recording).max() for sampling in ("even", "key", "key", "even")]
+    assert (shades, asked, noted) == ([1, 2, 2, 1], ["even", "key"], ["key", "even"])

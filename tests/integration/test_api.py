@@ -234,6 +234,18 @@ def test_azure_gets_four_videos_tiled_into_eight_images(server, command, monkeyp
         assert np.abs(tile - np.asarray(frame)).mean() < 5
 
 
+def test_gpt4v_plays_with_key_frames_and_a_picture_of_the_present(server, command, tmp_path):
+    server.message = {"content": "done"}
+    arguments = command("gpt4v", 1, "--interactive", "--split", "shot_1", setting="end-to-end")
+    assert "--set sampling: Input should be 'even' or 'key'" in refusal(*arguments, "--set", "sampling=best")
+    assert pbp(*arguments, "--set", "sampling=key").exit_code == 0
+    *tiles, before, present, after = server.calls[0][2]["messages"][0]["content"]
+    assert (len(tiles), before["text"].endswith("You see this now: "), present["type"]) == (8, True, "image_url")
+    assert after["text"].strip().startswith("You can do any of these")
+    run = read_json(tmp_path / "run/run.json")
+    assert (run["sampling"], run["agent_settings"]["sampling"]) == (["key"], "key")
+
+
 def test_a_real_model_behind_transformers_serve(command, monkeypatch, tmp_path):
     port = free_port()
     serve = [BIN / "transformers", "serve", "--host", "127.0.0.1", "--port", str(port), "--dtype", "float32"]

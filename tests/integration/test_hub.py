@@ -10,7 +10,7 @@ import pytest
 from stand_in_hub import Hub, Repo, sha256
 from support import BIN, pbp, process, python, read_json, refusal
 
-from pbp_core.support.media import ANNOTATIONS, VIEWS, RenderFile
+from pbp_core.support.media import ANNOTATIONS, BACKENDS, VIEWS, RenderFile
 from pbp_dataset.hub.index import IndexedRender
 from pbp_dataset.hub.plan import RepoContents, plan_push
 from pbp_dataset.manifest import Manifest
@@ -275,3 +275,26 @@ def test_the_whole_pool_stays_within_the_hubs_limits(default):
     slow, too_large = plan.warnings(private=True)
     assert (f"{len(commits)} commits" in slow, "100 GB of private storage" in too_large) == (True, True)
     assert plan.warnings(private=False) == [slow]
+
+
+def test_a_repo_of_an_earlier_renderer_is_never_mixed_with_what_is_drawn_here(hub, own, short, tmp_path, monkeypatch):
+    name = short[0]["id"]
+    shutil.rmtree(own / "videos")
+    with monkeypatch.context() as earlier:
+        earlier.setitem(BACKENDS, "embedded", 1)
+        pbp("render", name, "--views", "ego", "--data", own)
+    hub.pbp("push", "user/pbp", "--data", own)
+    code = f"""
+import av, json, pbp_dataset
+for view in "ego", "map", "ego":
+    with av.open(pbp_dataset.video({name!r}, view, data="user/pbp")) as video:
+        print(json.loads(video.metadata["comment"])["renderer_version"])
+print(json.loads(pbp_dataset.annotations({name!r}, data="user/pbp").schema.metadata[b"pbp"])["renderer_version"])
+"""
+    assert python(code, cwd=tmp_path, **hub.env).split() == ["1", "2", "2", "2"]
+
+    shutil.rmtree(own / "videos")
+    pbp("render", name, "--views", "map", "--data", own)
+    drawn_here = renders_in(own)
+    hub.pbp("pull", "user/pbp", "--data", own)
+    assert renders_in(own) == drawn_here

@@ -15,15 +15,16 @@ from baselines.eilev import Eilev
 from baselines.llava_next import LlavaNext
 from baselines.vlm import Vlm
 from pbp_core import Demonstration, Observation, Turn
-from pbp_core.observation import Stage, with_footage
+from pbp_core.observation import Stage, with_footage, with_picture
 from pbp_eval.protocol.observer import Observer
+from pbp_eval.protocol.prompting import TurnObservation
 
 TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
 VISION = TINY | {"intermediate_size": 32, "image_size": 32, "patch_size": 8, "initializer_range": 0.5}
 
 
 def grey(shade, label=None):
-    footage = SimpleNamespace(frames=lambda count, view: np.full((count, 512, 512, 3), shade, np.uint8))
+    footage = SimpleNamespace(frames=lambda count, view, **_: np.full((count, 512, 512, 3), shade, np.uint8))
     return with_footage(footage, Demonstration(None, None, label))
 
 
@@ -88,10 +89,11 @@ def test_changing_one_video_changes_its_own_positions_alone(checkpoints, name):
 @pytest.mark.parametrize("name", ["llava_next", "eilev"])
 def test_a_saved_checkpoint_runs_on_real_frames(checkpoints, name, small, tmp_path):
     options = ["--config", "action", "--split", "shot_1", "--setting", "two-stage", "--limit", 1, "--data", small]
-    options += ["--set", "reply_tokens=8", "--set", "temperature=0.5"]
+    options += ["--set", "reply_tokens=8", "--set", "temperature=0.5", "--set", "sampling=key"]
     assert pbp("run", name, "--model", checkpoints[name], *options, "--out", tmp_path).exit_code == 0
     assert read_lines(tmp_path / "predictions.jsonl")[0]["usage"].keys() == {"preference", "actions"}
     assert read_json(tmp_path / "run.json")["render"]["backend"] == "embedded"
+    assert read_json(tmp_path / "run.json")["sampling"] == ["key"]
 
 
 @pytest.mark.parametrize(("stray", "factor"), [({}, 2.0), ({"type": "linear", "factor": 2.5}, 2.5)])
@@ -125,7 +127,7 @@ def test_smolvlm_with_its_real_weights_sees_the_frames(monkeypatch):
     text = agent.processor.tokenizer.decode(inputs["input_ids"][0])
     assert [part.count("<image>") for part in text.split("Its preference:")] == [64] * 4
 
-    red = SimpleNamespace(frames=lambda count, view: np.full((count, 512, 512, 3), (220, 10, 10), np.uint8))
+    red = SimpleNamespace(frames=lambda count, view, **_: np.full((count, 512, 512, 3), (220, 10, 10), np.uint8))
     video = with_footage(red, Demonstration(None, None, None))
     monkeypatch.setattr("baselines.vlm.interleaved", lambda _: (["", "What colour is this? One word."], [video]))
     assert "red" in agent.predict_preference(watching([0])).lower()
@@ -134,9 +136,13 @@ def test_smolvlm_with_its_real_weights_sees_the_frames(monkeypatch):
 def test_smolvlm_writes_a_legal_plan_and_plays_a_legal_step(small, rows):
     agent = Vlm("HuggingFaceTB/SmolVLM2-256M-Video-Instruct", frames=1, legal=True, reply_tokens=24)
     row = rows["action"][0] | {"demonstrations": rows["action"][0]["demonstrations"][:1]}
-    footage = SimpleNamespace(frames=lambda count, view: np.zeros((count, 512, 512, 3), np.uint8))
+    footage = SimpleNamespace(frames=lambda count, view, **_: np.zeros((count, 512, 512, 3), np.uint8))
     observation = Observer(None, "video", lambda _: footage).observe(row, Stage.PLAN)
     object.__setattr__(observation, "primitives", "")  # a shorter prompt
     scores = pbp_metric.score_row({"actions": agent.plan(observation)}, row)
     assert (scores["executable"], scores["unparsed"]) == (1, 0)
-    assert agent.act(observation, Turn("", ("move to sink_1", "done"), ())) in ("move to sink_1", "done")
+    turn = with_picture(lambda size: np.full((size, size, 3), 255, np.uint8), Turn("", ("move to sink_1", "done"), ()))
+    assert agent.act(observation, turn) in turn.legal
+    inputs = agent.inputs(TurnObservation.of(observation, turn))
+    assert inputs["pixel_values"][0].mean(dim=(1, 2, 3)).tolist() == pytest.approx([-1, 1])
+    assert agent.processor.tokenizer.decode(inputs["input_ids"][0]).split("You see this now:")[1].count("<image>") == 64

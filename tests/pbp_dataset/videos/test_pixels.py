@@ -14,6 +14,7 @@ from support import BIN, pbp, python, read_json, read_lines, refusal
 import pbp_dataset
 from generation.rendering import job as rendering
 from generation.rendering.embedded.film import Film
+from pbp_core.support.errors import UndrawableError
 from pbp_core.support.media import VIEWS
 from pbp_dataset.reader import DatasetReader
 
@@ -47,7 +48,7 @@ def test_a_render_has_three_views_and_annotations_in_step(own, short):
             "view": view,
             "format": 1,
             "backend": "embedded",
-            "renderer_version": 1,
+            "renderer_version": 2,
             "fps": 8,
         }
         reader, drawn = decord.VideoReader(str(path)), pbp_dataset.frames(row["id"], 2, view, own)
@@ -105,7 +106,7 @@ class Eyes:
     assert read_json(tmp_path / "run/run.json")["render"] == {
         "format": 1,
         "backend": "embedded",
-        "renderer_version": 1,
+        "renderer_version": 2,
         "fps": 8,
     }
 
@@ -128,19 +129,22 @@ def test_a_killed_render_leaves_whole_videos_and_two_that_carry_on_at_once_both_
         assert frames == len(pq.read_table(own / row["video"].replace(".ego.mp4", ".parquet")))
 
 
-def test_one_failure_is_listed_and_the_batch_goes_on(own, short, monkeypatch):
+@pytest.mark.parametrize(
+    ("error", "said"), [(RuntimeError("stuck"), "RuntimeError: stuck"), (UndrawableError("Needs ompl."), "Needs ompl.")]
+)
+def test_one_failure_is_listed_and_the_batch_goes_on(own, short, monkeypatch, error, said):
     begin = Film.__init__
 
     def failing(self, row, fps):
         if list(row["actions"]) == short[0]["actions"]:
-            raise RuntimeError("stuck")
+            raise error
         begin(self, row, fps)
 
     monkeypatch.setattr(Film, "__init__", failing)
-    rendering._film.cache_clear()
+    rendering.film_of.cache_clear()
     result = pbp("render", short[0]["id"], short[1]["id"], "--views", "map", "--workers", 1, "--data", own)
     assert (result.exit_code, files_of(own)) == (1, [f"{short[1]['id']}.map.mp4", f"{short[1]['id']}.parquet"])
-    assert f"FAILED {short[0]['id']}: RuntimeError: stuck" in result.stderr
+    assert f"FAILED {short[0]['id']}: {said}" in result.stderr
 
 
 def test_a_full_disk_says_so(own, short, monkeypatch):

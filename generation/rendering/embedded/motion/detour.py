@@ -6,7 +6,7 @@ from math import dist
 from typing import Any
 
 from generation.rendering.embedded.motion.arm import Pose
-from pbp_core.support.errors import UserError
+from pbp_core.support.errors import UndrawableError
 
 # The search has four axes: the fingertips' forward, left and z, and the progress of the rest of the pose from start to
 # goal. So the base's slide can help, while angles and the gaze simply follow it.
@@ -29,7 +29,7 @@ def detour(start: Pose, goal: Pose, is_free: Callable[[Pose], bool]) -> list[Pos
         from ompl import base, geometric, util
     except ModuleNotFoundError:
         # Any other planner would give other videos under the same renderer version.
-        raise UserError(NO_OMPL) from None
+        raise UndrawableError(NO_OMPL) from None
 
     util.setLogLevel(util.LOG_NONE)
     util.RNG.setSeed(1)  # every generator made from here on is seeded from this one
