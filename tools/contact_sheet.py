@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from generation.rendering.assets.props import LOOKS, model_of
+from generation.rendering.assets.props import model_of
 from generation.rendering.assets.shapes import Part, bounds_of, read_shape
 from generation.rendering.embedded.drawing.cameras import looking
 from generation.rendering.embedded.drawing.canvas import Drawable, Lighting, shared_canvas
@@ -43,11 +43,10 @@ def object_portraits() -> dict[str, Image.Image]:
 
 def furniture_portraits() -> dict[str, Image.Image]:
     """Each at the middle of its range of sizes, shut and switched off."""
-    palette = {name: colours[0] for name, colours in LOOKS["palettes"].items()}
     portraits = {}
     for kind, entry in default_catalogue().furniture.items():
         size = Size(*((least + most) / 2 / 100 for least, most in entry.size))
-        piece = Piece(id=kind, kind=kind, room="", size=size, origin=(0, 0), yaw=0, palette=palette)
+        piece = Piece(id=kind, kind=kind, room="", size=size)
         if parts := piece.parts() + piece.parts("door") + piece.parts("off"):
             portraits[kind] = portrait(parts, FROM_THE_FRONT)
     return portraits

@@ -24,7 +24,7 @@ furniture:
     traits: [on, storage, worktop]
     room: kitchen
     capacity: 5
-    size: [[128, 155], [58, 64], [88, 88]]
+    size: [[128, 140], [66, 66], [88, 88]]
     shape: |
       slab stone -w/2 w/2 0 d h-4 h
       slab paint -w/2+1 w/2-1 3 d 9 h-4
@@ -66,7 +66,7 @@ furniture:
     behavior: [bookcase, shelf, grocery_shelf, commercial_kitchen_shelf]
     traits: [on, levels, storage]
     capacity: 2
-    size: [[108, 120], [32, 40], [160, 200]]
+    size: [[108, 112], [40, 40], [160, 200]]
     shape: |
       slab wood w/2-2.5 w/2 0 d 0 h mirror
       slab wood -w/2+2.5 w/2-2.5 d-1.5 d 0 h
@@ -80,12 +80,12 @@ furniture:
     behavior: [bottom_cabinet, bottom_cabinet_no_top, metal_bottom_cabinet]
     traits: [in, openable, storage]
     room: kitchen
-    size: [[60, 62], [55, 58], [78, 95]]
+    size: [[60, 62], [58, 58], [88, 88]]
     shape: |
       slab wood w/2-2 w/2 2 d 0 h-3 mirror
       slab wood -w/2+2 w/2-2 d-2 d 0 h-3
       slab wood -w/2+2 w/2-2 2 d-2 0 24
-      slab wood -w/2-1 w/2+1 0 d h-3 h
+      slab wood -w/2 w/2 0 d h-3 h
       slab wood -w/2 w/2 0 2 8 h-4 door
       slab paint -w/2+7 w/2-11 -0.5 0 16 h-12 door
       rod silver w/2-5 -4 h-32 w/2-5 -4 h-16 0.9 door
@@ -245,7 +245,7 @@ furniture:
     behavior: [fridge]
     traits: [in, levels, openable]
     room: kitchen
-    size: [[62, 64], [62, 70], [168, 195]]
+    size: [[62, 64], [62, 66], [168, 195]]
     shape: |
       slab #eef1f4 w/2-3 w/2 5 d 0 h mirror
       slab #eef1f4 -w/2+3 w/2-3 56 d 0 h
@@ -313,7 +313,7 @@ furniture:
     behavior: [microwave]
     traits: [in, openable, switchable, heat]
     room: kitchen
-    size: [[74, 74], [44, 46], [124, 124]]
+    size: [[74, 74], [58, 58], [124, 124]]
     shape: |
       slab wood -w/2 w/2 2 d 0 84
       slab paint -w/2+3 -1 1 2 8 78 mirror
@@ -381,13 +381,13 @@ furniture:
     behavior: [floors]
     traits: [on]
     capacity: 5
-    size: [[128, 128], [54, 54], [0, 0]]
+    size: [[78, 128], [54, 54], [0, 0]]
     shape: |
       area on top -w/2 w/2 1 53 0
   window:
     behavior: [openable_window]
     traits: [openable]
-    size: [[100, 140], [10, 10], [205, 205]]
+    size: [[100, 120], [10, 10], [205, 205]]
     shape: |
       slab #a9d8fa -w/2 w/2 d-1 d 95 h glow
       slab #7fbf6a -w/2 w/2 d-1.3 d 95 120 glow
@@ -400,6 +400,9 @@ furniture:
       slab #e9ecef 23 28 1 5 101 h-6 door mirror
       slab #dff1f755 -23 23 2.5 3.5 101 h-6 door
       slab #555b63 24.5 26.5 -4 1 116 128 door
+      slab fabric w/2-15 w/2 1 3 97 h mirror
+      slab #e9ecef -36 36 4 d-1 18 72
+      slab #c9ced4 -30 -28 3.8 4 22 68 repeat=5,14.5,0,0
       hinge -28 1 0 side
       handle 25.5 -3 122
   light_switch:
@@ -488,13 +491,13 @@ furniture:
       ball #46ad50 0 d/2 h-13 22 22 26
   picture:
     behavior: [picture, painting]
-    size: [[50, 90], [3, 3], [200, 200]]
+    size: [[50, 90], [3, 3], [180, 180]]
     shape: |
-      slab wood -w/2 w/2 0 d 148 h
-      slab #f3e3c0 -w/2+4 w/2-4 -0.2 0 152 h-4
-      slab fabric -w/2+4 w/2-4 -0.4 0 152 166
-      ball #5c7f5a -w/8 -0.3 167 w/2 0.5 22
-      ball #e8833c w/4 -0.3 184 11 0.5 11
+      slab wood -w/2 w/2 0 d 128 h
+      slab #f3e3c0 -w/2+4 w/2-4 -0.2 0 132 h-4
+      slab fabric -w/2+4 w/2-4 -0.5 0 132 146
+      box #5c7f5a -w/8 -0.2 147 20 0.3 20 0 45 0
+      cyl #e8833c w/4 -0.2 166 11 11 0.4 90 0 0
   mirror:
     behavior: [mirror]
     size: [[50, 80], [3, 3], [205, 205]]
@@ -504,7 +507,7 @@ furniture:
       box #f4fbff -w/8 -0.3 174 3 0.2 40 0 30 0 glow repeat=2,9,0,-4
   rug:
     behavior: [carpet]
-    size: [[120, 260], [80, 200], [1, 1]]
+    size: [[190, 260], [130, 200], [1, 1]]
     shape: |
       slab fabric -w/2 w/2 0 d 0 0.4
       slab #e9dfc9 -w/2+9 w/2-9 9 d-9 0 0.6

@@ -3,21 +3,28 @@
 In a piece's own frame, x runs to the right along its front, and y from its front (0) to its back.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from importlib.resources import files
 from math import pi
 from typing import NamedTuple
 
 import numpy as np
+import yaml
 from numpy.typing import ArrayLike
 
 from generation.rendering.assets.meshes import Array, about_z
+from generation.rendering.assets.props import LOOKS
 from generation.rendering.assets.shapes import CENTIMETRE, Marker, Part, Shape, read_shape
-from generation.rendering.embedded.layout.geometry import Point
+from generation.rendering.embedded.layout.geometry import Move, Point, Rect
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.world.scenes import Fixture
 
+_DECORATION_FILE = files("generation.rendering.embedded.layout") / "decoration.yaml"
+DECORATION = yaml.load(_DECORATION_FILE.read_bytes(), yaml.CBaseLoader)
+# Each recording has its own colours. A model keeps these until then.
+STAND_IN_COLOURS = {role: colours[0] for role, colours in LOOKS["palettes"].items()}
 SLOT_SIDE = 0.249
 MAX_SLOTS_IN_LINE = 6
 BAKING_CELL = 0.33  # faces are cut to about this size, since light is baked into their corners
@@ -53,7 +60,10 @@ def size_of(fixture: Fixture) -> Size:
     """BEHAVIOR's size, with the longer side as the front, held to what the robot can use."""
     x, y, height = fixture.size
     widths, depths, tops = default_catalogue().furniture[fixture.kind].size
-    return Size(_held_to(max(x, y), widths), _held_to(min(x, y), depths), _held_to(height, tops))
+    front = max(x, y)
+    if fixture.kind == "floor":  # its piece is only the patch on which things are put
+        front /= 3
+    return Size(_held_to(front, widths), _held_to(min(x, y), depths), _held_to(height, tops))
 
 
 def _held_to(metres: float, centimetres: Sequence[float]) -> float:
@@ -69,9 +79,36 @@ class Piece:
     kind: str
     room: str
     size: Size
-    origin: Point  # the middle of its front
-    yaw: float
-    palette: Mapping[str, str]
+    place: Move = field(default_factory=Move)  # from its own frame to the home's
+    fitting: str = ""  # its model in decoration.yaml, if it has not that of its kind
+
+    @classmethod
+    def of(cls, fixture: Fixture) -> "Piece":
+        return cls(fixture.id, fixture.kind, fixture.room, size_of(fixture))
+
+    def moved(self, move: Move) -> "Piece":
+        return replace(self, place=self.place.then(move))
+
+    @property
+    def origin(self) -> Point:
+        """The middle of its front."""
+        return self.place.shift
+
+    @property
+    def yaw(self) -> float:
+        return self.place.turns * pi / 2
+
+    @property
+    def footprint(self) -> Rect:
+        """In the home."""
+        width, depth, _ = self.size
+        return self.place.rect(Rect(-width / 2, 0, width / 2, depth))
+
+    @property
+    def is_usable(self) -> bool:
+        """Whether a recording may use it. The rest is scenery."""
+        kind = default_catalogue().furniture.get(self.kind)
+        return bool(kind and kind.traits)
 
     @cached_property
     def rotation(self) -> Array:
@@ -90,7 +127,14 @@ class Piece:
 
     @property
     def shape(self) -> Shape:
-        return _shape(self.kind, self.size, tuple(self.palette.items()))
+        if self.fitting:
+            return _shape(DECORATION["fittings"][self.fitting], self.size)
+        return _shape(default_catalogue().furniture[self.kind].shape, self.size)
+
+    @property
+    def ledges(self) -> list[Marker]:
+        """Where ornaments may stand on it."""
+        return _shape(DECORATION["ledges"].get(self.kind, ""), self.size).markers.get("area", [])
 
     def parts(self, *flags: str) -> list[Part]:
         """Those that never change or, with a flag, those of the door, or shown when on or off."""
@@ -171,6 +215,6 @@ def _slot_centres(low: float, high: float) -> list[float]:
 
 
 @lru_cache(maxsize=400)
-def _shape(kind: str, size: Size, palette: tuple[tuple[str, str], ...]) -> Shape:
+def _shape(text: str, size: Size) -> Shape:
     sizes = {"w": size.width / CENTIMETRE, "d": size.depth / CENTIMETRE, "h": size.top / CENTIMETRE}
-    return read_shape(default_catalogue().furniture[kind].shape, sizes, dict(palette), BAKING_CELL)
+    return read_shape(text, sizes, STAND_IN_COLOURS, BAKING_CELL)

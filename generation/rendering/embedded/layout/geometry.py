@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import cos, pi, sin
+from math import cos, dist, pi, sin
 from typing import NamedTuple
 
 Point = tuple[float, float]
 ROUNDING = 1e-6  # lengths that differ by less are equal
+WALL_THICKNESS = 0.1
+CEILING = 2.6
+DOOR_WIDTH = 0.8
+DOOR_HEIGHT = 2.1
 
 
 class Rect(NamedTuple):
@@ -21,6 +25,11 @@ class Rect(NamedTuple):
     def around(cls, centre: Point, margin: float) -> "Rect":
         return cls(*centre, *centre).grown(margin)
 
+    @classmethod
+    def spanning(cls, corner: Point, opposite: Point) -> "Rect":
+        (x0, y0), (x1, y1) = corner, opposite
+        return cls(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+
     @property
     def width(self) -> float:
         return self.right - self.left
@@ -28,6 +37,14 @@ class Rect(NamedTuple):
     @property
     def depth(self) -> float:
         return self.far - self.near
+
+    @property
+    def area(self) -> float:
+        return self.width * self.depth
+
+    @property
+    def corners(self) -> list[Point]:
+        return [(x, y) for x in (self.left, self.right) for y in (self.near, self.far)]
 
     @property
     def centre(self) -> Point:
@@ -53,6 +70,44 @@ class Rect(NamedTuple):
         )
 
 
+class Move(NamedTuple):
+    """Quarter `turns` anticlockwise about the origin, and then a `shift`.
+
+    It uses no sines, so that every platform gets the same layout.
+    """
+
+    turns: int = 0
+    shift: Point = (0.0, 0.0)
+
+    def point(self, point: Point) -> Point:
+        """To a tenth of a millimetre, so that two ways to one point give equal numbers."""
+        x, y = point
+        for _ in range(self.turns % 4):
+            x, y = -y, x
+        east, north = self.shift
+        return round(x + east, 4), round(y + north, 4)
+
+    def rect(self, rect: Rect) -> Rect:
+        left, near, right, far = rect
+        for _ in range(self.turns % 4):
+            left, near, right, far = -far, left, -near, right
+        east, north = self.shift
+        return Rect(left + east, near + north, right + east, far + north)
+
+    def then(self, other: "Move") -> "Move":
+        return Move((self.turns + other.turns) % 4, other.point(self.shift))
+
+    @property
+    def undone(self) -> "Move":
+        east, north = self.shift
+        return Move(-self.turns % 4, Move(-self.turns).point((-east, -north)))
+
+
+def distance(start: Point, end: Point) -> float:
+    """To the millimetre, so that no choice hangs on the last digit."""
+    return round(dist(start, end), 3)
+
+
 @dataclass(frozen=True)
 class Wall:
     """One side of a room. Seen from inside the room, it runs from `start` to the right."""
@@ -69,9 +124,12 @@ class Wall:
 
     def rect(self, left: float, right: float, near: float, far: float) -> Rect:
         """From `left` to `right` along the wall, and from `near` to `far` out from it."""
-        x0, y0 = self.point(left, near)
-        x1, y1 = self.point(right, far)
-        return Rect(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+        return Rect.spanning(self.point(left, near), self.point(right, far))
+
+    def move_to(self, along: float, out: float = 0) -> Move:
+        """What takes a thing that stands at the origin, with its back to the north, to that point, back to the wall."""
+        x, y = self.point(along, out)
+        return Move(round(self.yaw / (pi / 2)) % 4, (round(x, 4), round(y, 4)))
 
 
 def walls_of(floor: Rect) -> dict[str, Wall]:

@@ -1,26 +1,33 @@
 """A room's floor, walls and ceiling. They face inwards only, so a camera above them sees in."""
 
 from collections.abc import Iterator
-from itertools import pairwise
-from random import Random
+from itertools import pairwise, product
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from generation.rendering.assets import meshes
 from generation.rendering.assets.props import LOOKS
-from generation.rendering.assets.shapes import OPAQUE, Colour, Part, colour
-from generation.rendering.embedded.layout.geometry import ROUNDING, Wall, walls_of
-from generation.rendering.embedded.layout.home import CEILING, DOOR_HEIGHT, DOOR_WIDTH, WALL_THICKNESS, FurnishedRoom
+from generation.rendering.assets.shapes import Part, colour
+from generation.rendering.embedded.layout.decoration import ornaments_of
+from generation.rendering.embedded.layout.furniture import STAND_IN_COLOURS
+from generation.rendering.embedded.layout.geometry import (
+    CEILING,
+    DOOR_HEIGHT,
+    DOOR_WIDTH,
+    WALL_THICKNESS,
+    Wall,
+    walls_of,
+)
+from generation.rendering.embedded.layout.home import FurnishedRoom
 
 # Light is baked into vertices, so large faces are cut: into cells, and walls into bands that end at these heights.
-CELL = 0.5
+CELL = 0.65
 WALL_BANDS = (0.6, 1.15, 1.75, CEILING)
-SHADOW_REACH = 1.3  # further from the walls the light is even, so boards need no cuts
-BOARD = (1.5, 0.28)
-TILE = (0.5, 0.5)
+TILED_UP_TO = 1.15  # on the walls of a tiled room
+PATCH = 1.3
 SKIRTING_HEIGHT = 0.09
-LAWN = colour("#6aa84f")
 SKY = colour("#a9d8fa")
 TRIM = colour("#f7f5f0")
 UNSHADED = frozenset(["glow"])
@@ -54,9 +61,11 @@ def wall_spans(room: FurnishedRoom) -> Iterator[WallSpan]:
 
 
 def shell_of(room: FurnishedRoom) -> list[Part]:
+    """With the room's ornaments."""
     parts = [*_floor(room), _ceiling(room)]
+    parts += [part for ornament in ornaments_of(room) for part in ornament.parts]
     for span in wall_spans(room):
-        parts += _wall_bands(span, colour(room.palette["wall"]))
+        parts += _wall_bands(span, is_tiled=room.kind in LOOKS["tiled_rooms"])
         if span.is_above_doorway:
             parts += _door_frame(span)
         else:
@@ -76,14 +85,15 @@ def _strip(span: WallSpan, out: float, height: float, cell: float) -> meshes.Mes
     return meshes.sheet((*span.wall.point(span.start, out), 0), (*across, 0), (0, 0, height), cell)
 
 
-def _wall_bands(span: WallSpan, paint: Colour) -> Iterator[Part]:
+def _wall_bands(span: WallSpan, is_tiled: bool) -> Iterator[Part]:
     # A sliver is stretched to each band's height, so that a band is cut along its length only.
     sliver_height = 1e-3
-    sliver = _strip(span, 0, sliver_height, CELL * 1.2)
+    sliver = _strip(span, 0, sliver_height, CELL)
     tops = [height for height in WALL_BANDS if height > span.bottom]
     for low, high in pairwise([span.bottom, *tops]):
         stretch = np.diag([1, 1, (high - low) / sliver_height])
-        yield Part(sliver.moved((0, 0, low), stretch), paint)
+        role = "tiles" if is_tiled and high <= TILED_UP_TO else "wall"
+        yield _surface(sliver.moved((0, 0, low), stretch), role)
 
 
 def _skirting(span: WallSpan) -> Part:
@@ -104,25 +114,20 @@ def _trim(wall: Wall, start: float, end: float, bottom: float, top: float) -> Pa
 
 
 def _floor(room: FurnishedRoom) -> Iterator[Part]:
-    """Chequered tiles, or staggered boards of random shades."""
-    rng = Random(room.id)
-    tiled = room.kind in LOOKS["tiled_rooms"]
-    palette = "tiles" if tiled else "boards"
-    plain = LAWN if room.kind == "garden" else colour(room.palette[palette])
-    length, width = TILE if tiled else BOARD
+    """In patches, so that only those in view are drawn."""
     extent = room.floor.grown(WALL_THICKNESS / 2)
-    evenly_lit = room.floor.grown(-SHADOW_REACH)
-    for row, y in enumerate(np.arange(extent.near, extent.far - ROUNDING, width)):
-        stagger = 0 if tiled else rng.random() * length
-        for column, x in enumerate(np.arange(extent.left - stagger, extent.right - ROUNDING, length)):
-            left, right = max(x, extent.left), min(x + length, extent.right)
-            darkness = (row + column) % 2 if tiled else rng.random() * 1.5
-            is_evenly_lit = all(evenly_lit.contains((end, y + width / 2)) for end in (left, right))
-            cell = np.inf if is_evenly_lit else CELL * 1.5
-            board = meshes.sheet((left, y, 0), (right - left, 0, 0), (0, min(width, extent.far - y), 0), cell)
-            yield Part(board, _shaded(plain, 1 - 0.09 * darkness))
+    xs = np.linspace(extent.left, extent.right, ceil(extent.width / PATCH) + 1)
+    ys = np.linspace(extent.near, extent.far, ceil(extent.depth / PATCH) + 1)
+    for (left, right), (near, far) in product(pairwise(xs), pairwise(ys)):
+        patch = meshes.sheet((left, near, 0), (right - left, 0, 0), (0, far - near, 0), CELL)
+        yield _surface(patch, _flooring(room))
 
 
-def _shaded(tint: Colour, brightness: float) -> Colour:
-    *rgb, _ = tint
-    return (*(round(channel * brightness) for channel in rgb), OPAQUE)
+def _flooring(room: FurnishedRoom) -> str:
+    if room.kind == "garden":
+        return "lawn"
+    return "tiles" if room.kind in LOOKS["tiled_rooms"] else "boards"
+
+
+def _surface(mesh: meshes.Mesh, role: str) -> Part:
+    return Part(mesh, colour(STAND_IN_COLOURS[role]), role=role)
