@@ -15,29 +15,35 @@ TINY = 1e-9
 
 @dataclass(frozen=True)
 class Mesh:
-    """Points with their normals, and `faces`: three indices of points each, anticlockwise from outside."""
+    """Points with their normals, and `faces`: three indices of points each, anticlockwise from outside.
+
+    If it is made of sheets alone, `grids` has the rows and columns of the points of each, in order.
+    """
 
     points: Array
     normals: Array
     faces: NDArray[np.int64]
+    grids: tuple[tuple[int, int], ...] = ()
 
     def moved(self, shift: ArrayLike = 0.0, matrix: Array | None = None) -> "Mesh":
         """Transformed by `matrix`, then shifted."""
         if matrix is None:
-            return Mesh(self.points + np.asarray(shift), self.normals, self.faces)
+            return Mesh(self.points + np.asarray(shift), self.normals, self.faces, self.grids)
         normals = self.normals @ np.linalg.inv(matrix)
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
         is_mirrored = np.linalg.det(matrix) < 0
         faces = np.fliplr(self.faces) if is_mirrored else self.faces
-        return Mesh(self.points @ matrix.T + np.asarray(shift), normals, faces)
+        return Mesh(self.points @ matrix.T + np.asarray(shift), normals, faces, self.grids)
 
 
 def joined(meshes: Sequence[Mesh]) -> Mesh:
     starts = np.cumsum([0] + [len(mesh.points) for mesh in meshes])
+    all_sheets = all(mesh.grids for mesh in meshes)
     return Mesh(
         np.concatenate([mesh.points for mesh in meshes]),
         np.concatenate([mesh.normals for mesh in meshes]),
         np.concatenate([mesh.faces + start for mesh, start in zip(meshes, starts, strict=False)]),
+        tuple(grid for mesh in meshes for grid in mesh.grids) if all_sheets else (),
     )
 
 
@@ -53,7 +59,7 @@ def turned(x: float = 0, y: float = 0, z: float = 0) -> Array:
     return np.asarray(about_z(radians(z)) @ about_y @ about_x)
 
 
-def _grid_faces(rows: int, columns: int) -> NDArray[np.int64]:
+def grid_faces(rows: int, columns: int) -> NDArray[np.int64]:
     """For each cell of a grid of points: the triangle along its lower side, then that along its upper side."""
     lower_left = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1)
     right, above = 1, columns
@@ -69,7 +75,8 @@ def sheet(corner: ArrayLike, across: ArrayLike, up: ArrayLike, cell: float = np.
     (x0, y0, z0), (x1, y1, z1) = across, up
     normal = np.array([y0 * z1 - z0 * y1, z0 * x1 - x0 * z1, x0 * y1 - y0 * x1])  # np.cross is far slower
     normals = np.broadcast_to(normal / hypot(*normal), (len(rows) * len(columns), 3))
-    return Mesh(points.reshape(-1, 3) + np.asarray(corner), normals, _grid_faces(len(rows), len(columns)))
+    grid = len(rows), len(columns)
+    return Mesh(points.reshape(-1, 3) + np.asarray(corner), normals, grid_faces(*grid), (grid,))
 
 
 def _cuts(length: float, cell: float) -> Array:
@@ -115,7 +122,7 @@ def _outward(start: tuple[float, float], end: tuple[float, float]) -> Array:
 
 def _band_faces(start_radius: float, end_radius: float, sides: int) -> NDArray[np.int64]:
     """Where a band meets the axis, the triangles along that side have no area."""
-    faces = _grid_faces(2, sides + 1)
+    faces = grid_faces(2, sides + 1)
     along_start, along_end = faces[0::2], faces[1::2]
     if start_radius < TINY:
         return along_end

@@ -1,6 +1,6 @@
 """All of a room that never changes, as one buffer with its light baked in, of which only parts in view are drawn."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
@@ -12,6 +12,7 @@ from generation.rendering.assets.shapes import Part, bounds_of
 from generation.rendering.embedded.drawing.baking import baked_light
 from generation.rendering.embedded.drawing.canvas import Canvas, Drawable
 from generation.rendering.embedded.drawing.culling import box_around
+from generation.rendering.embedded.drawing.thinning import thinned
 from generation.rendering.embedded.drawing.vertices import UNTAGGED, Span, layer_of
 from generation.rendering.embedded.layout.furniture import DOOR_LEAF, Piece
 from generation.rendering.embedded.layout.home import FurnishedRoom, Home
@@ -50,9 +51,14 @@ class BakedRoom(Drawable):
             tags += [tag_of[piece.id] if piece else UNTAGGED] * len(chunk)
         blockers = meshes.joined([part.mesh for part in parts if "glow" not in part.flags])
         light = baked_light(meshes.joined([part.mesh for part in parts]), blockers, room.floor)
+        parts = thinned(parts, light)
         super().__init__(canvas, parts, light, tags)
 
-        self._chunk_spans = [chunk_span for span in self.spans for chunk_span in _split(span, chunks)]
+        numbers = [number for number, chunk in enumerate(chunks) for _ in chunk]
+        counts: Counter[tuple[str, int]] = Counter()  # of the corners of faces, by layer and chunk
+        for part, number in zip(parts, numbers, strict=True):
+            counts[layer_of(part), number] += part.mesh.faces.size
+        self._chunk_spans = [chunk_span for span in self.spans for chunk_span in _split(span, counts, len(chunks))]
         shell_blocks = chunks[len(room.pieces) :]
         extents = [*map(_extent_of, room.pieces), *map(bounds_of, shell_blocks)]
         self.boxes = np.array([box_around(corners) for corners in extents])
@@ -70,11 +76,11 @@ class BakedRoom(Drawable):
         return joined
 
 
-def _split(span: Span, chunks: Sequence[Sequence[Part]]) -> Iterator[tuple[int, Span]]:
+def _split(span: Span, counts: Counter[tuple[str, int]], chunks: int) -> Iterator[tuple[int, Span]]:
     """The number of each chunk that has faces in a layer, and their share of its `span`."""
     first = span.first
-    for number, chunk in enumerate(chunks):
-        if count := sum(part.mesh.faces.size for part in chunk if layer_of(part) == span.layer):
+    for number in range(chunks):
+        if count := counts[span.layer, number]:
             yield number, Span(span.layer, first, first + count)
             first += count
 

@@ -8,8 +8,7 @@ from embreex import mesh_construction, rtcore_scene
 from numpy.typing import NDArray
 
 from generation.rendering.assets.meshes import Array, Mesh
-from generation.rendering.embedded.layout.geometry import Rect
-from generation.rendering.embedded.layout.home import CEILING
+from generation.rendering.embedded.layout.geometry import CEILING, Rect
 
 SKY_RAYS = 40
 OCCLUSION_REACH = 0.7
@@ -35,8 +34,9 @@ class _Rays:
         self._scene = rtcore_scene.EmbreeScene()
         mesh_construction.TriangleMesh(self._scene, blockers.points.astype(np.float32), blockers.faces.astype(np.int32))
         origins = mesh.points + mesh.normals * OFF_THE_SURFACE
-        # A vertex on the very edge of a wall or the floor would see the room from outside.
-        inner = floor.grown(-0.03)
+        # A vertex on the very edge of a wall or the floor would see the room from outside, and one behind a
+        # picture would darken the wall all round it.
+        inner = floor.grown(-0.07)
         lowest, highest = (inner.left, inner.near, OFF_THE_SURFACE), (inner.right, inner.far, LAMP_HEIGHT)
         self._origins = origins.clip(lowest, highest).astype(np.float32)
 

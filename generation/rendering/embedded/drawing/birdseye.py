@@ -7,7 +7,8 @@ from PIL import Image, ImageDraw, ImageFont
 from generation.rendering.assets.trail import Trail
 from generation.rendering.embedded.drawing.cameras import Camera, overhead_scale
 from generation.rendering.embedded.drawing.canvas import Pixels
-from generation.rendering.embedded.layout.home import WALL_THICKNESS, FurnishedRoom
+from generation.rendering.embedded.layout.geometry import WALL_THICKNESS
+from generation.rendering.embedded.layout.home import FurnishedRoom
 from generation.rendering.embedded.layout.shell import wall_spans
 from generation.rendering.embedded.motion.arm import Pose
 from pbp_core.world.steps import spoken
@@ -15,6 +16,7 @@ from pbp_core.world.steps import spoken
 INK = "#33363b"
 TEXT_HEIGHT = 12  # pixels of a full-sized frame
 LEAST_TEXT_HEIGHT = 8  # pixels of any frame
+NAMES_FROM_SIZE = 160  # in a smaller frame they would cover their rooms
 INTO_THE_WALL = -0.04  # where its line is drawn
 
 
@@ -31,6 +33,7 @@ def birdseye(camera: Camera, rooms: Sequence[FurnishedRoom], photograph: Pixels,
             if not span.is_above_doorway:
                 ends = [trail.pixel(span.wall.point(along, INTO_THE_WALL)) for along in (span.start, span.end)]
                 pen.line(ends, INK, line_width)
-        middle = trail.pixel(room.floor.centre)
-        pen.text(middle, spoken(room.kind), INK, font, "mm", stroke_width=trail.scaled(2), stroke_fill="white")
+        if len(photograph) >= NAMES_FROM_SIZE:
+            middle = trail.pixel(room.floor.centre)
+            pen.text(middle, spoken(room.kind), INK, font, "mm", stroke_width=trail.scaled(2), stroke_fill="white")
     return trail

@@ -1,6 +1,7 @@
 """Where the views look from."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import product
 from math import atan2, cos, degrees, dist, hypot, radians, sin, tan
 from typing import NamedTuple
@@ -8,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from generation.rendering.assets.meshes import Array
-from generation.rendering.embedded.layout.geometry import Point
-from generation.rendering.embedded.layout.home import CEILING, FurnishedRoom
+from generation.rendering.assets.shapes import bounds_of
+from generation.rendering.embedded.layout.furniture import DOOR_LEAF
+from generation.rendering.embedded.layout.geometry import CEILING, Point
+from generation.rendering.embedded.layout.home import FurnishedRoom
 from generation.rendering.embedded.motion.arm import Pose
 
 # The nearest and the furthest that is drawn.
@@ -18,11 +21,15 @@ FAR = 60.0
 
 # The third-person camera.
 SPAN = 2.7  # metres seen across, at the robot
-FROM_WALLS = 0.9
+FROM_WALLS = 0.9  # or less, in a small room
+EYE_HEIGHT = CEILING - 0.08
 BEST_DISTANCE = 2.6
 BEST_BEHIND = 0.35  # from -1, straight ahead of the robot, to 1, straight behind it
 AIM_AHEAD = 0.3
 AIM_HEIGHT = 0.85
+SIGHT_LINE_POINTS = 40
+LEEWAY = 0.1
+HIDDEN_PENALTY = 10  # more than any spot loses for its angle and distance
 
 MAP_MARGIN = 0.3
 
@@ -57,21 +64,47 @@ def looking(eye: Array, forward: Array, field_of_view: float) -> Camera:
 
 
 def third_person(room: FurnishedRoom, pose: Pose, ending: Pose) -> Camera:
-    """From high up and to the side of where the step ends: from behind, the robot would hide its work."""
-
-    def badness(spot: Point) -> float:
-        x, y = spot
-        behind = -cos(atan2(y - ending.y, x - ending.x) - ending.yaw)
-        return abs(behind - BEST_BEHIND) + 0.25 * abs(dist(spot, ending.base) - BEST_DISTANCE)
-
-    inner = room.floor.grown(-FROM_WALLS)
-    middle_x, middle_y = room.floor.centre
-    spots = product((inner.left, middle_x, inner.right), (inner.near, middle_y, inner.far))
-    eye = np.array([*min(spots, key=badness), CEILING - 0.08])
+    """It follows the robot from one spot, which is chosen for where the step ends."""
+    eye = _vantage(room, ending.base, ending.yaw)
     aim_x = pose.x + AIM_AHEAD * cos(pose.yaw) + 1e-3  # never straight down, where no way is level
     aim_y = pose.y + AIM_AHEAD * sin(pose.yaw)
     forward = np.array([aim_x, aim_y, AIM_HEIGHT]) - eye
     return looking(eye, forward, 2 * degrees(atan2(SPAN / 2, float(np.linalg.norm(forward)))))
+
+
+@lru_cache(maxsize=100)
+def _vantage(room: FurnishedRoom, base: Point, yaw: float) -> Array:
+    """High up, with no furniture in the way, and to the robot's side: from behind, it would hide its work."""
+    base_x, base_y = base
+    lows, highs = _obstacles(room)
+
+    def badness(eye: Array) -> float:
+        x, y, _ = eye.tolist()
+        behind = -cos(atan2(y - base_y, x - base_x) - yaw)
+        sight_line = np.linspace(eye, (*base, AIM_HEIGHT), SIGHT_LINE_POINTS)[:, None]
+        is_hidden = room.floor.contains(base) and ((sight_line > lows) & (sight_line < highs)).all(axis=2).any()
+        off_the_best = abs(behind - BEST_BEHIND) + 0.25 * abs(dist((x, y), base) - BEST_DISTANCE)
+        return off_the_best + (HIDDEN_PENALTY if is_hidden else 0)
+
+    inner = room.floor.grown(-min(FROM_WALLS, min(room.floor.width, room.floor.depth) / 5))
+    middle_x, middle_y = room.floor.centre
+    spots = product((inner.left, middle_x, inner.right), (inner.near, middle_y, inner.far))
+    return min((np.array([*spot, EYE_HEIGHT]) for spot in spots), key=badness)
+
+
+@lru_cache(maxsize=100)
+def _obstacles(room: FurnishedRoom) -> tuple[Array, Array]:
+    """The lowest and the highest corners of boxes around its pieces and their open doors, with some leeway."""
+    boxes = []
+    for piece in room.pieces:
+        if piece.shape.parts:
+            low, high = bounds_of(piece.shape.parts)
+            boxes.append([piece.to_world(low), piece.to_world(high)])
+        if piece.has_door and not piece.has_lid:
+            hinge_x, _, _ = piece.point("hinge")
+            boxes.append([piece.to_world((hinge_x, -DOOR_LEAF, 0)), piece.to_world((hinge_x, 0, piece.size.top))])
+    corners = np.reshape(boxes, (-1, 2, 3))
+    return corners.min(axis=1) - LEEWAY, corners.max(axis=1) + LEEWAY
 
 
 def overhead(rooms: Sequence[FurnishedRoom]) -> Camera:

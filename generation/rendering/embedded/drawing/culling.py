@@ -13,8 +13,8 @@ import numpy as np
 
 from generation.rendering.assets.meshes import Array
 from generation.rendering.embedded.drawing.cameras import NEAR, Camera
-from generation.rendering.embedded.layout.geometry import Point
-from generation.rendering.embedded.layout.home import DOOR_HEIGHT, DOOR_WIDTH, Home
+from generation.rendering.embedded.layout.geometry import DOOR_HEIGHT, DOOR_WIDTH, Point
+from generation.rendering.embedded.layout.home import Home
 from pbp_core.support.media import SIZE
 
 SLACK = 2  # pixels around a doorway

@@ -1,0 +1,80 @@
+"""Whole recordings: sizes, segmentation, and light and colours."""
+
+from collections import OrderedDict
+from itertools import combinations
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from generation.rendering.embedded.drawing import baked_room, cameras
+from generation.rendering.embedded.drawing.ambience import ambience_for
+from generation.rendering.embedded.drawing.canvas import shared_canvas
+from generation.rendering.embedded.film import WHOLE_ROBOT, Film
+from pbp_core.support.media import VIEWS
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def film(rows):
+    return Film(rows["option"][0], 8)
+
+
+def key_frame(film, view="ego", size=512):
+    (pixels,) = film.frames(film.key_frames(1), view, size)
+    return pixels[..., :3]
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_every_size_shows_the_same_picture(film, view):
+    full = Image.fromarray(key_frame(film, view))
+    for size in (97, 224, 700):
+        resized = np.asarray(full.resize((size, size), Image.Resampling.BOX), float)
+        assert np.abs(key_frame(film, view, size) - resized).mean() < 8
+    assert key_frame(film, view, 16).shape == (16, 16, 3)
+
+
+def test_things_segmented_together_get_the_pixels_that_each_gets_alone(film):
+    (index,) = film.key_frames(1)
+    objects = list(film.moment(index).state.resting)
+    together = film.pixels_of(index, [*objects, *film.home.pieces], 224)
+    shown = [name for name, pixels in together.items() if pixels]
+    assert {name in objects for name in shown} == {True, False}
+    for name in shown:
+        assert film.pixels_of(index, [name], 224) == {name: together[name]}
+
+
+def test_thinning_leaves_the_picture_as_it_was(film, monkeypatch):
+    indices = np.linspace(0, len(film) - 1, 12).astype(int).tolist()
+    thin = np.array(list(film.frames(indices, "ego", 224)), int)
+    monkeypatch.setattr(baked_room, "thinned", lambda parts, light: parts)
+    with shared_canvas() as canvas:
+        monkeypatch.setattr(canvas, "_drawables", OrderedDict())
+    whole = np.array(list(film.frames(indices, "ego", 224)), int)
+    changed = np.abs(thin - whole).max(axis=3) > 30
+    assert changed.mean(axis=(1, 2)).max() < 0.003
+
+
+def test_furniture_does_not_hide_the_robot_from_the_third_person_camera(rows):
+    at_the_fridge = [row for row in rows["option"] if any("open fridge" in action for action in row["actions"])]
+    for row in at_the_fridge[:4]:
+        film = Film(row, 8)
+        for now in map(film.moment, film.key_frames(4)):
+            camera = cameras.third_person(film.home.room_at(now.pose.base), now.pose, now.pose)
+            with film._posed(now) as canvas:
+                assert film.painter.pixels_of(canvas, camera, now.state, WHOLE_ROBOT, ["robot"], 224)["robot"] > 500
+    assert at_the_fridge
+
+
+def test_one_home_has_many_looks_from_one_baking(film, monkeypatch):
+    key_frame(film, "third", 64)
+    monkeypatch.setattr(baked_room, "baked_light", lambda *_: pytest.fail("It was baked again."))
+
+    def look(seed):
+        film.ambience = ambience_for(seed)
+        return key_frame(film, "third", 64).astype(float)
+
+    assert (look("a") == look("a")).all()
+    for first, second in combinations(map(look, "abcd"), 2):
+        assert np.abs(first - second).mean() > 5
