@@ -1,13 +1,13 @@
 """The same egocentric frames from MuJoCo's own renderer, for comparison.
 
 It gets the easiest version of the job: the same shapes without the cuts made for baking, merged by room and colour,
-and no anti-aliasing.
+with no textures and no anti-aliasing. Where each thing stands in each frame is worked out before it is timed.
 """
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import mujoco
@@ -20,11 +20,22 @@ from generation.rendering.embedded.drawing.baking import LAMP_HEIGHT
 from generation.rendering.embedded.drawing.items import Item, robot_items, room_items
 from generation.rendering.embedded.film import SEEN_BY_ITSELF, Film
 from generation.rendering.embedded.layout import furniture, shell
-from generation.rendering.embedded.layout.home import CEILING
-from generation.rendering.embedded.motion.mjcf import UNDER_THE_FLOOR
+from generation.rendering.embedded.layout.geometry import CEILING
 from pbp_core.support.media import SIZE
 
 CAMERA_BODY = 0  # the first of the movable bodies
+IMMOVABLE = -1  # MuJoCo's number for a body that is not one of those
+HIDDEN_GROUP = 5  # of geoms, which MuJoCo leaves out of its scene
+
+
+class Shot(NamedTuple):
+    """What MuJoCo's model and data are set to for one frame."""
+
+    positions: np.ndarray  # of the movable bodies
+    quaternions: np.ndarray
+    geom_groups: np.ndarray
+    field_of_view: float
+    light: tuple[float, float, float]
 
 
 class MujocoRenderer:
@@ -33,7 +44,7 @@ class MujocoRenderer:
     def __init__(self, film: Film, indices: Sequence[int]) -> None:
         self.film = film
         self._bodies: dict[tuple[str, Hashable], int] = {}  # a movable one for each owner and key of an item
-        spec = _lit_stage(film.physics.model.cam_fovy[0])
+        spec = _lit_stage()
         with _without_cuts():
             for room in film.home.rooms.values():
                 _add(spec, spec.worldbody, [part for chunk in chunks_of(room) for part in chunk])
@@ -45,6 +56,7 @@ class MujocoRenderer:
         self.model = spec.compile()
         self.data = mujoco.MjData(self.model)
         self.renderer = mujoco.Renderer(self.model, SIZE, SIZE)
+        self._shots = {index: self._shot(index) for index in indices}
 
     def _items(self, index: int) -> list[Item]:
         """Without those that nobody owns: our drawn shadows, and streams."""
@@ -57,17 +69,26 @@ class MujocoRenderer:
             items += [item for item in room_items(physics, now.state, room, room.pieces) if item.owner]
         return [*items, *robot_items(physics, now.state, SEEN_BY_ITSELF)]
 
-    def _move(self, body: int, transform: np.ndarray) -> None:
-        self.data.mocap_pos[body] = transform[:3, 3]
-        mujoco.mju_mat2Quat(self.data.mocap_quat[body], transform[:3, :3].flatten())
+    def _shot(self, index: int) -> Shot:
+        places = {self._bodies[item.owner, item.key]: item.place for item in self._items(index)}
+        places[CAMERA_BODY] = self.film.physics.transform_of("head")
+        positions = self.data.mocap_pos.copy()
+        quaternions = self.data.mocap_quat.copy()
+        for body, place in places.items():
+            positions[body] = place[:3, 3]
+            mujoco.mju_mat2Quat(quaternions[body], place[:3, :3].flatten())
+        shown = np.isin(self.model.body_mocapid[self.model.geom_bodyid], [IMMOVABLE, *places])
+        groups = np.where(shown, 0, HIDDEN_GROUP)
+        light = (*self.film.home.room_at(positions[CAMERA_BODY]).floor.centre, LAMP_HEIGHT)
+        return Shot(positions, quaternions, groups, float(self.film.physics.model.cam_fovy[0]), light)
 
     def frame(self, index: int, shadows: bool) -> np.ndarray:
-        self.data.mocap_pos[:] = UNDER_THE_FLOOR
-        for item in self._items(index):
-            self._move(self._bodies[item.owner, item.key], item.place)
-        self._move(CAMERA_BODY, self.film.physics.transform_of("head"))
-        room = self.film.home.room_at(self.data.mocap_pos[CAMERA_BODY])
-        self.model.light_pos[0] = *room.floor.centre, LAMP_HEIGHT
+        shot = self._shots[index]
+        self.data.mocap_pos[:] = shot.positions
+        self.data.mocap_quat[:] = shot.quaternions
+        self.model.geom_group[:] = shot.geom_groups
+        self.model.cam_fovy[0] = shot.field_of_view
+        self.model.light_pos[0] = shot.light
         mujoco.mj_kinematics(self.model, self.data)
         mujoco.mj_camlight(self.model, self.data)
         self.renderer.update_scene(self.data, camera=0)
@@ -75,7 +96,7 @@ class MujocoRenderer:
         return self.renderer.render()
 
 
-def _lit_stage(field_of_view: float) -> Any:
+def _lit_stage() -> Any:
     """An empty model, with one lamp and a movable camera."""
     spec = mujoco.MjSpec()
     spec.visual.global_.offwidth = spec.visual.global_.offheight = SIZE
@@ -86,7 +107,7 @@ def _lit_stage(field_of_view: float) -> Any:
     spec.visual.map.shadowscale = 1
     spec.visual.headlight.ambient = [0.5] * 3
     spec.worldbody.add_light(dir=[0, 0, -1], cutoff=70, exponent=0, diffuse=[0.4] * 3)
-    spec.worldbody.add_body(mocap=True).add_camera(fovy=field_of_view, xyaxes=[0, -1, 0, 0, 0, 1])
+    spec.worldbody.add_body(mocap=True).add_camera(xyaxes=[0, -1, 0, 0, 0, 1])
     return spec
 
 

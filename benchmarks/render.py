@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 os.environ.update(MUJOCO_GL="egl", LP_NUM_THREADS="0")
 
@@ -22,14 +22,30 @@ from PIL import Image
 
 import pbp_dataset
 from generation.rendering import job as rendering
+from generation.rendering.embedded.drawing.baked_room import baked_room
 from generation.rendering.embedded.drawing.canvas import shared_canvas
-from generation.rendering.embedded.film import Film
-from pbp_core.preferences.topics import LEVELS
-from pbp_core.support.media import EMBEDDED, FPS
+from generation.rendering.embedded.film import Film, painter_for
+from generation.rendering.encoding import encode
+from pbp_core.support.media import EMBEDDED, FPS, VIEWS
+from pbp_core.world.scenes import scenes
 from pbp_dataset.reader import DatasetReader
 
 Rows = Sequence[Mapping[str, Any]]
 POOL_SIZE = 15_000
+
+
+class Counts(NamedTuple):
+    """How many recordings each measurement takes."""
+
+    in_worker: int
+    planned: int
+    encoded: int
+    sampled: int
+    compared: int
+
+
+FULL = Counts(in_worker=200, planned=600, encoded=24, sampled=60, compared=30)
+QUICK = Counts(in_worker=4, planned=30, encoded=3, sampled=9, compared=6)
 
 
 def cpu_seconds(work: Callable[..., object], *arguments: Any) -> float:
@@ -75,65 +91,103 @@ def against_mujoco(rows: Rows, picture: Path | None) -> dict[str, float]:
     return figures
 
 
+def load_scene(scene: str) -> None:
+    """Lay it out, and bake all its rooms."""
+    home = painter_for(scene).home
+    with shared_canvas() as canvas:
+        for room in home.rooms.values():
+            baked_room(canvas, home, room)
+
+
 def pool_cost(rows: Rows, timed: int) -> dict[str, float]:
-    """The first `timed` videos are rendered whole, scene loading included, and scaled by the mean length of all."""
+    """The first `timed` videos are planned, drawn, encoded and written, and scaled by the mean length of all `rows`.
+
+    `pbp render` keeps a scene's recordings together, so each scene's loading is counted once.
+    """
+    loading = {}
+    seconds = 0.0
     with tempfile.TemporaryDirectory() as folder:
         job = rendering.RenderJob(Path(folder), ["ego"], EMBEDDED, FPS)
-        seconds = sum(cpu_seconds(job.render, row) for row in rows[:timed])
+        for row in rows[:timed]:
+            if row["scene"] not in loading:
+                loading[row["scene"]] = cpu_seconds(load_scene, row["scene"])
+            seconds += cpu_seconds(job.render, row)
         size = sum(path.stat().st_size for path in Path(folder).rglob("*.mp4"))
     lengths = [len(Film(row, FPS)) for row in rows]
-    scale = POOL_SIZE * fmean(lengths) / sum(lengths[:timed])
-    return {"pool_cpu_hours": seconds * scale / 3600, "pool_gigabytes": size * scale / 1e9}
+    timed_frames = sum(lengths[:timed])
+    scale = POOL_SIZE * fmean(lengths) / timed_frames
+    scene_seconds = fmean(loading.values())
+    return {
+        "scene_loading_seconds": scene_seconds,
+        "video_ms_a_frame": seconds / timed_frames * 1000,
+        "video_mean_frames": fmean(lengths),
+        "pool_cpu_hours": (seconds * scale + scene_seconds * len(scenes())) / 3600,
+        "pool_gigabytes": size * scale / 1e9,
+    }
 
 
 def frames_cost(rows: Rows, data: str) -> dict[str, float]:
-    """Of one call of `frames`, once its scene is loaded."""
-    frames = partial(pbp_dataset.frames, count=8, data=data)
+    """Of one call of `frames`, with the planning of its motion, once its scene and its objects' meshes are loaded."""
+    calls = {
+        "key_frames_224": partial(pbp_dataset.frames, count=8, data=data, sampling="key", size=224),
+        "even_frames_512": partial(pbp_dataset.frames, count=8, data=data),
+    }
+    seconds = defaultdict(list)
     for row in rows:
-        frames(row["id"])
-    rendering.film_of.cache_clear()  # so that the motion is planned again
-    return {"frames_seconds": fmean(cpu_seconds(frames, row["id"]) for row in rows)}
+        load_scene(row["scene"])
+        seconds["key_frames_224_first_call"].append(cpu_seconds(calls["key_frames_224"], row["id"]))
+        for name, frames in calls.items():
+            frames(row["id"])
+            rendering.film_of.cache_clear()  # so that the motion is planned again
+            seconds[name].append(cpu_seconds(frames, row["id"]))
+        seconds[f"key_frames_224_{row['level']}"].append(seconds["key_frames_224"][-1])
+        seconds["planning"].append(cpu_seconds(Film, row, FPS))
+    return {f"{name}_seconds": fmean(seconds[name]) for name in sorted(seconds)}
 
 
 def worker_memory(rows: Rows) -> dict[str, float]:
-    """A worker's peak over recordings of all scenes. Each video is cut to 40 frames; whole ones need more."""
-    from generation.rendering.encoding import encode
-
+    """A worker's peak. It makes 40 frames of each video in all views, and then the whole of the longest one."""
+    lengths = {}
     for row in sorted(rows, key=lambda row: row["scene"]):
-        film = Film(row, FPS)
-        encode(film.frames(evenly_spaced(film, 40), "ego"), FPS, {})
+        film = rendering.open_film(row, FPS)
+        lengths[row["id"]] = len(film)
+        for view in VIEWS:
+            encode(film.frames(evenly_spaced(film, 40), view), FPS, {})
+    with tempfile.TemporaryDirectory() as folder:
+        longest = max(rows, key=lambda row: lengths[row["id"]])
+        rendering.RenderJob(Path(folder), VIEWS, EMBEDDED, FPS).render(longest)
     return {"worker_megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
 
 
-def sample_of(dataset: DatasetReader) -> Rows:
-    """Ids are hashes, so each level's first rows are a random sample. The levels take turns."""
-    ids_by_level = []
-    for level in LEVELS:
-        ids = [row["id"] for row in dataset.rows(level, "test", ["id"])]
-        ids_by_level.append(ids[:100])
-    return [dataset.recording(recording_id) for turn in zip(*ids_by_level, strict=True) for recording_id in turn]
+def sample_of(data: str, count: int) -> Rows:
+    """Ids are hashes, so the pool's lowest ids are a random sample of it."""
+    dataset = DatasetReader.open(data)
+    ids = sorted(row["id"] for row in dataset.rows("pool", "main", ["id"]))
+    return [dataset.recording(recording_id) for recording_id in ids[:count]]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", default="pbp")
     parser.add_argument("--json", action="store_true")
+    parser.add_argument("--quick", action="store_true", help="rough figures from a few recordings, in about a minute")
     parser.add_argument("--picture", type=Path, help="save frames side by side: ours, MuJoCo flat, MuJoCo with shadows")
     options = parser.parse_args()
-    sample = sample_of(DatasetReader.open(options.data))
+    counts = QUICK if options.quick else FULL
+    sample = sample_of(options.data, max(counts))
     with multiprocessing.get_context("spawn").Pool(1) as worker:
-        figures = worker.apply(worker_memory, (sample[:200],))
-    figures |= pool_cost(sample, timed=12)
-    figures |= frames_cost(sample[:30], options.data)
-    figures |= against_mujoco(sample[:30], options.picture)
-    report = {name: round(value, 2) for name, value in figures.items()}
+        figures = worker.apply(worker_memory, (sample[: counts.in_worker],))
+    figures |= pool_cost(sample[: counts.planned], counts.encoded)
+    figures |= frames_cost(sample[: counts.sampled], options.data)
+    figures |= against_mujoco(sample[: counts.compared], options.picture)
+    report = {name: round(value, 3) for name, value in figures.items()}
     with shared_canvas() as canvas:
         report["device"] = canvas.device
     if options.json:
         print(json.dumps(report, indent=1))
     else:
         for name, value in report.items():
-            print(f"{name:<28}{value}")
+            print(f"{name:<36}{value}")
 
 
 if __name__ == "__main__":
