@@ -1,6 +1,7 @@
 """Plans that no reference recording has: those of models, and of agents that play step by step."""
 
 from collections import defaultdict
+from itertools import product
 from math import dist
 from random import Random
 
@@ -13,10 +14,11 @@ from pbp_core.tasks.task import Task
 from pbp_core.world.legal import legal_steps
 from pbp_core.world.preconditions import StepError
 from pbp_core.world.primitives import PRIMITIVES, perform
-from pbp_core.world.steps import FORMS, Step, parse_step
+from pbp_core.world.steps import FORMS, Step, parse_step, spots_of
 from pbp_dataset.reader import DatasetReader
 
 WALK = 40  # steps
+WEIGHTS = {"wait": 0.1, "rotate to": 0.15}  # of verbs that are nearly always possible; any other has 1
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +54,7 @@ def unlisted_steps(world, rng):
 
 
 def walk(row, rng):
-    """Part of the reference plan, which sets up rare steps, and then steps whose verbs are all equally likely."""
+    """Part of the reference plan, which sets up rare steps, and then random steps."""
     world = Task.from_json(row["world"]).world
     plan = [parse_step(action) for action in row["actions"][: rng.randrange(len(row["actions"]) + 1)]]
     for step in plan:
@@ -60,10 +62,10 @@ def walk(row, rng):
     for _ in range(WALK):
         by_verb = defaultdict(list)
         for step in [*legal_steps(world), *unlisted_steps(world, rng)]:
-            is_aimless = step.verb == "move to" and not world[step.target].portable and rng.random() < 0.8
-            if not is_aimless:
-                by_verb[step.verb].append(step)
-        plan.append(rng.choice(by_verb[rng.choice(sorted(by_verb))]))
+            by_verb[step.verb].append(step)
+        (verb,) = rng.choices(list(by_verb), [WEIGHTS.get(verb, 1) for verb in by_verb])
+        at_objects = [step for step in by_verb[verb] if verb == "move to" and world[step.target].portable]
+        plan.append(rng.choice(at_objects if at_objects and rng.random() < 0.5 else by_verb[verb]))
         perform(world, plan[-1])
     return plan, world
 
@@ -99,6 +101,27 @@ def test_random_walks_are_filmed_and_end_as_the_symbolic_world_does(pool):
         assert all(note.startswith("step ") and "\n" not in note for note in film.notes)
         verbs |= {step.verb for step in plan}
     assert verbs == set(FORMS)
+
+
+@pytest.mark.slow
+def test_a_thing_goes_to_every_spot_of_every_kind_of_furniture_with_either_word(pool, catalogue):
+    to_try = {kind for kind, entry in catalogue.furniture.items() if {"on", "in"} & set(entry.traits)}
+    for row in sorted(pool[:1500], key=lambda row: row["scene"]):
+        world = Task.from_json(row["world"]).world
+        odd = next(iter(world.with_trait("odd")), None)
+        fixtures = {thing.kind: thing for thing in world.with_trait("fixture") if thing.kind in to_try}
+        if not fixtures or not odd or "door" in world[odd.holder].state:
+            continue
+        plan = []
+        for fixture in fixtures.values():
+            plan += [f"move to {fixture.id}", f"open {fixture.id}"] if "door" in fixture.state else []
+            for word, spot in product(("on", "in"), ("", *spots_of(fixture.traits))):
+                place = Step("place", odd.id, word, fixture.id, spot)
+                plan += [f"move to {odd.id}", f"pick up {odd.id}", f"move to {fixture.id}", str(place)]
+        film = Film(row | {"actions": plan}, 8)
+        assert_ends_as(film, Task.from_json(row["world"]).execute(film.plan).world)
+        to_try -= set(fixtures)
+    assert not to_try
 
 
 @pytest.mark.slow

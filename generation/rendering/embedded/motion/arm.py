@@ -17,6 +17,7 @@ HAND_LENGTH = 0.2
 WRIST_DROP = 0.06
 OPEN_GRIP = 0.044
 DRIVING_EYE = 1.3
+DRIVING_NOD = radians(20)
 USUAL_FIELD = radians(66)
 
 
@@ -51,7 +52,7 @@ class Pose(NamedTuple):
     # The head.
     eye: float = DRIVING_EYE  # its height
     pan: float = 0.0
-    nod: float = radians(20)
+    nod: float = DRIVING_NOD
     field: float = USUAL_FIELD  # of view
 
     @property

@@ -1,19 +1,18 @@
 """The 17 primitives as motion. A step that changes the world ends with the head resting on its result."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from copy import copy
 from math import cos, radians, sin
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from generation.rendering.assets.meshes import Array
 from generation.rendering.assets.props import Look, Model, look_of, model_of
-from generation.rendering.embedded.layout.furniture import Piece
 from generation.rendering.embedded.layout.home import Home
 from generation.rendering.embedded.motion import gazes, stances
-from generation.rendering.embedded.motion.arm import OPEN_GRIP, Gaze, Pose
+from generation.rendering.embedded.motion.arm import OPEN_GRIP, Pose
+from generation.rendering.embedded.motion.handling import CLEARANCE, GRIP_SECONDS, STROKE_SECONDS, Handler
 from generation.rendering.embedded.motion.mjcf import door_body
 from generation.rendering.embedded.motion.mover import REST_SECONDS, Mover
 from generation.rendering.embedded.motion.physics import Physics
@@ -24,9 +23,6 @@ from pbp_core.world.primitives import perform
 from pbp_core.world.steps import Step, kind_of
 from pbp_core.world.things import World
 
-CLEARANCE = 0.03
-GRIP_SECONDS = 0.3
-STROKE_SECONDS = 0.35  # of a knife, or of rubbing
 LONGEST_WAIT = 30  # seconds
 HANDLE_GRIP = 0.012
 SWING_STAGES = 8
@@ -35,9 +31,10 @@ POURING_TILT = radians(95)
 CHOPS = {"halves": 1, "quarters": 2}
 MOST_CHOPS = 4
 CHOP_SPACING = 0.008
-HAND_BELOW_EYE = 0.65  # so far down, the tucked hand hides nothing
-OF_THE_ROOM = ("window", "light_switch")
-WITH_SURROUNDINGS = 0.5  # metres seen across, in a close-up that must also show the tap, the cooker or the jug
+AT_THE_LOAD = radians(36)  # the head's nod
+# How many metres are seen across, in close-ups that must show more than one thing.
+WITH_TAP_OR_JUG = 0.5
+WITH_THE_COOKER = 0.7
 # These are acted even where they leave the world as it was.
 ALWAYS_ACTED = ("move to", "rotate to", "wait", "wash", "clean")
 
@@ -59,6 +56,10 @@ class Choreographer:
         first_room = home.rooms[world.with_trait("room")[0].id]
         facing_north = Pose(*first_room.hub, radians(90))
         self.mover = Mover(home, physics, facing_north, _first_state(world, self.sites))
+
+    @property
+    def handler(self) -> Handler:
+        return Handler(self.mover, self.sites)
 
     def copy(self) -> "Choreographer":
         """One that can act on apart from this one. `act` replaces the world and the sites, so they can be shared."""
@@ -130,7 +131,7 @@ class Choreographer:
             if bag.relation == "in" and self.world[bag.holder].portable and self.world.fixture_of(bag) is station:
                 steeping = bag.holder
         if steeping in self.sites.of:
-            self._peer_at(steeping)
+            self.handler.peer_at(steeping)
         self._watch_change(steeping, min(seconds, LONGEST_WAIT))
 
     def _look_on(self, step: Step) -> None:
@@ -150,14 +151,13 @@ class Choreographer:
         model = model_of(kind_of(name))
         pile = [thing.id for thing in self.world.things.values() if self.world.base_of(thing) is self.world.held]
         gaze = gazes.at_work(site, model)
-        with self._hand_at(site, model, gaze):
-            self._grip(min(OPEN_GRIP * 0.8, model.width / 2), name)
-            mover.mark_telling()
+        with self.handler.hand_at(site, model, gaze):
+            self.handler.grip(min(OPEN_GRIP * 0.8, model.width / 2), name)
             resting = {other: placement for other, placement in mover.state.resting.items() if other not in pile}
             riding = {other: site.offset_of(self.sites.of[other]) for other in pile if other != name}
             mover.change(held=name, resting=resting, riding=riding)
-        mover.rest_on(name)
-        self._withdraw(site, gaze)
+        self.handler.withdraw(site, gaze, nod=AT_THE_LOAD)
+        self.handler.show_result(name)
         for lifted in pile:
             del self.sites.of[lifted]
 
@@ -168,13 +168,14 @@ class Choreographer:
         site = self.sites.find(self.world[name])
         pile = {name: site} | {other: site.shifted(x, y, z) for other, (x, y, z, _) in mover.state.riding.items()}
         model = self._held_model
-        with self._hand_at(site, model, gazes.at_work(site, model), arriving=tuple(pile)):
+        with self.handler.hand_at(site, model, gazes.at_work(site, model), arriving=tuple(pile)):
             placements = {other: other_site.placement for other, other_site in pile.items()}
             mover.change(held="", riding={}, resting={**mover.state.resting, **placements})
-            self._grip(OPEN_GRIP, name)
+            self.handler.grip(OPEN_GRIP, name)
         self.sites.of |= pile
-        self._stand_back(site, self._close_up(holder.id) if holder.portable else gazes.at_place(site, model))
-        self._show_result(name)
+        gaze = self.handler.close_up(holder.id) if holder.portable else gazes.at_place(site, model)
+        self.handler.stand_back(site, gaze)
+        self.handler.show_result(name)
 
     # Doors and switches
 
@@ -185,43 +186,44 @@ class Choreographer:
         if step.verb == "close":
             openings.reverse()
         first_opening, *later_openings = openings
-        self._approach(piece)
+        self.handler.approach(piece)
         mover.touchable = [door_body(piece)]
-        gaze = gazes.at_piece(piece)
+        gaze = gazes.at_door(piece)
         at_handle = stances.holding_handle(mover.pose, piece, first_opening).looking(gaze)
         mover.reach(at_handle, via=stances.waiting(mover.pose, piece, z=at_handle.z).looking(gaze))
-        self._grip(HANDLE_GRIP, piece.id)
+        self.handler.grip(HANDLE_GRIP, piece.id)
         for opening in later_openings:
             pose = stances.holding_handle(mover.pose, piece, opening).looking(gaze)
             mover.glide(pose, SWING_STAGE_SECONDS, eased=False, doors={**mover.state.doors, piece.id: opening})
             mover.check(pose)
-        self._grip(OPEN_GRIP, piece.id)
+        self.handler.grip(OPEN_GRIP, piece.id)
         mover.reach(stances.waiting(mover.pose, piece, z=min(mover.pose.z, 0.9)).looking(gaze))
-        self._show_result(piece.id)
-        self._look_over_the_room(piece)
+        self.handler.show_result(piece.id)
+        self.handler.look_over_the_room(piece)
 
     def _toggle(self, step: Step) -> None:
         mover = self.mover
         piece = self.home.pieces[step.target]
         if "switch" in piece.markers:
-            self._approach(piece)
+            self.handler.approach(piece)
             mover.touchable = [piece.id]
             press = stances.press_switch(mover.pose, piece)
-            gaze = gazes.at_switch(piece)
+            while_pressing = afterwards = gazes.at_switch(piece)
         else:
             if mover.piece is not piece:
                 mover.turn_to(gazes.middle_of(piece))
             press = stances.press_remote_control(mover.pose)
-            gaze = gazes.at_piece(piece)
-        ready, pressing = (pose.looking(gaze) for pose in press)
-        tucked = Pose(ready.x, ready.y, ready.yaw, z=ready.z).looking(gaze)
-        mover.reach(ready, via=tucked)
+            while_pressing = gazes.at_piece(piece)
+            afterwards = gazes.across_the_room(piece, mover.pose.base)
+        ready, pressing = (pose.looking(while_pressing) for pose in press)
+        tucked = Pose(ready.x, ready.y, ready.yaw, z=ready.z)
+        mover.reach(ready, via=tucked.looking(while_pressing))
         mover.reach(pressing)
         mover.change(power={**mover.state.power, piece.id: step.verb == "toggle on"})
         mover.reach(ready)
-        mover.reach(tucked)
-        self._show_result(piece.id)
-        self._look_over_the_room(piece)
+        mover.reach(tucked.looking(afterwards))
+        self.handler.show_result(piece.id)
+        self.handler.look_over_the_room(piece)
 
     # Changing things
 
@@ -230,31 +232,31 @@ class Choreographer:
         seconds = 1 + 3 * look_of(self.world[name]).level
         if name in self.sites.of:
             self.mover.troubles.append(f"{name} fills where it stands in the basin, beside the tap's stream")
-            self._peer_at(name)
+            self.handler.peer_at(name)
             self._watch_change(name, seconds)
             return
         site = self._under_the_tap()
         gaze = gazes.close_up(site, self._held_model, (), span=0.36)
-        with self._hand_at(site, self._held_model, gaze):
+        with self.handler.hand_at(site, self._held_model, gaze):
             self._watch_change(name, seconds)
-        self._withdraw(site, gaze)
+        self.handler.withdraw(site, gaze)
 
     def _wash(self, step: Step) -> None:
         mover = self.mover
         name = step.target
         model = model_of(kind_of(name))
         site = self.sites.of.get(name) or self._under_the_tap()
-        gaze = gazes.close_up(site, model, self.sites.of.values(), WITH_SURROUNDINGS)
+        gaze = gazes.close_up(site, model, self.sites.of.values(), WITH_TAP_OR_JUG)
         rinsing = step.qualifier == "quickly"
-        with self._hand_at(site, model, gaze):
+        with self.handler.hand_at(site, model, gaze):
             wet = mover.state.looks[name]._replace(washing="splashes" if rinsing else "foam")
             mover.change(looks={**mover.state.looks, name: wet})
             rubbed = {**mover.state.looks, name: wet._replace(dirt=wet.dirt / 2)}
-            self._rub(name, rounds=1 if rinsing else 4, stroke=0.012, looks=rubbed)
+            self.handler.rub(name, rounds=1 if rinsing else 4, stroke=0.012, looks=rubbed)
             mover.mark_telling()  # all end clean, so the manner shows only in the doing
             mover.pause(STROKE_SECONDS, name, looks=self._looks_after_step())
         mover.rest_on(name)
-        self._withdraw(site, gaze)
+        self.handler.withdraw(site, gaze)
 
     def _clean(self, step: Step) -> None:
         mover = self.mover
@@ -262,44 +264,44 @@ class Choreographer:
         piece = self.home.pieces[name]
         if not any(slot.relation == "on" for slot in piece.slots):
             mover.troubles.append(f"{name} has no top to wipe, so the sponge wipes the air before it")
-            self._approach(piece)
-            self._rub(name, rounds=2, stroke=0.03)
+            self.handler.approach(piece)
+            self.handler.rub(name, rounds=2, stroke=0.03)
             return
         site = self.sites.of.get(name) or self.sites.to_wipe(piece)
         gaze = gazes.at_work(site, self._held_model)
-        with self._hand_at(site, self._held_model, gaze):
-            self._rub(name, rounds=1, stroke=0.05, stains=self._stains_with(name, 0.85))
+        with self.handler.hand_at(site, self._held_model, gaze):
+            self.handler.rub(name, rounds=1, stroke=0.05, stains=self._stains_with(name, 0.85))
             mover.mark_telling()  # a clean table alone would not say that it was wiped
-            self._rub(name, rounds=2, stroke=0.05, stains=self._stains_with(name, 0.0))
+            self.handler.rub(name, rounds=2, stroke=0.05, stains=self._stains_with(name, 0.0))
         mover.rest_on(name)
-        self._withdraw(site, gaze)
+        self.handler.withdraw(site, gaze)
 
     def _cut(self, step: Step) -> None:
         mover = self.mover
         name = step.target
         food = model_of(kind_of(name))
         site = self.sites.of[name]
-        gaze = self._close_up(name)
-        with self._hand_at(site.shifted(0.04, 0, food.height), self._held_model, gaze):
+        gaze = self.handler.close_up(name)
+        with self.handler.hand_at(site.shifted(0.04, 0, food.height), self._held_model, gaze):
             raised = mover.pose
             for chop in range(CHOPS.get(step.qualifier, MOST_CHOPS)):
                 lowered = raised._replace(z=raised.z - food.height, left=raised.left + CHOP_SPACING * chop)
                 mover.glide(lowered, STROKE_SECONDS, handled=name)
                 mover.change(looks=self._looks_after_step())
                 mover.glide(raised, STROKE_SECONDS, handled=name)
-        self._show_result(name)
-        self._withdraw(site, gaze)
+        self.handler.show_result(name)
+        self.handler.withdraw(site, gaze)
 
     def _pour(self, step: Step) -> None:
         mover = self.mover
         source = model_of(kind_of(step.target))
         vessel = model_of(kind_of(step.other))
         site = self.sites.of[step.other]
-        self._approach(site.piece)
+        self.handler.approach(site.piece)
         bottom = site.shifted(vessel.inside.x, vessel.inside.y, vessel.inside.low) if vessel.inside else site
         top = self.sites.top_of(site.piece) if site.slot.access == "top" else 0
         mouth_height = max(top, site.height + vessel.height) + 2 * CLEARANCE
-        gaze = self._close_up(step.other, WITH_SURROUNDINGS, gazes.FROM_ABOVE)
+        gaze = self.handler.close_up(step.other, WITH_TAP_OR_JUG, gazes.FROM_ABOVE)
         gaze = gaze._replace(point=gaze.point + np.array([0, 0, 0.07]))  # the source's mouth is in view too
         fingers = _fingers_to_pour(source, bottom, mouth_height)
         tipped = stances.working(mover.pose, site, 72).touching(fingers).looking(gaze)._replace(tilt=POURING_TILT)
@@ -315,13 +317,13 @@ class Choreographer:
         mover.change(stream=None)
         mover.reach(upright)
         mover.rest_on(step.other)
-        self._withdraw(site, gaze)
+        self.handler.withdraw(site, gaze)
 
     def _cook(self, step: Step) -> None:
-        self._peer_at(step.target, 0 if step.qualifier else WITH_SURROUNDINGS)  # doneness needs a closer look
+        self.handler.peer_at(step.target, 0 if step.qualifier else WITH_THE_COOKER)  # doneness needs a closer look
         self._watch_change(step.target, seconds=3)
 
-    # Shared moves
+    # Shared by several steps
 
     @property
     def _held_model(self) -> Model:
@@ -341,89 +343,10 @@ class Choreographer:
             stains[name] = stains[name]._replace(size=min(size, stains[name].size))
         return stains
 
-    def _close_up(self, name: str, span: float = 0, slope: float = gazes.STEEPLY) -> Gaze:
-        return gazes.close_up(self.sites.of[name], model_of(kind_of(name)), self.sites.of.values(), span, slope)
-
-    def _peer_at(self, name: str, span: float = 0) -> None:
-        site = self.sites.of[name]
-        self._approach(site.piece)
-        self._stand_back(site, self._close_up(name, span))
-
-    def _stand_back(self, site: Site, gaze: Gaze) -> None:
-        """Into the lane, with the hand below the line of sight."""
-        mover = self.mover
-        level = stances.waiting(mover.pose, site.piece, site.along, mover.pose.z).looking(gaze)
-        lowered = stances.waiting(mover.pose, site.piece, site.along, min(level.z, gaze.eye - HAND_BELOW_EYE))
-        mover.reach(lowered.looking(gaze), via=level)
-
-    def _look_over_the_room(self, piece: Piece) -> None:
-        """A window or a light switch matters for its room, which cannot be seen while the robot faces the wall."""
-        if piece.kind in OF_THE_ROOM:
-            gaze = gazes.at_room(self.home.rooms[piece.room])
-            self.mover.turn_to(gaze.point)
-            self.mover.glide(self.mover.pose._replace(z=gaze.eye - HAND_BELOW_EYE).looking(gaze))
-            self.mover.pause(REST_SECONDS)
-
-    def _show_result(self, name: str) -> None:
-        self.mover.rest_on(name)
-        self.mover.mark_telling()
-
     def _watch_change(self, name: str, seconds: float) -> None:
         """Keep still while things steadily take on their new looks, and for a moment after."""
         self.mover.pause(seconds, name, looks=self._looks_after_step())
-        self._show_result(name)
-
-    def _grip(self, grip: float, name: str) -> None:
-        self.mover.glide(self.mover.pose._replace(grip=grip), GRIP_SECONDS, handled=name)
-
-    def _rub(self, name: str, rounds: int, stroke: float, **changes: Any) -> None:
-        centre = self.mover.pose
-        to_and_fro = [stroke, -stroke] * rounds
-        for offset in [*to_and_fro, 0]:
-            self.mover.glide(centre._replace(left=centre.left + offset), STROKE_SECONDS, handled=name, **changes)
-
-    def _approach(self, piece: Piece) -> None:
-        """Back to the piece, if the robot has turned away since it came."""
-        if self.mover.piece is not piece:
-            self.mover.drive_to(piece, 0, gazes.middle_of(piece))
-
-    @contextmanager
-    def _hand_at(self, site: Site, model: Model, gaze: Gaze, arriving: tuple[str, ...] = ()) -> Iterator[None]:
-        """The fingers go to where they would hold `model` if it stood at `site`, and after the block rise clear of it.
-
-        `arriving` is being put there.
-        """
-        mover = self.mover
-        self._approach(site.piece)
-        # A stain goes by the id of its piece, which must not be touched.
-        mover.touchable = {*arriving, *self.sites.sharing_slot(site)} - {site.piece.id}
-        fingers = site.shifted(model.grasp_x, 0, model.grasp_z).in_world
-        contacts = [
-            stances.working(mover.pose, site, pitch).touching(fingers).looking(gaze)
-            for pitch in stances.ACCESS[site.slot.access].pitches
-        ]
-        contact = next((pose for pose in contacts if not mover.obstacle(pose)), contacts[0])
-        hover = contact._replace(z=contact.z + self._rise_over(site))
-        if mover.obstacle(hover):  # a tap is in the way up there
-            hover = contact._replace(z=contact.z + 2 * CLEARANCE)
-        mover.reach(hover, via=stances.waiting(mover.pose, site.piece, site.along, hover.z).looking(gaze))
-        mover.reach(contact)
-        yield
-        mover.reach(hover)
-
-    def _withdraw(self, site: Site, gaze: Gaze) -> None:
-        """Back into the lane, and ready to drive."""
-        mover = self.mover
-        tucked = stances.waiting(mover.pose, site.piece, site.along, mover.pose.z).looking(gaze)
-        mover.reach(stances.waiting(mover.pose, site.piece, site.along), via=tucked)
-
-    def _rise_over(self, site: Site) -> float:
-        """How far a thing is lifted from the site, to pass over the piece's rim and all that stands there."""
-        if site.slot.access != "top":
-            return CLEARANCE
-        rim = site.piece.size.top if site.slot.relation == "in" else 0
-        highest = max(rim, self.sites.top_of(site.piece), site.height + CLEARANCE)
-        return CLEARANCE + (highest - site.height)
+        self.handler.show_result(name)
 
     def _under_the_tap(self) -> Site:
         """Where the held thing catches the water."""

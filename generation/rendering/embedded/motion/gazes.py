@@ -1,20 +1,22 @@
 """How the head watches the work. It rises and sinks on the mast, and its camera zooms."""
 
 from collections.abc import Iterable
-from math import atan, atan2, hypot, radians, sqrt, tan
+from math import atan, atan2, dist, hypot, radians, sqrt, tan
 
 import numpy as np
 
 from generation.rendering.assets.meshes import Array
 from generation.rendering.assets.props import Model
 from generation.rendering.embedded.layout.furniture import Piece
+from generation.rendering.embedded.layout.geometry import Point
 from generation.rendering.embedded.layout.home import FurnishedRoom
-from generation.rendering.embedded.motion.arm import HEAD_FORWARD, USUAL_FIELD, Gaze
+from generation.rendering.embedded.motion.arm import DRIVING_EYE, HEAD_FORWARD, USUAL_FIELD, Gaze
 from generation.rendering.embedded.motion.placing import Site
 
 LOWEST_EYE = 0.7
 HIGHEST_EYE = 1.62
 ABOVE_THE_WORK = {"top": 0.65, "front": 0.5}  # by the slot's access
+ABOVE_THE_ARM = 0.35
 WIDE_FIELD = radians(78)
 WIDEST_FIELD = radians(90)
 SHELVES_SPAN = 1.15  # metres seen of the front of a cupboard, which take in the shelves above and below
@@ -44,6 +46,18 @@ def middle_of(piece: Piece) -> Array:
 
 def at_piece(piece: Piece) -> Gaze:
     return Gaze(middle_of(piece), field=WIDE_FIELD)
+
+
+def across_the_room(piece: Piece, base: Point) -> Gaze:
+    """On a whole piece, however far away it is."""
+    field = 2 * atan2(piece.size.width, dist(base, piece.origin))
+    return Gaze(middle_of(piece), HIGHEST_EYE, min(field, WIDE_FIELD))
+
+
+def at_door(piece: Piece) -> Gaze:
+    """From above the arm that holds its handle."""
+    _, _, handle_height = piece.point("handle").tolist()
+    return at_piece(piece)._replace(eye=max(DRIVING_EYE, handle_height + ABOVE_THE_ARM))
 
 
 def at_switch(piece: Piece) -> Gaze:
