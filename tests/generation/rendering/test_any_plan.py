@@ -114,7 +114,8 @@ def test_a_thing_goes_to_every_spot_of_every_kind_of_furniture_with_either_word(
             continue
         plan = []
         for fixture in fixtures.values():
-            plan += [f"move to {fixture.id}", f"open {fixture.id}"] if "door" in fixture.state else []
+            if "door" in fixture.state:
+                plan += [f"move to {fixture.id}", f"open {fixture.id}"]
             for word, spot in product(("on", "in"), ("", *spots_of(fixture.traits))):
                 place = Step("place", odd.id, word, fixture.id, spot)
                 plan += [f"move to {odd.id}", f"pick up {odd.id}", f"move to {fixture.id}", str(place)]

@@ -6,6 +6,7 @@ import pytest
 
 from generation.rendering.assets.props import LOOKS, look_of, model_of, parts_of
 from generation.rendering.assets.shapes import read_shape
+from generation.rendering.embedded.audit import driving_frames
 from generation.rendering.embedded.film import Film, painter_for
 from generation.rendering.embedded.layout.navigation import ROBOT_RADIUS
 from generation.rendering.embedded.motion.arm import Pose
@@ -145,6 +146,14 @@ def test_ompl_finds_a_way_into_the_fridge_and_always_the_same():
 
 
 @pytest.mark.slow
+def test_driving_is_at_most_65_percent_of_option_level_frames(default):
+    rows = [row for row in DatasetReader.open(default).rows("pool", "main") if row["level"] == "option"]
+    sample = sorted(rows, key=lambda row: row["id"])[:300]  # ids are hashes
+    films = [Film(row, 8) for row in sample]
+    assert sum(map(driving_frames, films)) <= 0.65 * sum(map(len, films))
+
+
+@pytest.mark.slow
 def test_no_reference_plan_has_a_note(films):
     assert not [(row["id"], note) for row, film in films for note in film.notes]
 
@@ -166,7 +175,8 @@ def test_what_is_carried_is_in_view(films):
             now = film.moment(index)
             if now.state.held and film.plan[now.step].verb in CHANGES_NOTHING:
                 pixels = film.pixels_of(index, [now.state.held], 224)[now.state.held]
-                hidden += [(row["id"], index, pixels)] if pixels < 100 else []
+                if pixels < 100:
+                    hidden.append((row["id"], index, pixels))
     assert not hidden
 
 

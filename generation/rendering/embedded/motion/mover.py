@@ -1,10 +1,10 @@
 """Moving the robot: driving along routes, and reaching without collision."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from math import atan2, ceil, dist, radians
-from typing import Any
+from typing import Any, NamedTuple
 
 from generation.rendering.assets.meshes import Array
 from generation.rendering.embedded.layout.furniture import Piece
@@ -16,16 +16,17 @@ from generation.rendering.embedded.motion.detour import detour
 from generation.rendering.embedded.motion.physics import Physics
 from generation.rendering.embedded.motion.timeline import Segment, State
 
-DRIVE_SPEED = 1.2  # m/s, a person's walk
+DRIVE_SPEED = 1.3  # m/s, a person's walk
 EASED_DRIVE_SPEED = 0.7  # on average, so that its peak is about the same
 TURN_SPEED = radians(120)
 ZOOM_SPEED = radians(70)
 HAND_SPEED = 0.7  # and that of the head along the mast
 SHORTEST_EASED_SECONDS = 0.25
-REST_SECONDS = 0.6
+REST_SECONDS = 0.75
 INSTANT = 1e-6  # s
-TURNING_LENGTH = 0.9  # the base turns as it drives, over this distance
-SHORT_LEG = 0.6
+TURNING_LENGTH = 0.9  # the robot gets going, and comes in, over this distance
+LOOKING_AHEAD = 1.2  # along the route, so that the view does not swing at every corner
+LONGEST_STRIDE = 0.3
 CHECK_EVERY = 0.03
 TURNING_RADIUS = 0.2  # how far the wrist, or a held thing's rim, moves for each radian that the hand turns
 GLANCE = 0.5  # radians to each side, on entering a room
@@ -163,22 +164,43 @@ class Mover:
         route = self.home.roadmap.route(start, self.home.room_at(start).id, arrived.base, room)
         if route is None:
             raise RuntimeError(f"The layout of {self.home.name} leaves no route from {start} to {arrived.base}.")
-        *legs, last_leg = pairwise(route)
-        for leg in legs:
-            self._drive_forwards(*leg, dist(*leg))
-        # The base is holonomic. It turns to its final heading as it comes in, and drives a short last leg sideways.
-        if dist(*last_leg) > 2 * TURNING_LENGTH:
-            self._drive_forwards(*last_leg, dist(*last_leg) - TURNING_LENGTH)
+        # The base is holonomic, so it turns as it drives: to face down the route, and at last to its final heading.
+        strides = _strides(route)
+        length = strides[-1].driven
+        ahead = iter(strides)
+        aim = next(ahead)
+        for before, stride in pairwise(strides):
+            while aim.driven < min(stride.driven + LOOKING_AHEAD, length):
+                aim = next(ahead)
+            if length < 2 * TURNING_LENGTH or length - stride.driven < TURNING_LENGTH:
+                goal = arrived._replace(yaw=stances.nearest_turn(self.pose, arrived.yaw))
+                due = length
+            else:
+                goal = self._driving(stride.end, _bearing(stride.end, aim.end))
+                due = max(TURNING_LENGTH, stride.driven)
+            share = (stride.driven - before.driven) / (due - before.driven)
+            x, y = stride.end
+            self.glide(self.pose.towards(goal, share)._replace(x=x, y=y), eased=False)
         self.glide(arrived._replace(yaw=stances.nearest_turn(self.pose, arrived.yaw)), eased=False)
 
-    def _drive_forwards(self, start: Point, end: Point, distance: float) -> None:
-        """So far towards `end`. On a short leg the base turns only part of the way, and so rounds a corner."""
-        if distance < INSTANT:
-            return
-        turn = stances.nearest_turn(self.pose, _bearing(start, end)) - self.pose.yaw
-        heading = self.pose.yaw + turn * min(1.0, distance / SHORT_LEG)
-        for driven in (min(TURNING_LENGTH, distance), distance):
-            self.glide(self._driving(between(start, end, driven / dist(start, end)), heading), eased=False)
+
+class _Stride(NamedTuple):
+    """A short, straight part of a route: where it ends, and how far has been driven by then."""
+
+    end: Point
+    driven: float
+
+
+def _strides(route: Sequence[Point]) -> list[_Stride]:
+    """The first is the start itself."""
+    strides = [_Stride(route[0], 0.0)]
+    for start, end in pairwise(route):
+        length = dist(start, end)
+        count = ceil(round(length / LONGEST_STRIDE, 6))
+        so_far = strides[-1].driven
+        for number in range(1, count + 1):
+            strides.append(_Stride(between(start, end, number / count), so_far + length * number / count))
+    return strides
 
 
 def _least_seconds(start: Pose, end: Pose, eased: bool) -> float:
