@@ -108,6 +108,11 @@ class Pixels:
         """In frames."""
         return len(self._film(recording_id) if self._is_drawn(recording_id) else self.annotations(recording_id))
 
+    def is_outdated(self, recording_id: str) -> bool:
+        """Whether an earlier renderer stored it. Asking for a view that it lacks then replaces its other views too."""
+        version = self._stored_version(recording_id)
+        return version is not None and version < BACKENDS[self.backend]
+
     def _key_frames(self, recording_id: str, count: int) -> list[int]:
         from pbp_dataset.videos.stored import annotated_key_frames
 

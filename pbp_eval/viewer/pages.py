@@ -88,8 +88,12 @@ class Pages:
     def render(self, request: Request) -> Response:
         """Answers once the video exists, with each frame's step."""
         recording_id = request.path_params["id"]
+        view = request.path_params["view"]
+        require_choice("view", view, VIEWS)
         try:
-            self.pixels.video(recording_id, request.path_params["view"])
+            # The page asks for each view in turn, and a later one must not replace one that it is playing.
+            for needed in VIEWS if self.pixels.is_outdated(recording_id) else [view]:
+                self.pixels.video(recording_id, needed)
         except UserError:
             raise
         except Exception as error:  # one recording's failure, as in a batch
@@ -104,7 +108,7 @@ class Pages:
         videos = (self.pixels.dataset.media_root / "videos").resolve()
         if not path or not path.resolve().is_relative_to(videos):
             raise UserError("The dataset's folder holds no such video.")
-        return FileResponse(path)
+        return FileResponse(path, headers={"Cache-Control": "no-cache"})  # it may be brought up to date
 
     def refusal(self, request: Request, error: Exception) -> Response:
         if request.method == "POST":

@@ -7,6 +7,7 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
+from starlette.requests import Request
 from support import pbp, read_json, refusal
 
 import pbp_dataset
@@ -15,6 +16,7 @@ from pbp_core.support.media import BACKENDS, VIEWS
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.frame_choice import FrameChoice
 from pbp_dataset.videos.pixels import Pixels
+from pbp_eval.viewer.pages import Pages
 
 RENDERED = "91a2295e6eb3d1d4"
 FOLDER = Path("pbp/videos/embedded/8fps/91")
@@ -98,6 +100,14 @@ def test_a_folder_is_brought_up_to_date_only_on_request(stored):
     assert contents(ASIDE) == before
     verified = pbp("verify", "--no-rules")
     assert (verified.exit_code, "earlier renderer" in verified.stdout) == (0, False)
+
+
+@pytest.mark.slow
+def test_the_viewer_never_plays_a_view_that_its_next_request_would_replace(stored):
+    remove("map.mp4")
+    pages = Pages(None, Pixels(DatasetReader.open("pbp")))
+    pages.render(Request({"type": "http", "path_params": {"id": RENDERED, "view": "ego"}}))
+    assert_all_of_todays_version(VIEWS)
 
 
 def test_a_run_draws_with_todays_renderer_whatever_is_stored(stored):
