@@ -170,7 +170,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", default="pbp")
     parser.add_argument("--json", action="store_true")
-    parser.add_argument("--quick", action="store_true", help="rough figures from a few recordings, in about a minute")
+    parser.add_argument("--quick", action="store_true", help="rough figures, from a few recordings")
     parser.add_argument("--picture", type=Path, help="save frames side by side: ours, MuJoCo flat, MuJoCo with shadows")
     options = parser.parse_args()
     counts = QUICK if options.quick else FULL

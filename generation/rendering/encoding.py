@@ -49,7 +49,8 @@ class Encoder:
         """RGBA. The same array again is not converted again."""
         if pixels is not self._last_pixels:
             frame = av.VideoFrame.from_numpy_buffer(pixels, "rgba")
-            self._picture = self._converter.reformat(frame, format="yuv420p", threads=1)
+            # The size stays, so only the colour planes are resampled, and the cheapest way does not show.
+            self._picture = self._converter.reformat(frame, format="yuv420p", interpolation="POINT", threads=1)
             self._last_pixels = pixels
         self._picture.pts = self._count
         self._container.mux(self._stream.encode(self._picture))
