@@ -25,6 +25,7 @@ from pbp_core.support.media import SIZE
 
 CAMERA_BODY = 0  # the first of the movable bodies
 IMMOVABLE = -1  # MuJoCo's number for a body that is not one of those
+LONGER_THAN_ANY_ROOM = 1000
 HIDDEN_GROUP = 5  # of geoms, which MuJoCo leaves out of its scene
 
 
@@ -115,7 +116,8 @@ def _lit_stage() -> Any:
 def _without_cuts() -> Iterator[None]:
     """Shapes made in this block keep their faces whole."""
     furniture._shape.cache_clear()
-    with patch.object(furniture, "BAKING_CELL", np.inf), patch.multiple(shell, CELL=np.inf, WALL_BANDS=[CEILING]):
+    whole_shell = patch.multiple(shell, CELL=np.inf, PATCH=LONGER_THAN_ANY_ROOM, WALL_BANDS=[CEILING])
+    with patch.object(furniture, "BAKING_CELL", np.inf), whole_shell:
         yield
     furniture._shape.cache_clear()
 
