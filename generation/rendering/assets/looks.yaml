@@ -70,7 +70,7 @@ palettes:
   stone: ["#d9d6cf", "#9a9fa6", "#c9bba3", "#b4bcc0", "#e3ded2", "#b9a9a0"]
   fabric: ["#5b7fa8", "#6f9477", "#a8625b", "#8b7fa8", "#b39a62", "#7d848c", "#c4b8a5", "#4f8c8c"]
   wall: ["#e3ddd0", "#c5d6d0", "#cfd3e3", "#e3cbb4", "#ced8b4", "#dec4c8", "#b7cbde", "#e0d3a4", "#c4c1bb", "#afc4b2"]
-  boards: ["#b98f5e", "#94683f", "#cfae80", "#a89580", "#a8704e", "#d6c3a1"]
+  boards: ["#b98f5e", "#94683f", "#cfae80", "#a89580", "#a8704e", "#d6c3a1", "#7d6450", "#bdb5a8"]
   tiles: ["#d7dade", "#cfc4b2", "#b5c2c7", "#c9ccc0", "#c9a085", "#9fa5aa", "#a9c1bb"]
   lawn: ["#6aa84f", "#7fa650", "#5c9a58"]
 tiled_rooms: [kitchen, bathroom, utility_room, garage, grocery_store, spa, hammam, locker_room, pantry_room]

@@ -1,6 +1,7 @@
 """Textures, colours and tags, on a few plain shapes."""
 
 from itertools import combinations
+from math import dist
 
 import numpy as np
 import pytest
@@ -67,6 +68,12 @@ def test_no_lit_wall_is_as_dark_as_any_unlit_one():
     lit = [np.dot(ambience.light, colours_in("bedroom_0", ambience)[wall]) for ambience in AMBIENCES]
     unlit = [np.dot(DARK_ROOM, colours_in("bedroom_0", ambience)[wall]) for ambience in AMBIENCES]
     assert min(lit) > 1.5 * max(unlit)
+
+
+def test_wooden_furniture_stands_out_from_the_floorboards():
+    for ambience in AMBIENCES:
+        colours = dict(zip(ROLES, colours_in("bedroom_0", ambience), strict=True))
+        assert dist(colours["wood"], colours["boards"]) > 0.15
 
 
 @pytest.mark.parametrize("size", [16, 97, 224, 600])

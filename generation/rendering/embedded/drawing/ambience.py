@@ -2,6 +2,8 @@
 
 from colorsys import hsv_to_rgb, rgb_to_hsv
 from functools import lru_cache
+from heapq import nlargest
+from math import dist
 from random import Random
 from typing import NamedTuple
 
@@ -12,7 +14,7 @@ Tint = tuple[float, float, float]  # what red, green and blue are multiplied by
 WHITE = (1.0, 1.0, 1.0)
 OWN_COLOUR = ""  # the role of a part that is never recoloured
 ROLES = (OWN_COLOUR, *LOOKS["palettes"])
-COLOURED_BY_ROOM = ("wall", "fabric", "rug", "accent")  # the other roles have one colour in the whole home
+COLOURED_BY_ROOM = ("wall", "fabric")  # the other roles have one colour in the whole home
 
 # Narrow enough that a lit room never looks dark, and that food keeps the colour of its doneness.
 BRIGHTNESS = (0.9, 1.04)
@@ -43,15 +45,20 @@ def ambience_for(seed: str) -> Ambience:
 @lru_cache(maxsize=200)
 def colours_in(room: str, ambience: Ambience) -> tuple[Tint, ...]:
     """One for each of `ROLES`."""
-    colours = [WHITE]
-    for role, palette in LOOKS["palettes"].items():
-        scope = room if role in COLOURED_BY_ROOM else "home"
-        rng = Random(f"{ambience.seed}/{scope}/{role}")
-        hue, saturation, value = rgb_to_hsv(*_tint(rng.choice(palette)))
-        hue = (hue + rng.uniform(*HUE_SHIFT)) % 1
-        saturation = min(1.0, saturation * rng.uniform(*SATURATION_FACTOR))
-        colours.append(hsv_to_rgb(hue, saturation, value * rng.uniform(*VALUE_FACTOR)))
-    return tuple(colours)
+    return WHITE, *(_colour_of(role, room, ambience.seed) for role in LOOKS["palettes"])
+
+
+def _colour_of(role: str, room: str, seed: str) -> Tint:
+    scope = room if role in COLOURED_BY_ROOM else "home"
+    rng = Random(f"{seed}/{scope}/{role}")
+    palette = [_tint(name) for name in LOOKS["palettes"][role]]
+    if role == "boards":  # wooden furniture must not vanish into the floor
+        wood = _colour_of("wood", room, seed)
+        palette = nlargest(2, palette, key=lambda boards: dist(boards, wood))
+    hue, saturation, value = rgb_to_hsv(*rng.choice(palette))
+    hue = (hue + rng.uniform(*HUE_SHIFT)) % 1
+    saturation = min(1.0, saturation * rng.uniform(*SATURATION_FACTOR))
+    return hsv_to_rgb(hue, saturation, value * rng.uniform(*VALUE_FACTOR))
 
 
 def _tint(name: str) -> Tint:

@@ -63,7 +63,7 @@ FORMULAS = {
         brightness = 0.955 + 0.13 * (coarse + fine);""",
 }
 # Any other role has the texture of its own name, if there is one.
-_OF_ROLE = {"wall": "plaster", "lawn": "grass", "rug": "fabric"}
+_OF_ROLE = {"wall": "plaster", "lawn": "grass"}
 
 
 def texture_of(part: Part) -> str:
