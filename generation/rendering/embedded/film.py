@@ -48,7 +48,7 @@ class Sighting(NamedTuple):
 @lru_cache(maxsize=50)
 def painter_for(scene: str) -> Painter:
     home = home_for(scene)
-    return Painter(home, Physics(home))
+    return Painter(home, Physics(home.rooms.values()))
 
 
 class Film:
@@ -70,7 +70,7 @@ class Film:
             self.painter = painter_for(row["scene"])
             self.home = self.painter.home
             self.physics = self.painter.physics
-            self._choreographer = Choreographer(self.home, self.physics, self._start)
+            self._choreographer = Choreographer(self.home, self._start)
             self.notes = [f"at the start: {trouble}" for trouble in self._choreographer.sites.troubles]
             self._times = [FrameTime(0, self._choreographer.stillness(), 1.0)]
             for step in filter(None, map(parse_step, row["actions"])):

@@ -10,9 +10,9 @@ from generation.rendering.embedded.layout.geometry import Point
 SHOULDER_FORWARD = -0.1
 SHOULDER_LEFT = -0.14
 HEAD_FORWARD = -0.09
-# From the shoulder to the wrist.
-SHORTEST_BOOM = 0.24
-LONGEST_BOOM = 0.86
+
+SHORTEST_BOOM = 0.24  # from the shoulder to the wrist
+LONGEST_SLIDE = 0.31  # of each of the boom's two moving tubes
 HAND_LENGTH = 0.2
 WRIST_DROP = 0.06
 OPEN_GRIP = 0.044
@@ -63,18 +63,6 @@ class Pose(NamedTuple):
     def fingertips(self) -> tuple[float, float, float]:
         return self.forward, self.left, self.z
 
-    @property
-    def boom(self) -> Point:
-        """How far forward and to the left of the shoulder the wrist is."""
-        hand_from_above = HAND_LENGTH * cos(self.pitch)
-        forward = self.forward - hand_from_above * cos(self.hand_yaw) - SHOULDER_FORWARD
-        left = self.left - hand_from_above * sin(self.hand_yaw) - SHOULDER_LEFT
-        return forward, left
-
-    @property
-    def within_reach(self) -> bool:
-        return hypot(*self.boom) <= LONGEST_BOOM
-
     def towards(self, other: "Pose", share: float) -> "Pose":
         return Pose._make([start + (end - start) * share for start, end in zip(self, other, strict=True)])
 
@@ -97,7 +85,9 @@ class Pose(NamedTuple):
 
 def joints_of(pose: Pose, held_centre: tuple[float, float] = (0, 0)) -> list[float]:
     """In the order of robot.xml."""
-    boom_forward, boom_left = pose.boom
+    hand_from_above = HAND_LENGTH * cos(pose.pitch)
+    boom_forward = pose.forward - hand_from_above * cos(pose.hand_yaw) - SHOULDER_FORWARD
+    boom_left = pose.left - hand_from_above * sin(pose.hand_yaw) - SHOULDER_LEFT
     shoulder = atan2(boom_left, boom_forward)
     slide = (hypot(boom_forward, boom_left) - SHORTEST_BOOM) / 2
     lift = pose.z + HAND_LENGTH * sin(pose.pitch) + WRIST_DROP

@@ -15,7 +15,6 @@ from generation.rendering.embedded.motion.arm import OPEN_GRIP, Pose
 from generation.rendering.embedded.motion.handling import CLEARANCE, GRIP_SECONDS, STROKE_SECONDS, Handler
 from generation.rendering.embedded.motion.mjcf import door_body
 from generation.rendering.embedded.motion.mover import REST_SECONDS, Mover
-from generation.rendering.embedded.motion.physics import Physics
 from generation.rendering.embedded.motion.placing import Site, Sites, site_at
 from generation.rendering.embedded.motion.timeline import Segment, Stain, State, Stream
 from pbp_core.world.effects import as_pouring
@@ -49,13 +48,13 @@ class Act(NamedTuple):
 class Choreographer:
     """What turns steps into motion. Each is first performed in the symbolic world, which says how it must end."""
 
-    def __init__(self, home: Home, physics: Physics, world: World) -> None:
+    def __init__(self, home: Home, world: World) -> None:
         self.home = home
         self.world = world
         self.sites = Sites(home, world)
         first_room = home.rooms[world.with_trait("room")[0].id]
         facing_north = Pose(*first_room.hub, radians(90))
-        self.mover = Mover(home, physics, facing_north, _first_state(world, self.sites))
+        self.mover = Mover(home, facing_north, _first_state(world, self.sites))
 
     @property
     def handler(self) -> Handler:

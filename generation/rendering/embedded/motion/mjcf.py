@@ -8,7 +8,7 @@ import numpy as np
 from generation.rendering.assets.meshes import Array
 from generation.rendering.assets.shapes import Part
 from generation.rendering.embedded.layout.furniture import Piece
-from generation.rendering.embedded.layout.home import CEILING, WALL_THICKNESS, Home
+from generation.rendering.embedded.layout.home import CEILING, WALL_THICKNESS, FurnishedRoom
 from generation.rendering.embedded.layout.shell import WallSpan, wall_spans
 
 # Objects differ by recording, so they borrow these bodies, which otherwise wait under the floor.
@@ -22,13 +22,13 @@ def door_body(piece: Piece) -> str:
     return f"{piece.id}/door"
 
 
-def home_xml(home: Home) -> str:
+def home_xml(rooms: Iterable[FurnishedRoom]) -> str:
     elements = [f'<geom type="plane" size="0 0 1" {_SOLID}/>']
-    for room in home.rooms.values():
+    for room in rooms:
         elements += map(_wall, wall_spans(room))
-    for piece in home.pieces.values():
-        if piece.kind != "rug":
-            elements += _piece(piece)
+        for piece in room.pieces:
+            if piece.kind != "rug":
+                elements += _piece(piece)
     elements += map(_stand_in, STAND_INS)
     robot = (files("generation.rendering.embedded.motion") / "robot.xml").read_text(encoding="utf-8")
     return robot.replace("</worldbody>", "\n".join([*elements, "</worldbody>"]))

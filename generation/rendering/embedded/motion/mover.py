@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from math import atan2, ceil, dist, radians
+from math import atan2, ceil, dist, hypot, radians
 from typing import Any, NamedTuple
 
 from generation.rendering.assets.meshes import Array
@@ -13,7 +13,7 @@ from generation.rendering.embedded.layout.home import Home
 from generation.rendering.embedded.motion import stances
 from generation.rendering.embedded.motion.arm import Gaze, Pose
 from generation.rendering.embedded.motion.detour import detour
-from generation.rendering.embedded.motion.physics import Physics
+from generation.rendering.embedded.motion.physics import Physics, physics_of
 from generation.rendering.embedded.motion.timeline import Segment, State
 
 DRIVE_SPEED = 1.3  # m/s, a person's walk
@@ -27,7 +27,7 @@ INSTANT = 1e-6  # s
 TURNING_LENGTH = 0.9  # the robot gets going, and comes in, over this distance
 LOOKING_AHEAD = 1.2  # along the route, so that the view does not swing at every corner
 LONGEST_STRIDE = 0.3
-CHECK_EVERY = 0.03
+CHECK_EVERY = 0.035
 TURNING_RADIUS = 0.2  # how far the wrist, or a held thing's rim, moves for each radian that the hand turns
 GLANCE = 0.5  # radians to each side, on entering a room
 GLANCE_SECONDS = 0.6
@@ -42,9 +42,8 @@ class Mover:
     It never gives up. Where there is no free way it goes straight through, and says so in `troubles`.
     """
 
-    def __init__(self, home: Home, physics: Physics, pose: Pose, state: State) -> None:
+    def __init__(self, home: Home, pose: Pose, state: State) -> None:
         self.home = home
-        self.physics = physics
         self.pose = pose
         self.state = state
         self.piece: Piece | None = None  # the one that the robot stands at and faces
@@ -82,8 +81,12 @@ class Mover:
         self.segments[-1] = self.segments[-1]._replace(telling=True)
 
     def obstacle(self, pose: Pose) -> str | None:
-        self.physics.arrange(self.state)
-        return self.physics.obstacle(pose, self.touchable)
+        return self._surroundings().obstacle(pose, self.touchable)
+
+    def _surroundings(self) -> Physics:
+        physics = physics_of(self.home.room_at(self.pose.base))
+        physics.arrange(self.state)
+        return physics
 
     def check(self, pose: Pose) -> bool:
         """Whether the pose is free. If it is not, that is recorded as a trouble."""
@@ -118,10 +121,11 @@ class Mover:
     def _obstacle_on_the_way(self, end: Pose) -> str | None:
         start = self.pose
         turning = TURNING_RADIUS * max(abs(end.tilt - start.tilt), abs(end.hand_yaw - start.hand_yaw))
-        length = dist(start.base, end.base) + dist(start.fingertips, end.fingertips) + turning
-        checks = max(1, ceil(length / CHECK_EVERY))
+        length = dist(start.base, end.base) + hypot(dist(start.fingertips, end.fingertips), turning)
+        checks = ceil(length / CHECK_EVERY)
+        physics = self._surroundings()
         for check in range(1, checks + 1):
-            if obstacle := self.obstacle(start.towards(end, check / checks)):
+            if obstacle := physics.obstacle(start.towards(end, check / checks), self.touchable):
                 return obstacle
         return None
 

@@ -1,7 +1,7 @@
 """Kinematics and collision, from MuJoCo. Nothing is simulated dynamically."""
 
 from collections.abc import Collection, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from math import degrees
 
 import mujoco
@@ -11,8 +11,8 @@ from generation.rendering.assets.meshes import Array
 from generation.rendering.assets.props import model_of
 from generation.rendering.embedded.layout.furniture import DOOR_SWING
 from generation.rendering.embedded.layout.geometry import Point
-from generation.rendering.embedded.layout.home import Home
-from generation.rendering.embedded.motion.arm import Pose, joints_of
+from generation.rendering.embedded.layout.home import FurnishedRoom
+from generation.rendering.embedded.motion.arm import LONGEST_SLIDE, Pose, joints_of
 from generation.rendering.embedded.motion.mjcf import STAND_INS, UNDER_THE_FLOOR, home_xml
 from generation.rendering.embedded.motion.timeline import Placement, State
 from pbp_core.world.steps import kind_of, spoken
@@ -25,15 +25,16 @@ _IDENTITY = np.eye(4)
 
 
 class Physics:
-    """A home and the robot as a MuJoCo model. `arrange` sets the home's state, and `pose` the robot's."""
+    """Rooms and the robot as a MuJoCo model. `arrange` sets the home's state, and `pose` the robot's."""
 
-    def __init__(self, home: Home) -> None:
-        self.model = mujoco.MjModel.from_xml_string(home_xml(home))
+    def __init__(self, rooms: Collection[FurnishedRoom]) -> None:
+        self.model = mujoco.MjModel.from_xml_string(home_xml(rooms))
         self.data = mujoco.MjData(self.model)
         self._geom_owners = [self.model.body(body).name for body in self.model.geom_bodyid]
         self._stand_in_geoms = [self._geom_owners.index(name) for name in STAND_INS]
+        self._slide_joint = self.model.joint("slide").qposadr[0]
         self._held_geom = self.model.geom("held").id
-        with_doors = [piece.id for piece in home.pieces.values() if piece.has_door]
+        with_doors = [piece.id for room in rooms for piece in room.pieces if piece.has_door]
         self._hinge_joints = {name: self.model.joint(name).qposadr[0] for name in with_doors}
         # MuJoCo's look-ups are slow, and these are made for every frame.
         self._body = cache(self.data.body)
@@ -52,7 +53,7 @@ class Physics:
         if state is self._state:
             return
         if state.doors is not self._state.doors:
-            for name in {*self._state.doors, *state.doors}:
+            for name in self._hinge_joints.keys() & {*self._state.doors, *state.doors}:
                 self._joints[self._hinge_joints[name]] = state.doors.get(name, 0) * DOOR_SWING
         if state.resting is not self._state.resting:
             self._rest(state.resting)
@@ -88,9 +89,9 @@ class Physics:
 
     def obstacle(self, pose: Pose, touchable: Collection[str] = ()) -> str | None:
         """What is wrong with `pose`, if anything. The gripper and its load may touch the `touchable` things."""
-        if not pose.within_reach:
-            return "the arm stretches beyond its reach"
         self.pose(pose)
+        if self._joints[self._slide_joint] > LONGEST_SLIDE:
+            return "the arm stretches beyond its reach"
         mujoco.mj_collision(self.model, self.data)
         if not self.data.ncon:
             return None
@@ -113,3 +114,9 @@ class Physics:
         matrix[:3, :3] = posed.xmat.reshape(3, 3)
         matrix[:3, 3] = posed.xpos
         return matrix
+
+
+@lru_cache(maxsize=64)
+def physics_of(room: FurnishedRoom) -> Physics:
+    """The arm works in one room at a time, and a check in a model of that alone is several times faster."""
+    return Physics([room])

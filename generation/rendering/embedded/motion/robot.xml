@@ -19,7 +19,7 @@
           <joint axis="0 0 1"/>
           <geom type="capsule" size="0.025" fromto="-0.04 0 0 0.22 0 0"/>
           <body name="middle_boom">
-            <joint type="slide" axis="1 0 0"/>
+            <joint name="slide" type="slide" axis="1 0 0"/>
             <geom type="capsule" size="0.021" fromto="-0.04 0 0 0.22 0 0"/>
             <body name="inner_boom">
               <joint type="slide" axis="1 0 0"/>
