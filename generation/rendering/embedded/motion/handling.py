@@ -8,7 +8,7 @@ from typing import Any
 from generation.rendering.assets.props import Model, model_of
 from generation.rendering.embedded.layout.furniture import Piece
 from generation.rendering.embedded.motion import gazes, stances
-from generation.rendering.embedded.motion.arm import DRIVING_NOD, Gaze
+from generation.rendering.embedded.motion.arm import DRIVING_NOD, Gaze, Pose
 from generation.rendering.embedded.motion.mover import REST_SECONDS, Mover
 from generation.rendering.embedded.motion.placing import Site, Sites
 from pbp_core.world.steps import kind_of
@@ -51,7 +51,7 @@ class Handler:
         hover = contact._replace(z=contact.z + self._rise_over(site))
         if mover.obstacle(hover):  # a tap is in the way up there
             hover = contact._replace(z=contact.z + 2 * CLEARANCE)
-        mover.reach(hover, via=stances.waiting(mover.pose, site.piece, site.along, hover.z).looking(gaze))
+        self._to_or_from(site, hover, stances.waiting(mover.pose, site.piece, site.along, hover.z).looking(gaze))
         mover.reach(contact)
         yield
         mover.reach(hover)
@@ -60,14 +60,14 @@ class Handler:
         """Back into the lane, and ready to drive."""
         mover = self.mover
         tucked = stances.waiting(mover.pose, site.piece, site.along, mover.pose.z).looking(gaze)
-        mover.reach(stances.waiting(mover.pose, site.piece, site.along)._replace(nod=nod), via=tucked)
+        self._to_or_from(site, stances.waiting(mover.pose, site.piece, site.along)._replace(nod=nod), tucked)
 
     def stand_back(self, site: Site, gaze: Gaze) -> None:
         """Into the lane, with the hand below the line of sight."""
         mover = self.mover
         level = stances.waiting(mover.pose, site.piece, site.along, mover.pose.z).looking(gaze)
         lowered = stances.waiting(mover.pose, site.piece, site.along, min(level.z, gaze.eye - HAND_BELOW_EYE))
-        mover.reach(lowered.looking(gaze), via=level)
+        self._to_or_from(site, lowered.looking(gaze), level)
 
     def peer_at(self, name: str, span: float = 0) -> None:
         site = self.sites.of[name]
@@ -97,6 +97,15 @@ class Handler:
         to_and_fro = [stroke, -stroke] * rounds
         for offset in [*to_and_fro, 0]:
             self.mover.glide(centre._replace(left=centre.left + offset), STROKE_SECONDS, handled=name, **changes)
+
+    def _to_or_from(self, site: Site, end: Pose, tucked: Pose) -> None:
+        """Between shelves the hand moves level, from or to `tucked`: a slanting way could graze their edges."""
+        if site.slot.access == "front":
+            self.mover.reach(tucked)
+            if end != tucked:
+                self.mover.reach(end)
+        else:
+            self.mover.reach(end, via=tucked)
 
     def _rise_over(self, site: Site) -> float:
         """How far a thing is lifted from the site, to pass over the piece's rim and all that stands there."""
