@@ -25,11 +25,11 @@ def shortest_recording() -> str:
 def main(target: str) -> None:
     recording_id = shortest_recording()
     side_by_side = np.concatenate([pbp_dataset.frames(recording_id, FRAMES, view) for view in VIEWS], axis=2)
-    images = []
-    for pixels in side_by_side:
-        small = Image.fromarray(pixels).resize((SIDE * len(VIEWS), SIDE), Image.Resampling.LANCZOS)
-        images.append(small.quantize(COLOURS, Image.Quantize.FASTOCTREE))
-    first, *rest = images
+    size = SIDE * len(VIEWS), SIDE
+    images = [Image.fromarray(pixels).resize(size, Image.Resampling.LANCZOS) for pixels in side_by_side]
+    # With one palette for all frames, what stands still is stored once.
+    palette = Image.fromarray(np.vstack(images)).quantize(COLOURS, Image.Quantize.FASTOCTREE)
+    first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
     first.save(target, save_all=True, append_images=rest, duration=FRAME_MILLISECONDS, loop=0, optimize=True)
 
 
