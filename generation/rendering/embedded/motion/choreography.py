@@ -209,7 +209,9 @@ class Choreographer:
             press = stances.press_switch(mover.pose, piece)
             while_pressing = afterwards = gazes.at_switch(piece)
         else:
-            if mover.piece is not piece:
+            if not gazes.is_before(piece, mover.pose.base):  # from the side, a screen shows nothing
+                self.handler.approach(piece)
+            elif mover.piece is not piece:
                 mover.turn_to(gazes.middle_of(piece))
             press = stances.press_remote_control(mover.pose)
             while_pressing = gazes.at_piece(piece)

@@ -44,6 +44,12 @@ def middle_of(piece: Piece) -> Array:
     return piece.to_world((0, behind_the_front, height))
 
 
+def is_before(piece: Piece, base: Point) -> bool:
+    """Whether its front is seen from there at less than 45 degrees."""
+    along, behind_the_front, _ = piece.from_world((*base, 0)).tolist()
+    return bool(abs(along) < -behind_the_front)
+
+
 def at_piece(piece: Piece) -> Gaze:
     return Gaze(middle_of(piece), field=WIDE_FIELD)
 
