@@ -1,4 +1,4 @@
-"""Draw every kind of object and furniture: python tools/contact_sheet.py FOLDER"""
+"""Draw every kind of object, furniture and ornament: python tools/contact_sheet.py FOLDER"""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,8 @@ from generation.rendering.assets.props import model_of
 from generation.rendering.assets.shapes import Part, bounds_of, read_shape
 from generation.rendering.embedded.drawing.cameras import looking
 from generation.rendering.embedded.drawing.canvas import Drawable, Lighting, shared_canvas
-from generation.rendering.embedded.layout.furniture import Piece, Size
+from generation.rendering.embedded.layout.decoration import model_of_ornament
+from generation.rendering.embedded.layout.furniture import DECORATION, Piece, Size
 from pbp_core.preferences.catalogue import default_catalogue
 
 CELL = 150  # pixels
@@ -52,6 +53,11 @@ def furniture_portraits() -> dict[str, Image.Image]:
     return portraits
 
 
+def ornament_portraits() -> dict[str, Image.Image]:
+    kinds = [(sort, kind) for sort in ("slim", "bushy", "wall") for kind in DECORATION[sort]]
+    return {kind: portrait(model_of_ornament(sort, kind), FROM_THE_FRONT) for sort, kind in kinds}
+
+
 def sheet(portraits: Mapping[str, Image.Image], columns: int) -> Image.Image:
     rows = ceil(len(portraits) / columns)
     page = Image.new("RGB", (columns * CELL, rows * (CELL + CAPTION)), "white")
@@ -67,3 +73,4 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1])
     sheet(object_portraits(), columns=11).save(folder / "objects.png")
     sheet(furniture_portraits(), columns=9).save(folder / "furniture.png")
+    sheet(ornament_portraits(), columns=9).save(folder / "decoration.png")

@@ -66,7 +66,7 @@ furniture:
     behavior: [bookcase, shelf, grocery_shelf, commercial_kitchen_shelf]
     traits: [on, levels, storage]
     capacity: 2
-    size: [[108, 112], [40, 40], [160, 200]]
+    size: [[108, 112], [40, 40], [160, 165]]
     shape: |
       slab wood w/2-2.5 w/2 0 d 0 h mirror
       slab wood -w/2+2.5 w/2-2.5 d-1.5 d 0 h

@@ -1,5 +1,5 @@
 import hashlib
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from math import dist
 from statistics import median
 
@@ -168,6 +168,13 @@ def test_kitchen_units_form_one_run():
             run += touching
             apart = [other for other in apart if other not in touching]
         assert not apart
+
+
+@pytest.mark.slow
+def test_no_rug_covers_the_floor_that_recordings_use():
+    pairs = [pair for room in all_rooms() for pair in product(of_kind(room, "rug"), of_kind(room, "floor"))]
+    assert len(pairs) > 40
+    assert not any(rug.footprint.overlaps(patch.footprint) for rug, patch in pairs)
 
 
 @pytest.mark.slow

@@ -15,7 +15,7 @@ from generation.rendering.embedded.layout.hanging import BareWalls
 from generation.rendering.embedded.layout.home import FurnishedRoom
 
 MOST_TRIANGLES = 1800  # in a room, since drawing costs by the triangle
-SPACING = 0.45  # a ledge has one ornament for each such length
+SPACING = 0.31  # a ledge has one ornament for each such length
 LOWEST_ON_A_WALL = 1.05
 MOST_ON_WALLS = 6
 

@@ -176,16 +176,22 @@ class _Arranger:
         return None
 
     def _keep_doorways_free(self) -> bool:
-        """Each on a wall of its own, so that there is space for a room behind it."""
+        """Each on a wall of its own, so that a room fits behind it, but close together, for a short way through."""
         walls = list(self._space.walls)
+        kept: list[Move] = []
         for _ in range(_doorways_needed(self._room)):
             stretches = self._stretches(DOORWAY_OFF_GRID, walls)
             stretches = [stretch for stretch in stretches if stretch.wall in self._inner_walls] or stretches
             if not stretches:
                 return False
-            wall, start, end = self._rng.choice(stretches)
-            self._space.add([], DOORWAY_OFF_GRID, wall.move_to(self._rng.choice([start, end])))
-            walls.remove(wall)
+            ends = {wall.move_to(along): wall for wall, start, end in stretches for along in (start, end)}
+            if kept:
+                move = min(ends, key=lambda end: distance(end.shift, kept[0].shift))
+            else:
+                move = self._rng.choice(list(ends))
+            self._space.add([], DOORWAY_OFF_GRID, move)
+            kept.append(move)
+            walls.remove(ends[move])
         return True
 
     def _stretches(self, claim: Claim, walls: Sequence[Wall]) -> list[Stretch]:

@@ -13,7 +13,9 @@ from generation.rendering.embedded.layout.groups import HUNG, Claim, against_the
 
 MARGIN = 0.12  # of bare wall at each side of what hangs
 STANDING_OUT = 0.05
-RUG_MARGIN = 0.3
+RUG_MARGIN = 0.15
+RUG_SHARES = (1, 0.85, 0.7, 0.55, 0.4)  # of its size
+STAND_ON_RUGS = ("table", "coffee_table", "chair", "sofa", "armchair", "bed", "ottoman")
 
 
 class BareWalls:
@@ -35,13 +37,13 @@ class BareWalls:
 
 
 def scenery_of(furnishing: Furnishing, doorways: Sequence[Doorway], plan: FloorPlan) -> Iterator[Piece]:
-    """That for which no wall is left is left out."""
+    """That for which no place remains is left out."""
     pieces = [Piece.of(fixture) for fixture in furnishing.room.fixtures if fixture.kind in (*HUNG, "rug")]
     walls = BareWalls(furnishing.floor, furnishing.pieces, doorways, bottom=1.27)
     sinks = [piece for piece in furnishing.pieces if piece.kind == "sink"]
     for piece in sorted(pieces, key=lambda piece: piece.kind == "picture"):
         if piece.kind == "rug":
-            yield _laid(piece, furnishing)
+            yield from _laid(piece, furnishing)
             continue
         hung = against_the_wall(piece)
         stretches = walls.stretches(piece.size.width)
@@ -63,18 +65,26 @@ def _nearest_first(stretches: Sequence[Stretch], piece: Piece) -> list[Move]:
     return sorted(moves, key=lambda move: distance(move.shift, piece.footprint.centre))
 
 
-def _laid(rug: Piece, furnishing: Furnishing) -> Piece:
-    """Under the coffee table if there is one, or else in the middle. It is cut to lie clear of the walls."""
+def _laid(rug: Piece, furnishing: Furnishing) -> Iterator[Piece]:
+    """Under a table if there is one, or else in the open. It is cut down until it lies clear, or is left out.
+
+    Above all it must keep off the patch of floor that recordings use, where it would hide a stain.
+    """
     floor = furnishing.floor
-    centre = next((piece.footprint.centre for piece in furnishing.pieces if piece.kind == "coffee_table"), floor.centre)
-    x, y = centre
-    most_across = 2 * (min(x - floor.left, floor.right - x) - RUG_MARGIN)
-    most_deep = 2 * (min(y - floor.near, floor.far - y) - RUG_MARGIN)
-    turns = 0 if most_across >= most_deep else 1
-    width = round(min(rug.size.width, max(most_across, most_deep)), 2)
-    depth = round(min(rug.size.depth, most_across, most_deep), 2)
-    cut = replace(rug, size=rug.size._replace(width=width, depth=depth))
-    return cut.moved(Move(0, (0, -depth / 2))).moved(Move(turns, centre))
+    tables = [piece for kind in ("coffee_table", "table") for piece in furnishing.pieces if piece.kind == kind]
+    if tables:
+        middle = Move(tables[0].place.turns, tables[0].footprint.centre)
+    else:
+        middle = Move(0 if floor.width >= floor.depth else 1, furnishing.hub)
+    in_the_way = [piece.footprint for piece in furnishing.pieces if piece.kind not in STAND_ON_RUGS]
+    for share in RUG_SHARES:
+        width, depth = round(rug.size.width * share, 2), round(rug.size.depth * share, 2)
+        cut = replace(rug, size=rug.size._replace(width=width, depth=depth))
+        laid = cut.moved(Move(0, (0, -depth / 2))).moved(middle)
+        is_inside = all(map(floor.grown(-RUG_MARGIN).contains, laid.footprint.corners))
+        if is_inside and not any(map(laid.footprint.overlaps, in_the_way)):
+            yield laid
+            return
 
 
 def _claim(width: float) -> Claim:

@@ -1,11 +1,12 @@
 """A scene, laid out: each room is furnished by itself, and then the rooms are joined by doorways."""
 
+import json
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
+from importlib.resources import files
 
-from generation.rendering.embedded.layout.floor_plan import Doorway, FloorPlan, NoDoorwayError
+from generation.rendering.embedded.layout.floor_plan import Doorway, FloorPlan
 from generation.rendering.embedded.layout.furnishing import furnish
 from generation.rendering.embedded.layout.furniture import Piece
 from generation.rendering.embedded.layout.geometry import CEILING, DOOR_HEIGHT, DOOR_WIDTH, WALL_THICKNESS, Point, Rect
@@ -13,9 +14,9 @@ from generation.rendering.embedded.layout.hanging import scenery_of
 from generation.rendering.embedded.layout.navigation import Roadmap, RoomMap
 from pbp_core.world.scenes import scenes
 
-__all__ = ["CEILING", "DOOR_HEIGHT", "DOOR_WIDTH", "WALL_THICKNESS", "FurnishedRoom", "Home", "home_for"]
+__all__ = ["CEILING", "DOOR_HEIGHT", "DOOR_WIDTH", "WALL_THICKNESS", "FurnishedRoom", "Home", "home_for", "lay_out"]
 
-ATTEMPTS = 20  # at furnishing the rooms so that they can be joined
+_SEEDS = json.loads((files("generation.rendering.embedded.layout") / "seeds.json").read_bytes())
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,13 @@ class Home:
 
 @cache
 def home_for(scene: str) -> Home:
-    plan = _plan_for(scene)
+    """With the seed that tools/choose_layouts.py found to give short journeys."""
+    return lay_out(scene, _SEEDS[scene])
+
+
+def lay_out(scene: str, seed: int) -> Home:
+    """Some seeds give rooms that cannot be joined, and raise `NoDoorwayError`."""
+    plan = FloorPlan([furnish(room, f"{scene}/{room.id}/{seed}") for room in scenes()[scene].rooms])
     rooms, maps = {}, {}
     for room in scenes()[scene].rooms:
         furnishing = plan.rooms[room.id]
@@ -60,10 +67,3 @@ def home_for(scene: str) -> Home:
         maps[room.id] = RoomMap(furnishing.floor, furnishing.claimed.solids, [*stops, *furnishing.claimed.stops])
     all_pieces = {piece.id: piece for room in rooms.values() for piece in room.pieces}
     return Home(scene, rooms, all_pieces, Roadmap(maps, [doorway.entrances for doorway in plan.doorways]))
-
-
-def _plan_for(scene: str) -> FloorPlan:
-    for attempt in range(ATTEMPTS):
-        with suppress(NoDoorwayError):
-            return FloorPlan([furnish(room, f"{scene}/{room.id}/{attempt}") for room in scenes()[scene].rooms])
-    raise ValueError(f"The rooms of {scene} cannot be joined.")
