@@ -113,7 +113,7 @@ def test_layouts_are_the_same_on_every_platform_and_differ_between_scenes():
     plans = [plan_of(home_for(scene)) for scene in scenes()]
     assert plan_of(home_for.__wrapped__("Rs_int")) == plan_of(home_for("Rs_int"))
     assert len(set(plans)) == 50
-    assert hashlib.sha256(repr(plans).encode()).hexdigest()[:12] == "768f7282b670"
+    assert hashlib.sha256(repr(plans).encode()).hexdigest()[:12] == "5cc74575daee"
 
 
 @pytest.mark.slow

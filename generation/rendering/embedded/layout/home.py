@@ -9,12 +9,10 @@ from importlib.resources import files
 from generation.rendering.embedded.layout.floor_plan import Doorway, FloorPlan
 from generation.rendering.embedded.layout.furnishing import furnish
 from generation.rendering.embedded.layout.furniture import Piece
-from generation.rendering.embedded.layout.geometry import CEILING, DOOR_HEIGHT, DOOR_WIDTH, WALL_THICKNESS, Point, Rect
+from generation.rendering.embedded.layout.geometry import WALL_THICKNESS, Point, Rect
 from generation.rendering.embedded.layout.hanging import scenery_of
 from generation.rendering.embedded.layout.navigation import Roadmap, RoomMap
 from pbp_core.world.scenes import scenes
-
-__all__ = ["CEILING", "DOOR_HEIGHT", "DOOR_WIDTH", "WALL_THICKNESS", "FurnishedRoom", "Home", "home_for", "lay_out"]
 
 _SEEDS = json.loads((files("generation.rendering.embedded.layout") / "seeds.json").read_bytes())
 

@@ -1,15 +1,15 @@
-"""Routes for the base: A* between waypoints, on a map whose obstacles are grown by the robot's radius."""
+"""Routes for the base, between waypoints on a map whose obstacles are grown by the robot's radius."""
 
-import heapq
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
-from typing import NamedTuple
+from math import dist
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse.csgraph import shortest_path
 
-from generation.rendering.embedded.layout.geometry import Point, Rect, distance
+from generation.rendering.assets.meshes import Array
+from generation.rendering.embedded.layout.geometry import Point, Rect
 
 ROBOT_RADIUS = 0.3  # with its arm tucked in and something in its hand
 CLEARANCE = ROBOT_RADIUS + 0.01
@@ -30,10 +30,10 @@ class RoomMap:
         self._linked = self._sight(self.waypoints, self.waypoints)
 
     @property
-    def links(self) -> dict[Point, list[Point]]:
-        """The waypoints that each one sees."""
-        rows = zip(self.waypoints, self._linked, strict=True)
-        return {point: list(compress(self.waypoints, row)) for point, row in rows}
+    def links(self) -> list[tuple[Point, Point]]:
+        """Each pair of waypoints that see each other."""
+        pairs = np.argwhere(np.triu(self._linked, 1)).tolist()
+        return [(self.waypoints[first], self.waypoints[second]) for first, second in pairs]
 
     def free(self, points: Sequence[Point]) -> list[Point]:
         """Those on which the robot can stand and turn."""
@@ -72,53 +72,45 @@ class RoomMap:
         return np.asarray(~((enters < leaves) & (leaves > 0) & (enters < 1)).any(axis=2))
 
 
-class _Candidate(NamedTuple):
-    """The beginning of a route. The order of the fields is the order in which A* tries them."""
-
-    least_total: float
-    length: float
-    points: list[Point]
-
-
 class Roadmap:
-    """The rooms' maps, joined through their doorways."""
+    """The rooms' maps, joined through their doorways. The shortest ways between all waypoints are found once."""
 
     def __init__(self, rooms: Mapping[str, RoomMap], passages: Iterable[tuple[Point, Point]]) -> None:
         self._rooms = rooms
-        self._links: dict[Point, list[Point]] = defaultdict(list)
-        for room in rooms.values():
-            for point, visible in room.links.items():
-                self._links[point] += visible
-        for first, second in passages:
-            self._links[first].append(second)
-            self._links[second].append(first)
+        self._points = [point for room in rooms.values() for point in room.waypoints]
+        self._numbers = {point: number for number, point in enumerate(self._points)}
+        # In whole millimetres, which add up alike in any order.
+        self._steps = np.full((len(self._points), len(self._points)), np.inf)
+        for start, end in [*passages, *(link for room in rooms.values() for link in room.links)]:
+            first, second = self._numbers[start], self._numbers[end]
+            self._steps[first, second] = self._steps[second, first] = _cost(start, end)
+        self._lengths = shortest_path(self._steps)
 
     def route(self, start: Point, start_room: str, goal: Point, goal_room: str) -> list[Point] | None:
         """The shortest chain of waypoints from `start` to `goal`, both included.
 
-        Many chains are equally short. Which of them is taken shows in the videos, and SciPy's Dijkstra does not
-        always take the same.
+        Which of two equally short chains is taken shows in the videos, so SciPy gives only the lengths.
         """
-        start_map, goal_map = self._rooms[start_room], self._rooms[goal_room]
-        if start_map is goal_map and start_map.visible(start, [goal]):
+        if start_room == goal_room and self._rooms[start_room].visible(start, [goal]):
             return [start, goal]
-        sees_goal = set(goal_map.visible(goal, goal_map.waypoints))
-        frontier: list[_Candidate] = []
-        visited = set()
+        first_steps, last_steps = self._steps_from(start, start_room), self._steps_from(goal, goal_room)
+        lasts = np.flatnonzero(np.isfinite(last_steps))
+        to_goal = (self._lengths[:, lasts] + last_steps[lasts]).min(axis=1, initial=np.inf)
+        if not np.isfinite(first_steps + to_goal).any():
+            return None
+        chain = [int(np.argmin(first_steps + to_goal))]
+        while to_goal[chain[-1]] < last_steps[chain[-1]]:
+            chain.append(int(np.argmin(self._steps[chain[-1]] + to_goal)))
+        return [start, *(self._points[number] for number in chain), goal]
 
-        def extend(points: list[Point], length: float, onwards: Iterable[Point]) -> None:
-            for point in onwards:
-                if point not in visited:
-                    longer = length + distance(points[-1], point) + BEND
-                    heapq.heappush(frontier, _Candidate(longer + distance(point, goal), longer, [*points, point]))
+    def _steps_from(self, point: Point, room: str) -> Array:
+        """The cost of driving straight to each waypoint, which is infinite where the way is not clear."""
+        steps = np.full(len(self._points), np.inf)
+        room_map = self._rooms[room]
+        for waypoint in room_map.visible(point, room_map.waypoints):
+            steps[self._numbers[waypoint]] = _cost(point, waypoint)
+        return steps
 
-        extend([start], 0, start_map.visible(start, start_map.waypoints))
-        while frontier:
-            best = heapq.heappop(frontier)
-            last = best.points[-1]
-            if last in sees_goal:
-                return [*best.points, goal]
-            if last not in visited:
-                visited.add(last)
-                extend(best.points, best.length, self._links[last])
-        return None
+
+def _cost(start: Point, end: Point) -> int:
+    return round(1000 * (dist(start, end) + BEND))

@@ -8,7 +8,8 @@ import numpy as np
 from generation.rendering.assets.meshes import Array
 from generation.rendering.assets.shapes import Part
 from generation.rendering.embedded.layout.furniture import Piece
-from generation.rendering.embedded.layout.home import CEILING, WALL_THICKNESS, FurnishedRoom
+from generation.rendering.embedded.layout.geometry import CEILING, WALL_THICKNESS
+from generation.rendering.embedded.layout.home import FurnishedRoom
 from generation.rendering.embedded.layout.shell import WallSpan, wall_spans
 
 # Objects differ by recording, so they borrow these bodies, which otherwise wait under the floor.
