@@ -35,14 +35,14 @@ ledges:
 # At most 8 cm deep and 30 cm high, about the origin.
 slim:
   photograph: |
-    slab #3d3833 -8 8 -1 1 0 21
-    slab #f4f0e6 -6.8 6.8 -1.2 -1 1.2 19.8
-    slab #7f9bb3 -4.8 4.8 -1.4 -1.2 3.5 17.5
-    box #55606b 0 -1.4 8 5 0.2 5 0 45 0
+    slab #b9a46a -11 11 -1 1 0 22
+    slab #f4f0e6 -9.4 9.4 -1.2 -1 1.6 20.4
+    slab #a89a84 -6 6 -1.4 -1.2 5 17
+    box #6b5f50 0 -1.4 9.5 6 0.2 6 0 45 0
   twin_photographs: |
-    box wood 6.6 0 8.5 13 1.4 17 0 0 -14 mirror
-    box #e8e2d2 6.4 -0.8 8.5 10 0.2 14 0 0 -14 mirror
-    box #8a7f72 6.4 -1 7.5 5.5 0.2 8 0 0 -14 mirror
+    slab wood 2.5 14.5 -1 1 0 13 repeat=2,-17,0,0
+    slab #e8e2d2 4 13 -1.2 -1 1.5 11.5 repeat=2,-17,0,0
+    box #8a7f72 8.5 -1.3 6.5 4.5 0.2 4.5 0 45 0 repeat=2,-17,0,0
   leaning_print: |
     slab wood -15 15 0 2 0 23
     slab #dbe6ea -13 13 -0.2 0 2 21
