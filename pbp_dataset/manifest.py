@@ -6,6 +6,8 @@ so that one rename switches every reader from an old build to a new one.
 
 import hashlib
 import json
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -56,7 +58,7 @@ class Manifest(BaseModel):
     @classmethod
     def from_readme(cls, text: str, name: str = README) -> "Manifest | None":
         """`None` if the README is not a PbP dataset's. Messages call it `name`."""
-        header = _yaml_header(text)
+        header = deepcopy(_yaml_header(text))
         if not isinstance(header, dict) or not isinstance(header.get("pbp"), dict):
             return None
         fields = header["pbp"]
@@ -110,6 +112,7 @@ class Manifest(BaseModel):
         return True
 
 
+@lru_cache(maxsize=4)  # each call for frames opens the dataset anew
 def _yaml_header(text: str) -> object:
     if not text.startswith("---"):
         return None
