@@ -81,7 +81,8 @@ def at_work(site: Site, model: Model) -> Gaze:
 def at_place(site: Site, model: Model) -> Gaze:
     """On a thing that stands at the site, and on enough of the piece and the room to tell where that is."""
     if site.slot.access == "top":
-        return Gaze(_above(site, 0.12), _eye(site, 0.75), _narrowed(WIDE_FIELD, model))
+        eye = HIGHEST_EYE if _lies_deep(site) else _eye(site, 0.75)
+        return Gaze(_above(site, 0.12), eye, _narrowed(WIDE_FIELD, model))
     field = 2 * atan2(SHELVES_SPAN / 2, site.piece.lane - HEAD_FORWARD)
     return Gaze(_above(site, 0.22), _eye(site, 0.5), _narrowed(field, model))
 
