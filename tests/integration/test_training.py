@@ -49,7 +49,7 @@ def test_grpo_plays_the_environment(small, tmp_path):
 
 @pytest.mark.parametrize("last_words", [[], ["done", "wait 1"]])
 def test_the_tool_earns_the_environments_reward(small, last_words):
-    robot = runpy.run_path(ROOT / "examples/reinforce.py")["Robot"](config="action", data=small)
+    robot = runpy.run_path(str(ROOT / "examples/reinforce.py"))["Robot"](config="action", data=small)
     row = next(DatasetReader.open(small).rows("action", "train"))
     assert row["instruction"] in robot.reset(**row)
     for step in row["actions"] + last_words:
