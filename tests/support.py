@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -23,11 +24,12 @@ def pbp(*arguments):
 
 
 def refusal(*arguments):
-    """The one line that a mistake gets."""
+    """The one line that a mistake gets. On a slow machine, lines of progress come before it."""
     result = pbp(*arguments)
     assert result.exit_code == 1, result.output
-    assert len(result.stderr.strip().splitlines()) == 1, result.stderr
-    return result.stderr
+    message = re.sub(r"(?m)^[\w ]+: \d+/\d+\n", "", result.stderr)
+    assert len(message.strip().splitlines()) == 1, result.stderr
+    return message
 
 
 def process(*command, cwd=None, **environment):
