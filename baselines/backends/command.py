@@ -60,15 +60,15 @@ def run(
 ) -> None:
     """Run an agent on a split, and score it."""
     from pbp_core.tracks import POINT_CONFIGS, track_of
-    from pbp_eval.protocol.settings import AnswerProtocol
+    from pbp_eval.protocol.settings import marked
     from pbp_eval.runs.runner import Job, Runner
     from pbp_metric.display import as_text
 
     require_choice("config", config, POINT_CONFIGS)
     runner = Runner(agent, track_of(config), model, options or [], data, backend)
     if result := runner.run(Job(config, split, setting, limit, interactive), out):
-        mark = "" if result.protocol == AnswerProtocol.FREE else f" ({result.protocol})"
-        typer.echo(f"{agent} on {config}/{split}, {setting}{mark}\n{as_text(result.scores)}\nSaved in {out}")
+        heading = marked(f"{agent} on {config}/{split}, {setting}", result.protocol)
+        typer.echo(f"{heading}\n{as_text(result.scores)}\nSaved in {out}")
         print_warnings(result.warnings)
 
 

@@ -17,6 +17,11 @@ class AnswerProtocol(StrEnum):
     INTERACTIVE = "interactive"  # played a step at a time
 
 
+def marked(title: str, protocol: str) -> str:
+    """The title of a run or table, with its protocol unless that is the usual one."""
+    return title if protocol == AnswerProtocol.FREE else f"{title} ({protocol})"
+
+
 @dataclass(frozen=True)
 class Setting:
     """One way of testing. A plan that follows another stage is made with that stage's answer."""

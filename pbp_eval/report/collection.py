@@ -115,9 +115,7 @@ def _name(description: Mapping[str, Any]) -> str:
         parts.append(f"on {backend}")
     if render and render.get("renderer_version") != BACKENDS.get(backend):
         parts.append(f"on renderer {render.get('renderer_version')}")
-    if description.get("protocol", AnswerProtocol.FREE) != AnswerProtocol.FREE:
-        parts.append(f"({description['protocol']})")
-    return " ".join(parts)
+    return marked(" ".join(parts), description.get("protocol", AnswerProtocol.FREE))
 
 
 def _with_distinct_names(runs: Mapping[Path, ScoredRun]) -> list[ScoredRun]:

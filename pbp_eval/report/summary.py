@@ -7,6 +7,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from pbp_eval.protocol.settings import marked
 from pbp_eval.report.measures import ACCURACY, DISTANCE, SUCCESS
 from pbp_eval.report.scored_run import ScoredRun
 
@@ -17,7 +18,8 @@ def terminal_tables(runs: Sequence[ScoredRun]) -> Iterator[Table]:
     """One table for each set of runs that answered the same rows in the same setting and protocol."""
     runs_by_title = defaultdict(list)
     for run in runs:
-        runs_by_title[f"{run.config}/{run.split}, {run.setting}, {run.protocol}: {len(run.rows)} rows"].append(run)
+        job = marked(f"{run.config}/{run.split}, {run.setting}", run.protocol)
+        runs_by_title[f"{job}: {len(run.rows)} rows"].append(run)
     for title, group in runs_by_title.items():
         headings = _headings(group[0])
         table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, min_width=len(title))
