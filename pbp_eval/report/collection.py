@@ -16,7 +16,7 @@ from pbp_core.tracks import POINT_CONFIGS
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.sampling import sample
-from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol
+from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol, marked
 from pbp_eval.reference.registry import REFERENCE_AGENTS
 from pbp_eval.report.notices import notices
 from pbp_eval.report.scored_run import ScoredRun
