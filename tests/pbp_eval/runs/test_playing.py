@@ -90,7 +90,8 @@ def test_protocols_are_recorded_and_never_mixed(job, small, tmp_path):
         pbp_eval.run(Both(), **job | {"out": runs / "free"}, interactive=True)
     printed = pbp("report", runs, "--data", small, "--out", tmp_path / "report").stdout
     tables = (tmp_path / "report/tables.md").read_text()
-    assert printed.count("option/test, end-to-end, ") == 3
+    for mark in "", " (interactive)", " (legal)":
+        assert f"option/test, end-to-end{mark}: 3 rows" in printed
     assert ("Both (interactive)" in tables, "LookingAhead (legal)" in tables, "Paired" in tables) == (True, True, False)
 
 
