@@ -1,23 +1,22 @@
 """The runs that a report or the viewer was given, read from their folders."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from glob import glob
 from pathlib import Path
-from typing import Any
 
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import BACKENDS, EMBEDDED, KEY
 from pbp_core.support.splits import DEFAULT_SHOTS
 from pbp_core.tracks import POINT_CONFIGS
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.sampling import sample
-from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol, marked
+from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol
 from pbp_eval.reference.registry import REFERENCE_AGENTS
+from pbp_eval.report.naming import agent_name, one_line, telling_folders
 from pbp_eval.report.notices import notices
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.runs.asking import Interview
@@ -28,7 +27,10 @@ CEILING = "induction"
 
 
 class RunCollection:
-    """Finished runs on one dataset, and the reference agents' runs on the very same rows. It only ever reads."""
+    """Finished runs on one dataset, and the reference agents' runs on the very same rows. It only ever reads.
+
+    `unfinished` has the folders of the runs that were left out, and `notices` names them too.
+    """
 
     def __init__(self, paths: Sequence[Path], dataset: DatasetReader) -> None:
         self.dataset = dataset
@@ -37,8 +39,11 @@ class RunCollection:
         # An agent may work things out once, for all rows.
         self._reference_agent = cache(lambda track, name: REFERENCE_AGENTS[track][name](dataset.catalogue))
         folders = _run_folders(paths)
-        runs = {folder.path: self._read(folder) for folder in folders}
-        self.notices = notices(folders)
+        self.unfinished = [folder.path for folder in folders if folder.description() and not folder.finished]
+        finished = [folder for folder in folders if folder.path not in self.unfinished]
+        # With nothing else to show, the first unfinished run is refused by name.
+        runs = [self._read(folder) for folder in finished or folders]
+        self.notices = notices(finished, self.unfinished)
         self.runs = sorted(_with_distinct_names(runs), key=_report_order)
 
     def reference_runs(self, agent: str, runs: Iterable[ScoredRun]) -> list[ScoredRun]:
@@ -74,7 +79,8 @@ class RunCollection:
         if saved.keys() != {row["id"] for row in rows}:
             raise UserError(f"The predictions in {folder.path} are not those of its run. Run it again in a new folder.")
         return ScoredRun(
-            name=_name(description),
+            path=folder.path,
+            name=agent_name(description),
             agent=description["agent"],
             config=config,
             split=split,
@@ -102,31 +108,17 @@ def _run_folders(paths: Iterable[Path]) -> list[RunFolder]:
     return list(by_real_path.values())
 
 
-def _name(description: Mapping[str, Any]) -> str:
-    parts = [description["agent"]]
-    if description["model"]:
-        parts.append(description["model"])
-    parts += [f"{option}={value}" for option, value in description.get("options", {}).items()]
-    if KEY in description.get("sampling", ()) and f"sampling={KEY}" not in parts:
-        parts.append(f"sampling={KEY}")
-    render = description.get("render", {})
-    backend = render.get("backend", EMBEDDED)
-    if backend != EMBEDDED:
-        parts.append(f"on {backend}")
-    if render and render.get("renderer_version") != BACKENDS.get(backend):
-        parts.append(f"on renderer {render.get('renderer_version')}")
-    return marked(" ".join(parts), description.get("protocol", AnswerProtocol.FREE))
-
-
-def _with_distinct_names(runs: Mapping[Path, ScoredRun]) -> list[ScoredRun]:
+def _with_distinct_names(runs: Sequence[ScoredRun]) -> list[ScoredRun]:
     """Runs that nothing else tells apart are told apart by their folders."""
-
-    def heading(run: ScoredRun) -> tuple[str, ...]:
-        return run.name, run.config, run.split, run.setting
-
-    counts = Counter(map(heading, runs.values()))
+    jobs_by_name: dict[str, dict[Path, Hashable]] = defaultdict(dict)
+    for run in runs:
+        jobs_by_name[run.name][run.path] = (run.config, run.split, run.setting)
+    folder_of: dict[Path, str] = {}
+    for jobs in jobs_by_name.values():
+        folder_of |= telling_folders(jobs)
     return [
-        replace(run, name=f"{run.name} [{folder}]") if counts[heading(run)] > 1 else run for folder, run in runs.items()
+        replace(run, name=f"{run.name} [{one_line(folder_of[run.path])}]") if run.path in folder_of else run
+        for run in runs
     ]
 
 

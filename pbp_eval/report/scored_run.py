@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from pbp_core.rows import Row
@@ -22,6 +23,7 @@ class ScoredRun:
     `agent` is what `pbp run` was given. `name` adds whatever tells this run's agent from the others in the report.
     """
 
+    path: Path
     name: str
     agent: str
     config: str

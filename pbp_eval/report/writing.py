@@ -14,6 +14,7 @@ from pbp_eval.report.figures.by_scene import outcomes_by_scene
 from pbp_eval.report.figures.by_setting import distance_by_setting, success_by_setting
 from pbp_eval.report.figures.by_shots import scores_by_shots
 from pbp_eval.report.figures.plotting import Picture
+from pbp_eval.report.naming import one_line
 from pbp_eval.report.tables.differences import differences
 from pbp_eval.report.tables.mistakes import confusions, failures, harms
 from pbp_eval.report.tables.scores import score_tables
@@ -83,6 +84,6 @@ def _templates() -> Environment:
         keep_trailing_newline=True,
     )
     templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
-    templates.filters["markdown"] = lambda text: re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", text)
-    templates.filters["latex"] = lambda text: text.translate(str.maketrans(LATEX_ESCAPES))
+    templates.filters["markdown"] = lambda text: re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", one_line(text))
+    templates.filters["latex"] = lambda text: one_line(text).translate(str.maketrans(LATEX_ESCAPES))
     return templates

@@ -174,3 +174,14 @@ def test_a_scored_file_of_some_rows_is_reported_on_those_rows(run, small, tmp_pa
     pbp("report", tmp_path / "some", "--data", small, "--out", tmp_path / "report")
     [line] = table(tmp_path / "report", "Table 2")
     assert (line["agent"], line["rows"], line["score (95%)"].split()[0]) == ("some.json", "12", line["nearest"])
+
+
+def test_an_unfinished_run_is_named_and_the_rest_are_shown(run, small, tmp_path):
+    edited(run, tmp_path / "runs/done", model="two\n\nlines")
+    (edited(run, tmp_path / "runs/half") / "scores.json").unlink()
+    options = ["--data", small, "--out", tmp_path / "report"]
+    notice = f"Left out, because unfinished: {tmp_path / 'runs/half'}."
+    assert notice in pbp("report", tmp_path / "runs", *options).stdout
+    assert notice in (tmp_path / "report/index.html").read_text()
+    assert [row["agent"] for row in table(tmp_path / "report", "Table 2")] == ["nearest two lines"]
+    assert "half holds no finished run" in refusal("report", tmp_path / "runs/half", *options)

@@ -1,0 +1,70 @@
+"""What a report calls each run's agent. Runs of one name are joined in means, curves and the PbP score."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping
+from os.path import commonpath, relpath
+from pathlib import Path
+from typing import Any
+
+from pbp_core.support.media import BACKENDS, EMBEDDED, KEY
+from pbp_eval.protocol.settings import AnswerProtocol, marked
+
+
+def one_line(text: str) -> str:
+    """A user's text, with nothing in it that could end a table's row or steer a terminal."""
+    spaced = " ".join(text.split())
+    return "".join(letter if letter.isprintable() else letter.encode("unicode_escape").decode() for letter in spaced)
+
+
+def agent_name(description: Mapping[str, Any]) -> str:
+    """From a `run.json`: the agent, with all that was chosen for it."""
+    parts = [description["agent"]]
+    if description["model"]:
+        parts.append(description["model"])
+    parts += [f"{option}={value}" for option, value in description.get("options", {}).items()]
+    if KEY in description.get("sampling", ()) and f"sampling={KEY}" not in parts:
+        parts.append(f"sampling={KEY}")
+    render = description.get("render", {})
+    backend = render.get("backend", EMBEDDED)
+    if backend != EMBEDDED:
+        parts.append(f"on {backend}")
+    if render and render.get("renderer_version") != BACKENDS.get(backend):
+        parts.append(f"on renderer {render.get('renderer_version')}")
+    return marked(one_line(" ".join(parts)), description.get("protocol", AnswerProtocol.FREE))
+
+
+def telling_folders(jobs: Mapping[Path, Hashable]) -> dict[Path, str]:
+    """For runs of one name, each with its job: the folder that tells each from the runs that repeat its job.
+
+    Runs stay together in the largest folders in which no job is repeated. If none is repeated, the result is empty.
+    """
+    if len(set(jobs.values())) == len(jobs):
+        return {}
+    absolute_jobs = {path.absolute(): job for path, job in jobs.items()}
+    folder_of = _largest_folders(absolute_jobs)
+    # A folder is shown from the place where the runs part, since all before that is the same for all.
+    shared = commonpath([folder.parent for folder in folder_of.values()])
+    return {path: relpath(folder_of[path.absolute()], shared) for path in jobs}
+
+
+def _largest_folders(jobs: Mapping[Path, Hashable]) -> dict[Path, Path]:
+    top = Path(commonpath(list(jobs)))
+    if len(set(jobs.values())) == len(jobs):
+        return dict.fromkeys(jobs, top)
+    loose = {}
+    outer_folders = {folder for path in jobs for folder in path.parents}
+    branches: dict[str, dict[Path, Hashable]] = defaultdict(dict)
+    for path, job in jobs.items():
+        if path == top or (path.parent == top and path not in outer_folders):
+            loose[path] = job
+        else:
+            branches[path.relative_to(top).parts[0]][path] = job
+
+    counts = Counter(loose.values())
+    unrepeated = [path for path, job in loose.items() if counts[job] == 1]
+    folder_of = {path: path for path in loose}
+    if len(unrepeated) > 1 and top not in loose:
+        folder_of |= dict.fromkeys(unrepeated, top)
+    for branch in branches.values():
+        folder_of |= _largest_folders(branch)
+    return folder_of

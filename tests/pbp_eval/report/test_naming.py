@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pbp_eval.report.naming import one_line, telling_folders
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        {"r/old/a": "old", "r/old/b": "old", "r/new/a": "new", "r/new/b": "new"},
+        {"r/old/x/a": "old", "r/old/y/b": "old", "r/new/x/a": "new", "r/new/y/b": "new"},
+        {"r/grid/a": "grid", "r/grid/b": "grid", "r/single-a": "single-a"},
+        {"r/one-a": "r/one-a", "r/two-a": "r/two-a", "r/b": "r", "r/c": "r"},
+        {"x/runs/a": "x/runs", "x/runs/b": "x/runs", "y/runs/a": "y/runs", "y/runs/b": "y/runs"},
+    ],
+)
+def test_runs_stay_together_in_the_largest_folder_that_repeats_no_job(layout):
+    """A run's job is the last letter of its folder."""
+    jobs = {Path(path): path[-1] for path in layout}
+    assert telling_folders(jobs) == {Path(path): label for path, label in layout.items()}
+
+
+@given(st.dictionaries(st.lists(st.sampled_from("xyz"), min_size=1, max_size=3).map(tuple), st.sampled_from("ab")))
+def test_no_two_runs_of_one_job_share_a_name(layout):
+    jobs = {Path(*parts): job for parts, job in layout.items()}
+    folders = telling_folders(jobs)
+    assert len({(folders.get(path), job) for path, job in jobs.items()}) == len(jobs)
+
+
+def test_a_name_is_one_line_of_visible_text():
+    assert one_line("a\r\n\nb\u2028é \x1b[2J") == r"a b é \x1b[2J"
