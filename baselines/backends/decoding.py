@@ -1,7 +1,7 @@
 """Greedy decoding for many prompts that begin alike.
 
-The shared beginning is read once. Each prompt's own part is then read alone, so that no work goes into padding,
-and the replies are written together. A token that a constraint forces is read along with the one before it.
+The shared beginning is read once. Each prompt's own part is then read alone, and the replies are written together.
+A token that a constraint forces is read along with the one before it.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -11,10 +11,9 @@ from typing import Any
 
 import torch
 from transformers import DynamicCache
-from transformers.cache_utils import Cache, DynamicLayer
 
-from baselines.backends.attention_cache import GrowingLayer
 from baselines.backends.constraints import Constraint
+from baselines.backends.packing import Memory, can_pack, packing, read_on
 
 Tokens = Sequence[int]
 
@@ -77,12 +76,7 @@ class Decoder:
 
     def __init__(self, model: Any, stops: Collection[int]) -> None:
         self.model, self.stops = model, stops
-        layers = DynamicCache(config=model.config).layers
-        # Sliding windows and recurrent states cannot be cut or padded, so such models take each prompt alone and whole.
-        self.can_share = all(type(layer) is DynamicLayer for layer in layers)
-        self._prompt_cache = Cache(layers=[GrowingLayer() for _ in layers])
-        self._batch_cache = Cache(layers=[GrowingLayer() for _ in layers])
-        self._cached_prompt: Tokens = []
+        self._last_read = Memory()
 
     def decode(
         self, prompts: Sequence[Tokens], limits: Sequence[int], constraints: Sequence[Constraint | None] | None = None
@@ -90,70 +84,25 @@ class Decoder:
         """Each prompt's reply, of at most its limit of tokens."""
         constraints = constraints or [None] * len(prompts)
         drafts = [Draft(limit, self.stops, constraint) for limit, constraint in zip(limits, constraints, strict=True)]
-        if not self.can_share:
-            inputs = [{"input_ids": self._tensor([prompt])} for prompt in prompts]
+        if not can_pack(self.model):
+            inputs = [{"input_ids": torch.tensor([prompt], device=self.model.device)} for prompt in prompts]
             return [write_alone(self.model, *alone) for alone in zip(inputs, drafts, strict=True)]
-        for draft in drafts:
-            draft.write_forced()
-        begun = [[*prompt, *draft.take_unread()] for prompt, draft in zip(prompts, drafts, strict=True)]
-        with torch.inference_mode():
-            self._write_together(begun, drafts)
+        with packing(self.model):
+            writing = [(self._begin(prompt, draft), draft) for prompt, draft in zip(prompts, drafts, strict=True)]
+            while writing := [(memory, draft) for memory, draft in writing if not draft.is_finished]:
+                logits = read_on(self.model, [(memory, draft.take_unread()) for memory, draft in writing])
+                for (_, draft), own_logits in zip(writing, logits, strict=True):
+                    draft.choose(own_logits)
         return [draft.tokens for draft in drafts]
 
-    def _write_together(self, prompts: Sequence[Tokens], drafts: Sequence[Draft]) -> None:
-        logits = self._read_prompts(prompts)
-        _, mask = self._padded(prompts)
-        while True:
-            for draft, own_logits in zip(drafts, logits, strict=True):
-                if not draft.is_finished:
-                    draft.choose(own_logits)
-            kept = _gaps_filled([row for row, draft in enumerate(drafts) if not draft.is_finished])
-            if not kept:
-                return
-            if len(kept) < len(drafts):
-                for layer in self._batch_cache.layers:
-                    layer.keep_rows(kept)
-                mask, drafts = mask[kept], [drafts[row] for row in kept]
-            tokens, new_mask = self._padded([draft.take_unread() for draft in drafts])
-            mask = torch.cat([mask, new_mask], dim=1)
-            positions = mask.cumsum(dim=1)[:, -tokens.shape[1] :] - 1
-            output = self.model(
-                tokens, attention_mask=mask, position_ids=positions, cache=self._batch_cache, logits_to_keep=1
-            )
-            logits = output.logits[:, -1]
-
-    def _read_prompts(self, prompts: Sequence[Tokens]) -> Any:
-        """Each prompt's next logits. The prompts' states are left in the batch's cache, padded on the left."""
-        longest, logits = max(map(len, prompts)), []
-        for row, prompt in enumerate(prompts):
-            known = len(commonprefix([list(self._cached_prompt), list(prompt[:-1])]))  # noqa: RUF071 - not paths
-            self._cached_prompt = prompt[:known]
-            for layer in self._prompt_cache.layers:
-                layer.keep_first(known)
-            logits.append(self._read(prompt[known:]))
-            self._cached_prompt = prompt
-            for read, batch in zip(self._prompt_cache.layers, self._batch_cache.layers, strict=True):
-                if read.is_initialized:  # some models share states between layers
-                    batch.resize(len(prompts), longest, (read.keys, read.values))
-                    batch.keys[row, :, -len(prompt) :] = read.keys[0]
-                    batch.values[row, :, -len(prompt) :] = read.values[0]
-        return torch.cat(logits)
-
-    def _read(self, tokens: Tokens) -> Any:
-        return self.model(self._tensor([tokens]), cache=self._prompt_cache, logits_to_keep=1).logits[:, -1]
-
-    def _padded(self, rows: Sequence[Tokens]) -> tuple[Any, Any]:
-        """The rows padded on the left, and the mask that hides the padding."""
-        longest = max(map(len, rows))
-        tokens = [[0] * (longest - len(row)) + list(row) for row in rows]
-        mask = [[0] * (longest - len(row)) + [1] * len(row) for row in rows]
-        return self._tensor(tokens), self._tensor(mask)
-
-    def _tensor(self, values: Any) -> Any:
-        return torch.tensor(values, device=self.model.device)
-
-
-def _gaps_filled(rows: Sequence[int]) -> list[int]:
-    """The same rows, with the last ones moved into the gaps, so that the others need not be copied."""
-    last = list(rows)
-    return [position if position in rows else last.pop() for position in range(len(rows))]
+    def _begin(self, prompt: Tokens, draft: Draft) -> Memory:
+        """Read what the prompt does not share with the one before it, and make the reply's first choice."""
+        draft.write_forced()
+        begun = [*prompt, *draft.take_unread()]
+        shared = len(commonprefix([self._last_read.tokens, begun[:-1]]))  # noqa: RUF071 - not paths
+        memory = self._last_read.of_first(shared)
+        [logits] = read_on(self.model, [(memory, begun[shared:])])
+        self._last_read = memory
+        if not draft.is_finished:
+            draft.choose(logits)
+        return memory
