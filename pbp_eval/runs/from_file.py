@@ -1,28 +1,39 @@
 """A run's folder for predictions that were made elsewhere."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from pbp_core.support.errors import UserError
+from pbp_core.support.errors import UserError, require_choice
 from pbp_core.tracks import track_of
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.sampling import sample
-from pbp_eval.protocol.settings import SETTINGS, require_job
+from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol, require_job
+from pbp_eval.runs.agents import MODALITIES
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.identity import require_same_run
 from pbp_eval.runs.records import checksum
 from pbp_eval.runs.runner import Job, describe_job
-from pbp_eval.runs.scoring import RunResult, finish_run, protocol_of
+from pbp_eval.runs.scoring import RunResult, finish_run
 from pbp_metric.inputs import ANSWERS
 from pbp_metric.prediction_file import read_predictions
 
 
+class Origin(NamedTuple):
+    """What a user says of how a file's predictions were made."""
+
+    setting: str | None = None
+    name: str | None = None
+    protocol: str | None = None
+    modality: str | None = None
+
+
 def run_from_file(
-    file: Path, data: str, config: str, split: str, setting: str | None, partial: bool, out: Path
+    file: Path, data: str, config: str, split: str, origin: Origin, partial: bool, out: Path
 ) -> RunResult:
-    """Score `file` into `out`. Without a `setting`, one is assumed from what the file gives, and recorded as such."""
+    """Score `file` into `out`. Without a setting, one is assumed from what the file gives, and recorded as such."""
+    setting = origin.setting
     dataset = DatasetReader.open(data)
     dataset.require_points(config, split)
     all_rows = list(dataset.rows(config, split))
@@ -40,15 +51,12 @@ def run_from_file(
         raise UserError(f"{cause}. Add the missing rows, or leave out --out.")
 
     replies = [{answer: _as_reply(found[row["id"]].get(answer)) for answer in answers} for row in rows]
-    description = {"agent": file.name, "model": None, "options": {}, **describe_job(job, dataset, data)}
+    description = {**_describe_agent(file, origin), **describe_job(job, dataset, data)}
     description |= {"scored_file": str(file), "setting_assumed": not setting, "agent_sources": [checksum(replies)]}
-    predictions: list[dict[str, Any]] = [
-        {"id": row["id"], "reply": reply} for row, reply in zip(rows, replies, strict=True)
-    ]
-    for prediction in predictions:  # a file that came from a run keeps that run's protocol
-        if found[prediction["id"]].get("protocol") in ("legal", "interactive"):
-            prediction["protocol"] = found[prediction["id"]]["protocol"]
-    description["protocol"] = protocol_of(predictions)
+    protocol = _protocol(file, found.values(), origin)
+    mark = {} if protocol == AnswerProtocol.FREE else {"protocol": protocol}
+    predictions = [{"id": row["id"], "reply": reply, **mark} for row, reply in zip(rows, replies, strict=True)]
+    description["protocol"] = protocol
     folder = RunFolder(out)
     with folder.locked():
         _require_same_file(folder, description)
@@ -57,6 +65,30 @@ def run_from_file(
     if not setting:
         result.warnings.append(f"Recorded as the setting {job.setting}. If the model saw more, pass --setting.")
     return result
+
+
+def _describe_agent(file: Path, origin: Origin) -> dict[str, Any]:
+    description: dict[str, Any] = {"agent": file.name, "model": None, "options": {}}
+    if origin.name:
+        description |= {"agent": origin.name, "agent_named": True}
+    if origin.modality:
+        require_choice("modality", origin.modality, MODALITIES)
+        description["modality"] = origin.modality
+    return description
+
+
+def _protocol(file: Path, predictions: Iterable[Mapping[str, Any]], origin: Origin) -> str:
+    """A file that came from a run keeps that run's protocol."""
+    marks = [prediction.get("protocol") for prediction in predictions]
+    stated = {protocol.value for protocol in (AnswerProtocol.LEGAL, AnswerProtocol.INTERACTIVE) if protocol in marks}
+    if len(stated) > 1:
+        raise UserError(f"{file} mixes legal and interactive answers, which are never pooled. Keep one protocol's.")
+    if origin.protocol:
+        require_choice("protocol", origin.protocol, [protocol.value for protocol in AnswerProtocol])
+        if stated - {origin.protocol}:
+            raise UserError(f"{file} says that its protocol is {stated.pop()}. Leave out --protocol.")
+        return origin.protocol
+    return stated.pop() if stated else AnswerProtocol.FREE
 
 
 def _assumed_setting(config: str, given: Collection[str]) -> str:
@@ -76,5 +108,8 @@ def _as_reply(answer: Any) -> Any:
 def _require_same_file(folder: RunFolder, description: Mapping[str, Any]) -> None:
     held = folder.held_run()
     require_same_run(folder.path, held, description)
+    held_protocol = held.get("protocol", AnswerProtocol.FREE)
+    if held and held_protocol != description["protocol"]:
+        raise UserError(f"{folder.path} holds a run with the protocol {held_protocol}. Use another --out.")
     if held and held.get("agent_sources") != description["agent_sources"]:
         raise UserError(f"{description['scored_file']} has changed since {folder.path} was made. Use another --out.")

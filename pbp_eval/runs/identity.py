@@ -10,7 +10,19 @@ from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.runs.records import JOB_KEYS
 
 # Answers made under different values of these entries of `run.json` never share a folder.
-IDENTITY = ("agent", "model", "options", *JOB_KEYS, "fingerprint", "render", "dialogue")
+IDENTITY = ("agent", "model", "options", *JOB_KEYS, "fingerprint", "render", "dialogue", "modality")
+
+
+def recorded_modality(description: Mapping[str, Any]) -> str:
+    """What the agent of a `run.json` was shown. Of a file that was made elsewhere, only its user can tell."""
+    if "scored_file" in description:
+        return str(description.get("modality", "not stated"))
+    return "video" if "render" in description else "text"
+
+
+def is_unnamed_file(description: Mapping[str, Any]) -> bool:
+    """Whether its agent is known only by the name of a file of predictions."""
+    return "scored_file" in description and not description.get("agent_named")
 
 
 def require_same_run(folder: Path, held: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:

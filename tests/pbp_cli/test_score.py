@@ -99,3 +99,18 @@ def test_other_mistakes(command, lines, small):
     assert "UTF-8" in refusal(*command(lines[0].encode("utf-16")))
     assert "labels only" in refusal(*command("\n".join(lines), "--split", "direct"))
     assert "Cannot read" in refusal("score", "nowhere.jsonl", "--config", "option", "--data", small)
+
+
+def test_what_the_user_says_of_a_file_is_recorded_and_never_changed_silently(command, rows, tmp_path):
+    [row] = sample(rows["option"], 1)
+    answer = {"id": row["id"], "actions": []}
+    text, options = json.dumps(answer), ["--partial", "--out", tmp_path / "run", "--name", "mine"]
+    assert "Add --out" in refusal(*command(text, "--name", "mine"))
+    assert "text, video" in refusal(*command(text, *options, "--modality", "audio"))
+    legal = json.dumps(answer | {"protocol": "legal"})
+    assert "its protocol is legal" in refusal(*command(legal, *options, "--protocol", "free"))
+    assert pbp(*command(text, *options, "--protocol", "legal", "--modality", "video")).exit_code == 0
+    run = read_json(tmp_path / "run/run.json")
+    assert (run["agent"], run["protocol"], run["modality"]) == ("mine", "legal", "video")
+    assert "with the protocol legal" in refusal(*command(text, *options))
+    assert "with modality 'video'" in refusal(*command(legal, *options, "--modality", "text"))
