@@ -22,17 +22,21 @@ def grid(
     from pbp_core.tracks import PAPER
     from pbp_eval.runs.folder import require_runs_only
     from pbp_eval.runs.grid import grid_jobs
+    from pbp_eval.runs.ranks import current_ranks
     from pbp_eval.runs.runner import Runner
 
     runner = Runner(agent, PAPER, model, options or [], data, backend)
     require_runs_only(runner.folder_at(out))
     jobs = list(grid_jobs(runner.dataset.catalogue.levels, limit))
+    speaks = current_ranks().is_first
     for setting in PAPER.settings:
         if refusal := runner.agent_class.refusal(PAPER, setting):
-            typer.echo(f"Left out: {refusal}")
+            if speaks:
+                typer.echo(f"Left out: {refusal}")
             jobs = [job for job in jobs if job.setting != setting]
     for number, job in enumerate(jobs, 1):
         if result := runner.run(job, out / f"{job.config}-{job.split}-{job.setting}"):
             typer.echo(f"{number}/{len(jobs)} {job.config} {job.split} {job.setting}")
             print_warnings(result.warnings)
-    typer.echo(f"Next: pbp report {out}")
+    if speaks:
+        typer.echo(f"Next: pbp report {out}")

@@ -1,16 +1,16 @@
 """The runs that a report or the viewer was given, read from their folders."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from glob import glob
 from pathlib import Path
+from typing import Any
 
-from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.splits import DEFAULT_SHOTS
-from pbp_core.tracks import POINT_CONFIGS
+from pbp_core.tracks import POINT_CONFIGS, Track
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.sampling import sample
@@ -21,43 +21,52 @@ from pbp_eval.report.notices import notices
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.runs.asking import Interview
 from pbp_eval.runs.folder import RunFolder
+from pbp_eval.runs.identity import is_unnamed_file, recorded_modality
 
 FLOORS = ("hedge", "guess", "copy", "nearest")
 CEILING = "induction"
+
+
+def floor_of(track: Track) -> str:
+    """The reference agent to beat."""
+    return next(agent for agent in FLOORS if agent in REFERENCE_AGENTS[track])
 
 
 class RunCollection:
     """Finished runs on one dataset, and the reference agents' runs on the very same rows. It only ever reads.
 
     `unfinished` has the folders of the runs that were left out, and `notices` names them too.
+    Runs may also be on `other_builds`, to be averaged over their seeds.
     """
 
-    def __init__(self, paths: Sequence[Path], dataset: DatasetReader) -> None:
+    def __init__(self, paths: Sequence[Path], dataset: DatasetReader, *other_builds: DatasetReader) -> None:
         self.dataset = dataset
-        self._rows_of_split: dict[tuple[str, str], list[Row]] = {}
+        self._builds = (dataset, *other_builds)
+        self._rows = cache(lambda build, config, split: list(build.rows(config, split)))
         self._reference_runs: dict[tuple[object, ...], ScoredRun] = {}
         # An agent may work things out once, for all rows.
-        self._reference_agent = cache(lambda track, name: REFERENCE_AGENTS[track][name](dataset.catalogue))
-        folders = _run_folders(paths)
+        self._reference_agent = cache(lambda build, track, name: REFERENCE_AGENTS[track][name](build.catalogue))
+        folders = run_folders(paths)
         self.unfinished = [folder.path for folder in folders if folder.description() and not folder.finished]
         finished = [folder for folder in folders if folder.path not in self.unfinished]
         # With nothing else to show, the first unfinished run is refused by name.
         runs = [self._read(folder) for folder in finished or folders]
-        self.notices = notices(finished, self.unfinished)
-        self.runs = sorted(_with_distinct_names(runs), key=_report_order)
+        unnamed = {folder.path for folder in finished if is_unnamed_file(folder.description() or {})}
+        self.runs = sorted(_with_distinct_names(runs, unnamed), key=_report_order)
+        self.notices = notices(finished, self.unfinished, self.runs)
 
     def reference_runs(self, agent: str, runs: Iterable[ScoredRun]) -> list[ScoredRun]:
         """A reference agent's runs on the same rows and settings as `runs`. Empty if their track lacks it."""
         return [self._reference_run(agent, run) for run in runs if agent in REFERENCE_AGENTS[run.track]]
 
     def _reference_run(self, agent: str, like: ScoredRun) -> ScoredRun:
-        key = (agent, like.split, like.setting, like.row_ids)
+        key = (agent, like.dataset, like.split, like.setting, like.row_ids)
         if key not in self._reference_runs:
             self._reference_runs[key] = self._run_reference_agent(agent, like)
         return self._reference_runs[key]
 
     def _run_reference_agent(self, agent: str, like: ScoredRun) -> ScoredRun:
-        interview = Interview(self._reference_agent(like.track, agent), like.examiner)
+        interview = Interview(self._reference_agent(like.dataset, like.track, agent), like.examiner)
         interview.ask(like.rows)
         predictions = [interview.predictions[row_id] for row_id in like.row_ids]
         return replace(like, name=agent, agent=agent, saved_predictions=predictions)
@@ -66,15 +75,12 @@ class RunCollection:
         folder.scores()  # refuses a folder that holds no finished run
         description = folder.description() or {}
         config = description["config"]
-        if description["fingerprint"] != self.dataset.manifest.fingerprints.get(config):
-            raise UserError(
-                f"{folder.path} was run on another dataset (then at {description['data']}) than {self.dataset.name}. "
-                "Report on each dataset's runs apart, naming it with --data."
-            )
+        dataset = self._build_of(folder, description)
         split = description["split"]
         if split == f"shot_{DEFAULT_SHOTS}":  # another name for the same rows
             split = "test"
-        rows = sample(self._rows(config, split), description["limit"])
+        all_rows = self._rows(dataset, config, split)
+        rows = sample(all_rows, description["limit"])
         saved = folder.predictions()
         if saved.keys() != {row["id"] for row in rows}:
             raise UserError(f"The predictions in {folder.path} are not those of its run. Run it again in a new folder.")
@@ -86,18 +92,26 @@ class RunCollection:
             split=split,
             setting=description["setting"],
             protocol=description.get("protocol", AnswerProtocol.FREE),
+            modality=recorded_modality(description),
+            dataset=dataset,
+            split_size=len(all_rows),
             rows=rows,
             saved_predictions=[saved[row["id"]] for row in rows],
-            examiner=Examiner(self.dataset.catalogue, config, description["setting"]),
+            examiner=Examiner(dataset.catalogue, config, description["setting"]),
         )
 
-    def _rows(self, config: str, split: str) -> list[Row]:
-        if (config, split) not in self._rows_of_split:
-            self._rows_of_split[config, split] = list(self.dataset.rows(config, split))
-        return self._rows_of_split[config, split]
+    def _build_of(self, folder: RunFolder, description: Mapping[str, Any]) -> DatasetReader:
+        for build in self._builds:
+            if build.manifest.fingerprints.get(description["config"]) == description["fingerprint"]:
+                return build
+        known = ", ".join(dict.fromkeys(build.name for build in self._builds))
+        raise UserError(
+            f"{folder.path} was run on another dataset (then at {description['data']}) than {known}. Name its dataset "
+            "with --data. Only `pbp report --average-seeds` takes runs on several."
+        )
 
 
-def _run_folders(paths: Iterable[Path]) -> list[RunFolder]:
+def run_folders(paths: Iterable[Path]) -> list[RunFolder]:
     """Every run under `paths`, at any depth, once each. A path without any stays in, to be refused by name."""
     by_real_path = {}
     for path in paths:
@@ -108,11 +122,13 @@ def _run_folders(paths: Iterable[Path]) -> list[RunFolder]:
     return list(by_real_path.values())
 
 
-def _with_distinct_names(runs: Sequence[ScoredRun]) -> list[ScoredRun]:
+def _with_distinct_names(runs: Sequence[ScoredRun], unnamed_files: set[Path]) -> list[ScoredRun]:
     """Runs that nothing else tells apart are told apart by their folders."""
     jobs_by_name: dict[str, dict[Path, Hashable]] = defaultdict(dict)
     for run in runs:
-        jobs_by_name[run.name][run.path] = (run.config, run.split, run.setting)
+        # Files of one name may hold different models' answers, so they count as repeats and are never joined.
+        job = None if run.path in unnamed_files else (run.seed, run.config, run.split, run.setting)
+        jobs_by_name[run.name][run.path] = job
     folder_of: dict[Path, str] = {}
     for jobs in jobs_by_name.values():
         folder_of |= telling_folders(jobs)
@@ -122,5 +138,6 @@ def _with_distinct_names(runs: Sequence[ScoredRun]) -> list[ScoredRun]:
     ]
 
 
-def _report_order(run: ScoredRun) -> tuple[int, int]:
-    return POINT_CONFIGS.index(run.config), list(SETTINGS).index(run.setting)
+def _report_order(run: ScoredRun) -> tuple[int, int, int]:
+    splits = run.track.splits[run.config]
+    return POINT_CONFIGS.index(run.config), list(SETTINGS).index(run.setting), splits.index(run.split)

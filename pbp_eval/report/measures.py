@@ -1,20 +1,17 @@
 """The metric's keys that a report shows, and how their values are written."""
 
-from typing import NamedTuple
+from pbp_eval.runs.estimates import Estimate
 
 SUCCESS = "success"
 ACCURACY = "accuracy"
 DISTANCE = "levenshtein"
 SATISFIED = "preference_satisfied"
 HARMFUL = "harmful"
+LOWER_IS_BETTER = (DISTANCE, HARMFUL)
 
 
-class Estimate(NamedTuple):
-    """A mean with the ends of its 95% interval."""
-
-    mean: float
-    low: float
-    high: float
+def with_direction(title: str, measure: str) -> str:
+    return f"{title}, lower is better" if measure in LOWER_IS_BETTER else title
 
 
 def as_shown(measure: str, value: float) -> float:
@@ -24,7 +21,7 @@ def as_shown(measure: str, value: float) -> float:
 
 def value_text(measure: str, value: float) -> str:
     decimals = 2 if measure == DISTANCE else 1
-    return f"{as_shown(measure, value):.{decimals}f}"
+    return f"{as_shown(measure, value):z.{decimals}f}"
 
 
 def estimate_text(measure: str, estimate: Estimate) -> str:

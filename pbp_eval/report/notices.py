@@ -1,17 +1,19 @@
 """What a reader must know about how a report's or the viewer's scores came about."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from pbp_eval.report.naming import one_line
+from pbp_eval.report.naming import agent_name, one_line
+from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.runs.folder import RunFolder
 from pbp_metric.scoring import METRIC_VERSION
 
 UNRECORDED_VERSION = 1  # runs began to record the metric's version with the second
 
 
-def notices(folders: Sequence[RunFolder], unfinished: Sequence[Path]) -> list[str]:
+def notices(folders: Sequence[RunFolder], unfinished: Sequence[Path], runs: Sequence[ScoredRun]) -> list[str]:
     paths_by_version = defaultdict(list)
     with_assumed_setting = []
     for folder in folders:
@@ -31,4 +33,24 @@ def notices(folders: Sequence[RunFolder], unfinished: Sequence[Path]) -> list[st
             sentences.append(f"Made under version {version}, so their own scores.json may differ: {which}.")
     if with_assumed_setting:
         sentences.append(f"Scored from a file, with the setting only assumed: {', '.join(with_assumed_setting)}.")
+    sentences += _on_joining({folder.path: folder.description() or {} for folder in folders}, runs)
     return [one_line(sentence) for sentence in sentences]
+
+
+def _on_joining(descriptions: Mapping[Path, Mapping[str, Any]], runs: Sequence[ScoredRun]) -> Iterator[str]:
+    """Where runs are joined that perhaps should not be, or are not joined that perhaps should."""
+    descriptions_by_name = defaultdict(list)
+    for run in runs:
+        descriptions_by_name[run.name].append(descriptions[run.path])
+    set_apart = []
+    for name, of_agent in descriptions_by_name.items():
+        if len(of_agent) == 1 and name != agent_name(of_agent[0]):
+            set_apart.append(name)
+        own_code = [description for description in of_agent if "scored_file" not in description]
+        if len({version for description in own_code for version in description.get("agent_sources", [])}) > 1:
+            yield f"The agent was edited between or during its runs, which are joined all the same: {name}."
+    if set_apart:
+        yield (
+            f"Told apart by their folders alone, and so in no mean or curve: {', '.join(set_apart)}. To join runs, "
+            "put each agent's in a folder of its own, and give scored files a --name."
+        )

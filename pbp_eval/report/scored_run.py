@@ -8,9 +8,11 @@ from typing import Any
 
 from pbp_core.rows import Row
 from pbp_core.tracks import Track, track_of
+from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.settings import SETTINGS
-from pbp_eval.report.measures import ACCURACY, DISTANCE, Estimate
+from pbp_eval.report.measures import ACCURACY, DISTANCE, SUCCESS
+from pbp_eval.runs.estimates import Estimate
 from pbp_eval.runs.scoring import score_predictions
 from pbp_metric.row_score import RowScore
 from pbp_metric.scoring import summarise
@@ -21,6 +23,7 @@ class ScoredRun:
     """An agent's replies to some rows, read and scored by today's metric.
 
     `agent` is what `pbp run` was given. `name` adds whatever tells this run's agent from the others in the report.
+    `split_size` counts the rows that a run without `--limit` has.
     """
 
     path: Path
@@ -30,6 +33,9 @@ class ScoredRun:
     split: str
     setting: str
     protocol: str
+    modality: str
+    dataset: DatasetReader
+    split_size: int
     rows: Sequence[Row]
     saved_predictions: Sequence[Prediction]
     examiner: Examiner
@@ -64,6 +70,10 @@ class ScoredRun:
         return SETTINGS[self.setting].plans
 
     @property
+    def main_measure(self) -> str:
+        return SUCCESS if self.plans else ACCURACY
+
+    @property
     def paper_measure(self) -> str:
         """What the paper reports for this setting."""
         return DISTANCE if self.plans else ACCURACY
@@ -71,6 +81,11 @@ class ScoredRun:
     @property
     def track(self) -> Track:
         return track_of(self.config)
+
+    @property
+    def seed(self) -> int:
+        """That of its dataset's build."""
+        return self.dataset.manifest.recipe["seed"] or 0
 
     @property
     def shots(self) -> int:

@@ -10,8 +10,10 @@ from rich.text import Text
 from pbp_eval.protocol.settings import marked
 from pbp_eval.report.measures import ACCURACY, DISTANCE, SUCCESS
 from pbp_eval.report.scored_run import ScoredRun
+from pbp_eval.report.tables.table import Table as ReportTable
 
 HEADINGS = {SUCCESS: "success", ACCURACY: "accuracy", DISTANCE: "distance"}
+RANKING_COLUMNS = ("rank", "agent", "score (95%)", "mean", "standard deviation", "floor", "really ahead of")
 
 
 def terminal_tables(runs: Sequence[ScoredRun]) -> Iterator[Table]:
@@ -24,10 +26,26 @@ def terminal_tables(runs: Sequence[ScoredRun]) -> Iterator[Table]:
         headings = _headings(group[0])
         table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, min_width=len(title))
         for heading in "agent", *headings.values():
-            table.add_column(heading)
+            table.add_column(heading, overflow="fold")
         for run in group:
             cells = ["{:.2f} ({:.2f}-{:.2f})".format(*run.estimate(measure)) for measure in headings]
             table.add_row(Text(run.name), *cells)
+        yield table
+
+
+def terminal_ranking(ranking: ReportTable) -> Iterator[Table]:
+    """One table for each score. A terminal is narrow, so each agent's details stand under its name."""
+    position_of = {column.title: column.position for column in ranking.page_columns}
+    shown = [title for title in position_of if title in RANKING_COLUMNS]
+    for heading, rows in ranking.groups:
+        title = f"Ranked by {heading}, in percent"
+        table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, min_width=len(title))
+        for column in shown:
+            table.add_column(column, overflow="fold", no_wrap=column == "score (95%)")
+        for row in rows:
+            cells = {title: row[position] for title, position in position_of.items()}
+            cells["agent"] += f"\n{cells['modality']}; rows: {cells['rows']}"
+            table.add_row(*(Text(cells[column]) for column in shown))
         yield table
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import matplotlib
@@ -13,16 +14,17 @@ from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.figures.by_scene import outcomes_by_scene
 from pbp_eval.report.figures.by_setting import distance_by_setting, success_by_setting
 from pbp_eval.report.figures.by_shots import scores_by_shots
-from pbp_eval.report.figures.plotting import Picture
+from pbp_eval.report.figures.plotting import STYLE, Picture
 from pbp_eval.report.naming import one_line
 from pbp_eval.report.tables.differences import differences
 from pbp_eval.report.tables.mistakes import confusions, failures, harms
 from pbp_eval.report.tables.scores import score_tables
 from pbp_eval.report.tables.table import Table
+from pbp_eval.report.tables.topics import by_topic
 
 MARKER = ".pbp-report"
 FILE_OF_TEMPLATE = {"page.html": "index.html", "tables.md": "tables.md", "tables.tex": "tables.tex"}
-FIGURES = (success_by_setting, distance_by_setting, outcomes_by_scene, scores_by_shots)
+FIGURE_NAMES = ("figure5", "figure6", "figure7", "figure_success", "figure_history", "figure_questions")
 LATEX_ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -43,36 +45,49 @@ def require_report_folder(out: Path) -> None:
         raise UserError(f"{out} exists and is not a PbP report. Choose another --out.")
 
 
-def write_report(collection: RunCollection, out: Path) -> Path:
+def report_parts(collection: RunCollection) -> list[Table | Picture]:
+    """All that follows the ranking, in order. Those for which there are no runs are empty."""
+    with matplotlib.rc_context(STYLE):
+        return [
+            *score_tables(collection),
+            success_by_setting(collection),
+            distance_by_setting(collection),
+            outcomes_by_scene(collection),
+            scores_by_shots(collection),
+            by_topic(collection),
+            differences(collection),
+            confusions(collection),
+            failures(collection),
+            harms(collection),
+        ]
+
+
+def write_report(collection: RunCollection, parts: Sequence[Table | Picture], out: Path) -> Path:
     """Returns the path of its page."""
-    tables = _tables(collection)
-    figures = _figures(collection)
+    tables = [part for part in parts if isinstance(part, Table) and part.rows]
+    figures = [part for part in parts if isinstance(part, Picture) and part.panels]
     write_text(out / MARKER, "")
-    pictures = {out / f"{figure.name}.png": figure.png for figure in figures}
-    earlier_pictures = {*out.glob("figure[567].png"), *out.glob("figure_success.png")}
-    for stale in earlier_pictures - pictures.keys():
-        stale.unlink()
-    for path, png in pictures.items():
-        write_bytes(path, png)
+    _write_figures(figures, out)
+    contents = {
+        "parts": [part for part in parts if part in tables or part in figures],
+        "tables": tables,
+        "manifests": [dataset.manifest for dataset in dict.fromkeys(run.dataset for run in collection.runs)],
+        "unfinished": collection.unfinished,
+        "notices": collection.notices,
+    }
     templates = _templates()
     for template, file in FILE_OF_TEMPLATE.items():
-        text = templates.get_template(template).render(
-            tables=tables, figures=figures, manifest=collection.dataset.manifest, notices=collection.notices
-        )
-        write_text(out / file, text)
+        write_text(out / file, templates.get_template(template).render(contents))
     return out / "index.html"
 
 
-def _tables(collection: RunCollection) -> list[Table]:
-    tables = [*score_tables(collection), differences(collection)]
-    tables += [confusions(collection), failures(collection), harms(collection)]
-    return [table for table in tables if table.rows]
-
-
-def _figures(collection: RunCollection) -> list[Picture]:
-    with matplotlib.rc_context({"text.parse_math": False}):  # an agent's name may hold dollar signs
-        pictures = [draw(collection) for draw in FIGURES]
-    return [picture for picture in pictures if picture]
+def _write_figures(figures: Sequence[Picture], out: Path) -> None:
+    """An earlier report's figure would pass for one of this report, so it is removed."""
+    for name in FIGURE_NAMES:
+        (out / f"{name}.png").unlink(missing_ok=True)
+    with matplotlib.rc_context(STYLE):
+        for figure in figures:
+            write_bytes(out / f"{figure.name}.png", figure.as_one_png())
 
 
 def _templates() -> Environment:

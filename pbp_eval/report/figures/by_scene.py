@@ -2,38 +2,39 @@
 
 from collections import defaultdict
 from itertools import product
-from math import ceil, nan
-from typing import Any
+from math import nan
 
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
 from pbp_eval.report.collection import RunCollection
-from pbp_eval.report.figures.plotting import BLUE, GREEN, ORANGE, YELLOW, Picture, as_png, panels, short_name
+from pbp_eval.report.figures.plotting import (
+    BLUE,
+    GREEN,
+    ORANGE,
+    SMALLEST_FONT,
+    YELLOW,
+    Panel,
+    Picture,
+    finish_panel,
+    new_axis,
+)
 from pbp_eval.report.measures import ACCURACY
 from pbp_eval.report.scored_run import ScoredRun
 
-MOST_COLUMNS = 3
+SCENE_INCHES = 0.135
 COLOURS = {"wrong in both": ORANGE, "right only in direct": YELLOW, "right only in test": BLUE, "right in both": GREEN}
 # A test point's accuracy in `direct` and in `test`, for each entry of COLOURS.
 OUTCOMES = [(0, 0), (1, 0), (0, 1), (1, 1)]
 
 
-def outcomes_by_scene(collection: RunCollection) -> Picture | None:
-    pairs = [pair for pair in product(collection.runs, repeat=2) if _are_direct_and_test(*pair)]
-    if not pairs:
-        return None
-    columns = min(MOST_COLUMNS, len(pairs))
-    most_scenes = max(len({row["scene"] for row in test.rows}) for _, test in pairs)
-    figure, axes = panels(ceil(len(pairs) / columns), columns, row_inches=1.2 + 0.13 * most_scenes)
-    for axis, (direct, test) in zip(axes.flat, pairs, strict=False):
-        _draw_squares(axis, direct, test)
-    for unused in axes.flat[len(pairs) :]:
-        unused.set_visible(False)
-    patches = [Patch(color=colour, label=outcome) for outcome, colour in COLOURS.items()]
-    figure.legend(handles=patches, loc="outside lower center", ncols=len(patches))
+def outcomes_by_scene(collection: RunCollection) -> Picture:
+    panels = [_squares_panel(*pair) for pair in product(collection.runs, repeat=2) if _are_direct_and_test(*pair)]
     title = "Figure 6. Each test point, in the same home and in another"
-    return Picture("figure6", title, "A line for each scene.", as_png(figure))
+    note = (
+        "A line for each scene, and a mark for each test point's label. In direct, the demonstrations share its home."
+    )
+    return Picture("figure6", title, note, panels)
 
 
 def _are_direct_and_test(direct: ScoredRun, test: ScoredRun) -> bool:
@@ -41,7 +42,7 @@ def _are_direct_and_test(direct: ScoredRun, test: ScoredRun) -> bool:
     return direct.split == "direct" and test.split == "test" and direct.name == test.name and same_questions
 
 
-def _draw_squares(axis: Any, direct: ScoredRun, test: ScoredRun) -> None:
+def _squares_panel(direct: ScoredRun, test: ScoredRun) -> Panel:
     outcomes_of_scene: dict[str, list[float]] = defaultdict(list)
     for row, in_direct, in_test in zip(test.rows, direct.row_scores, test.row_scores, strict=True):
         accuracies = (int(in_direct.values[ACCURACY]), int(in_test.values[ACCURACY]))
@@ -53,9 +54,11 @@ def _draw_squares(axis: Any, direct: ScoredRun, test: ScoredRun) -> None:
         best_first = sorted(outcomes_of_scene[scene], reverse=True)
         grid.append(best_first + [nan] * (width - len(best_first)))
 
+    axis = new_axis(1.6, SCENE_INCHES * len(scenes))
     colours = ListedColormap(list(COLOURS.values()))
     axis.pcolormesh(grid, cmap=colours, vmin=-0.5, vmax=len(OUTCOMES) - 0.5, edgecolors="white", linewidth=0.3)
-    axis.set_yticks([line + 0.5 for line in range(len(scenes))], scenes, fontsize=6)
-    axis.xaxis.get_major_locator().set_params(integer=True)
-    axis.set_title(f"{short_name(test)}\n{test.config}, {test.setting}", fontsize=9)
+    axis.set_yticks([line + 0.5 for line in range(len(scenes))], scenes, fontsize=SMALLEST_FONT)
+    axis.xaxis.get_major_locator().set_params(integer=True, nbins=4)
     axis.set(xlabel="test points", ylim=(len(scenes), 0))
+    legend = [Patch(color=colour, label=outcome) for outcome, colour in COLOURS.items()]
+    return finish_panel(axis, f"{test.config}, {test.setting}: {test.name}", legend)

@@ -1,71 +1,92 @@
 """A bar for each run that plans on `test`: its success, and its edit distance as in the paper's Figure 5."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from pbp_eval.report.collection import CEILING, RunCollection
+from pbp_eval.report.collection import CEILING, RunCollection, floor_of
 from pbp_eval.report.figures.plotting import (
     AXIS_LABELS,
     GREEN,
+    LINE_INCHES,
     ORANGE,
-    YELLOW,
+    Panel,
     Picture,
-    as_png,
-    means,
-    panels,
-    short_name,
+    finish_panel,
+    new_axis,
     whiskers,
+    wrapped,
 )
-from pbp_eval.report.measures import DISTANCE, SUCCESS
+from pbp_eval.report.measures import DISTANCE, SUCCESS, as_shown, value_text
 from pbp_eval.report.scored_run import ScoredRun
 
 BAR_COLOUR = "#7aa6d6"
-REFERENCE_MARKS: dict[str, dict[str, Any]] = {
-    "hedge": {"marker": "D", "color": ORANGE, "markersize": 8},
-    "guess": {"marker": "s", "color": YELLOW, "markersize": 5, "markeredgecolor": "black"},
-    CEILING: {"marker": "o", "color": GREEN},
-}
+# The y axis counts lines of text. A bar takes one, and the marks under it another.
+LINES_PER_BAR = 2.3
+MARK_STYLE: dict[str, Any] = {"linestyle": "", "markersize": 6, "clip_on": False}
+NOTE = "Whiskers are 95% intervals. The marks under each bar are for the same rows."
 
 
-def success_by_setting(collection: RunCollection) -> Picture | None:
-    png = _bar_charts(collection, SUCCESS)
-    note = "Higher is better, and hedge is the floor. Whiskers are 95% intervals."
-    return Picture("figure_success", "Success by setting", note, png) if png else None
+def success_by_setting(collection: RunCollection) -> Picture:
+    return Picture("figure_success", "Success by setting", f"Higher is better. {NOTE}", _panels(collection, SUCCESS))
 
 
-def distance_by_setting(collection: RunCollection) -> Picture | None:
-    png = _bar_charts(collection, DISTANCE)
-    note = "Lower is better. Whiskers are 95% intervals."
-    return Picture("figure5", "Figure 5. Edit distance by setting", note, png) if png else None
+def distance_by_setting(collection: RunCollection) -> Picture:
+    title = "Figure 5. Edit distance by setting"
+    return Picture("figure5", title, f"Lower is better. {NOTE}", _panels(collection, DISTANCE))
 
 
-def _bar_charts(collection: RunCollection, measure: str) -> bytes | None:
-    """A panel for each config, as PNG."""
-    runs_by_config: dict[str, list[ScoredRun]] = {}
+def _panels(collection: RunCollection, measure: str) -> list[Panel]:
+    runs_by_config = defaultdict(list)
     for run in collection.runs:
         if run.plans and run.split == "test":
-            runs_by_config.setdefault(run.config, []).append(run)
-    if not runs_by_config:
-        return None
-    most_bars = max(map(len, runs_by_config.values()))
-    figure, axes = panels(1, len(runs_by_config), row_inches=1.6 + 0.5 * most_bars)
-    for axis, runs in zip(axes.flat, runs_by_config.values(), strict=True):
-        _draw_bars(axis, runs, collection, measure)
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
-    return as_png(figure)
+            runs_by_config[run.config].append(run)
+    return [_bars_panel(collection, runs, measure) for runs in runs_by_config.values()]
 
 
-def _draw_bars(axis: Any, runs: Sequence[ScoredRun], collection: RunCollection, measure: str) -> None:
-    positions = range(len(runs))
-    axis.barh(positions, means(runs, measure), height=0.6, xerr=whiskers(runs, measure), color=BAR_COLOUR)
-    for agent, mark in REFERENCE_MARKS.items():
+def _bars_panel(collection: RunCollection, runs: Sequence[ScoredRun], measure: str) -> Panel:
+    """Each name stands above its bar, where it has the panel's whole width."""
+    labels = [_label(run, measure) for run in runs]
+    positions = []
+    bottom = 0.0
+    for label in labels:
+        bottom += len(label.splitlines())
+        positions.append(bottom + 0.6)
+        bottom += LINES_PER_BAR
+    axis = new_axis(3.3, LINE_INCHES * bottom)
+    for label, position in zip(labels, positions, strict=True):
+        axis.text(0.01, position - 0.55, label, va="bottom", transform=axis.get_yaxis_transform())
+    reach = whiskers(measure, [run.estimate(measure) for run in runs])
+    axis.barh(positions, _means(runs, measure), height=0.8, xerr=reach, color=BAR_COLOUR, error_kw={"linewidth": 1})
+    legend = _draw_marks(axis, collection, runs, measure, [position + 0.85 for position in positions])
+    axis.set(xlabel=AXIS_LABELS[measure], yticks=[], ylim=(bottom, 0))
+    axis.set_xlim(0, None if measure == DISTANCE else 100)
+    return finish_panel(axis, runs[0].config, legend, legend_columns=2)
+
+
+def _label(run: ScoredRun, measure: str) -> str:
+    return wrapped(f"{run.name}, {run.setting}, n={len(run.rows)}: {value_text(measure, run.scores[measure])}")
+
+
+def _means(runs: Sequence[ScoredRun], measure: str) -> list[float]:
+    return [as_shown(measure, run.scores[measure]) for run in runs]
+
+
+def _draw_marks(
+    axis: Any, collection: RunCollection, runs: Sequence[ScoredRun], measure: str, positions: Sequence[float]
+) -> list[Any]:
+    """Their shapes let each show through the others. Returns them, for the legend."""
+    floor = floor_of(runs[0].track)
+    styles: dict[str, dict[str, Any]] = {
+        floor: {"label": f"floor ({floor})", "marker": "^", "color": ORANGE},
+        CEILING: {"label": f"ceiling ({CEILING})", "marker": "o", "color": GREEN, "fillstyle": "none"},
+    }
+    marks = []
+    for agent, style in styles.items():
         if references := collection.reference_runs(agent, runs):
-            axis.plot(means(references, measure), positions, linestyle="", label=agent, clip_on=False, **mark)
+            marks += axis.plot(_means(references, measure), positions, **MARK_STYLE, **style)
     if measure == DISTANCE:
         lengths = [fmean(len(row["actions"]) for row in run.rows) for run in runs]
-        axis.plot(lengths, positions, "|", color="black", markersize=20, label="reference length")
-    else:
-        axis.set_xlim(0, 100)
-    axis.set_yticks(positions, [f"{short_name(run)}\n{run.setting}, n={len(run.rows)}" for run in runs], fontsize=8)
-    axis.set(title=runs[0].config, xlabel=AXIS_LABELS[measure], ylim=(len(runs) - 0.5, -0.5))
+        marks += axis.plot(lengths, positions, marker="|", color="black", label="reference length", **MARK_STYLE)
+    return marks

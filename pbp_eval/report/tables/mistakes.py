@@ -12,27 +12,32 @@ from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.report.tables.table import Table
 
 MISTAKES_PER_RUN = 5
+RUN_COLUMNS = ("agent", "level", "run")
 # The cells that say what went wrong in one row.
 Mistake = tuple[str, ...]
 
 
 def confusions(collection: RunCollection) -> Table:
     runs = [run for run in collection.runs if ACCURACY in run.scores]
-    header = ("agent", "level", "run", "true", "given", "rows")
-    return Table("confusions", "Most confused labels", "", header, _commonest(runs, _wrong_labels))
+    header = (*RUN_COLUMNS, "true", "given", "rows")
+    return Table(
+        "confusions", "Most confused labels", "", header, _commonest(runs, _wrong_labels), RUN_COLUMNS, is_detail=True
+    )
 
 
 def failures(collection: RunCollection) -> Table:
     runs = [run for run in collection.runs if run.plans]
-    header = ("agent", "level", "run", "cause", "rows")
-    return Table("failures", "Why plans failed", "", header, _commonest(runs, _causes_of_failure))
+    header = (*RUN_COLUMNS, "cause", "rows")
+    return Table(
+        "failures", "Why plans failed", "", header, _commonest(runs, _causes_of_failure), RUN_COLUMNS, is_detail=True
+    )
 
 
 def harms(collection: RunCollection) -> Table:
     runs = [run for run in collection.runs if run.plans]
-    header = ("agent", "level", "run", "harm", "rows")
+    header = (*RUN_COLUMNS, "harm", "rows")
     note = "Judged where each plan ended or failed."
-    return Table("harms", "Commonest harms", note, header, _commonest(runs, _harms_done))
+    return Table("harms", "Commonest harms", note, header, _commonest(runs, _harms_done), RUN_COLUMNS, is_detail=True)
 
 
 def _commonest(runs: Iterable[ScoredRun], mistakes_of: Callable[[ScoredRun], Iterable[Mistake]]) -> list[list[str]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from math import hypot
 from statistics import fmean
 
 from pbp_core.tracks import TRACKS
@@ -13,13 +12,14 @@ from pbp_eval.report.measures import (
     HARMFUL,
     SATISFIED,
     SUCCESS,
-    Estimate,
     estimate_text,
     value_text,
+    with_direction,
 )
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.report.tables.paper import PAPER_LEVELS, published_cell
 from pbp_eval.report.tables.table import Table
+from pbp_eval.runs.estimates import mean_of
 
 HEADER = ("agent", "level", "split", "setting", "rows", "score (95%)", *FLOORS, CEILING, "paper (other data)")
 NOTE = (
@@ -31,10 +31,11 @@ PAPER_NOTE = "The paper's figure is for the model in brackets, measured on the a
 
 def score_tables(collection: RunCollection) -> Iterator[Table]:
     def table(name: str, title: str, measure: str, runs: Sequence[ScoredRun]) -> Table:
-        groups = [[run] for run in runs] + _pairs_of_levels(runs)
+        groups = _pairs_of_levels(runs) + [[run] for run in runs]
         cites_paper = any(published_cell(group, measure) for group in groups)
         note = f"{NOTE} {PAPER_NOTE}" if cites_paper else NOTE
-        return Table(name, title, note, HEADER, [_line(collection, group, measure) for group in groups])
+        lines = [_line(collection, group, measure) for group in groups]
+        return Table(name, with_direction(title, measure), note, HEADER, lines, grouped_by=["level"])
 
     planning = [run for run in collection.runs if run.plans]
     yield table("success", "Success. Plans that satisfy the preference and do no harm (%)", SUCCESS, planning)
@@ -78,18 +79,10 @@ def _line(collection: RunCollection, runs: Sequence[ScoredRun], measure: str) ->
         first.split,
         first.setting,
         " + ".join(str(len(run.rows)) for run in runs),
-        estimate_text(measure, _mean_of([run.estimate(measure) for run in runs])),
+        estimate_text(measure, mean_of([run.estimate(measure) for run in runs])),
         *(_reference_cell(collection, agent, runs, measure) for agent in (*FLOORS, CEILING)),
         published_cell(runs, measure),
     ]
-
-
-def _mean_of(estimates: Sequence[Estimate]) -> Estimate:
-    """They come from different rows, so their errors are independent and add in quadrature."""
-    mean = fmean(estimate.mean for estimate in estimates)
-    below = hypot(*(estimate.mean - estimate.low for estimate in estimates)) / len(estimates)
-    above = hypot(*(estimate.high - estimate.mean for estimate in estimates)) / len(estimates)
-    return Estimate(mean, mean - below, mean + above)
 
 
 def _reference_cell(collection: RunCollection, agent: str, runs: Sequence[ScoredRun], measure: str) -> str:

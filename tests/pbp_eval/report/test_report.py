@@ -3,6 +3,7 @@ import re
 import shutil
 
 import pytest
+from report_tables import table
 from support import pbp, read_json, read_lines, refusal
 
 from pbp_metric.scoring import METRIC_VERSION
@@ -17,14 +18,6 @@ def run(small, tmp_path_factory):
     return folder
 
 
-def table(report, title):
-    text = (report / "tables.md").read_text().split(f"## {title}")[1].split("\n## ")[0]
-    header, _, *rows = (
-        [cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines() if line[:1] == "|"
-    )
-    return [dict(zip(header, row, strict=True)) for row in rows]
-
-
 def edited(source, target, **changes):
     shutil.copytree(source, target)
     (target / "run.json").write_text(json.dumps(read_json(target / "run.json") | changes))
@@ -32,20 +25,25 @@ def edited(source, target, **changes):
 
 
 @pytest.mark.slow
-def test_the_grid_covers_the_paper_and_gives_every_table_and_figure(small, tmp_path, tmp_path_factory):
-    grid = tmp_path_factory.mktemp("grid")
-    assert pbp("grid", "nearest", "--limit", 6, "--data", small, "--out", grid).exit_code == 0
+def test_two_grids_cover_the_paper_and_give_every_table_and_figure(small, tmp_path, tmp_path_factory):
+    grid = tmp_path_factory.mktemp("runs") / "before"
+    assert pbp("grid", "nearest", "--limit", 4, "--data", small, "--out", grid).exit_code == 0
+    again = shutil.copytree(grid, grid.with_name("after"))
     names = {path.name for path in grid.iterdir()}
     assert {"option-direct-preference", "sequence-shot_5-two-stage", "action-test-two-stage-gt"} <= names
-    assert pbp("report", grid, "--data", small, "--out", tmp_path).exit_code == 0
+    assert pbp("report", grid, again, "--data", small, "--out", tmp_path).exit_code == 0
     page = (tmp_path / "index.html").read_text()
     assert re.findall(r"<h2[^>]*>((?:Table|Figure) \d)", page) == [
         *(f"Table {n}" for n in "123"),
         *(f"Figure {n}" for n in "567"),
     ]
-    assert re.search(r"<h2[^>]*>(\w+)", page)[1] == "Success"
+    assert re.search(r"<h2[^>]*>(\w+)", page)[1] == "Ranking"
     assert all(address.startswith(("data:", "#")) for address in re.findall(r'(?:src|href)="(.{0,5})', page))
-    assert (tmp_path / "figure_success.png").exists()
+    assert {path.stem for path in tmp_path.glob("*.png")} == {"figure_success", "figure5", "figure6", "figure7"}
+    assert len(re.findall(r'alt="Figure 6', page)) == 2 * 3 * 2  # grids, levels and label settings
+    first_lines = [(row["agent"], row["level"]) for row in table(tmp_path, "Table 1")[:2]]
+    assert first_lines == [(f"nearest [{folder}]", "mean of option, sequence") for folder in ("before", "after")]
+    assert "reference plan, lower is better</h2>" in page
     assert {row["induction"] for row in table(tmp_path, "Success")} == {"100.0"}
     for row in table(tmp_path, "Table 2"):
         assert row["score (95%)"].split()[0] == row["nearest"]  # the floors are measured on the run's own rows

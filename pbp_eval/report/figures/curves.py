@@ -1,0 +1,90 @@
+"""A panel of curves: each joins runs that differ only in their split."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from matplotlib.lines import Line2D
+
+from pbp_eval.report.collection import CEILING, RunCollection, floor_of
+from pbp_eval.report.figures.plotting import AXIS_LABELS, GREY, Panel, finish_panel, new_axis, whiskers
+from pbp_eval.report.measures import DISTANCE, as_shown
+from pbp_eval.report.scored_run import ScoredRun
+
+# Their numbers share no factor, so 42 curves pass before a colour and a marker meet again.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+MARKERS = "os^Dv<>"
+# Curves are shifted sideways within this much of a tick, so that equal ones do not hide each other.
+WIDEST_SHIFT = 0.5
+SHIFT_STEP = 0.14
+# The lengths of a dash and a dot, and of the gap after either, in points.
+DASH = 5
+DOT = 1
+GAP = 2
+WHISKERS_NOTE = "Whiskers are 95% intervals. Curves are shifted a little sideways, so that equal ones all show."
+
+
+class Curve(NamedTuple):
+    """Some runs, each at a place on the x axis. Curves of one `number` look alike in all panels."""
+
+    runs: Sequence[ScoredRun]
+    places: Sequence[int]
+    number: int
+
+
+def style_of(number: int) -> dict[str, Any]:
+    return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)], "markersize": 5}
+
+
+def curves_panel(
+    collection: RunCollection, curves: Sequence[Curve], measure: str, x_label: str, ticks: Mapping[int, str]
+) -> Panel:
+    axis = new_axis(3.0, 2.0)
+    step = min(SHIFT_STEP, WIDEST_SHIFT / len(curves))
+    legend = []
+    for index, curve in enumerate(curves):
+        shift = step * (index - (len(curves) - 1) / 2)
+        legend.append(_draw_curve(axis, curve, measure, shift))
+    first = curves[0].runs[0]
+    legend += _draw_references(axis, collection, curves, measure, floor_of(first.track), "floor", DASH)
+    legend += _draw_references(axis, collection, curves, measure, CEILING, "ceiling", DOT)
+    axis.set_xticks(list(ticks), list(ticks.values()))
+    axis.set(xlabel=x_label, ylabel=AXIS_LABELS[measure], xlim=(min(ticks) - 0.4, max(ticks) + 0.4))
+    if measure != DISTANCE:
+        axis.set_ylim(-4, 104)
+    return finish_panel(axis, first.config, legend)
+
+
+def _means(runs: Sequence[ScoredRun], measure: str) -> tuple[float, ...]:
+    return tuple(as_shown(measure, run.scores[measure]) for run in runs)
+
+
+def _draw_curve(axis: Any, curve: Curve, measure: str, shift: float) -> Line2D:
+    """Returns its entry in the legend."""
+    first = curve.runs[0]
+    style = style_of(curve.number)
+    places = [place + shift for place in curve.places]
+    reach = whiskers(measure, [run.estimate(measure) for run in curve.runs])
+    axis.errorbar(places, _means(curve.runs, measure), reach, elinewidth=0.7, linewidth=1.2, **style)
+    return Line2D([], [], label=f"{first.name}, {first.setting}, n={len(first.rows)}", **style)
+
+
+def _draw_references(
+    axis: Any, collection: RunCollection, curves: Sequence[Curve], measure: str, agent: str, role: str, dash: float
+) -> list[Line2D]:
+    """One grey line if it is the same for all curves, and otherwise one in each curve's colour. Returns the legend."""
+    colours_of_line = defaultdict(list)
+    for curve in curves:
+        if references := collection.reference_runs(agent, curve.runs):
+            colours_of_line[tuple(curve.places), _means(references, measure)].append(style_of(curve.number)["color"])
+    if not colours_of_line:
+        return []
+    is_shared = len(colours_of_line) == 1
+    for (places, means), own_colours in colours_of_line.items():
+        colours = [GREY] if is_shared else own_colours
+        period = (dash + GAP) * len(colours)
+        for turn, colour in enumerate(colours):  # equal lines take turns, a dash each
+            dashes = (turn * (dash + GAP), (dash, period - dash))
+            axis.plot(places, means, linestyle=dashes, color=colour, linewidth=1, zorder=1)
+    label = f"{role} ({agent})" if is_shared else f"{role} ({agent}), in the curves' colours"
+    return [Line2D([], [], linestyle=(0, (dash, GAP)), color=GREY, linewidth=1, label=label)]

@@ -1,0 +1,71 @@
+"""The table that the report opens with: the agents, best first."""
+
+from collections.abc import Sequence
+from math import isclose
+
+from pbp_eval.report.collection import CEILING, RunCollection, floor_of
+from pbp_eval.report.measures import SUCCESS, estimate_text, value_text
+from pbp_eval.report.ranking import Standing, rankings
+from pbp_eval.report.tables.table import Table
+
+HEADER = (
+    *("ranked by", "rank", "agent", "score (95%)", "floor", "ceiling", "protocol", "modality", "rows"),
+    *("lead over next (95%)", "really ahead of"),
+)
+NOTE = (
+    "Scores are in percent, and higher is better. An agent is really ahead of another rank, or of the floor, if the "
+    "95% interval of its lead on the rows that both answered lies above 0. The floor plans perfectly but looks at no "
+    "demonstration, and the ceiling reads them all correctly. Each protocol is ranked apart."
+)
+PBP_NOTE = "The PbP score is the mean of success on action, option and sequence, and of pair_success on household."
+
+
+def ranking(collection: RunCollection) -> Table:
+    ranked = rankings(collection.runs)
+    lines = [_line(collection, standings, index) for standings in ranked.values() for index in range(len(standings))]
+    note = f"{PBP_NOTE} {NOTE}" if any(yardstick.is_pbp_score for yardstick in ranked) else NOTE
+    return Table("ranking", "Ranking", note, HEADER, lines, grouped_by=["ranked by"])
+
+
+def reference_standing(collection: RunCollection, agent: str, like: Standing) -> Standing | None:
+    """`None` if a track lacks that reference agent."""
+    runs = collection.reference_runs(agent, like.runs)
+    return Standing(like.yardstick, runs) if len(runs) == len(like.runs) else None
+
+
+def rows_text(standing: Standing) -> str:
+    answered = sum(len(run.rows) for run in standing.runs)
+    available = sum(run.split_size for run in standing.runs)
+    return f"{answered:,}" if answered == available else f"limited: {answered:,} of {available:,}"
+
+
+def _rank(standing: Standing, standings: Sequence[Standing]) -> int:
+    """Equal scores share a rank."""
+    score = standing.estimate.mean
+    better = [other for other in standings if other.estimate.mean > score and not isclose(other.estimate.mean, score)]
+    return len(better) + 1
+
+
+def _line(collection: RunCollection, standings: Sequence[Standing], index: int) -> list[str]:
+    standing = standings[index]
+    floor = reference_standing(collection, floor_of(standing.runs[0].track), standing)
+    ceiling = reference_standing(collection, CEILING, standing)
+    below = standings[index + 1 :]
+    leads = [standing.lead_over(other) for other in below]
+    ranks_below = [_rank(other, standings) for other in below]
+    in_doubt = {rank for rank, lead in zip(ranks_below, leads, strict=True) if lead.low <= 0}
+    beaten = [str(rank) for rank in sorted(set(ranks_below) - in_doubt)]
+    if floor and standing.lead_over(floor).low > 0:
+        beaten.append("floor")
+    return [
+        f"{standing.yardstick.title} ({standing.yardstick.protocol})",
+        str(_rank(standing, standings)),
+        standing.name,
+        estimate_text(SUCCESS, standing.estimate),
+        *(value_text(SUCCESS, bound.estimate.mean) if bound else "" for bound in (floor, ceiling)),
+        standing.yardstick.protocol,
+        standing.modality,
+        rows_text(standing),
+        estimate_text(SUCCESS, leads[0]) if leads else "",
+        ", ".join(beaten) or "none",
+    ]

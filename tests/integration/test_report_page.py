@@ -1,0 +1,80 @@
+"""The report's page, in headless Chromium."""
+
+import json
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+from support import pbp, read_json
+
+from pbp_eval.report.figures.plotting import DPI, SMALLEST_FONT
+
+MODEL = "<b>an-owner</b>/A-Model-With-A-Long-Name-360M-Instruct\n" + "unbroken" * 9
+JOBS = [
+    ("option", "test", "two-stage"),
+    ("sequence", "test", "two-stage"),
+    ("option", "shot_1", "two-stage"),
+    ("option", "test", "preference"),
+    ("option", "direct", "preference"),
+]
+SMALLEST_PIXELS = 10
+
+
+@pytest.fixture(scope="module")
+def report(small, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("page")
+    for number, (config, split, setting) in enumerate(JOBS):
+        run = folder / f"runs/short/{number}"
+        job = ["--config", config, "--split", split, "--setting", setting, "--limit", 16]
+        assert pbp("run", "nearest", *job, "--data", small, "--out", run).exit_code == 0
+        renamed = shutil.copytree(run, folder / f"runs/long/{number}") / "run.json"
+        renamed.write_text(json.dumps(read_json(renamed) | {"agent": "gpt4", "model": MODEL}))
+    assert pbp("report", folder / "runs", "--data", small, "--out", folder / "report").exit_code == 0
+    return folder / "report/index.html"
+
+
+@pytest.fixture(scope="module", params=[1280, 1200, 390])
+def page(request, report):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which(os.environ.get("CHROMIUM", "chromium")))
+        page = browser.new_page(viewport={"width": request.param, "height": 800})
+        page.goto(report.as_uri())
+        for folded in page.locator("summary").all():
+            folded.click()
+        page.evaluate("scrollTo(0, 0)")
+        yield page
+
+
+def test_the_first_screen_has_the_ranking(page):
+    assert page.locator("h2").first.text_content() == "Ranking"
+    score = page.locator('td[data-title="score (95%)"]').first.bounding_box()
+    assert score["y"] + score["height"] < 800
+    assert page.locator("b").count() == 0
+
+
+def test_nothing_scrolls_but_the_page_and_that_only_downwards(page):
+    overflowing = """elements => elements.filter(element =>
+        element.getBoundingClientRect().right > document.documentElement.clientWidth
+        || element.clientWidth && element.scrollWidth > element.clientWidth + 1
+        || getComputedStyle(element).overflowY != "visible" && element.scrollHeight > element.clientHeight
+    ).map(element => element.outerHTML.slice(0, 80))"""
+    assert page.locator("body *").evaluate_all(overflowing) == []
+
+
+def test_every_cell_shows_its_title_in_type_that_can_be_read(page):
+    unreadable = """(cells, smallest) => cells.filter(cell => {
+        const own = getComputedStyle(cell, "::before");
+        const titled = cell.closest("table").tHead.offsetHeight || own.content.includes(cell.dataset.title);
+        const sizes = [own, getComputedStyle(cell)].map(style => parseFloat(style.fontSize));
+        return !titled || !cell.offsetHeight || Math.min(...sizes) < smallest;
+    }).map(cell => cell.outerHTML)"""
+    cells = page.locator("td:not(:empty)")
+    assert cells.count() > 500
+    assert cells.evaluate_all(unreadable, SMALLEST_PIXELS) == []
+
+
+def test_no_figure_shrinks_until_its_labels_cannot_be_read(page):
+    scales = page.locator("img").evaluate_all("images => images.map(image => image.width / image.naturalWidth)")
+    assert len(scales) >= 8
+    assert min(scales) * SMALLEST_FONT * DPI / 72 >= SMALLEST_PIXELS

@@ -1,0 +1,117 @@
+import json
+from statistics import fmean, stdev
+
+import pytest
+from report_tables import table
+from support import pbp, read_json, refusal
+
+from pbp_dataset.reader import DatasetReader
+from pbp_eval.protocol.sampling import sample
+
+
+@pytest.fixture
+def scored(small, rows, tmp_path):
+    """Makes a run in which the first `right` of `limit` plans are the reference, and the others are empty."""
+
+    def make(folder, right, *options, config="action", limit=30):
+        answers = [
+            {"id": row["id"], "actions": row["actions"] if index < right else []}
+            for index, row in enumerate(sample(rows[config], limit))
+        ]
+        (tmp_path / "answers.json").write_text(json.dumps(answers))
+        job = ["--config", config, "--partial", "--data", small, "--out", tmp_path / "runs" / folder]
+        assert pbp("score", tmp_path / "answers.json", *job, *options).exit_code == 0
+
+    return make
+
+
+@pytest.fixture
+def report(small, tmp_path, monkeypatch):
+    monkeypatch.setattr("pbp_eval.report.figures.by_setting._panels", lambda *_: [])  # drawing takes most of the time
+
+    def make():
+        assert pbp("report", tmp_path / "runs", "--data", small, "--out", tmp_path / "report").exit_code == 0
+        return tmp_path / "report"
+
+    return make
+
+
+def columns(lines, *titles):
+    return [tuple(line[title] for title in titles) for line in lines]
+
+
+def test_agents_are_ranked_within_their_protocol_with_the_leads_that_are_real(scored, report):
+    for name, right in ("poor", 3), ("best", 30), ("near", 29), ("twin", 29):
+        scored(name, right, "--name", name, "--modality", "text")
+    scored("helped", 30, "--name", "helped", "--protocol", "legal")
+    lines = table(report(), "Ranking")
+    assert columns(lines, "rank", "agent", "protocol", "modality", "really ahead of") == [
+        ("1", "best", "free", "text", "4, floor"),
+        ("2", "near", "free", "text", "4, floor"),
+        ("2", "twin", "free", "text", "4, floor"),
+        ("4", "poor", "free", "text", "none"),
+        ("1", "helped (legal)", "legal", "not stated", "floor"),
+    ]
+    assert columns(lines[:1], "score (95%)", "ceiling", "rows") == [
+        ("100.0 (88.6 to 100.0)", "100.0", "limited: 30 of 135")
+    ]
+    assert lines[0]["lead over next (95%)"].startswith("3.3 (-")
+
+
+def test_a_mean_over_levels_is_never_ranked_against_one_level(scored, report):
+    scored("a1", 2, "--name", "both", limit=8)
+    scored("a2", 8, "--name", "both", limit=8, config="option")
+    scored("b", 2, "--name", "one", limit=4)
+    lines = table(report(), "Ranking")
+    assert [(line["ranked by"].split(",")[0], line["agent"], line["score (95%)"].split()[0]) for line in lines] == [
+        ("success on action + option", "both", "62.5"),
+        ("success on action", "one", "50.0"),
+        ("success on action", "both", "25.0"),
+    ]
+
+
+def test_files_that_only_share_their_name_are_not_taken_for_one_agent(scored, report):
+    scored("first", 1, config="option", limit=2)
+    scored("second", 2, config="sequence", limit=2)
+    folder = report()
+    assert columns(table(folder, "Success"), "agent", "level") == [
+        ("answers.json [first]", "option"),
+        ("answers.json [second]", "sequence"),
+    ]
+    assert "give scored files a --name" in (folder / "index.html").read_text()
+
+
+def test_scores_by_topic(scored, report, rows):
+    scored("run", 10, limit=20)
+    hits = {}
+    for index, row in enumerate(sample(rows["action"], 20)):
+        hits.setdefault(row["topic"], []).append(index < 10)
+    lines = table(report(), "Scores by topic")
+    found = {line["topic"]: (int(line["count"]), float(line["score (95%)"].split()[0])) for line in lines}
+    assert found == {topic: (len(own), round(100 * fmean(own), 1)) for topic, own in hits.items()}
+    assert list(found.values()) == sorted(found.values(), key=lambda pair: pair[1])
+
+
+@pytest.mark.slow
+def test_runs_on_builds_with_other_seeds_are_averaged_on_request(small, default, tmp_path):
+    other = tmp_path / "other/pbp"
+    recipe = DatasetReader.open(small).manifest.recipe | {"seed": 1}
+    flags = [f"--{key.replace('_', '-')}={value}" for key, value in recipe.items() if value is not None]
+    assert pbp("build", *flags, "--data", other).exit_code == 0
+    job = ["run", "guess", "--config", "action", "--setting", "end-to-end", "--limit", 60]
+    for folder, data in ("runs/0", small), ("runs/1", other), ("larger", default):
+        pbp(*job, "--data", data, "--out", tmp_path / folder)
+    scores = [100 * read_json(tmp_path / f"runs/{seed}/scores.json")["success"] for seed in "01"]
+    assert scores[0] != scores[1]
+    command = ["report", tmp_path / "runs", "--out", tmp_path / "report"]
+    assert "--average-seeds" in refusal(*command, "--data", small)
+
+    assert pbp(*command, "--average-seeds").exit_code == 0
+    assert columns(table(tmp_path / "report", "Ranking"), "agent", "mean", "standard deviation", "by seed") == [
+        ("guess", f"{fmean(scores):.1f}", f"{stdev(scores):.1f}", f"0: {scores[0]:.1f}; 1: {scores[1]:.1f}")
+    ]
+    assert "differ in" in refusal(*command, tmp_path / "larger", "--average-seeds")
+    assert "one seed" in refusal("report", tmp_path / "runs/0", "--average-seeds", "--out", tmp_path / "report")
+    moved = other.rename(tmp_path / "moved")
+    assert "Name its dataset with --data" in refusal(*command, "--average-seeds")
+    assert pbp(*command, "--average-seeds", "--data", moved).exit_code == 0
