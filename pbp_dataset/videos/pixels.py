@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from generation.rendering.embedded.film import Film
     from pbp_dataset.hub.index import IndexedRender
     from pbp_dataset.reader import DatasetReader
+    from pbp_dataset.videos.watching import Watcher
 
 
 def frames(
@@ -127,17 +128,19 @@ class Pixels:
             cause = f"{recording_id} is from {self.backend}'s renderer version {version}, and a run uses only today's"
             raise UserError(f"{cause}. Run `pbp render --update --backend {self.backend}` first.")
 
-    def video(self, recording_id: str, view: str) -> Path:
+    def video(self, recording_id: str, view: str, watch: "Watcher | None" = None) -> Path:
         require_options([view], self.backend, self.fps)
         # A video never lies without its annotations, which say what version any further view must be of.
         self.held(recording_id, ANNOTATIONS)
         if path := self.held(recording_id, view):
             return path
-        from generation.rendering import job as rendering
+        from generation.rendering.job import RenderJob
         from pbp_dataset.videos.sealing import render_and_seal
+        from pbp_dataset.videos.watching import WatchedJob
 
         row = self._row_to_draw(recording_id, view)
-        job = rendering.RenderJob(self.dataset.media_root, [view], self.backend, self.fps)
+        request = (self.dataset.media_root, [view], self.backend, self.fps)
+        job = WatchedJob(*request, watch=watch) if watch else RenderJob(*request)
         render_and_seal(job, row)
         return job.video(row, view)
 

@@ -1,0 +1,54 @@
+"""Drawing videos for a caller who follows the progress, and may give up."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from generation.rendering.job import RenderJob, Take, film_of, open_film, provenance, render_extra
+from pbp_core.rows import Row
+from pbp_core.support.media import EMBEDDED
+from pbp_core.support.progress import notice
+from pbp_core.world.steps import Step
+
+if TYPE_CHECKING:
+    from generation.rendering.embedded.film import Film
+    from generation.rendering.encoding import Pixels
+
+# Told, before each piece of work, what share of the video is drawn. If it raises, nothing is stored.
+Watcher = Callable[[float], None]
+
+
+@dataclass(frozen=True)
+class WatchedJob(RenderJob):
+    """A render job that calls `watch` before each frame."""
+
+    watch: Watcher = field(kw_only=True)
+
+    def _draw(self, row: Row, views: Sequence[str]) -> Take:
+        film = open_film(row, self.fps)
+        for note in film.notes:
+            notice(f"{row['id']}: {note}")
+        made_by = provenance(self.backend, self.fps)
+        videos = {view: _encode(film, view, {"id": row["id"], "view": view, **made_by}, self.watch) for view in views}
+        return Take(made_by, film.track(), videos)
+
+
+def draw_plan(row: Row, plan: Sequence[Step], view: str, fps: int, watch: Watcher) -> tuple[bytes, "Film"]:
+    """The MP4 of any plan that executes in the row's world, and its film. Only the embedded back end can do this."""
+    film = film_of(row["scene"], (), row["world"], fps)
+    for step in plan:
+        watch(0)
+        film = film.extended(step)
+    with render_extra():
+        return _encode(film, view, {"view": view, **provenance(EMBEDDED, fps)}, watch), film
+
+
+def _encode(film: "Film", view: str, comment: Mapping[str, object], watch: Watcher) -> bytes:
+    from generation.rendering.encoding import encode
+
+    def frames() -> Iterator["Pixels"]:
+        for index, pixels in enumerate(film.frames(range(len(film)), view)):
+            watch(index / len(film))
+            yield pixels
+
+    return encode(frames(), film.fps, comment)
