@@ -5,15 +5,13 @@ from typing import Annotated
 
 import typer
 
-from baselines.backends.command import Backend, Data
+from baselines.backends.command import Backend, Data, print_warnings
 from pbp_cli.render import Fps
 from pbp_core.support.media import EMBEDDED, FPS, require_options
 
 
 def view(
-    runs: Annotated[
-        list[Path] | None, typer.Argument(metavar="[RUN]...", help="Finished runs, or folders of them.")
-    ] = None,
+    runs: Annotated[list[Path] | None, typer.Argument(metavar="[RUN]...", help="Runs, or folders of them.")] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free one.")] = 8290,
     backend: Backend = EMBEDDED,
     fps: Fps = FPS,
@@ -23,13 +21,14 @@ def view(
     from pbp_dataset.reader import DatasetReader
     from pbp_dataset.videos.pixels import Pixels
     from pbp_eval.report.collection import RunCollection
-    from pbp_eval.viewer.browsing import Library
+    from pbp_eval.viewer.library import Library
     from pbp_eval.viewer.pages import Pages
     from pbp_eval.viewer.server import serve
 
     require_options([], backend, fps)
     dataset = DatasetReader.open(data)
     collection = RunCollection(runs or [], dataset)
+    print_warnings(f"{path} is unfinished, so it is not shown." for path in collection.unfinished)
     pages = Pages(Library(collection), Pixels(dataset, backend, fps))
     first_page = "points?run=1" if runs else ""
     serve(pages, port, lambda address: typer.echo(f"Open {address}{first_page} (Ctrl+C stops)"))

@@ -1,23 +1,26 @@
 """The viewer's routes. No path in a request ever names a file: videos are looked up by id and view."""
 
 from collections.abc import Mapping
-from math import ceil
+from dataclasses import replace
+from pathlib import Path
+from time import time
 from typing import Any
 from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from pbp_core.preferences.topics import LEVELS
-from pbp_core.support.errors import UserError, require_choice
-from pbp_core.support.media import VIEWS
+from pbp_core.support.errors import UserError
+from pbp_core.support.media import EMBEDDED, VIEWS
 from pbp_dataset.videos.pixels import Pixels
-from pbp_eval.viewer.browsing import COLUMN_OF_FILTER, Library, Selection
+from pbp_eval.viewer.addresses import read_selection, search_elsewhere
+from pbp_eval.viewer.library import Library, Place
+from pbp_eval.viewer.selection import Selection
 from pbp_eval.viewer.sunburst import sunburst
-
-ROWS_PER_PAGE = 50
+from pbp_eval.viewer.videos import Videos
 
 
 def _query_string(parameters: Mapping[str, Any]) -> str:
@@ -28,6 +31,7 @@ _TEMPLATES = Environment(
     loader=PackageLoader("pbp_eval.viewer"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
 _TEMPLATES.filters["query"] = _query_string
+_TEMPLATES.globals.update(VIEWS=VIEWS, EMBEDDED=EMBEDDED)
 
 
 class Pages:
@@ -35,15 +39,19 @@ class Pages:
 
     def __init__(self, library: Library, pixels: Pixels) -> None:
         self.library = library
-        self.pixels = pixels
+        self.videos = Videos(pixels)
 
     def routes(self) -> list[Route]:
         return [
             Route("/", self.catalogue),
+            Route("/search", self.search),
             Route("/points", self.points),
             Route("/points/{id}", self.point),
+            Route("/renders/{id}/{view}", self.recording_video),
             Route("/renders/{id}/{view}", self.render, methods=["POST"]),
-            Route("/renders/{id}/{view}", self.video),
+            Route("/renders/{id}/{view}/progress", self.recording_progress, methods=["POST"]),
+            Route("/renders/{id}/runs/{run}/{view}", self.plan_video),
+            Route("/renders/{id}/runs/{run}/{view}/progress", self.plan_progress, methods=["POST"]),
         ]
 
     def catalogue(self, request: Request) -> Response:
@@ -53,87 +61,95 @@ class Pages:
                 sunbursts[level] = (len(preferences), sunburst(preferences))
         return self._page("catalogue", sunbursts=sunbursts)
 
+    def search(self, request: Request) -> Response:
+        """From any page. It leads to the first level that has a match."""
+        selection, _ = read_selection(self.library, request.query_params)
+        if self._is_recording(selection.searched_id):
+            return RedirectResponse(f"/points/{selection.searched_id}")
+        found = next(iter(search_elsewhere(self.library, selection)), selection)
+        return RedirectResponse(f"/points?{_query_string(found.parameters)}")
+
     def points(self, request: Request) -> Response:
-        selection = self._selection(request)
-        rows = selection.rows
-        pages = max(1, ceil(len(rows) / ROWS_PER_PAGE))
-        page = _page_number(request.query_params.get("page", ""), pages)
-        first = (page - 1) * ROWS_PER_PAGE
+        selection, remarks = read_selection(self.library, request.query_params)
         return self._page(
             "points",
-            listing=selection.listing,
-            chosen=selection.parameters,
-            rows=rows[first : first + ROWS_PER_PAGE],
-            count=len(rows),
-            page=page,
-            pages=pages,
+            selection=selection,
+            remarks=remarks,
+            page=_page_number(request.query_params.get("page", ""), selection.page_count),
+            elsewhere=search_elsewhere(self.library, selection) if selection.search else [],
+            is_recording=self._is_recording(selection.searched_id),
         )
 
     def point(self, request: Request) -> Response:
-        selection = self._selection(request)
+        """The id alone is enough. The rest of the address says which list the user came from."""
+        row_id = request.path_params["id"].strip().lower()
+        selection, remarks = read_selection(self.library, request.query_params)
         listing = selection.listing
-        row_id = request.path_params["id"]
-        row = next((row for row in listing.rows if row["id"] == row_id), None)
-        if row is None:
-            raise UserError(f"There is no test point {row_id[:40]!r} in {listing.level}/{listing.split}.")
-        return self._page(
-            "point",
-            row=row,
-            chosen=selection.parameters,
-            review=listing.reviews.get(row_id),
-            neighbours=selection.neighbours(row_id),
-            views=VIEWS,
-        )
+        if review := listing.reviews.get(row_id):
+            return self._page("point", row=review.row, review=review, selection=selection, remarks=remarks)
+        if listing.run:
+            remarks.append(f"{self.library.runs[listing.run].name} did not answer this test point.")
+        candidates = [Place(listing.level, listing.split), *self.library.places()]
+        place = next((place for place in candidates if self.library.holds(place, row_id)), None)
+        if place is None:
+            return self._page("recording", row=self.library.dataset.recording(row_id[:40]))
+        if place == (listing.level, listing.split):
+            selection = replace(selection, listing=self.library.of_split(place), failures_only=False)
+        else:
+            selection = Selection(self.library.of_split(place))
+        row = self.library.whole_row(place, row_id)
+        return self._page("point", row=row, review=None, selection=selection, remarks=remarks)
+
+    def recording_progress(self, request: Request) -> Response:
+        path = request.path_params
+        return JSONResponse(self.videos.ask_for_recording(path["id"], path["view"], _seen(request)))
 
     def render(self, request: Request) -> Response:
-        """Answers once the video exists, with each frame's step."""
-        recording_id = request.path_params["id"]
-        view = request.path_params["view"]
-        require_choice("view", view, VIEWS)
-        try:
-            # The page asks for each view in turn, and a later one must not replace one that it is playing.
-            for needed in VIEWS if self.pixels.is_outdated(recording_id) else [view]:
-                self.pixels.video(recording_id, needed)
-        except UserError:
-            raise
-        except Exception as error:  # one recording's failure, as in a batch
-            raise UserError(f"This recording could not be rendered ({type(error).__name__}: {error}).") from None
-        steps = self.pixels.annotations(recording_id)["step"].to_pylist()
-        return JSONResponse({"fps": self.pixels.fps, "steps": steps})
+        """As `recording_progress`, but it answers only once the video exists."""
+        path = request.path_params
+        seen = int(1000 * time())
+        while True:
+            answer = self.videos.ask_for_recording(path["id"], path["view"], seen)
+            if "progress" not in answer:
+                return JSONResponse(answer)
 
-    def video(self, request: Request) -> Response:
-        require_choice("view", request.path_params["view"], VIEWS)
-        path = self.pixels.held(request.path_params["id"], request.path_params["view"])
-        # The folder of videos may be a link to a larger disk, but no link inside it is followed out.
-        videos = (self.pixels.dataset.media_root / "videos").resolve()
-        if not path or not path.resolve().is_relative_to(videos):
-            raise UserError("The dataset's folder holds no such video.")
-        return FileResponse(path, headers={"Cache-Control": "no-cache"})  # it may be brought up to date
+    def recording_video(self, request: Request) -> Response:
+        return _video(self.videos.file_of_recording(request.path_params["id"], request.path_params["view"]))
+
+    def plan_progress(self, request: Request) -> Response:
+        path = request.path_params
+        review = self.library.review(path["run"], path["id"])
+        return JSONResponse(self.videos.ask_for_plan(review.row, review.steps_done, path["view"], _seen(request)))
+
+    def plan_video(self, request: Request) -> Response:
+        path = request.path_params
+        review = self.library.review(path["run"], path["id"])
+        return _video(self.videos.file_of_plan(review.row, review.steps_done, path["view"]))
 
     def refusal(self, request: Request, error: Exception) -> Response:
         if request.method == "POST":
             return JSONResponse({"error": str(error)}, 404)
         return self._page("refusal", 404, message=str(error))
 
-    def _selection(self, request: Request) -> Selection:
-        """On a change of level, the form still sends the old level's split and filters. Those that do not fit go."""
-        asked = request.query_params
-        dataset = self.library.dataset
-        level = asked.get("level") or dataset.point_configs[0]
-        dataset.require(level, None)
-        split = asked.get("split", "")
-        if split not in dataset.manifest.files[level]:
-            split = "test"
-        listing = self.library.listing(level, split, asked.get("run", ""))
-        filters = {
-            name: [value for value in listing.values_of(name) if value in asked.getlist(name)]
-            for name in COLUMN_OF_FILTER
-        }
-        return Selection(listing, filters, failures_only=bool(listing.run and asked.get("failures")))
+    def _is_recording(self, recording_id: str) -> bool:
+        return bool(recording_id) and recording_id in self.library.dataset.recording_ids()
 
     def _page(self, template: str, status: int = 200, **values: Any) -> Response:
-        html = _TEMPLATES.get_template(f"{template}.html").render(library=self.library, **values)
+        shared = {"library": self.library, "backend": self.videos.pixels.backend}
+        html = _TEMPLATES.get_template(f"{template}.html").render(**shared, **values)
         return HTMLResponse(html.encode(errors="replace"), status)  # a reply may hold half a surrogate pair
+
+
+def _video(path: Path) -> Response:
+    return FileResponse(path, headers={"Cache-Control": "no-cache"})  # the same address may come to mean another
+
+
+def _seen(request: Request) -> int:
+    """When the user last turned to the page that asks, in milliseconds since 1970."""
+    try:
+        return int(request.query_params.get("seen", ""))
+    except ValueError:
+        raise UserError("`seen` must be a whole number.") from None
 
 
 def _page_number(asked: str, pages: int) -> int:

@@ -1,7 +1,9 @@
 """Serving the viewer to this machine alone."""
 
+import os
 import socket
 from collections.abc import Callable
+from types import FrameType
 
 import uvicorn
 from starlette.applications import Starlette
@@ -29,6 +31,19 @@ async def _own_pages_only(request: Request, call_next: RequestResponseEndpoint) 
     return response
 
 
+class _Server(uvicorn.Server):
+    """A server that stops at once on Ctrl+C."""
+
+    def __init__(self, app: Starlette, clean_up: Callable[[], None]) -> None:
+        super().__init__(uvicorn.Config(app, log_level="warning"))
+        self._clean_up = clean_up
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        # An ordinary exit would wait for threads that score a run or plan a motion, whose results nobody will see.
+        self._clean_up()
+        os._exit(128 + sig)
+
+
 def serve(pages: Pages, port: int, announce: Callable[[str], None]) -> None:
     app = Starlette(
         routes=[*pages.routes(), Mount("/static", StaticFiles(packages=[("pbp_eval.viewer", "static")]))],
@@ -43,4 +58,4 @@ def serve(pages: Pages, port: int, announce: Callable[[str], None]) -> None:
     except OSError as error:
         raise UserError(f"Cannot listen on port {port}: {error.strerror}. Choose another --port.") from None
     announce(f"http://{HOST}:{listener.getsockname()[1]}/")
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1)).run([listener])
+    _Server(app, pages.videos.close).run([listener])

@@ -1,0 +1,129 @@
+"""A listing, narrowed by filters and search words."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import ceil
+from typing import Any, NamedTuple
+
+from pbp_core.rows import Row
+from pbp_core.world.steps import spoken
+from pbp_eval.viewer.library import Listing
+
+ROWS_PER_PAGE = 50
+# Each filter, with the values under which it finds a row.
+FILTERS: dict[str, Callable[[Row], Sequence[str]]] = {
+    "topic": lambda row: [row["topic"]],
+    "label": lambda row: [row["preference"]],
+    "scene": lambda row: [row["scene"]],
+}
+# Shorter than six digits, it could be a word such as `bed` or `face`.
+_ID_START = re.compile(r"[0-9a-f]{6,}")
+
+
+class Option(NamedTuple):
+    """One entry of a menu. A `value` that stands for several has one on each line."""
+
+    value: str
+    text: str
+    is_chosen: bool
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The rows of a listing that the user asked for.
+
+    `filters` has the values that each filter lets through, and none means all. A value that no row has stays in force.
+    """
+
+    listing: Listing
+    filters: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    search: str = ""
+    failures_only: bool = False
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        rows = list(self.listing.rows)
+        for name, values in self.filters.items():
+            if values:
+                rows = [row for row in rows if not set(FILTERS[name](row)).isdisjoint(values)]
+        if self.failures_only:
+            rows = [row for row in rows if self.listing.reviews[row["id"]].is_failure]
+        return list(filter(self._matches_search, rows)) if self.search else rows
+
+    @property
+    def searched_id(self) -> str:
+        """The search, if it is an id or the start of one."""
+        return self.search.lower() if _ID_START.fullmatch(self.search.lower()) else ""
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Those of an address that leads back to this selection."""
+        return {
+            "level": self.listing.level,
+            "split": self.listing.split,
+            "run": self.listing.run,
+            **self.filters,
+            "q": self.search,
+            "failures": "on" if self.failures_only else "",
+        }
+
+    @property
+    def page_count(self) -> int:
+        return max(1, ceil(len(self.rows) / ROWS_PER_PAGE))
+
+    def rows_on(self, page: int) -> list[Row]:
+        return self.rows[(page - 1) * ROWS_PER_PAGE : page * ROWS_PER_PAGE]
+
+    def page_of(self, row_id: str) -> int:
+        return self._ids.index(row_id) // ROWS_PER_PAGE + 1 if row_id in self._ids else 1
+
+    def neighbours(self, row_id: str) -> dict[str, str]:
+        """The ids before and after a row, under the texts of their links."""
+        if row_id not in self._ids:
+            return {}
+        position = self._ids.index(row_id)
+        neighbours = {}
+        if position > 0:
+            neighbours["Previous"] = self._ids[position - 1]
+        if position + 1 < len(self._ids):
+            neighbours["Next"] = self._ids[position + 1]
+        return neighbours
+
+    def offered(self, name: str) -> set[str]:
+        """The values of a filter that the listing has. Of labels, only those of the chosen topics."""
+        rows = self.listing.rows
+        if name == "label":
+            rows = Selection(self.listing, {"topic": self.filters.get("topic", ())}).rows
+        return {value for row in rows for value in FILTERS[name](row)}
+
+    def menu(self, name: str) -> list[Option]:
+        """Whatever the filter is set to is one of the options, so the form sends it back unchanged."""
+        chosen = list(self.filters[name])
+        offered = self.offered(name)
+        options = [Option("", "any", not chosen)]
+        if len(chosen) > 1:
+            options.append(Option("\n".join(chosen), f"{len(chosen)} chosen", True))
+        elif chosen and chosen[0] not in offered:
+            options.append(Option(chosen[0], f"{chosen[0]} (no rows)", True))
+        return options + [Option(value, value, [value] == chosen) for value in sorted(offered)]
+
+    @cached_property
+    def _ids(self) -> list[str]:
+        return [row["id"] for row in self.rows]
+
+    def _matches_search(self, row: Row) -> bool:
+        """Each word must begin the id, or a word of the row's texts."""
+        texts = [row["instruction"], *row["actions"]]
+        for values_of in FILTERS.values():
+            texts += values_of(row)
+        if review := self.listing.reviews.get(row["id"]):
+            texts += [review.first_reason, *review.score.missed, *review.score.harms]
+        words_of_row = _spaced(" ".join([row["id"], *texts]))
+        return all(_spaced(word) in words_of_row for word in self.search.split())
+
+
+def _spaced(text: str) -> str:
+    """Lower case, with one space before each word and no punctuation. `Coffee_table` is two words."""
+    return " " + " ".join(re.findall(r"\w+", spoken(text.lower())))
