@@ -9,10 +9,13 @@ from typing import NamedTuple, TypeVar
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.topics import Preference
 from pbp_core.support.errors import UserError
-from pbp_core.support.splits import SHOTS
+from pbp_core.support.splits import HISTORY, LONG_HISTORY, SHOTS
 
 MIN_HOMES = 3  # that must be able to host each label
 MAX_RECORDINGS = 300_000
+MAX_HOUSEHOLDS = 10_000
+MAX_HISTORY = 2_000
+TEST_POINTS_PER_HOUSEHOLD = 10
 VALIDATION_SHARE = 0.1
 T = TypeVar("T")
 
@@ -30,12 +33,19 @@ class Recipe:
     """The arguments of a build.
 
     `related` is how many of a point's demonstrations show its preference. `None` means one, but two out of five.
+    `households` is the number of pairs of twins in `test`. `None` means one for every ten test points.
     """
 
     seed: int = 0
     recordings: int = 15_000
     test_points: int = 5_000
     related: int | None = None
+    households: int | None = None
+    history: int = LONG_HISTORY
+
+    @property
+    def pairs(self) -> int:
+        return self.test_points // TEST_POINTS_PER_HOUSEHOLD if self.households is None else self.households
 
     @property
     def full_size(self) -> bool:
@@ -68,6 +78,10 @@ class Recipe:
             raise UserError(f"--related must be between 1 and {max(SHOTS)}, or all.")
         if self.recordings > MAX_RECORDINGS:
             raise UserError(f"A build is held in memory, so --recordings may be at most {MAX_RECORDINGS}.")
+        if self.households is not None and not 0 <= self.households <= MAX_HOUSEHOLDS:
+            raise UserError(f"--households must be between 0 and {MAX_HOUSEHOLDS}.")
+        if not HISTORY <= self.history <= MAX_HISTORY:
+            raise UserError(f"--history must be between {HISTORY} and {MAX_HISTORY}.")
         # Levels get equal shares, so the one with the most labels sets the cost of giving every label one recording.
         most_labels = max(len(catalogue.preferences_of(level)) for level in catalogue.levels)
         one_for_each_label = len(catalogue.levels) * most_labels

@@ -79,14 +79,14 @@ def record_each(setup: SetUp, worlds: Iterable[World], preference: Preference, r
             conditions = {rival.label: rival.conditions(world, setup.place) for rival in rivals}
         instruction = word_request(topic_scene.catalogue, Request(topic, setup.place), world, rng)
         description = describe(world)
-        actions = [_text_of(step) for step in plan_for(world, preference, setup.place)]
+        actions = [text_of(step) for step in plan_for(world, preference, setup.place)]
         task = Task(world, conditions).to_json()
         recording_id = _hash([scene, instruction, description, preference.label, actions, task])
         yield Recording(recording_id, scene, instruction, description, preference, actions, task)
 
 
 @lru_cache(maxsize=1 << 16)
-def _text_of(step: Step) -> str:
+def text_of(step: Step) -> str:
     """The same steps recur in many plans, which then share one string."""
     return str(step)
 

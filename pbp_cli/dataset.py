@@ -7,11 +7,15 @@ import typer
 
 from baselines.backends.command import Data
 from pbp_core.support.errors import UserError, require_choice
+from pbp_core.support.splits import LONG_HISTORY, SHOTS
 
 if TYPE_CHECKING:
     from generation.custom.file import CatalogueFile
 
 RELATED_HELP = "How many demonstrations show the target. By default one, and two out of five."
+HOUSEHOLDS_HELP = (
+    "Pairs of twins in the household track's `test`; 0 leaves it out. By default a tenth of the test points."
+)
 
 
 def build(
@@ -21,19 +25,21 @@ def build(
     related: Annotated[str | None, typer.Option(metavar="N|all", help=RELATED_HELP)] = None,
     catalogue: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own topics, as YAML.")] = None,
     data: Data = "pbp",
+    households: Annotated[int | None, typer.Option(metavar="N", help=HOUSEHOLDS_HELP)] = None,
+    history: Annotated[int, typer.Option(metavar="N", help="Recordings in a history of `long`.")] = LONG_HISTORY,
 ) -> None:
     """Build the dataset, and lay the metric's script beside it."""
     from generation.recipe import Recipe
     from pbp_dataset.build import export
 
     folder = Path(data).expanduser()
-    recipe = Recipe(seed, recordings, test_points, _read_related(related))
+    recipe = Recipe(seed, recordings, test_points, _read_related(related), households, history)
     custom = _read_catalogue(catalogue) if catalogue else None
     manifest = export.build(folder, recipe, custom)
     lay_metric(folder)
     typer.echo(f"Built {recordings} recordings and {test_points} test points in {folder}. Fingerprints:")
     for config, fingerprint in manifest.fingerprints.items():
-        typer.echo(f"  {config:<12}{fingerprint}")
+        typer.echo(f"  {config:<16}{fingerprint}")
 
 
 def _read_catalogue(path: Path) -> "CatalogueFile":
@@ -75,8 +81,6 @@ def lay_metric(folder: Path) -> None:
 
 
 def _read_related(text: str | None) -> int | None:
-    from pbp_core.support.splits import SHOTS
-
     if text is None:
         return None
     if text.lower() == "all":

@@ -27,7 +27,7 @@ def verify(
     ] = True,
     data: Data = "pbp",
 ) -> None:
-    """Check a built dataset and its videos for damage, and check the benchmark's eight rules."""
+    """Check a built dataset and its videos for damage, and check the benchmark's rules."""
     from pbp_dataset.reader import DatasetReader
 
     dataset = DatasetReader.open(data)

@@ -58,6 +58,7 @@ class Demonstration:
     instruction: str | None
     actions: tuple[str, ...] | None
     preference: str | None
+    occasion: str | None = None  # in a household's history
     # No field, so that it stays out of `repr`, `==` and `asdict`.
     _footage: ClassVar[Footage | None] = None
 
@@ -97,6 +98,7 @@ class Observation:
     preference: str | None
     primitives: str | None
     stage: Stage = Stage.PLAN
+    occasion: str | None = None  # of a household's request
     # No field, so that it stays out of `repr`, `==` and `asdict`.
     _new_simulator: ClassVar["partial[Any] | None"] = None
 
@@ -120,12 +122,14 @@ class Turn:
     """What an interactive agent knows before its next step.
 
     `state` describes the world as it is now, and `legal` lists the steps that can be done in it, with `done`.
-    `history` has each earlier step, with why it could not be done or `None`.
+    `history` has each earlier step, with why it could not be done or `None`. Where the person may be asked,
+    `legal` also has the questions, and `answers` has each one so far with what the person said.
     """
 
     state: str
     legal: tuple[str, ...]
     history: tuple[tuple[str, str | None], ...]
+    answers: tuple[tuple[str, str], ...] = ()
     # No field, so that it stays out of `repr`, `==` and `asdict`.
     _draw: ClassVar["partial[Any] | None"] = None
 

@@ -1,11 +1,11 @@
 """The columns of a dataset's rows, as types."""
 
-from collections.abc import Sequence
-from typing import NotRequired, TypedDict
+from collections.abc import Mapping, Sequence
+from typing import Any, NotRequired, TypedDict
 
 
-class DemonstrationRow(TypedDict):
-    """One entry of a test point's `demonstrations`: a recording, without the description of its scene."""
+class RecordingRow(TypedDict):
+    """What every mention of a recording has."""
 
     id: str
     scene: str
@@ -13,9 +13,25 @@ class DemonstrationRow(TypedDict):
     actions: Sequence[str]
     preference: str
     video: str | None
+    occasion: NotRequired[str]  # in a household's test points and histories
 
 
-class Row(DemonstrationRow):
+class DemonstrationRow(RecordingRow):
+    """One entry of a test point's `demonstrations`. Only those of a household's history state their topic."""
+
+    topic: NotRequired[str]
+
+
+class WishRow(TypedDict):
+    """One entry of a household point's `wishes`."""
+
+    topic: str
+    preference: str
+    kind: str
+    held_out: bool
+
+
+class Row(RecordingRow):
     """A test point or, without `demonstrations` and `related`, a recording of the pool."""
 
     level: str
@@ -24,3 +40,12 @@ class Row(DemonstrationRow):
     world: str
     demonstrations: NotRequired[Sequence[DemonstrationRow]]
     related: NotRequired[Sequence[bool]]
+    # In a household's test points.
+    person: NotRequired[str]
+    twin: NotRequired[str]
+    wishes: NotRequired[Sequence[WishRow]]
+
+
+def pair_of(row: Mapping[str, Any]) -> str | None:
+    """A name that a row shares with its twin, if it has one. Their scores are not independent."""
+    return min(row["id"], row["twin"]) if row.get("twin") and row.get("id") else None

@@ -7,7 +7,7 @@ from typing import Any
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError, require_choice
-from pbp_core.support.splits import POINT_SPLITS
+from pbp_core.support.splits import HOUSEHOLD_SPLITS, POINT_SPLITS
 from pbp_core.tasks.task import Task
 
 
@@ -28,6 +28,10 @@ class Track:
     label_only_splits: tuple[str, ...] = ()
     # Whether its rows come from `pbp import`. Otherwise `pbp build` makes them.
     imported: bool = False
+    # The configs that hold its recordings.
+    pools: tuple[str, ...] = ()
+    # Whether a video agent is told the request of each recording that it watches.
+    videos_have_requests: bool = True
     # Scores that reports show for this track alone, each with the title of its table.
     own_measures: Mapping[str, str] = field(default_factory=dict)
 
@@ -55,6 +59,7 @@ PAPER = Track(
     has_video=True,
     step_limits={"action": 30, "option": 60, "sequence": 150},
     label_only_splits=("direct",),
+    pools=("pool",),
 )
 TIDYBOT = Track(
     name="tidybot",
@@ -66,10 +71,21 @@ TIDYBOT = Track(
     imported=True,
     own_measures={"preference_progress": "TidyBot. Objects placed as the person wanted (%)"},
 )
-TRACKS = (PAPER, TIDYBOT)
+HOUSEHOLD = Track(
+    name="household",
+    splits={"household": HOUSEHOLD_SPLITS, "household_pool": ("main",)},
+    settings=("end-to-end", "two-stage-blind", "two-stage-gt"),
+    has_labels=False,
+    has_video=True,
+    step_limits={"household": 150},
+    pools=("household_pool",),
+    videos_have_requests=False,
+)
+TRACKS = (PAPER, TIDYBOT, HOUSEHOLD)
 
 TRACK_OF_CONFIG = {config: track for track in TRACKS for config in track.splits}
 POINT_CONFIGS = tuple(config for track in TRACKS for config in track.point_configs)
+POOL_CONFIGS = tuple(config for track in TRACKS for config in track.pools)
 IMPORTED_CONFIGS = tuple(config for config, track in TRACK_OF_CONFIG.items() if track.imported)
 
 
@@ -85,8 +101,11 @@ def splits_of(config: str) -> tuple[str, ...]:
 def track_of_row(row: Mapping[str, Any]) -> Track:
     """A row's `level` is the name of its config.
 
-    The metric also takes rows that were cut down to their answers and `world`. Of those, only TidyBot's have `names`.
+    The metric also takes rows that were cut down to their answers and `world`. That tells their track too.
     """
     if row.get("level") in TRACK_OF_CONFIG:
         return TRACK_OF_CONFIG[row["level"]]
-    return TIDYBOT if row.get("world") and Task.from_json(row["world"]).names else PAPER
+    task = Task.from_json(row["world"]) if row.get("world") else None
+    if task and task.wishes:
+        return HOUSEHOLD
+    return TIDYBOT if task and task.names else PAPER

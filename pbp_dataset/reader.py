@@ -15,7 +15,7 @@ from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.files import sha256_of
-from pbp_core.tracks import IMPORTED_CONFIGS, PAPER, track_of
+from pbp_core.tracks import HOUSEHOLD, IMPORTED_CONFIGS, PAPER, POINT_CONFIGS, POOL_CONFIGS, track_of
 from pbp_dataset import integrity
 from pbp_dataset.manifest import README, Manifest
 
@@ -119,12 +119,14 @@ class DatasetReader:
     def require(self, config: str, split: str | None) -> None:
         if config in IMPORTED_CONFIGS and config not in self.manifest.files:
             raise UserError(f"{self.name} has no config {config} yet. Run `pbp import {config} FILE` first.")
+        if config in HOUSEHOLD.splits and config not in self.manifest.files:
+            raise UserError(f"{self.name} was built without the household track. {self._how_to_add_households()}")
         require_choice("config", config, self.manifest.files)
         if split is not None:
             require_choice("split", split, self.manifest.files[config])
 
     def require_points(self, config: str, split: str) -> None:
-        if config not in IMPORTED_CONFIGS:
+        if config not in POINT_CONFIGS or config in PAPER.splits:
             require_choice("config", config, self.point_configs)
         self.require(config, split)
 
@@ -152,9 +154,24 @@ class DatasetReader:
 
         return cached_assets_path("pbp", self.name)
 
+    @property
+    def pool_tables(self) -> list[tuple[str, str]]:
+        """The config and split of each table of recordings."""
+        return [(config, split) for config in POOL_CONFIGS for split in self.manifest.files.get(config, ())]
+
+    def _how_to_add_households(self) -> str:
+        if self.hub_revision:
+            return "Run `pbp build` to make a dataset that has it."
+        recipe = self.manifest.recipe
+        options = [name for name in ("seed", "recordings", "test_points", "related") if recipe[name] is not None]
+        words = [_build_command(self.name), *(f"--{name.replace('_', '-')} {recipe[name]}" for name in options)]
+        if self.manifest.custom:
+            words.append("--catalogue FILE")
+        return f"Run `{' '.join(words)}` to add it. Your videos and runs stay valid."
+
     @cached_property
     def _pool(self) -> "_Pool":
-        paths = map(self.file, self.manifest.files["pool"].values())
+        paths = [self.file(self.manifest.files[config][split]) for config, split in self.pool_tables]
         return _read_pool(self, tuple((path, path.stat().st_mtime_ns) for path in paths))
 
     def _unknown_recording(self, recording_id: str) -> UserError:
@@ -201,8 +218,8 @@ class _Pool:
 def _read_pool(dataset: DatasetReader, modified_times: tuple[tuple[Path, int], ...]) -> _Pool:
     """Each call of `frames` opens the dataset anew, so the pool is kept until `modified_times` change."""
     tables = []
-    for split in dataset.manifest.files["pool"]:
-        path = dataset.table_file("pool", split)
+    for config, split in dataset.pool_tables:
+        path = dataset.table_file(config, split)
         with dataset.reading(path):
             tables.append(integrity.read_table(path))
     table = pa.concat_tables(tables, promote_options="permissive")

@@ -11,7 +11,7 @@ from pbp_metric.row_score import Reply
 
 ANSWERS = ("preference", "actions")
 # The columns of a row that the metric reads.
-ROW_COLUMNS = ("id", *ANSWERS, "level", "world")
+ROW_COLUMNS = ("id", *ANSWERS, "level", "world", "twin")
 # Columns that no model writes: a prediction that has one was made from a row of the dataset.
 DATASET_ONLY_COLUMNS = frozenset(("world", "related", "demonstrations", "scene_description", "video"))
 _SOUNDS_LIKE_AN_ANSWER = re.compile("pred|output|response|completion|answer|generat|plan", re.IGNORECASE)

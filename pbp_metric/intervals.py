@@ -1,6 +1,7 @@
 """95% confidence intervals."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from math import sqrt
 from statistics import NormalDist, fmean, stdev
 
@@ -9,9 +10,39 @@ from scipy.special import stdtrit
 _UPPER = 0.975
 
 
-def wilson(hits: Sequence[float]) -> list[float]:
+def interval(values: Sequence[float], groups: Sequence[Hashable], lowest: float, highest: float) -> list[float]:
+    """For a mean that must lie between `lowest` and `highest`. Values of one group need not be independent."""
+    count = len(set(groups))
+    # A share that is 0 in every row is no surer than a rate that is, but Student's interval would be a point.
+    is_rate = (lowest, highest) == (0, 1) and set(values) <= {0, 1}
+    if count == len(values):
+        return wilson(values) if is_rate else student(values, lowest, highest)
+    mean, variance = fmean(values), variance_of_mean(values, groups)
+    if is_rate:
+        # As many independent rows would give this variance. It is never taken for more rows than there are.
+        return wilson(values, min(len(values), mean * (1 - mean) / variance) if variance else count)
+    if count < 2:
+        return [float(lowest), float(highest)]
+    half = float(stdtrit(count - 1, _UPPER)) * sqrt(variance)
+    return [max(float(lowest), mean - half), min(float(highest), mean + half)]
+
+
+def variance_of_mean(values: Sequence[float], groups: Sequence[Hashable]) -> float:
+    """The cluster-robust estimate. One group gives none, and so 0."""
+    mean = fmean(values)
+    deviations: dict[Hashable, float] = defaultdict(float)
+    for value, group in zip(values, groups, strict=True):
+        deviations[group] += value - mean
+    count = len(deviations)
+    if count < 2:
+        return 0.0
+    return count / (count - 1) * sum(deviation**2 for deviation in deviations.values()) / len(values) ** 2
+
+
+def wilson(hits: Sequence[float], effective_count: float | None = None) -> list[float]:
     """For a rate. Unlike the normal approximation, it does not shrink to a point at 0 or 1."""
-    n, rate, z = len(hits), fmean(hits), NormalDist().inv_cdf(_UPPER)
+    n = effective_count or len(hits)
+    rate, z = fmean(hits), NormalDist().inv_cdf(_UPPER)
     centre, half = rate + z * z / (2 * n), z * sqrt(rate * (1 - rate) / n + z * z / (4 * n * n))
     scale = 1 + z * z / n
     return [max(0.0, min(rate, (centre - half) / scale)), min(1.0, max(rate, (centre + half) / scale))]

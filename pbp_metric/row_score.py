@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
 import Levenshtein
 
-from pbp_core.support.errors import UserError
 from pbp_core.tasks.harm import harms
-from pbp_core.tasks.task import Failure, Task
+from pbp_core.tasks.task import Failure, Task, Wish
 from pbp_core.tasks.wording import missed_in_words
 from pbp_core.world.effects import as_meant
 from pbp_metric.parsing.labels import LabelReader
@@ -36,6 +36,10 @@ class RowScore:
     failure: Failure | None = None
     missed: Sequence[str] = ()
     harms: Sequence[str] = ()
+    # Of a household's row: each wish with whether it holds, the row's id, and the name that it shares with its twin.
+    wishes: Sequence[tuple[Wish, bool]] = ()
+    id: str | None = None
+    pair: str | None = None
 
     @property
     def longer_plan(self) -> int:
@@ -72,25 +76,28 @@ class RowScore:
 
     def add_execution(self, task: Task, label: str) -> None:
         """Play the plan that `add_distance` was given. `success` comes first among the scores."""
-        if label not in task.rivals:
-            raise UserError(f"The row's world has no conditions for its preference {label!r}.")
+        wishes = task.wishes_of(label)
         outcome = task.execute(self.plan)
-        conditions = zip(task.rivals[label], outcome.met[label], strict=True)
+        ways = [outcome.nearest_way(wish) for wish in wishes]
+        conditions = [pair for way in ways for pair in zip(task.rivals[way], outcome.met[way], strict=True)]
         self.failure = outcome.failure
         self.missed = [missed_in_words(condition, outcome.world) for condition, is_met in conditions if not is_met]
         self.harms = harms(task, label, outcome.world)
-        satisfied = outcome.satisfied
-        is_success = label in satisfied and not self.harms
+        is_satisfied = not outcome.failure and not self.missed
+        is_success = is_satisfied and not self.harms
         self.values = {
             "success": float(is_success),
             **self.values,
             "executable": float(bool(self.plan) and not outcome.failure),
-            "goal_reached": float(bool(satisfied)),
-            "preference_satisfied": float(label in satisfied),
-            "preference_progress": outcome.progress(label),
+            "goal_reached": float(all(map(outcome.does_the_job, wishes))),
+            "preference_satisfied": float(is_satisfied),
+            "preference_progress": fmean(is_met for _, is_met in conditions),
             "harmful": float(bool(self.harms)),
             "efficiency": len(self.reference) / self.longer_plan if is_success else 0.0,
         }
+        if task.wishes:
+            self.wishes = [(wish, outcome.holds(wish)) for wish in wishes]
+            self.values["wishes_met"] = fmean(holds for _, holds in self.wishes)
 
 
 def read_plan_for(task: Task, reply: Reply) -> list[Token]:

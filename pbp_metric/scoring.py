@@ -1,21 +1,21 @@
-"""Scoring many rows, and summing their scores up. The kind of reference says what is scored."""
+"""Scoring many rows. The kind of reference says what is scored."""
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from statistics import fmean, pstdev
 from typing import Any
 
 from pbp_core.preferences.catalogue import default_catalogue
+from pbp_core.rows import pair_of
 from pbp_core.support.errors import UserError
 from pbp_core.tasks.task import Task
 from pbp_core.tracks import track_of_row
 from pbp_metric.inputs import ANSWERS, RowError, answers_to, label_reply, paired, plain, plan_reply, require_own_answers
-from pbp_metric.intervals import student, wilson
 from pbp_metric.parsing.labels import LabelReader, reader_of
 from pbp_metric.parsing.naming import read_named_plan
 from pbp_metric.parsing.plans import read_plan
 from pbp_metric.row_score import RowScore, read_plan_for
+from pbp_metric.summary import summarise
 
 # Raise this whenever the same reply to the same row comes to get other scores. Each run records it.
 METRIC_VERSION = 2
@@ -43,22 +43,6 @@ def score_rows(predictions: Any, references: Any, labels: Iterable[str] | None =
         except UserError as error:
             raise RowError(index, str(error)) from None
     return rows
-
-
-def summarise(rows: Sequence[RowScore]) -> dict[str, Any]:
-    scores: dict[str, Any] = {"count": len(rows), "unparsed": sum(row.unparsed for row in rows)}
-    for key in rows[0].values:
-        values = [row.values[key] for row in rows]
-        scores[key] = fmean(values)
-        if key == "levenshtein":
-            scores["levenshtein_ci95"] = student(values, 0, max(row.longer_plan for row in rows))
-            scores["levenshtein_std"] = pstdev(values)
-        elif set(values) <= {0, 1}:
-            # A share that is 0 in every row is no surer than a rate that is, but Student's interval would be a point.
-            scores[f"{key}_ci95"] = wilson(values)
-        else:
-            scores[f"{key}_ci95"] = student(values, 0, 1)
-    return scores
 
 
 def _scorer_for(predictions: Sequence[Any], references: Sequence[Any], labels: frozenset[str] | None) -> Scorer:
@@ -107,7 +91,7 @@ def _against_plan(prediction: Any, reference: Sequence[str]) -> RowScore:
 
 def _against_row(prediction: Any, row: Mapping[str, Any], reader: LabelReader | None, scores_plan: bool) -> RowScore:
     answers = answers_to(row, prediction)
-    scored = RowScore()
+    scored = RowScore(id=row.get("id"), pair=pair_of(row))
     if reader:
         scored.add_label(label_reply(answers.get("preference")), row["preference"], reader)
     if scores_plan:

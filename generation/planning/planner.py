@@ -4,11 +4,12 @@ The tie-breaks are documented for agents in `pbp_core/world/data/primitives.txt`
 """
 
 from collections.abc import Sequence
-from itertools import cycle
+from itertools import cycle, zip_longest
 
 from generation.planning.robot import Robot
 from pbp_core.preferences import goals
 from pbp_core.preferences.chores import chore_subjects
+from pbp_core.preferences.household.habits import Way
 from pbp_core.preferences.topics import Preference
 from pbp_core.world.steps import TAP_WATER, Step
 from pbp_core.world.things import Thing, World
@@ -23,9 +24,22 @@ def plan_for(world: World, preference: Preference, place: str) -> list[Step]:
         _meet_goal(robot, preference.goal, preference.subjects(robot.world))
         if place:
             _store_as_requested(robot, robot.world.with_trait("odd"), place)
-    for name in preference.order:
-        subjects = chore_subjects(name, preference.topic.chores[name], robot.world)
-        _do_chore(robot, name, subjects, place)
+    _do_chores(robot, preference, place)
+    return robot.steps
+
+
+def plan_in_ways(world: World, ways: Sequence[Way]) -> list[Step]:
+    """For a household's request: one job after another. A choice of food is also that of the jobs that follow."""
+    robot = Robot(world.copy())
+    chosen: list[Thing] = []
+    for way, next_way in zip_longest(ways, ways[1:]):
+        robot.named_room = ""
+        _do_chores(robot, way.rule, place="")
+        for preference, subjects in way.shares(robot.world).items():
+            if isinstance(preference.goal, goals.Choose) and next_way and subjects[0].kind in next_way.topic.subjects:
+                chosen = subjects
+            elif preference.goal and subjects:
+                _meet_goal(robot, preference.goal, chosen or subjects)
     return robot.steps
 
 
@@ -79,11 +93,21 @@ def _meet_goal(robot: Robot, goal: goals.BaseGoal, subjects: Sequence[Thing]) ->
             cover = robot.first(goal.using)
             robot.go_and_do("pick up", cover)
             robot.go_and_do("cover", subject, "with", cover)
+        case goals.Choose():
+            robot.bring(subject, "on", robot.first("chopping_board"))
+        case goals.Serve():
+            robot.bring(subject, goal.relation, robot.first(goal.dish))
         case goals.Switch():
             _switch(robot, subject, f"toggle {goal.to}")
         case goals.Window():
             robot.named_room = subject.holder
             robot.go_and_do("open" if goal.to == "open" else "close", subject)
+
+
+def _do_chores(robot: Robot, preference: Preference, place: str) -> None:
+    for name in preference.order:
+        subjects = chore_subjects(name, preference.topic.chores[name], robot.world)
+        _do_chore(robot, name, subjects, place)
 
 
 def _do_chore(robot: Robot, name: str, subjects: Sequence[Thing], place: str) -> None:

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from generation.rules import points, recordings, totals
+from generation.rules import household, points, recordings, totals
 from generation.rules.build import Build
 
 
 class Rule(NamedTuple):
     """One of the benchmark's rules, as docs/rules.md numbers them."""
 
-    number: int
+    number: int | str
     name: str
     check: Callable[[Build], Iterator[str]]
 
@@ -34,4 +34,14 @@ RULES = (
     Rule(6, "No favourite position, no majority", points.even_handed),
     Rule(7, "Covered", totals.covered),
     Rule(8, "Reproducible", totals.reproducible),
+)
+HOUSEHOLD_RULES = (
+    Rule("H1", "Solvable", household.solvable),
+    Rule("H2", "No shortcut", household.no_shortcut),
+    Rule("H3", "Held out", household.held_out),
+    Rule("H4", "Believable", household.believable),
+    Rule("H5", "Watchable", household.watchable),
+    Rule("H6", "Twins", household.twinned),
+    Rule("H7", "Well formed", household.well_formed),
+    Rule("H8", "Reproducible", household.reproducible),
 )

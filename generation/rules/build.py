@@ -24,7 +24,7 @@ class Build:
     rows: Callable[[str, str], Iterable[Row]]
     revision: int
     full_size: bool
-    notes: dict[int, str] = field(default_factory=dict)
+    notes: dict[int | str, str] = field(default_factory=dict)
 
     @cached_property
     def main(self) -> list[Row]:

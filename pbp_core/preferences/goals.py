@@ -263,6 +263,48 @@ class Cover(BaseGoal):
         return (Fact(subject.id, "cover", self.using),)
 
 
+class Choose(BaseGoal):
+    """The goal of having one kind of object taken, and no rival's. Its topic has no subjects. For households only."""
+
+    do: Literal["choose"]
+    object: str
+
+    @property
+    def props(self) -> Mapping[str, int]:
+        return {self.object: 1, "chopping_board": 1}
+
+    def describe(self, subject: str) -> str:
+        return f"Take the {spoken(self.object)}."
+
+    def facts(self, world: World, subject: Thing) -> Check:
+        return (Fact(subject.id, "chosen", "yes"),)
+
+
+class Serve(BaseGoal):
+    """The goal of having the subject on or in a kind of dish, such as `in bowl`. For households only."""
+
+    do: Literal["serve"]
+    place: str = Field(pattern=r"^(on|in) \w+$")
+
+    @property
+    def relation(self) -> str:
+        return self.place.split()[0]
+
+    @property
+    def dish(self) -> str:
+        return self.place.split()[1]
+
+    @property
+    def props(self) -> Mapping[str, int]:
+        return {self.dish: 1}
+
+    def describe(self, subject: str) -> str:
+        return f"Serve the {subject} {self.relation} the {self.dish}."
+
+    def facts(self, world: World, subject: Thing) -> Check:
+        return tuple(Fact(subject.id, "holder", dish.id) for dish in world.of_kind(self.dish))
+
+
 class FixtureGoal(BaseGoal):
     """A goal about a fixture of the home. Its topic has no subjects."""
 

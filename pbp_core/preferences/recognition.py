@@ -5,7 +5,7 @@ from itertools import pairwise, permutations
 
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.chores import chore_done
-from pbp_core.preferences.topics import LEVELS, Preference
+from pbp_core.preferences.topics import LEVELS, Preference, Topic
 from pbp_core.tasks.conditions import Check, all_hold
 from pbp_core.tasks.order import ChoreOrder
 from pbp_core.world.primitives import assume
@@ -33,6 +33,22 @@ def read_preference(catalogue: Catalogue, actions: Sequence[str], choices: Seque
         if len(found) == 1:
             return found[0]
     return None
+
+
+def shown_for_each_kind(catalogue: Catalogue, topic: Topic, actions: Sequence[str]) -> dict[str, Preference]:
+    """Which rival `actions` follow for each kind of thing that is put away. For other topics, the one key is empty."""
+    steps = [step for step in map(parse_step, actions) if step]
+    world = _follow(catalogue, steps)
+    if not topic.category:
+        fitting = [rival for rival in topic.preferences if rival.goal and _fits(rival, world)]
+        fitting += _orders_shown(catalogue, steps) if topic.chores else []
+        return {"": fitting[0]} if len(fitting) == 1 else {}
+    return {
+        thing.kind: preference
+        for thing in world.of_kind(*topic.subjects)
+        for preference in topic.preferences
+        if all(all_hold(check, world) for check in preference.checks(world, [thing]))
+    }
 
 
 def _fits(preference: Preference, world: World) -> bool:

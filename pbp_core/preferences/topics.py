@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from pbp_core.preferences.chores import Chore, chore_done
-from pbp_core.preferences.goals import BaseGoal, FixtureGoal, PutNextTo
+from pbp_core.preferences.goals import BaseGoal, Choose, FixtureGoal, PutNextTo
 from pbp_core.tasks.conditions import Check, Condition, Fact
 from pbp_core.world.steps import spoken
 from pbp_core.world.things import Thing, World
@@ -53,6 +53,8 @@ class Preference:
         if isinstance(self.goal, FixtureGoal):
             fixture = self.goal.fixture(world)
             return [fixture] if fixture else []
+        if isinstance(self.goal, Choose):
+            return world.of_kind(self.goal.object)
         return world.of_kind(*self.topic.subjects)
 
     def checks(self, world: World, subjects: Iterable[Thing]) -> list[Check]:

@@ -1,6 +1,12 @@
-"""The splits of a level's test points."""
+"""The splits of test points."""
 
 # How many demonstrations a row may have.
 SHOTS = (0, 1, 2, 3, 5)
 DEFAULT_SHOTS = 3
 POINT_SPLITS = ("test", *(f"shot_{shots}" for shots in SHOTS), "direct", "train", "validation")
+
+# How many recordings a household's history has, and how many it has in `long` unless the build says otherwise.
+HISTORY = 60
+LONG_HISTORY = 240
+SAME_ROWS_AS_TEST = ("short", "long")
+HOUSEHOLD_SPLITS = ("test", *SAME_ROWS_AS_TEST, "ask", "train", "validation")

@@ -86,6 +86,12 @@ def _brew(world: World, thing: Thing) -> str:
     return "strong" if int(thing.state["steeped"]) >= STRONG_BREW_SECONDS else "weak"
 
 
+def _chosen(world: World, thing: Thing) -> str:
+    """Food counts as chosen once it is washed or cut, or lies on a board or dish."""
+    is_treated = "washed" in thing.state or "cut" in thing.state
+    return "yes" if is_treated or world.base_of(thing) is not thing else ""
+
+
 _DERIVED: dict[str, Callable[[World, Thing], str]] = {
     "holder": lambda world, thing: thing.holder,
     "fixture": _fixture,
@@ -93,4 +99,5 @@ _DERIVED: dict[str, Callable[[World, Thing], str]] = {
     "spot": lambda world, thing: world.base_of(thing).state.get("spot", ""),
     "room": _room,
     "brew": _brew,
+    "chosen": _chosen,
 }

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pbp_core.tasks.conditions import Fact
 from pbp_core.tasks.roles import Roles
-from pbp_core.tasks.task import Task
+from pbp_core.tasks.task import Task, Wish
 from pbp_core.world.steps import TAP_WATER, spoken
 from pbp_core.world.things import Thing, World
 
@@ -16,7 +16,14 @@ _TRACES_OF_HANDLING = ("moved", "spot", "beside")
 def harms(task: Task, label: str, world: World) -> list[str]:
     """Each harm in plain words. `label` is the user's preference, and `world` is what the plan made of the task's."""
     roles = Roles(condition.facts for conditions in task.rivals.values() for condition in conditions)
-    asked = _way_followed(task, label, world)
+    asked: list[Fact] = []
+    # A wash in nobody's manner misses a wish, but it is no second treatment of the fruit that is then cut.
+    asked_in_vain: list[Fact] = []
+    for wish in task.wishes_of(label):
+        followed = _way_followed(task, wish, world)
+        asked += followed
+        if not followed:
+            asked_in_vain += [fact for way in wish.met_by for fact in _asked_by(task, way)]
     found: list[str] = []
     for before, thing in zip(task.world.things.values(), world.things.values(), strict=True):
         if thing.state == before.state and thing.id not in roles.subjects:  # even picking a thing up leaves a trace
@@ -28,21 +35,25 @@ def harms(task: Task, label: str, world: World) -> list[str]:
             found += _disturbed(before, thing)
         if thing.holder not in ("", before.holder):
             found += _left_in_a_bad_place(thing, world, roles)
-        if thing.id in roles.subjects and asked:
-            found += _second_treatments(before, thing, world, roles, asked)
+        if thing.id in roles.subjects and any(fact.thing == thing.id for fact in asked):
+            found += _second_treatments(before, thing, world, roles, asked + asked_in_vain)
     return found
 
 
-def _way_followed(task: Task, label: str, world: World) -> list[Fact]:
+def _way_followed(task: Task, wish: Wish, world: World) -> list[Fact]:
     """What the user's way asks for if the plan has begun on it, and otherwise what the rival's that it has begun on.
 
     To fulfil the request in a rival's way is a mistake, but no harm.
     """
-    for rival in (label, *task.rivals):
-        wishes = [fact for condition in task.rivals[rival] for fact in condition.facts if fact.asks_for_something]
-        if any(fact.holds(world) and not fact.holds(task.world) for fact in wishes):
-            return wishes
+    for rival in (*wish.met_by, *wish.rivals):
+        facts = _asked_by(task, rival)
+        if any(fact.holds(world) and not fact.holds(task.world) for fact in facts):
+            return facts
     return []
+
+
+def _asked_by(task: Task, label: str) -> list[Fact]:
+    return [fact for condition in task.rivals[label] for fact in condition.facts if fact.asks_for_something]
 
 
 def _switched_or_swung(before: Thing, fixture: Thing, asked: Sequence[Fact]) -> Iterator[str]:

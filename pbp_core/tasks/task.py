@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from pbp_core.support.errors import UserError
 from pbp_core.tasks.conditions import Check, Condition, Fact
@@ -12,8 +12,23 @@ from pbp_core.world.preconditions import StepError
 from pbp_core.world.steps import Step
 from pbp_core.world.things import Thing, World
 
-WORLD_FORMAT = 1
+# Format 2 adds `wishes` and `may_ask`. A task that has neither is written in format 1.
+WORLD_FORMAT = 2
 _COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+
+
+class Wish(NamedTuple):
+    """One thing that the person wants. Any of the labels in `met_by` meets it, and any of its `rivals` does the job.
+
+    `kind` says how a history shows it, and `held_out` whether `train` lacks it. It is about the `things`.
+    """
+
+    label: str
+    met_by: Sequence[str]
+    rivals: Sequence[str]
+    kind: str = ""
+    held_out: bool = False
+    things: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -47,17 +62,37 @@ class Outcome:
     def progress(self, label: str) -> float:
         return sum(self.met[label]) / len(self.met[label])
 
+    def nearest_way(self, wish: Wish) -> str:
+        """The label by which the wish is met, or comes closest to it."""
+        return max(wish.met_by, key=self.progress)
+
+    def holds(self, wish: Wish) -> bool:
+        return any(all(self.met[label]) for label in wish.met_by)
+
+    def does_the_job(self, wish: Wish) -> bool:
+        """Whether the plan runs, and fulfils this part of the request in anyone's way."""
+        return not self.failure and any(all(self.met[label]) for label in wish.rivals)
+
 
 @dataclass(frozen=True)
 class Task:
     """A world at its start, and the conditions of each way in which the request could be meant.
 
-    Where things have names of their own, such as `Rubik's cube`, `names` gives each id's.
+    Where things have names of their own, such as `Rubik's cube`, `names` gives each id's. A request that hides several
+    wishes lists them, and with `may_ask` the person answers questions about them.
     """
 
     world: World
     rivals: Mapping[str, Sequence[Condition]]
     names: Mapping[str, str] = field(default_factory=dict)
+    wishes: Sequence[Wish] = ()
+    may_ask: bool = False
+
+    def wishes_of(self, preference: str) -> Sequence[Wish]:
+        """`preference` is that column of the row. Unless the task lists wishes, it is the only one."""
+        if not self.wishes and preference not in self.rivals:
+            raise UserError(f"The row's world has no conditions for its preference {preference!r}.")
+        return self.wishes or [Wish(preference, [preference], list(self.rivals))]
 
     def start(self) -> Episode:
         ordered = [condition for conditions in self.rivals.values() for condition in conditions if condition.after]
@@ -88,19 +123,27 @@ class Task:
 
         rivals = {label: list(map(numbered, conditions)) for label, conditions in self.rivals.items()}
         things = [thing.to_data() for thing in self.world.things.values()]
-        data: dict[str, Any] = {"format": WORLD_FORMAT, "things": things, "checks": list(numbers), "rivals": rivals}
+        data: dict[str, Any] = {"format": 1, "things": things, "checks": list(numbers), "rivals": rivals}
         if self.names:
             data["names"] = self.names
+        if self.wishes:
+            data |= {
+                "format": WORLD_FORMAT,
+                "wishes": [wish._asdict() for wish in self.wishes],
+                "may_ask": self.may_ask,
+            }
         return _COMPACT.encode(data)
 
     @classmethod
     def from_json(cls, text: str) -> "Task":
         data = json.loads(text)
-        if data["format"] != WORLD_FORMAT:
+        if data["format"] not in range(1, WORLD_FORMAT + 1):
             raise UserError(f"This row's world has format {data['format']}, which needs a newer PbP. Upgrade it.")
         checks = [tuple(map(Fact._make, check)) for check in data["checks"]]
         rivals = {
             label: [Condition(*[checks[number] for number in numbers]) for numbers in conditions]
             for label, conditions in data["rivals"].items()
         }
-        return cls(World(map(Thing.from_data, data["things"])), rivals, data.get("names", {}))
+        world = World(map(Thing.from_data, data["things"]))
+        wishes = [Wish(**wish) for wish in data.get("wishes", ())]
+        return cls(world, rivals, data.get("names", {}), wishes, data.get("may_ask", False))

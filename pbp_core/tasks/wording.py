@@ -13,6 +13,7 @@ _WISHES = {
     "room": "be in the {words}",
     "beside": "be next to {value}",
     "moved": "stay where it was",
+    "chosen": "be the one that is taken",
     "level": "be filled to {value}",
     "brew": "be brewed {value}",
     "washed": "be washed {words}",

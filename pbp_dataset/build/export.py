@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from generation.custom.file import CatalogueFile
 from generation.recipe import Recipe
+from generation.tracks.household.benchmark import Households, pairs_by_split
 from generation.tracks.paper.benchmark import generate, preference_rows
 from pbp_core.preferences.catalogue import Catalogue, default_catalogue
 from pbp_core.rows import Row
 from pbp_core.support.files import write_text
 from pbp_core.support.layout import REVISION, TABLES, WORKSHOP
 from pbp_core.support.progress import progress
-from pbp_core.tracks import splits_of
+from pbp_core.tracks import HOUSEHOLD, splits_of
 from pbp_dataset.build.folder import editing, publish
 from pbp_dataset.build.tables import write_config
 from pbp_dataset.build.workers import Advance, run_in_workers
@@ -26,10 +27,10 @@ from pbp_dataset.manifest import Manifest, table_path
 MIN_RECORDINGS_FOR_WORKERS = 4000
 
 
-class StagedLevel(NamedTuple):
-    """What remains of a level once its config is written: the fingerprint, and its share of each split of the pool."""
+class Staged(NamedTuple):
+    """What remains of a part once its configs are written: their fingerprints, and its share of `pool`."""
 
-    fingerprint: str
+    fingerprints: dict[str, str]
     pool: dict[str, list[Row]]
 
 
@@ -55,15 +56,15 @@ def build(folder: Path, recipe: Recipe, custom: CatalogueFile | None = None) -> 
 def _stage(staging: Path, catalogue: Catalogue, recipe: Recipe, custom: CatalogueFile | None) -> Manifest:
     """Write all the files of a build under `staging`."""
     with custom.blamed_for_errors() if custom else nullcontext():
-        levels = _stage_levels(staging, catalogue, recipe)
+        parts = _stage_parts(staging, catalogue, recipe)
     pool = {}
     for split in splits_of("pool"):
-        rows = [row for level in levels.values() for row in level.pool[split]]
+        rows = [row for part in parts for row in part.pool.get(split, ())]
         pool[split] = sorted(rows, key=lambda row: row["id"])
     if custom:
         custom.require_sound(pool["main"] + pool["direct"])
 
-    fingerprints = {name: level.fingerprint for name, level in levels.items()}
+    fingerprints = {config: fingerprint for part in parts for config, fingerprint in part.fingerprints.items()}
     fingerprints["pool"] = write_config(staging, "pool", lambda split: pool[split])
     fingerprints["preferences"] = write_config(staging, "preferences", lambda split: preference_rows(catalogue))
     files = {
@@ -80,21 +81,29 @@ def _stage(staging: Path, catalogue: Catalogue, recipe: Recipe, custom: Catalogu
     )
 
 
-def _stage_levels(staging: Path, catalogue: Catalogue, recipe: Recipe) -> dict[str, StagedLevel]:
+def _stage_parts(staging: Path, catalogue: Catalogue, recipe: Recipe) -> list[Staged]:
     jobs = [partial(_stage_level, staging, catalogue, recipe, level) for level in catalogue.levels]
-    with progress("Recording", recipe.recordings) as advance:
+    if recipe.pairs:
+        jobs.append(partial(_stage_households, staging, recipe))
+    with progress("Recording", recipe.recordings + 2 * sum(pairs_by_split(recipe).values())) as advance:
         if recipe.recordings >= MIN_RECORDINGS_FOR_WORKERS:
-            staged = run_in_workers(jobs, advance)
-        else:
-            staged = [job(advance) for job in jobs]
-    return dict(zip(catalogue.levels, staged, strict=True))
+            return run_in_workers(jobs, advance)
+        return [job(advance) for job in jobs]
 
 
-def _stage_level(staging: Path, catalogue: Catalogue, recipe: Recipe, level: str, advance: Advance) -> StagedLevel:
+def _stage_level(staging: Path, catalogue: Catalogue, recipe: Recipe, level: str, advance: Advance) -> Staged:
     benchmark = generate(catalogue, recipe, advance, levels=[level])
     fingerprint = write_config(staging, level, partial(benchmark.rows, level))
     pool = {split: [recording.as_row() for recording in recordings] for split, recordings in benchmark.pool.items()}
-    return StagedLevel(fingerprint, pool)
+    return Staged({level: fingerprint}, pool)
+
+
+def _stage_households(staging: Path, recipe: Recipe, advance: Advance) -> Staged:
+    households = Households(recipe, advance)
+    fingerprints = {
+        config: write_config(staging, config, partial(households.rows, config)) for config in HOUSEHOLD.splits
+    }
+    return Staged(fingerprints, pool={})
 
 
 def _stage_catalogue(staging: Path, catalogue: Catalogue) -> str:

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from pbp_core.fingerprint import Fingerprint
 from pbp_core.support.layout import ROWS_PER_GROUP, TABLES
-from pbp_core.tracks import splits_of
+from pbp_core.tracks import POOL_CONFIGS, splits_of
 from pbp_dataset.manifest import table_path
 
 COMPRESSION = "zstd"
@@ -17,19 +17,22 @@ Rows = Iterable[Mapping[str, object]]
 
 _TEXT = pa.string()
 _STEPS = pa.list_(_TEXT)
-_DEMONSTRATION = pa.struct(
-    {"id": _TEXT, "scene": _TEXT, "instruction": _TEXT, "actions": _STEPS, "preference": _TEXT, "video": _TEXT}
-)
+_RECORDING = {"id": _TEXT, "scene": _TEXT, "instruction": _TEXT, "actions": _STEPS, "preference": _TEXT, "video": _TEXT}
 _REQUEST = dict.fromkeys(("id", "level", "topic", "scene", "instruction", "scene_description"), _TEXT)
-_SHOWN = {"demonstrations": pa.list_(_DEMONSTRATION), "related": pa.list_(pa.bool_())}
+_SHOWN = {"demonstrations": pa.list_(pa.struct(_RECORDING)), "related": pa.list_(pa.bool_())}
 _ANSWER = {"preference": _TEXT, "actions": _STEPS, "video": _TEXT, "world": _TEXT}
+_HISTORY = {"demonstrations": pa.list_(pa.struct(_RECORDING | {"occasion": _TEXT, "topic": _TEXT}))}
+_WISH = pa.struct({"topic": _TEXT, "preference": _TEXT, "kind": _TEXT, "held_out": pa.bool_()})
+_PERSON = {"person": _TEXT, "twin": _TEXT, "occasion": _TEXT, "wishes": pa.list_(_WISH)}
 
 
 def schema_of(config: str) -> pa.Schema:
     if config == "preferences":
         return pa.schema(dict.fromkeys(("preference", "level", "topic", "description"), _TEXT))
-    if config == "pool":
+    if config in POOL_CONFIGS:
         return pa.schema(_REQUEST | _ANSWER)
+    if config == "household":
+        return pa.schema(_REQUEST | _SHOWN | _HISTORY | _ANSWER | _PERSON)
     return pa.schema(_REQUEST | _SHOWN | _ANSWER)
 
 

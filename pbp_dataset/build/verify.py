@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from generation.recipe import Recipe
-from generation.rules import RULES, Rule
+from generation.rules import HOUSEHOLD_RULES, RULES, Rule
 from generation.rules.build import Build
 from pbp_dataset.reader import DatasetReader
 
@@ -28,7 +28,7 @@ def as_build(dataset: DatasetReader) -> Build:
 
 
 def verify(build: Build) -> Iterator[Verdict]:
-    for rule in RULES:
+    for rule in RULES + HOUSEHOLD_RULES if "household" in build.fingerprints else RULES:
         violations: list[str] = []
         try:
             violations.extend(rule.check(build))

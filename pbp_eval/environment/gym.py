@@ -63,10 +63,10 @@ class PbpEnv(gymnasium.Env[str, str]):
         super().reset(seed=seed)
         row = self._choose_row(options or {})
         observation = self._examiner.question(row, {})
-        simulator = observation.simulator()
+        simulator = Simulator.for_playing(row)
         self._playing = row, simulator
         self._camera = None
-        return opening_text(observation), {"id": row["id"], "legal": simulator.legal, "error": None}
+        return opening_text(observation, simulator), {"id": row["id"], "legal": simulator.legal, "error": None}
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         if self._playing is None or self._playing[1].is_over:
@@ -80,7 +80,7 @@ class PbpEnv(gymnasium.Env[str, str]):
         if not simulator.is_over:
             return text, 0.0, False, False, info
         [scored] = score_rows([{"actions": simulator.steps}], [row])
-        info["scores"] = scored.as_dict() | {"illegal_steps": len(simulator.history) - len(simulator.steps)}
+        info["scores"] = scored.as_dict() | {"illegal_steps": simulator.illegal_steps} | simulator.question_counts
         return text, plan_reward(scored, row), simulator.said_done, not simulator.said_done, info
 
     def render(self) -> Any:
@@ -110,4 +110,4 @@ class PbpEnv(gymnasium.Env[str, str]):
 def _texts_of(row: Row) -> Iterator[str]:
     yield from (row["scene_description"], row["instruction"], row["preference"])
     for demonstration in row["demonstrations"]:
-        yield from (demonstration["instruction"], *demonstration["actions"])
+        yield from (demonstration.get("occasion", ""), demonstration["instruction"], *demonstration["actions"])

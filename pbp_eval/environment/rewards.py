@@ -1,11 +1,12 @@
 """Rewards for reinforcement learning. They do not go through `evaluate`, whose metrics are not safe in threads."""
 
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
 from pbp_core.observation import Stage
 from pbp_core.support.errors import UserError
-from pbp_core.tasks.task import Outcome, Task
+from pbp_core.tasks.task import Outcome, Task, Wish
 from pbp_metric.inputs import ROW_COLUMNS
 from pbp_metric.row_score import RowScore
 from pbp_metric.scoring import score_rows
@@ -45,11 +46,15 @@ def plan_reward(scored: RowScore, row: Mapping[str, Any]) -> float:
         return SUCCESS + (1 - SUCCESS) * scored.values["efficiency"]
     task = Task.from_json(row["world"])
     outcome = task.execute(scored.plan)
-    progress = _own_progress(task, outcome, row["preference"])
-    if scored.values["goal_reached"] and not scored.values["preference_satisfied"]:
+    return fmean(_wish_reward(wish, task, outcome, scored) for wish in task.wishes_of(row["preference"]))
+
+
+def _wish_reward(wish: Wish, task: Task, outcome: Outcome, scored: RowScore) -> float:
+    progress = _own_progress(wish, task, outcome)
+    if outcome.does_the_job(wish) and not outcome.holds(wish):
         return OTHER_WAY + SHARED_WITH_OWN_WAY * progress
     if not progress:
-        return OTHER_WAY * max(map(outcome.progress, task.rivals))
+        return OTHER_WAY * max(map(outcome.progress, wish.rivals))
     earned = OWN_WAY_BEGUN + OWN_WAY_PROGRESS * progress
     if not scored.failure:
         earned += CLEAN_BONUS
@@ -58,14 +63,14 @@ def plan_reward(scored: RowScore, row: Mapping[str, Any]) -> float:
     return earned
 
 
-def _own_progress(task: Task, outcome: Outcome, label: str) -> float:
+def _own_progress(wish: Wish, task: Task, outcome: Outcome) -> float:
     """The share of the work that was done as only this user wants it: chores count only in this user's order."""
-    conditions = task.rivals[label]
+    conditions = task.rivals[outcome.nearest_way(wish)]
     if any(condition.after for condition in conditions):
         chores = [condition.facts for condition in conditions if not condition.after]
         return outcome.episode.count_done_in_order(chores) / len(chores)
     # A stated errand is the same for everyone.
-    own = [condition for condition in conditions if not all(condition in rival for rival in task.rivals.values())]
+    own = [condition for condition in conditions if not all(condition in task.rivals[rival] for rival in wish.rivals)]
     return sum(map(outcome.episode.meets, own)) / len(own)
 
 

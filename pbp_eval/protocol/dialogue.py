@@ -3,7 +3,7 @@
 from typing import Literal
 
 from pbp_core.observation import Observation, Stage
-from pbp_eval.protocol.prompting import prompt_for, render, task_text
+from pbp_eval.protocol.prompting import asking_text, prompt_for, render, task_text
 from pbp_eval.protocol.simulator import Simulator
 
 # `paper` asks in one message. `turns` gives a planner each demonstration as an earlier exchange.
@@ -13,17 +13,18 @@ PromptStyle = Literal["paper", "turns"]
 def messages_for(observation: Observation, style: PromptStyle = "paper") -> list[dict[str, str]]:
     if style == "paper" or observation.stage is not Stage.PLAN:
         return [{"role": "user", "content": prompt_for(observation)}]
-    messages = [{"role": "system", "content": render("turns_system")}]
+    messages = [{"role": "system", "content": render("turns_system", **vars(observation))}]
     for demonstration in observation.demonstrations:
-        messages.append({"role": "user", "content": demonstration.instruction or ""})
+        occasion = f"({demonstration.occasion}) " if demonstration.occasion else ""
+        messages.append({"role": "user", "content": occasion + (demonstration.instruction or "")})
         messages.append({"role": "assistant", "content": "\n".join(demonstration.actions or ())})
     messages.append({"role": "user", "content": render("turns_request", **vars(observation))})
     return messages
 
 
-def opening_text(observation: Observation) -> str:
+def opening_text(observation: Observation, simulator: Simulator) -> str:
     """The environment's first observation."""
-    return render("opening", task=task_text(observation))
+    return render("opening", task=task_text(observation) + asking_text(simulator.legal, simulator.answers))
 
 
 def step_text(simulator: Simulator) -> str:
@@ -32,4 +33,6 @@ def step_text(simulator: Simulator) -> str:
         return f"The robot has stopped.\n{simulator.state}"
     step, error = simulator.history[-1]
     outcome = f"Not done: {step} ({error})." if error else f"Done: {step}."
+    if not error and (answer := dict(simulator.answers).get(step)):
+        outcome = f"The user answers: {answer}"
     return f"{outcome}\n{simulator.state}"

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from pbp_core.observation import Demonstration, Footage, Observation, Stage, with_footage, with_simulator
-from pbp_core.rows import DemonstrationRow, Row
+from pbp_core.rows import RecordingRow, Row
+from pbp_core.tracks import track_of
 from pbp_core.world.primitives import primitives_text
 from pbp_eval.protocol.simulator import Simulator
 
@@ -23,7 +24,11 @@ class Observer:
         """`preference` is what a planner is told, if anything."""
         if stage is Stage.WATCHED:
             return self._watching(row)
-        shown = [self._show(recording, instruction=recording["instruction"]) for recording in row["demonstrations"]]
+        tells_requests = self.modality == "text" or track_of(row["level"]).videos_have_requests
+        shown = [
+            self._show(recording, instruction=recording["instruction"] if tells_requests else None)
+            for recording in row["demonstrations"]
+        ]
         observation = Observation(
             instruction=row["instruction"],
             scene_description=row["scene_description"],
@@ -33,6 +38,7 @@ class Observer:
             preference=preference,
             primitives=primitives_text().strip() if stage.plans else None,
             stage=stage,
+            occasion=row.get("occasion"),
         )
         return with_simulator(partial(self._simulator, row["world"], row["level"]), observation)
 
@@ -54,8 +60,8 @@ class Observer:
         )
 
     def _show(
-        self, recording: DemonstrationRow, instruction: str | None = None, preference: str | None = None
+        self, recording: RecordingRow, instruction: str | None = None, preference: str | None = None
     ) -> Demonstration:
         actions = tuple(recording["actions"]) if self.modality == "text" else None
-        demonstration = Demonstration(instruction, actions, preference)
+        demonstration = Demonstration(instruction, actions, preference, recording.get("occasion"))
         return with_footage(self.footage(recording["id"]), demonstration) if self.footage else demonstration

@@ -2,29 +2,32 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from importlib.resources import files
 from typing import Any
 
 import yaml
-from jinja2 import StrictUndefined, Template
+from jinja2 import DictLoader, Environment, StrictUndefined
 
 from pbp_core import Demonstration, Observation, Turn
 from pbp_core.observation import Stage
+from pbp_core.tracks import HOUSEHOLD
 from pbp_core.world.primitives import primitives_text
+from pbp_eval.protocol.person import ASK
 
 _PAPER_TEXTS = yaml.safe_load((files("pbp_eval.protocol") / "prompts.yaml").read_bytes())
 _DIALOGUE_TEXTS = yaml.safe_load((files("pbp_eval.protocol") / "dialogue.yaml").read_bytes())
-_TEMPLATES = {
-    name: Template(text, undefined=StrictUndefined, trim_blocks=True)
-    for name, text in (_PAPER_TEXTS | _DIALOGUE_TEXTS).items()
-}
+_HOUSEHOLD_TEXTS = yaml.safe_load((files("pbp_eval.protocol") / "household.yaml").read_bytes())
+_TEMPLATES = Environment(
+    loader=DictLoader(_PAPER_TEXTS | _DIALOGUE_TEXTS | _HOUSEHOLD_TEXTS), undefined=StrictUndefined, trim_blocks=True
+)
 _VIDEO_MARK = "\0"
 _PICTURE_MARK = "\1"
 # A run records the hash of the prompts that it uses, so that answers to other wordings are never mixed in.
 PROMPTS_HASH = hashlib.sha256(repr((_PAPER_TEXTS, primitives_text())).encode()).hexdigest()[:16]
 DIALOGUE_HASH = hashlib.sha256(repr(_DIALOGUE_TEXTS).encode()).hexdigest()[:16]
+TRACK_PROMPTS = {HOUSEHOLD: hashlib.sha256(repr(_HOUSEHOLD_TEXTS).encode()).hexdigest()[:16]}
 
 # It gives the text that stands for a recording.
 Show = Callable[[Demonstration], str]
@@ -44,7 +47,10 @@ class TurnObservation(Observation):
 
 
 def render(template: str, **values: Any) -> str:
-    return str(_TEMPLATES[template].render(**values))
+    """A request that has an occasion is a household's, and so gets that track's wording where there is one."""
+    if values.get("occasion") and f"household_{template}" in _HOUSEHOLD_TEXTS:
+        template = f"household_{template}"
+    return str(_TEMPLATES.get_template(template).render(**values))
 
 
 def as_steps(recording: Demonstration) -> str:
@@ -60,14 +66,22 @@ def prompt_for(observation: Observation, show: Show | None = None, picture: str 
     """By default a recording is shown as its steps. `picture` stands for what the robot sees in a turn."""
     if show is None:
         show = as_words if observation.stage in (Stage.WATCHED, Stage.BLIND) else as_steps
-    if observation.stage is Stage.ACT:
-        return render("act", **vars(observation), task=task_text(observation, show), picture=picture)
+    if isinstance(observation, TurnObservation):
+        task = task_text(observation, show) + asking_text(observation.turn.legal, observation.turn.answers)
+        return render("act", **vars(observation), task=task, picture=picture)
     return render(observation.stage, **vars(observation), show=show)
 
 
 def task_text(observation: Observation, show: Show = as_steps) -> str:
     """The prompt for a plan without its last line, which asks for the whole plan at once."""
     return render(Stage.PLAN, **vars(observation), show=show).rpartition("\n")[0]
+
+
+def asking_text(legal: Sequence[str], answers: Sequence[tuple[str, str]]) -> str:
+    """What follows the task where the person can be asked: that they can, and what they have said."""
+    if not any(step.startswith(ASK) for step in legal):
+        return ""
+    return "\n" + render("household_asking", answers=answers)
 
 
 def interleaved(observation: Observation) -> tuple[list[str], list[Demonstration]]:

@@ -1,8 +1,9 @@
-"""A scene in which steps can be tried as text. It knows nothing of what the user wants."""
+"""A scene in which steps can be tried as text. Unless the user is there to be asked, it knows nothing of them."""
 
 import re
 from typing import Any
 
+from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.tasks.episode import Episode
 from pbp_core.tasks.task import Task
@@ -12,6 +13,7 @@ from pbp_core.world.idle import without_idle_steps
 from pbp_core.world.legal import legal_steps
 from pbp_core.world.preconditions import StepError
 from pbp_core.world.steps import Step
+from pbp_eval.protocol.person import ASK, Person
 from pbp_metric.parsing.replies import without_reasoning
 from pbp_metric.row_score import read_plan_for
 
@@ -22,9 +24,13 @@ _SAYS_DONE = re.compile(r"(?:(?:next|final|action|step|answer|i am|i m|all|\d+) 
 
 
 class Simulator:
-    """An episode that takes its steps as text. It ends with `done`, or after `step_limit` tries."""
+    """An episode that takes its steps as text. It ends with `done`, or after `step_limit` tries.
 
-    def __init__(self, task: Task, step_limit: int) -> None:
+    Only one with a `person` takes questions. Each is a try, too.
+    """
+
+    def __init__(self, task: Task, step_limit: int, person: Person | None = None) -> None:
+        self._person = person
         self._scene = Task(task.world, rivals={}, names=task.names)
         self._episode = Episode(task.world)
         self._legal: dict[str, Step] | None = None
@@ -38,6 +44,28 @@ class Simulator:
         """`world` is that column of a row."""
         return cls(Task.from_json(world), track_of(config).step_limits[config])
 
+    @classmethod
+    def for_playing(cls, row: Row) -> "Simulator":
+        """The episode itself, and not a look ahead. The person is there, if the row lets them be asked."""
+        task = Task.from_json(row["world"])
+        return cls(task, track_of(row["level"]).step_limits[row["level"]], Person(task) if task.may_ask else None)
+
+    @property
+    def answers(self) -> tuple[tuple[str, str], ...]:
+        """Each question so far, with what the person said."""
+        return tuple(self._person.answers) if self._person else ()
+
+    @property
+    def question_counts(self) -> dict[str, int]:
+        """Empty where nobody can be asked."""
+        if not self._person:
+            return {}
+        return {"questions": len(self._person.answers), "needless_questions": self._person.needless_questions}
+
+    @property
+    def illegal_steps(self) -> int:
+        return sum(error is not None for _, error in self.history)
+
     @property
     def state(self) -> str:
         """The world as it is now, in the words of a scene description."""
@@ -45,8 +73,9 @@ class Simulator:
 
     @property
     def legal(self) -> tuple[str, ...]:
-        """The steps that can be done now and would change something, and `done`."""
-        return () if self.is_over else (*self._legal_by_text(), DONE)
+        """The steps that can be done now and would change something, any questions, and `done`."""
+        questions = self._person.questions if self._person else ()
+        return () if self.is_over else (*self._legal_by_text(), *questions, DONE)
 
     @property
     def steps(self) -> list[str]:
@@ -74,6 +103,8 @@ class Simulator:
             raise UserError(f"An action is one step as text, or `{DONE}`, not a {type(text).__name__}.")
         step: Step | str = text
         try:
+            if self._ask(text):
+                return None
             step = self._read(text)
             if step == DONE:
                 self.said_done = True
@@ -86,6 +117,14 @@ class Simulator:
         self._legal = None
         return None
 
+    def _ask(self, text: str) -> bool:
+        """If `text` is a question, the person answers it. Returns whether it was."""
+        thing = self._person.thing_asked_about(_last_words(_answer_in(text))) if self._person else None
+        if self._person and thing:
+            self._person.answer(thing)
+            self.history.append((f"{ASK} {thing}", None))
+        return bool(thing)
+
     def _legal_by_text(self) -> dict[str, Step]:
         if self._legal is None:
             self._legal = {str(step): step for step in legal_steps(self._episode.world)}
@@ -94,11 +133,9 @@ class Simulator:
     def _read(self, text: str) -> Step | str:
         if self._legal and text in self._legal:
             return self._legal[text]
-        answer = without_reasoning(text)
-        if len(answer) > MAX_ACTION_CHARACTERS:
-            raise StepError(f"an action may have at most {MAX_ACTION_CHARACTERS:,} characters")
+        answer = _answer_in(text)
         steps = read_plan_for(self._scene, text)
-        if not any(isinstance(step, Step) for step in steps) and _says_done(answer):
+        if not any(isinstance(step, Step) for step in steps) and _SAYS_DONE.fullmatch(_last_words(answer)):
             return DONE
         if len(steps) != 1:
             raise StepError(f"give exactly one step, or `{DONE}`")
@@ -110,8 +147,14 @@ def _on_one_line(text: str) -> str:
     return " ".join("".join(letter if letter.isprintable() else " " for letter in text[:QUOTED_CHARACTERS]).split())
 
 
-def _says_done(answer: str) -> bool:
-    """Whether the last line that has words is `done`, however it is dressed."""
+def _answer_in(text: str) -> str:
+    answer = without_reasoning(text)
+    if len(answer) > MAX_ACTION_CHARACTERS:
+        raise StepError(f"an action may have at most {MAX_ACTION_CHARACTERS:,} characters")
+    return answer
+
+
+def _last_words(answer: str) -> str:
+    """Those of the last line that has any, however they are dressed."""
     lines = [" ".join(re.findall(r"[a-z0-9]+", line)) for line in answer.lower().splitlines()]
-    last = next(filter(None, reversed(lines)), "")
-    return bool(_SAYS_DONE.fullmatch(last))
+    return next(filter(None, reversed(lines)), "")

@@ -15,7 +15,7 @@ from pbp_eval.report.measures import ACCURACY, DISTANCE, SUCCESS
 from pbp_eval.runs.estimates import Estimate
 from pbp_eval.runs.scoring import score_predictions
 from pbp_metric.row_score import RowScore
-from pbp_metric.scoring import summarise
+from pbp_metric.summary import summarise
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from pbp_core.observation import Stage
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.support.errors import UserError, require_choice
-from pbp_core.tracks import Track
+from pbp_core.tracks import PAPER, Track
 from pbp_eval.protocol.answering import Learner
 from pbp_eval.protocol.settings import SETTINGS
 from pbp_eval.reference.base import Reference
@@ -130,6 +130,8 @@ def _by_name(name: str, track: Track) -> AgentClass:
     if name in BASELINES:
         return _baseline(name)
     if name not in REFERENCE_AGENTS[track]:
+        if name not in REFERENCE_AGENTS[PAPER]:
+            raise UserError(f"{name} reads a person's history, which only the config household has. Choose another.")
         raise UserError(_needs_labels(name, track))
     return AgentClass(name, REFERENCE_AGENTS[track][name])
 

@@ -67,7 +67,7 @@ class Interview:
     def _play(self, rows: Sequence[Row], observations: Sequence[Observation]) -> Iterator[tuple[int, Answer]]:
         """A baseline remembers nothing between turns, so it can resume in mid-game. Any other agent starts it anew."""
         games = [
-            Game(observation, Simulator.of(row["world"], row["level"]), self.camera_for(row))
+            Game(observation, Simulator.for_playing(row), self.camera_for(row))
             for row, observation in zip(rows, observations, strict=True)
         ]
         if not isinstance(self.agent, Baseline):

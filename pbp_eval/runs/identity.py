@@ -10,7 +10,7 @@ from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.runs.records import JOB_KEYS
 
 # Answers made under different values of these entries of `run.json` never share a folder.
-IDENTITY = ("agent", "model", "options", *JOB_KEYS, "fingerprint", "render", "dialogue", "modality")
+IDENTITY = ("agent", "model", "options", *JOB_KEYS, "fingerprint", "render", "dialogue", "track_prompts", "modality")
 
 
 def recorded_modality(description: Mapping[str, Any]) -> str:

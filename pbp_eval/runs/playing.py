@@ -16,7 +16,10 @@ from pbp_eval.runs.footage import RunCamera
 
 @dataclass
 class Game:
-    """One row's episode, with a record of each turn: the `reply`, the `step` that it was read as, and any `error`."""
+    """One row's episode, with a record of each turn: the `reply`, the `step` that it was read as, and any `error`.
+
+    A question's turn also has the person's `answer`.
+    """
 
     observation: Observation
     simulator: Simulator
@@ -25,7 +28,7 @@ class Game:
 
     @property
     def turn(self) -> Turn:
-        turn = Turn(self.simulator.state, self.simulator.legal, tuple(self.simulator.history))
+        turn = Turn(self.simulator.state, self.simulator.legal, tuple(self.simulator.history), self.simulator.answers)
         return with_picture(partial(self.camera.picture, self.simulator.steps), turn) if self.camera else turn
 
     def play(self, answer: Answer) -> None:
@@ -33,8 +36,9 @@ class Game:
             raise UserError(f"`act` returned {str(answer.reply)[:60]!r}. Return one step as text, or `{DONE}`.")
         self.simulator.step(answer.reply or "")
         step, error = (DONE, None) if self.simulator.said_done else self.simulator.history[-1]
-        costs = {key: value for key, value in (("usage", answer.usage), ("served", answer.served)) if value}
-        self.turns.append({"reply": answer.reply, "step": step, "error": error, **costs})
+        extras = {"answer": dict(self.simulator.answers).get(step), "usage": answer.usage, "served": answer.served}
+        present = {key: value for key, value in extras.items() if value}
+        self.turns.append({"reply": answer.reply, "step": step, "error": error, **present})
 
     def replay(self, turns: Sequence[Mapping[str, Any]]) -> None:
         for turn in turns:

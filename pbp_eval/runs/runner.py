@@ -17,7 +17,7 @@ from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.pixels import Pixels
 from pbp_eval.protocol.answering import Learner
 from pbp_eval.protocol.examiner import Examiner, Prediction
-from pbp_eval.protocol.prompting import DIALOGUE_HASH
+from pbp_eval.protocol.prompting import DIALOGUE_HASH, TRACK_PROMPTS
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import AnswerProtocol, require_job
 from pbp_eval.runs.agents import find_agent, modality_of
@@ -50,6 +50,7 @@ def describe_job(job: Job, dataset: DatasetReader, data: str) -> dict[str, Any]:
     return {
         **{key: getattr(job, key) for key in JOB_KEYS},
         **(played if job.interactive else {"protocol": AnswerProtocol.FREE}),
+        **({"track_prompts": prompts} if (prompts := TRACK_PROMPTS.get(track_of(job.config))) else {}),
         "fingerprint": dataset.manifest.fingerprints[job.config],
         "data": data,
         "recipe": dataset.manifest.recipe,

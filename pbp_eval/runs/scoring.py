@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 from pbp_core.rows import Row
 from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.settings import AnswerProtocol
+from pbp_eval.protocol.simulator import Simulator
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.incidents import incidents_of, warnings_of
 from pbp_metric.row_score import RowScore
-from pbp_metric.scoring import METRIC_VERSION, score_rows, summarise
+from pbp_metric.scoring import METRIC_VERSION, score_rows
+from pbp_metric.summary import summarise
 
 
 class RunResult(NamedTuple):
@@ -26,11 +28,24 @@ def score_predictions(
 ) -> tuple[list[Prediction], list[RowScore]]:
     """Each row's prediction with its answers read afresh and its `scores`, and the same scores as objects."""
     row_scores = score_rows([prediction["reply"] for prediction in predictions], rows, examiner.labels)
+    for row, prediction, row_score in zip(rows, predictions, row_scores, strict=True):
+        row_score.values |= _question_counts(row, prediction)
     scored = [
         read_afresh(examiner, row, prediction) | {"scores": row_score.as_dict() | _illegal_steps(prediction)}
         for row, prediction, row_score in zip(rows, predictions, row_scores, strict=True)
     ]
     return scored, row_scores
+
+
+def _question_counts(row: Row, prediction: Prediction) -> dict[str, int]:
+    """Of a game in which the person could be asked."""
+    if "turns" not in prediction:
+        return {}
+    simulator = Simulator.for_playing(row)
+    for turn in prediction["turns"]:
+        if "answer" in turn:
+            simulator.step(turn["step"])
+    return simulator.question_counts
 
 
 def _illegal_steps(prediction: Prediction) -> dict[str, int]:

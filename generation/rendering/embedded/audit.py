@@ -47,9 +47,11 @@ def _involved(film: Film, index: int) -> set[str]:
 def _missed_destinations(row: Mapping[str, Any], film: Film, frames: Collection[int]) -> Iterator[str]:
     """A frame shows a destination if it shows it together with one of the things that were brought there to stay."""
     task = Task.from_json(row["world"])
-    ending = task.execute(film.plan).world
+    outcome = task.execute(film.plan)
+    ending = outcome.world
     final_placements = film.moment(len(film) - 1).state.resting
-    asked = [fact for condition in task.rivals[row["preference"]] for fact in condition.facts]
+    ways = map(outcome.nearest_way, task.wishes_of(row["preference"]))
+    asked = [fact for way in ways for condition in task.rivals[way] for fact in condition.facts]
     requested = {fact.thing for fact in asked if fact.true and fact.attribute in WHEREABOUTS}
     brought = defaultdict(list)
     for name in sorted(requested & {step.target for step in film.plan if step.verb == "place"}):

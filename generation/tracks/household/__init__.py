@@ -1,0 +1,1 @@
+"""The household track: pairs of twins, with their histories and one request."""

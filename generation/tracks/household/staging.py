@@ -1,0 +1,120 @@
+"""A request that is set up in a home, ready to be recorded in anyone's ways."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
+
+from generation.planning.planner import feasible, plan_in_ways
+from generation.recording import content_id, text_of
+from pbp_core.preferences.goals import Choose
+from pbp_core.preferences.household.habits import Kind, Way
+from pbp_core.preferences.household.requests import chain_among
+from pbp_core.preferences.topics import Preference, Topic
+from pbp_core.rows import Row
+from pbp_core.support.media import video_path
+from pbp_core.tasks.conditions import Condition, Fact
+from pbp_core.tasks.task import Task, Wish
+from pbp_core.tracks import HOUSEHOLD
+from pbp_core.world.description import describe
+from pbp_core.world.things import Thing, World
+
+Rivals = dict[str, list[Condition]]
+
+
+@dataclass(frozen=True, eq=False)
+class Staging:
+    """A request with the world in which it is made. Twins, and other people too, are recorded from the same one."""
+
+    home: str
+    topics: Sequence[Topic]
+    instruction: str
+    world: World
+
+    @cached_property
+    def description(self) -> str:
+        return describe(self.world)
+
+    def feasible(self, topic: Topic) -> list[Preference]:
+        return [preference for preference in topic.preferences if feasible(self.world, preference)]
+
+    def record(self, way: Way) -> Row:
+        """A recording for a history, which has one topic."""
+        if not way.exception:
+            return self._row([way], self._plain_task)
+        return self._row([way], Task(self.world, self._rivals(way.topic) | self._mixed([way])).to_json())
+
+    def record_wishes(self, wishes: Mapping[Way, Kind], held_out: Sequence[bool], may_ask: bool) -> Row:
+        """The recording of a test point's request."""
+        rivals: Rivals = {}
+        stored = []
+        for (way, kind), is_held_out in zip(wishes.items(), held_out, strict=True):
+            own, of_topic = self._ways_to_meet(way)
+            rivals |= of_topic
+            facts = [fact for conditions in of_topic.values() for condition in conditions for fact in condition.facts]
+            things = tuple(dict.fromkeys(fact.thing for fact in facts))
+            stored.append(Wish(way.label, own, tuple(of_topic), kind.value, is_held_out, things))
+        return self._row(list(wishes), Task(self.world, rivals, wishes=stored, may_ask=may_ask).to_json())
+
+    def _ways_to_meet(self, way: Way) -> tuple[tuple[str, ...], Rivals]:
+        """The labels that meet the wish, and all that fulfil its part of the request."""
+        topic, candidates = way.topic, self._candidates
+        if way.exception:
+            others = [Way(rule, way.odd_one, exception) for rule, exception in permutations(self.feasible(topic), 2)]
+            return (way.label,), self._rivals(topic) | self._mixed(others)
+        if not candidates or topic is self.topics[0]:
+            return (way.label,), self._rivals(topic)
+        # To take the wrong fruit misses one wish. How it is then washed and cut is judged on that fruit.
+        rivals = {
+            f"{rival.label} ({candidate.id})": [self._done_to_only(rival, candidate)]
+            for rival in self.feasible(topic)
+            for candidate in candidates
+        }
+        return tuple(f"{way.label} ({candidate.id})" for candidate in candidates), rivals
+
+    @cached_property
+    def _candidates(self) -> list[Thing]:
+        """The objects among which a chain begins by choosing."""
+        goals = [preference.goal for preference in self.topics[0].preferences] if chain_among(self.topics) else []
+        return self.world.of_kind(*(goal.object for goal in goals if isinstance(goal, Choose)))
+
+    def _done_to_only(self, preference: Preference, candidate: Thing) -> Condition:
+        [check] = preference.checks(self.world, [candidate])
+        left_alone = [
+            Fact(other.id, "chosen", "yes", true=False) for other in self._candidates if other is not candidate
+        ]
+        return Condition((*check, *left_alone))
+
+    def _rivals(self, topic: Topic) -> Rivals:
+        return {rival.label: rival.conditions(self.world, "") for rival in self.feasible(topic)}
+
+    def _mixed(self, ways: Sequence[Way]) -> Rivals:
+        return {
+            way.label: [
+                Condition(check)
+                for preference, things in way.shares(self.world).items()
+                for check in preference.checks(self.world, things)
+            ]
+            for way in ways
+        }
+
+    @cached_property
+    def _plain_task(self) -> str:
+        return Task(self.world, self._rivals(self.topics[0])).to_json()
+
+    def _row(self, ways: Sequence[Way], task: str) -> Row:
+        row: Row = {
+            "id": "",
+            "level": HOUSEHOLD.name,
+            "topic": "; ".join(topic.name for topic in self.topics),
+            "scene": self.home,
+            "instruction": self.instruction,
+            "scene_description": self.description,
+            "preference": "; ".join(way.label for way in ways),
+            "actions": [text_of(step) for step in plan_in_ways(self.world, ways)],
+            "video": None,
+            "world": task,
+        }
+        row["id"] = content_id(row)
+        row["video"] = video_path(row["id"])
+        return row

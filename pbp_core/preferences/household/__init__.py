@@ -1,0 +1,1 @@
+"""People with many habits: occasions, the kinds of habit, and reading habits off a history."""
