@@ -17,9 +17,11 @@ from pbp_core.preferences.household.catalogue import household_catalogue
 from pbp_core.preferences.household.requests import chain_among
 from pbp_core.preferences.topics import Topic
 from pbp_core.world.scenes import Fixture, scenes
+from pbp_core.world.steps import TABLE_SPOTS
 from pbp_core.world.things import World
 
 THINGS_TO_PUT_AWAY = (2, 3)
+MOST_PUT_IN_ONE_PLACE = 4  # what a cabinet, or one level of a shelf or fridge, holds in a video
 LEAST_SURFACES = 2  # over which a topic's props are spread, where the home has so many
 
 # A kind of object, and the state in which it starts.
@@ -32,6 +34,8 @@ class NoRoomError(Exception):
 
 def set_up_request(topics: Sequence[Topic], home: str, rng: Random, including: Collection[str] = ()) -> World | None:
     """`None` if the home cannot host the topics. Things to put away are of the kinds in `including`, among others."""
+    if not _can_share_furniture(topics):
+        return None
     stage = _Stage(topics, home, rng)
     try:
         for topic in topics:
@@ -40,7 +44,7 @@ def set_up_request(topics: Sequence[Topic], home: str, rng: Random, including: C
             stage.lay_out(topics[0], _chain_props(topics, rng))
         else:
             for topic in topics:
-                stage.lay_out(topic, _props(topic, rng, including))
+                stage.lay_out(topic, _props(topic, _subject_counts(topic, topics), rng, including))
         # A bystander keeps the recordings of the shortest requests apart.
         stage.lay_out(topics[0], [(rng.choice(stage.view.odd_kinds), {})])
     except NoRoomError:
@@ -48,12 +52,43 @@ def set_up_request(topics: Sequence[Topic], home: str, rng: Random, including: C
     return stage.setup.arrange(rng)
 
 
-def _props(topic: Topic, rng: Random, including: Collection[str]) -> list[Prop]:
+def _subject_counts(topic: Topic, topics: Sequence[Topic]) -> Sequence[int]:
+    """How many things the topic may have to put somewhere. Two categories get the least, so that both fit one place."""
+    if not topic.category:
+        return [1]
+    if any(other.category for other in topics if other is not topic):
+        return [min(THINGS_TO_PUT_AWAY)]
+    return THINGS_TO_PUT_AWAY
+
+
+def _arrivals(topics: Sequence[Topic]) -> Counter[str]:
+    """The most things that anyone might put on or in each kind of fixture."""
+    arrivals: Counter[str] = Counter()
+    for topic in topics:
+        for kind in _destinations(topic):
+            arrivals[kind] += max(_subject_counts(topic, topics))
+    return arrivals
+
+
+def _can_share_furniture(topics: Sequence[Topic]) -> bool:
+    """Whatever the person's ways, no place is overfilled, and what must stay clear gets only its one thing."""
+    arrivals = _arrivals(topics)
+    is_overfilled = any(count > MOST_PUT_IN_ONE_PLACE for count in arrivals.values())
+    return not is_overfilled and all(arrivals[kind] == 1 for kind in _kept_clear(topics))
+
+
+def _kept_clear(topics: Sequence[Topic]) -> set[str]:
+    """The kinds of fixture whose centre, edge or corner is asked for. Other things there would be in the way."""
+    goals = [preference.goal for topic in topics for preference in topic.preferences]
+    return {goal.receptacle for goal in goals if isinstance(goal, Put) and goal.spot in TABLE_SPOTS}
+
+
+def _props(topic: Topic, counts: Sequence[int], rng: Random, including: Collection[str]) -> list[Prop]:
     props: list[Prop] = []
     if topic.category:
         kinds = [kind for kind in topic.subjects if kind in including]
         others = [kind for kind in topic.subjects if kind not in including]
-        kinds += rng.sample(others, rng.choice(THINGS_TO_PUT_AWAY) - len(kinds))
+        kinds += rng.sample(others, rng.choice(counts) - len(kinds))
         props += [(kind, {}) for kind in rng.sample(kinds, len(kinds))]
     elif topic.subjects:
         props.append((rng.choice(topic.subjects), topic.start))
@@ -112,14 +147,13 @@ class _Stage:
         self.setup = SetUp(self.view)
         self._rng = rng
         self._taken: Counter[str] = Counter()
-        self._kept_free: Counter[str] = Counter()  # on each kind of fixture, for what may be put there
+        self._kept_free = _arrivals(topics)
+        self._kept_clear = _kept_clear(topics)
         usable = [fixture for fixture in self.view.fixtures if fixture.kind != "floor"]
         for topic in topics:
             # Any fixture of a kind satisfies a preference, so all of that kind must be in the topic's rooms.
             kinds, rooms = {need.kind for need in _needs(topic)}, household_catalogue().rooms_of(topic)
             usable = [fixture for fixture in usable if fixture.kind not in kinds or fixture.room_kind in rooms]
-            for kind in _destinations(topic):
-                self._kept_free[kind] += max(THINGS_TO_PUT_AWAY) if topic.category else 1
         self._usable = rng.sample(usable, len(usable))
 
     def meet_needs(self, topic: Topic) -> None:
@@ -129,7 +163,8 @@ class _Stage:
         if "cook" in topic.chores and not self._use_one(self.view.having("heat", nearby)):
             raise NoRoomError
         if "clean" in topic.chores:
-            self._soil(self.view.having("worktop", nearby), self._rng.choice(topic.chores["clean"].counts))
+            worktops = self.view.having("worktop", self._open_to(topic))
+            self._soil(worktops, self._rng.choice(topic.chores["clean"].counts))
         for preference in topic.preferences:
             if isinstance(preference.goal, FixtureGoal):
                 for fixture in self.setup.fixtures.values():
@@ -149,8 +184,8 @@ class _Stage:
             self.setup.add(kind, [surface], state)
 
     def _surfaces_for(self, topic: Topic, count: int) -> list[Fixture]:
-        """The nearest that have space for `count` things, where no rival wants them to end."""
-        nearby = [fixture for fixture in self._nearby(topic) if fixture.kind not in _destinations(topic)]
+        """The nearest that have space for `count` things."""
+        nearby = self._open_to(topic)
         candidates = self.view.having("worktop", nearby)
         if topic.category:
             candidates += [fixture for fixture in self.view.having("storage", nearby) if fixture not in candidates]
@@ -173,6 +208,11 @@ class _Stage:
         """The fixtures in the topic's rooms, those in its likeliest room first."""
         rooms = household_catalogue().rooms_of(topic)
         return [fixture for room in rooms for fixture in self._usable if fixture.room_kind == room]
+
+    def _open_to(self, topic: Topic) -> list[Fixture]:
+        """Where the topic's things and stains may start: nearby, but not where a rival wants them to end."""
+        barred = _destinations(topic) | self._kept_clear
+        return [fixture for fixture in self._nearby(topic) if fixture.kind not in barred]
 
     def _use_one(self, candidates: Sequence[Fixture]) -> bool:
         """Returns whether there is one. One that is in use already will do."""
