@@ -8,6 +8,7 @@ from transformers import AutoTokenizer, Blip2ForConditionalGeneration, BlipImage
 
 from baselines.backends.checkpoints import describe, load_weights, loading
 from baselines.backends.command import main
+from baselines.backends.frame_search import FrameRetriever
 from baselines.backends.writing import ReplyWriter
 from pbp_core import Demonstration, Observation
 from pbp_core.observation import Stage
@@ -26,8 +27,11 @@ class Eilev(UnbatchedBaseline):
         model: str = "kpyu/eilev-blip2-opt-2.7b",
         frames: PositiveInt = 8,
         sampling: Sampling = EVEN,
+        retrieve: PositiveInt | None = None,
+        retriever: str | None = None,
         **options: Unpack[ReplyOptions],
     ) -> None:
+        self.retriever = FrameRetriever(retrieve, retriever, sampling)
         self.frames = frames
         self.sampling = sampling
         self.model = load_weights(Blip2ForConditionalGeneration, model)
@@ -37,7 +41,7 @@ class Eilev(UnbatchedBaseline):
         self.newline = self._encode("\n")
         self.writer = ReplyWriter(model, self.model.language_model, self.tokenizer, options)
         self.pbp_settings = describe(model, self.model) | self.writer.settings
-        self.pbp_settings |= {"frames": frames, "sampling": sampling}
+        self.pbp_settings |= {"frames": frames, "sampling": sampling} | self.retriever.settings
 
     def _encode(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False))
@@ -53,7 +57,7 @@ class Eilev(UnbatchedBaseline):
 
     def inputs(self, observation: Observation) -> dict[str, Any]:
         """A video is its queries and a newline, and the text before it ends in a newline."""
-        texts, videos = interleaved(observation)
+        texts, videos = interleaved(self.retriever.narrow(observation))
         texts[-1] += "\nAnswer:"
         ids = [self.tokenizer.bos_token_id]
         video_starts = []

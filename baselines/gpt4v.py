@@ -11,6 +11,7 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from baselines.backends.api import DEFAULT_CONCURRENCY, DEFAULT_MODEL, DEFAULT_RETRIES, Api
 from baselines.backends.command import main
+from baselines.backends.frame_search import FrameRetriever
 from pbp_core import Observation
 from pbp_core.support.media import EVEN, Sampling
 from pbp_eval.protocol.answering import ReplyOptions
@@ -31,14 +32,17 @@ class Gpt4V(Api):
         concurrency: PositiveInt = DEFAULT_CONCURRENCY,
         retries: NonNegativeInt = DEFAULT_RETRIES,
         sampling: Sampling = EVEN,
+        retrieve: PositiveInt | None = None,
+        retriever: str | None = None,
         **options: Unpack[ReplyOptions],
     ) -> None:
         super().__init__(model, concurrency, retries, **options)
         self.sampling = sampling
-        self.pbp_settings = {**self.pbp_settings, "sampling": sampling}
+        self.retriever = FrameRetriever(retrieve, retriever, sampling)
+        self.pbp_settings = {**self.pbp_settings, "sampling": sampling, **self.retriever.settings}
 
     def content(self, observation: Observation) -> list[dict[str, Any]]:
-        texts, videos = interleaved(observation)
+        texts, videos = interleaved(self.retriever.narrow(observation))
         columns = ceil(sqrt(len(videos)))
         text = texts[0]
         for tile_name, following in zip(tile_names(len(videos), columns), texts[1:], strict=True):

@@ -17,6 +17,7 @@ from pbp_core.support.errors import UserError
 from pbp_eval.protocol.answering import Answer, PromptedBaseline, ReplyOptions
 from pbp_eval.protocol.dialogue import PromptStyle, messages_for
 from pbp_eval.protocol.prompting import DIALOGUE_HASH
+from pbp_eval.protocol.retrieval import WordRetriever
 
 LEGAL_PROMPT_STYLE: PromptStyle = "turns"  # chosen on `validation`: see docs/results.md
 
@@ -32,8 +33,10 @@ class Llama3(PromptedBaseline):
         legal: bool = False,
         prompt: PromptStyle | None = None,
         dtype: Dtype | None = None,
+        retrieve: PositiveInt | None = None,
         **options: Unpack[ReplyOptions],
     ) -> None:
+        self.retriever = WordRetriever(retrieve)
         self.restrict = restrict
         self.legal = legal
         self.prompt_style = prompt or (LEGAL_PROMPT_STYLE if legal else "paper")
@@ -48,11 +51,12 @@ class Llama3(PromptedBaseline):
             raise UserError("restrict=true decodes greedily. Leave it out, or leave out temperature and top_p.")
         self.decoder = Decoder(self.model, self.writer.stops)
         self.pbp_settings = describe(model, self.model) | self.writer.settings | {"restrict": restrict}
+        self.pbp_settings |= self.retriever.settings
         if legal or self.prompt_style != "paper":
             self.pbp_settings |= {"legal": legal, "prompt": self.prompt_style, "dialogue": DIALOGUE_HASH}
 
     def tokens(self, observation: Observation) -> list[int]:
-        chat = messages_for(observation, self.prompt_style)
+        chat = messages_for(self.retriever.narrow(observation), self.prompt_style)
         encoded = self.tokenizer.apply_chat_template(chat, add_generation_prompt=True, **self.writer.template_options)
         return list(encoded["input_ids"])
 

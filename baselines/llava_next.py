@@ -14,6 +14,7 @@ from transformers import (
 
 from baselines.backends.checkpoints import context_of, describe, load_weights, loading
 from baselines.backends.command import main
+from baselines.backends.frame_search import FrameRetriever
 from baselines.backends.writing import ReplyWriter
 from pbp_core import Observation
 from pbp_core.support.media import EVEN, Sampling
@@ -33,8 +34,11 @@ class LlavaNext(UnbatchedBaseline):
         model: str = "llava-hf/LLaVA-NeXT-Video-7B-DPO-hf",
         frames: PositiveInt = 32,
         sampling: Sampling = EVEN,
+        retrieve: PositiveInt | None = None,
+        retriever: str | None = None,
         **options: Unpack[ReplyOptions],
     ) -> None:
+        self.retriever = FrameRetriever(retrieve, retriever, sampling)
         self.frames = frames
         self.sampling = sampling
         with loading(model):
@@ -51,12 +55,12 @@ class LlavaNext(UnbatchedBaseline):
         self.model = load_weights(LlavaNextVideoForConditionalGeneration, model, config=config)
         self.writer = ReplyWriter(model, self.model, self.tokenizer, options)
         self.pbp_settings = describe(model, self.model) | self.writer.settings
-        self.pbp_settings |= {"frames": frames, "sampling": sampling}
+        self.pbp_settings |= {"frames": frames, "sampling": sampling} | self.retriever.settings
         if scaling:
             self.pbp_settings |= {"rope_scaling": scaling}
 
     def inputs(self, observation: Observation) -> dict[str, Any]:
-        texts, videos = interleaved(observation)
+        texts, videos = interleaved(self.retriever.narrow(observation))
         frames_each = max(1, self.frames // max(1, len(videos)))
         placeholder = self.tokenizer.convert_ids_to_tokens(self.model.config.video_token_index)
         prompt = f"USER: {(placeholder * frames_each * self.frame_tokens).join(texts)} ASSISTANT:"

@@ -8,6 +8,7 @@ from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor,
 
 from baselines.backends.checkpoints import Dtype, describe, load_weights, loading
 from baselines.backends.command import main
+from baselines.backends.frame_search import FrameRetriever
 from baselines.backends.writing import ReplyWriter
 from pbp_core import Observation
 from pbp_core.support.errors import UserError
@@ -28,8 +29,11 @@ class Vlm(UnbatchedBaseline, PromptedBaseline):
         legal: bool = False,
         dtype: Dtype | None = None,
         sampling: Sampling = EVEN,
+        retrieve: PositiveInt | None = None,
+        retriever: str | None = None,
         **options: Unpack[ReplyOptions],
     ) -> None:
+        self.retriever = FrameRetriever(retrieve, retriever, sampling)
         self.frames = frames
         self.sampling = sampling
         self.legal = legal
@@ -40,10 +44,10 @@ class Vlm(UnbatchedBaseline, PromptedBaseline):
         self.model = load_weights(AutoModelForImageTextToText, model, dtype)
         self.writer = ReplyWriter(model, self.model, self.processor.tokenizer, options, self.processor.chat_template)
         self.pbp_settings = describe(model, self.model) | self.writer.settings
-        self.pbp_settings |= {"frames": frames, "sampling": sampling}
+        self.pbp_settings |= {"frames": frames, "sampling": sampling} | self.retriever.settings
 
     def inputs(self, observation: Observation) -> Any:
-        texts, videos = interleaved(observation)
+        texts, videos = interleaved(self.retriever.narrow(observation))
         pieces: list[Any] = []  # texts and frames
         for text, video in zip(texts[:-1], videos, strict=True):
             pieces += [text, *video.frames(self.frames, sampling=self.sampling)]

@@ -11,13 +11,13 @@ Dtype = Literal["float32", "bfloat16", "float16"]
 
 
 @contextmanager
-def loading(model: str) -> Iterator[None]:
+def loading(model: str, option: str = "--model") -> Iterator[None]:
     """transformers reports a refusal as a connection problem, so look for the HTTP status behind it."""
     try:
         yield
     except (ImportError, OSError, ValueError) as error:
         if "torchvision" in str(error).lower():
-            remedy = "Install the torchvision that was built for your torch, or choose another with --model"
+            remedy = f"Install the torchvision that was built for your torch, or choose another with {option}"
             raise UserError(f"Cannot load {model}: its processor needs torchvision. {remedy}.") from None
         status = next(_statuses(error), None)
         if status in (401, 403):
@@ -27,7 +27,7 @@ def loading(model: str) -> Iterator[None]:
         else:
             first_line, _, _ = str(error).strip().partition("\n")
             cause = f"{first_line.rstrip('.')}. Check the name, and your connection"
-        raise UserError(f"Cannot load {model}: {cause}, or choose another with --model.") from None
+        raise UserError(f"Cannot load {model}: {cause}, or choose another with {option}.") from None
 
 
 def _statuses(error: BaseException | None) -> Iterator[int]:
@@ -37,11 +37,13 @@ def _statuses(error: BaseException | None) -> Iterator[int]:
         error = error.__cause__ or error.__context__
 
 
-def load_weights(model_class: Any, model: str, dtype: Dtype | None = None, **options: Any) -> Any:
+def load_weights(
+    model_class: Any, model: str, dtype: Dtype | None = None, option: str = "--model", **options: Any
+) -> Any:
     device = accelerator().device
     # On a CPU without instructions for it, bfloat16 is about five times slower than float32.
     default = "float32" if device.type == "cpu" else "auto"
-    with loading(model):
+    with loading(model, option):
         return model_class.from_pretrained(model, dtype=dtype or default, **options).to(device).eval()
 
 

@@ -125,7 +125,7 @@ def room_for_reply(model: str, prompt: int, wanted: int, context: int) -> int:
     if context - prompt < min(wanted, LEAST_REPLY_TOKENS):
         raise UserError(
             f"A prompt of {prompt} tokens leaves no room for a reply in the {context} that {model} can hold. "
-            "Use fewer shots or frames, or a model with a longer context."
+            "Keep fewer recordings with --set retrieve=K, or use fewer frames or a model with a longer context."
         )
     return min(wanted, context - prompt)
 
