@@ -13,6 +13,7 @@ from pbp_core.preferences.household.occasions import Occasion, cues_that_pick, l
 from pbp_core.preferences.topics import Topic
 
 LEAST_RUNS = 3  # of two ways that are interleaved
+RECENT_VOTES = (3, 5)  # among so many of the last showings
 
 # For each showing, whether it was done in the person's way.
 Pattern = list[bool]
@@ -112,10 +113,12 @@ def _is_clear(kind: Kind, pattern: Pattern, occasions: Sequence[Occasion]) -> bo
 
 
 def _shortcut_serves_both(patterns: Sequence[Pattern], occasions: Sequence[Occasion], now: Occasion) -> bool:
-    """The latest showing, the one on the most similar occasion, and the majority must each mislead a twin."""
+    """The latest showing, the one on the most similar occasion, and a vote must each mislead a twin."""
     first, second = patterns
     nearest = max(reversed(range(len(occasions))), key=lambda position: likeness(occasions[position], now))
     if any(first[position] == second[position] for position in (-1, nearest)):
+        return True
+    if any(_majority(first[-voters:]) and _majority(second[-voters:]) for voters in RECENT_VOTES):
         return True
     return _majority(first) == _majority(second)
 

@@ -14,16 +14,16 @@ areas:
 showings: {plain: [2, 9], occasion: [4, 7], exception: [3, 5], change: [7, 9], slip: [4, 9]}
 
 # The kinds of a request's wishes. Requests take these mixes in turn, so every kind is equally common.
-# A mix is either all plain, or defeats any rule that knows about only one kind.
+# A mix is either all plain, or defeats both counting and any rule that knows about only one kind.
 mixes:
   - {kinds: [occasion, change, slip, plain], chain: true}
-  - {kinds: [exception, analogy]}
+  - {kinds: [exception, analogy, change]}
   - {kinds: [plain, plain]}
   - {kinds: [occasion, analogy, slip], chain: true}
   - {kinds: [exception, change, slip]}
-  - {kinds: [occasion, exception, change]}
+  - {kinds: [occasion, exception, slip]}
   - {kinds: [analogy, change, slip, plain], chain: true}
-  - {kinds: [exception, analogy, plain]}
+  - {kinds: [exception, analogy, change]}
   - {kinds: [occasion, exception]}
   - {kinds: [occasion, analogy], chain: true}
   - {kinds: [exception, analogy, change, slip]}
@@ -31,19 +31,19 @@ mixes:
   - {kinds: [plain, plain], chain: true}
   - {kinds: [occasion, exception, slip]}
   - {kinds: [exception, analogy, change]}
-  - {kinds: [occasion, analogy, change, slip], chain: true}
+  - {kinds: [occasion, analogy, slip], chain: true}
   - {kinds: [exception, change, slip, plain]}
   - {kinds: [occasion, analogy]}
   - {kinds: [analogy, change, slip], chain: true}
   - {kinds: [occasion, exception, plain]}
-  - {kinds: [exception, analogy]}
+  - {kinds: [exception, analogy, change]}
   - {kinds: [occasion, analogy, plain], chain: true}
-  - {kinds: [occasion, exception, change, slip]}
+  - {kinds: [occasion, exception, slip]}
   - {kinds: [plain, plain]}
   - {kinds: [occasion, change, slip], chain: true}
-  - {kinds: [exception, analogy, slip]}
+  - {kinds: [exception, analogy, change]}
   - {kinds: [analogy, change, slip, plain]}
-  - {kinds: [occasion, analogy, change], chain: true}
+  - {kinds: [occasion, analogy, plain], chain: true}
   - {kinds: [occasion, exception]}
   - {kinds: [exception, change, slip, plain]}
 
@@ -85,7 +85,7 @@ own_topics:
     level: action
     family: cut
     subjects: [cheese]
-    requests: [cut up the cheese, cut the cheese for me, take a knife to the cheese]
+    requests: [cut up the cheese, cut some cheese for me, take a knife to the cheese]
     preferences:
       cut cheese into halves: {do: cut, into: halves}
       cut cheese into slices: {do: cut, into: slices}
