@@ -74,7 +74,8 @@ class HouseholdCatalogue(Entry):
                 entries[name] = entry.model_copy(
                     update={"preferences": {key: entry.preferences[key] for key in labels}}
                 )
-        return Catalogue.model_validate(dict(built_in) | {"topics": entries, "chores": self.chores})
+        shared = {name: getattr(built_in, name) for name in Catalogue.model_fields}
+        return Catalogue.model_validate(shared | {"topics": entries, "chores": self.chores})
 
     @cached_property
     def topics(self) -> dict[str, Topic]:
