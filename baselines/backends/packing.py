@@ -10,11 +10,13 @@ from itertools import accumulate
 from typing import Any
 
 import torch
+from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface, DynamicCache
 from transformers.cache_utils import DynamicLayer
 
 ATTENTION = "pbp_packed"
 SPARE_TOKENS = 64
+BLOCK_TOKENS = 128
 
 
 class Memory:
@@ -84,25 +86,27 @@ def _attention(layer: Any, queries: Any, keys: Any, values: Any, mask: None, **o
     own_queries = queries.split(counts, dim=2)
     own_states = torch.cat([keys, values]).split(counts, dim=2)
     outputs = [
-        _attend(query, memory.extended(layer, states), options.get("scaling"))
+        block
         for (memory, _), query, states in zip(options["texts"], own_queries, own_states, strict=True)
+        for block in _attend(query, memory.extended(layer, states), options.get("scaling"))
     ]
     return torch.cat(outputs, dim=2).transpose(1, 2).contiguous(), None
 
 
-def _attend(query: Any, states: Any, scale: float | None) -> Any:
-    """Causal attention of a text's last tokens."""
-    keys, values = states.split(1)
-    _, heads, new, width = query.shape
-    _, key_heads, total, _ = keys.shape
-    attend = torch.nn.functional.scaled_dot_product_attention
-    if new == total:
-        return attend(query, keys, values, is_causal=True, scale=scale, enable_gqa=True)
-    # Heads that share their keys go in as one, so that the keys are read once.
-    grouped = query.reshape(1, key_heads, -1, width)
-    visible = torch.ones(new, total, dtype=torch.bool, device=query.device).tril(total - new)
-    output = attend(grouped, keys, values, visible.repeat(heads // key_heads, 1), scale=scale)
-    return output.reshape(query.shape)
+def _attend(query: Any, states: Any, scale: float | None) -> Iterator[Any]:
+    """Causal attention of a text's last tokens, in blocks. A block skips the keys that come after it."""
+    _, key_heads, total, width = states.shape
+    heads = query.shape[1]
+    end = total - query.shape[2]
+    for block in query.split(BLOCK_TOKENS, dim=2):
+        count = block.shape[2]
+        end += count
+        keys, values = states[:, :, :end].split(1)
+        # Heads that share their keys go in as one, so that the keys are read once.
+        grouped = block.reshape(1, key_heads, -1, width)
+        visible = torch.ones(count, end, dtype=torch.bool, device=query.device).tril(end - count)
+        mask = visible.repeat(heads // key_heads, 1)
+        yield scaled_dot_product_attention(grouped, keys, values, mask, scale=scale).reshape(block.shape)
 
 
 AttentionInterface.register(ATTENTION, _attention)
