@@ -10,7 +10,7 @@ from pbp_eval.viewer.library import Library, Listing, Place
 from pbp_eval.viewer.selection import FILTERS, Selection
 
 # The filters whose values make sense only under one level or topic.
-DEPENDENT_FILTERS = {"level": ("topic", "label"), "topic": ("label",)}
+DEPENDENT_FILTERS = {"level": ("topic", "label", "kind"), "topic": ("label",)}
 
 
 class Reading(NamedTuple):

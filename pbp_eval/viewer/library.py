@@ -33,6 +33,10 @@ class Listing:
     rows: Sequence[Row]
     reviews: Mapping[str, Review]
 
+    @property
+    def place(self) -> Place:
+        return Place(self.level, self.split)
+
 
 class Library:
     """All that can be browsed: a dataset, and runs on it by their numbers."""
@@ -60,8 +64,9 @@ class Library:
             if any(row_id.startswith(id_start) for row_id in self._ids_in(place)):
                 yield place
 
-    def holds(self, place: Place, row_id: str) -> bool:
-        return row_id in self._ids_in(place)
+    def place_of(self, row_id: str, preferred: Place) -> Place | None:
+        """Several splits may share a test point."""
+        return next((place for place in (preferred, *self.places()) if row_id in self._ids_in(place)), None)
 
     def runs_with(self, row_id: str) -> list[str]:
         """The numbers of those that answered this row."""

@@ -17,7 +17,8 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.media import EMBEDDED, VIEWS
 from pbp_dataset.videos.pixels import Pixels
 from pbp_eval.viewer.addresses import read_selection, search_elsewhere
-from pbp_eval.viewer.library import Library, Place
+from pbp_eval.viewer.household import Household
+from pbp_eval.viewer.library import Library
 from pbp_eval.viewer.selection import Selection
 from pbp_eval.viewer.sunburst import sunburst
 from pbp_eval.viewer.videos import Videos
@@ -85,20 +86,17 @@ class Pages:
         row_id = request.path_params["id"].strip().lower()
         selection, remarks = read_selection(self.library, request.query_params)
         listing = selection.listing
-        if review := listing.reviews.get(row_id):
-            return self._page("point", row=review.row, review=review, selection=selection, remarks=remarks)
-        if listing.run:
-            remarks.append(f"{self.library.runs[listing.run].name} did not answer this test point.")
-        candidates = [Place(listing.level, listing.split), *self.library.places()]
-        place = next((place for place in candidates if self.library.holds(place, row_id)), None)
-        if place is None:
-            return self._page("recording", row=self.library.dataset.recording(row_id[:40]))
-        if place == (listing.level, listing.split):
-            selection = replace(selection, listing=self.library.of_split(place), failures_only=False)
-        else:
-            selection = Selection(self.library.of_split(place))
-        row = self.library.whole_row(place, row_id)
-        return self._page("point", row=row, review=None, selection=selection, remarks=remarks)
+        if row_id not in listing.reviews:
+            if listing.run:
+                remarks.append(f"{self.library.runs[listing.run].name} did not answer this test point.")
+            place = self.library.place_of(row_id, listing.place)
+            if place is None:
+                return self._page("recording", row=self.library.dataset.recording(row_id[:40]))
+            if place == listing.place:
+                selection = replace(selection, listing=self.library.of_split(place), failures_only=False)
+            else:
+                selection = Selection(self.library.of_split(place))
+        return self._point_page(row_id, selection, remarks)
 
     def recording_progress(self, request: Request) -> Response:
         path = request.path_params
@@ -130,6 +128,18 @@ class Pages:
         if request.method == "POST":
             return JSONResponse({"error": str(error)}, 404)
         return self._page("refusal", 404, message=str(error))
+
+    def _point_page(self, row_id: str, selection: Selection, remarks: list[str]) -> Response:
+        place = selection.listing.place
+        row = self.library.whole_row(place, row_id)
+        return self._page(
+            "point",
+            row=row,
+            review=selection.listing.reviews.get(row_id),
+            household=Household(row, self.library.whole_row(place, row["twin"])) if "twin" in row else None,
+            selection=selection,
+            remarks=remarks,
+        )
 
     def _is_recording(self, recording_id: str) -> bool:
         return bool(recording_id) and recording_id in self.library.dataset.recording_ids()

@@ -11,6 +11,7 @@ from pbp_eval.protocol.examiner import Prediction
 from pbp_eval.report.measures import ACCURACY, SUCCESS
 from pbp_eval.viewer.alignment import AlignedLine, aligned
 from pbp_eval.viewer.turns import ReplayedTurn, replayed
+from pbp_eval.viewer.wishes import WishReview
 from pbp_metric.row_score import RowScore
 
 
@@ -44,8 +45,9 @@ class Review:
 
     @property
     def _verdict_on_plan(self) -> str:
-        if self.followed and not self.score.failure:
-            return f"follows {' and '.join(f'“{label}”' for label in self.followed)} instead"
+        followed = [f"“{label}”" for wish in self.wishes for label in wish.followed]
+        if followed and not self.score.failure:
+            return f"follows {' and '.join(followed)} instead"
         return self.score.shortfall or "success"
 
     @property
@@ -56,24 +58,11 @@ class Review:
         return next(iter([*self.score.missed, *self.score.harms]), "")
 
     @property
-    def followed(self) -> list[str]:
-        """The rivals whose conditions all hold where the plan ends or fails, unless the user's own do."""
-        if not self.has_plan or not self.score.missed:
+    def wishes(self) -> list[WishReview]:
+        """Empty where there is no plan."""
+        if not self.has_plan:
             return []
-        return [label for label, met in self._outcome.met.items() if all(met)]
-
-    @property
-    def approached(self) -> str | None:
-        """The rival that a plan which follows none came closest to, if it is closer to that than to the user's way."""
-        if not self.has_plan or self.followed:
-            return None
-        progress = {label: self._outcome.progress(label) for label in self._outcome.met}
-        closest = [label for label in progress if progress[label] == max(progress.values())]
-        return None if self.row["preference"] in closest or len(closest) > 1 else closest[0]
-
-    def conditions_met(self, label: str) -> str:
-        met = self._outcome.met[label]
-        return f"{met.count(True)} of {len(met)}"
+        return [WishReview(wish, self._task, self._outcome) for wish in self._task.wishes_of(self.row["preference"])]
 
     @property
     def steps_done(self) -> list[Step]:
@@ -96,15 +85,19 @@ class Review:
     def turns(self) -> list[ReplayedTurn]:
         if "turns" not in self.prediction:
             return []
-        return list(replayed(Task.from_json(self.row["world"]), self.steps_done, self.prediction["turns"]))
+        return list(replayed(self._task, self.steps_done, self.prediction["turns"]))
 
     @property
     def alignment(self) -> list[AlignedLine]:
         return aligned(self.score.plan, self.score.reference)
 
     @cached_property
+    def _task(self) -> Task:
+        return Task.from_json(self.row["world"])
+
+    @cached_property
     def _outcome(self) -> Outcome:
-        return Task.from_json(self.row["world"]).execute(self.score.plan)
+        return self._task.execute(self.score.plan)
 
 
 def _as_text(reply: str | Sequence[str] | None) -> str:

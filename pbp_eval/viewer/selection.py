@@ -1,7 +1,7 @@
 """A listing, narrowed by filters and search words."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import ceil
@@ -12,12 +12,7 @@ from pbp_core.world.steps import spoken
 from pbp_eval.viewer.library import Listing
 
 ROWS_PER_PAGE = 50
-# Each filter, with the values under which it finds a row.
-FILTERS: dict[str, Callable[[Row], Sequence[str]]] = {
-    "topic": lambda row: [row["topic"]],
-    "label": lambda row: [row["preference"]],
-    "scene": lambda row: [row["scene"]],
-}
+FILTERS = ("topic", "label", "kind", "scene")
 # Shorter than six digits, it could be a word such as `bed` or `face`.
 _ID_START = re.compile(r"[0-9a-f]{6,}")
 
@@ -44,10 +39,7 @@ class Selection:
 
     @cached_property
     def rows(self) -> list[Row]:
-        rows = list(self.listing.rows)
-        for name, values in self.filters.items():
-            if values:
-                rows = [row for row in rows if not set(FILTERS[name](row)).isdisjoint(values)]
+        rows = [row for row in self.listing.rows if any(_passes(facet, self.filters) for facet in _facets(row))]
         if self.failures_only:
             rows = [row for row in rows if self.listing.reviews[row["id"]].is_failure]
         return list(filter(self._matches_search, rows)) if self.search else rows
@@ -93,10 +85,9 @@ class Selection:
 
     def offered(self, name: str) -> set[str]:
         """The values of a filter that the listing has. Of labels, only those of the chosen topics."""
-        rows = self.listing.rows
-        if name == "label":
-            rows = Selection(self.listing, {"topic": self.filters.get("topic", ())}).rows
-        return {value for row in rows for value in FILTERS[name](row)}
+        wider = {"topic": self.filters["topic"]} if name == "label" else {}
+        facets = (facet for row in self.listing.rows for facet in _facets(row))
+        return {facet[name] for facet in facets if name in facet and _passes(facet, wider)}
 
     def menu(self, name: str) -> list[Option]:
         """Whatever the filter is set to is one of the options, so the form sends it back unchanged."""
@@ -115,13 +106,27 @@ class Selection:
 
     def _matches_search(self, row: Row) -> bool:
         """Each word must begin the id, or a word of the row's texts."""
-        texts = [row["instruction"], *row["actions"]]
-        for values_of in FILTERS.values():
-            texts += values_of(row)
+        texts = [row["instruction"], *row["actions"], row.get("occasion", ""), row.get("person", "")]
+        for facet in _facets(row):
+            texts += facet.values()
         if review := self.listing.reviews.get(row["id"]):
             texts += [review.first_reason, *review.score.missed, *review.score.harms]
         words_of_row = _spaced(" ".join([row["id"], *texts]))
         return all(_spaced(word) in words_of_row for word in self.search.split())
+
+
+def _facets(row: Row) -> list[dict[str, str]]:
+    """The row's value for each filter. A household's has these for each wish, so that filters meet in one wish."""
+    if "wishes" not in row:
+        return [{"topic": row["topic"], "label": row["preference"], "scene": row["scene"]}]
+    return [
+        {"topic": wish["topic"], "label": wish["preference"], "kind": wish["kind"], "scene": row["scene"]}
+        for wish in row["wishes"]
+    ]
+
+
+def _passes(facet: Mapping[str, str], filters: Mapping[str, Sequence[str]]) -> bool:
+    return all(facet.get(name) in values for name, values in filters.items() if values)
 
 
 def _spaced(text: str) -> str:

@@ -18,6 +18,7 @@ class ReplayedTurn(NamedTuple):
     reply: str
     step: str
     error: str | None
+    answer: str | None  # the person's, to a question
     scene: str
     changes: Sequence[str]
     is_step: bool
@@ -25,7 +26,7 @@ class ReplayedTurn(NamedTuple):
 
 
 def replayed(task: Task, plan: Sequence[Step], turns: Sequence[Mapping[str, Any]]) -> Iterator[ReplayedTurn]:
-    """`plan` has the steps that were done. Other turns, such as a refused step or `done`, change nothing."""
+    """`plan` has the steps that were done. Other turns, such as a question or a refused step, change nothing."""
     episode = task.start()
     scene = describe(episode.world)
     for turn in turns:
@@ -36,6 +37,13 @@ def replayed(task: Task, plan: Sequence[Step], turns: Sequence[Mapping[str, Any]
         after = describe(episode.world)
         changes = [line for line in after.splitlines() if line not in scene.splitlines()]
         yield ReplayedTurn(
-            turn["reply"] or "", turn["step"], turn["error"], scene, changes, is_step, len(episode.steps)
+            reply=turn["reply"] or "",
+            step=turn["step"],
+            error=turn["error"],
+            answer=turn.get("answer"),
+            scene=scene,
+            changes=changes,
+            is_step=is_step,
+            steps_done=len(episode.steps),
         )
         scene = after

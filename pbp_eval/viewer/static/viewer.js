@@ -2,6 +2,7 @@ import { Filters } from "./filters.js";
 import { Loader } from "./loader.js";
 import { Player } from "./player.js";
 import { Replay } from "./replay.js";
+import { Timeline } from "./timeline.js";
 
 const form = document.querySelector("#filters");
 if (form) new Filters(form);
@@ -12,6 +13,12 @@ const loader = new Loader(players);
 const turns = document.querySelector("#turns");
 const planPlayer = players.find((player) => player.element.closest("#plan"));
 if (turns) new Replay(turns, planPlayer);
+
+const timeline = document.querySelector("#history");
+if (timeline) new Timeline(timeline);
+// A recording of a history comes on show when it is opened, or the history is widened again.
+timeline?.addEventListener("toggle", () => loader.run(), { capture: true });
+timeline?.addEventListener("narrowed", () => loader.run());
 
 document.querySelector("#view-choice")?.addEventListener("change", (event) => {
   for (const figure of document.querySelectorAll(".comparison figure")) {

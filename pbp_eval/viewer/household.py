@@ -1,0 +1,70 @@
+"""A household point's history, with the evidence for each wish."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from pbp_core.preferences.household.catalogue import household_catalogue
+from pbp_core.preferences.household.habits import Kind
+from pbp_core.rows import DemonstrationRow, Row, WishRow
+
+WHAT_THE_HISTORY_SHOWS = {
+    Kind.PLAIN: "the same way every time",
+    Kind.OCCASION: "two ways, decided by the occasion",
+    Kind.EXCEPTION: "one kind of object is treated differently",
+    Kind.CHANGE: "an old way, then a new one",
+    Kind.SLIP: "one way, with lone lapses",
+    Kind.ANALOGY: "only similar topics, all in one manner",
+    Kind.UNKNOWN: "nothing, so the agent must ask",
+}
+
+
+class Event(NamedTuple):
+    """One recording of a history, and the wishes, numbered from 1, for which it is evidence."""
+
+    recording: DemonstrationRow
+    wish_numbers: Sequence[int]
+
+
+class ShownWish(NamedTuple):
+    """A wish, with what its kind means, its count of evidence, and what the twin wants instead."""
+
+    row: WishRow
+    meaning: str
+    evidence: int
+    twins_preference: str
+
+
+@dataclass(frozen=True)
+class Household:
+    """A household point and its twin, as the page shows them."""
+
+    row: Row
+    twin: Row
+
+    @cached_property
+    def timeline(self) -> list[Event]:
+        """Oldest first."""
+        catalogue = household_catalogue()
+        topics_of_wishes = [catalogue.evidence_topics(wish["topic"], wish["kind"]) for wish in self.row["wishes"]]
+        events = []
+        for recording in self.row["demonstrations"]:
+            numbers = [number for number, topics in enumerate(topics_of_wishes, 1) if recording["topic"] in topics]
+            events.append(Event(recording, numbers))
+        return events
+
+    @property
+    def wishes(self) -> list[ShownWish]:
+        evidence = Counter(number for event in self.timeline for number in event.wish_numbers)
+        of_twin = {wish["topic"]: wish["preference"] for wish in self.twin["wishes"]}
+        return [
+            ShownWish(wish, WHAT_THE_HISTORY_SHOWS[Kind(wish["kind"])], evidence[number], of_twin[wish["topic"]])
+            for number, wish in enumerate(self.row["wishes"], 1)
+        ]
+
+    @property
+    def topics(self) -> list[tuple[str, int]]:
+        """Each with its number of recordings."""
+        return sorted(Counter(recording["topic"] for recording in self.row["demonstrations"]).items())

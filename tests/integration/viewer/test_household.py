@@ -1,0 +1,122 @@
+"""The household track's pages."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+from support import pbp
+
+from pbp_dataset.reader import DatasetReader
+
+
+@pytest.fixture(scope="module")
+def points(served):
+    return {row["id"]: row for row in DatasetReader.open(served.data).rows("household", "test")}
+
+
+@pytest.fixture(scope="module")
+def server(serving, served, points, tmp_path_factory):
+    """Run 1 gives each row its twin's plan, and run 2 asks."""
+    folder = tmp_path_factory.mktemp("household")
+    swapped = [{"id": row["id"], "actions": points[row["twin"]]["actions"]} for row in points.values()]
+    (folder / "swapped.json").write_text(json.dumps(swapped))
+    job = ["--config", "household", "--data", served.data]
+    pbp("score", folder / "swapped.json", *job, "--out", folder / "runs/1")
+    asking = ["--split", "ask", "--setting", "end-to-end", "--interactive", "--limit", 2]
+    pbp("run", "asker", *job, *asking, "--out", folder / "runs/2")
+    with serving(folder / "runs", "--data", served.data) as server:
+        yield server
+
+
+@pytest.fixture
+def page(open_page, server):
+    return open_page(server)
+
+
+def with_kind(points, kind):
+    return next(row for row in points.values() if kind in [wish["kind"] for wish in row["wishes"]])
+
+
+def shown_ways(page):
+    return page.locator(".timeline > li:visible summary b")
+
+
+def test_the_lists_filters_meet_in_one_wish(page, points):
+    topic, kind = (next(iter(points.values()))["wishes"][0][key] for key in ("topic", "kind"))
+    page.goto("/points")
+    expect(page.locator("[name=kind]")).to_be_hidden()
+    page.select_option("[name=level]", "household")
+    page.select_option("[name=topic]", topic)
+    page.select_option("[name=kind]", kind)
+    of_topic = [(row, wish) for row in points.values() for wish in row["wishes"] if wish["topic"] == topic]
+    expect(page.locator("td a")).to_have_text([row["instruction"] for row, wish in of_topic if wish["kind"] == kind])
+    labels = sorted({wish["preference"] for _, wish in of_topic})
+    expect(page.locator("[name=label] option")).to_have_text(["any", *labels])
+
+
+@pytest.mark.parametrize("kind", ["change", "analogy"])
+def test_the_timeline_marks_the_evidence_of_each_wish(page, points, kind):
+    row = with_kind(points, kind)
+    page.goto(f"/points/{row['id']}")
+    expect(shown_ways(page)).to_have_text([recording["preference"] for recording in row["demonstrations"]])
+    marked = page.locator(".timeline > li").evaluate_all("items => items.map(item => !!item.querySelector('.wish'))")
+    assert marked == row["related"]
+
+    position = [wish["kind"] for wish in row["wishes"]].index(kind)
+    page.locator("#wishes li").nth(position).get_by_role("link").click()
+    expect(page.locator("#history select")).to_have_value(f"wish={position + 1}")
+    ways = shown_ways(page).all_text_contents()
+    wanted = row["wishes"][position]["preference"]
+    if kind == "change":
+        assert (ways[0] != wanted, ways[-3:]) == (True, [wanted] * 3)
+    else:
+        assert (len(ways) >= 2, wanted in ways) == (True, False)
+
+
+def test_the_twin_is_one_click_away_with_the_same_topic_in_view(page, points):
+    row = with_kind(points, "plain")
+    topic = next(wish["topic"] for wish in row["wishes"] if wish["kind"] == "plain")
+
+    def ways_on_topic(point):
+        return [recording["preference"] for recording in point["demonstrations"] if recording["topic"] == topic]
+
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(f"/points/{row['id']}")
+    page.select_option("#history select", label=f"{topic} ({len(ways_on_topic(row))})")
+    expect(shown_ways(page)).to_have_text(ways_on_topic(row))
+    page.get_by_role("link", name="Go to the twin").click()
+    expect(shown_ways(page)).to_have_text(ways_on_topic(points[row["twin"]]))
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_a_recording_of_the_history_is_rendered_only_once_it_is_opened(page, points):
+    row = next(iter(points.values()))
+    asked = set()
+    page.on("request", lambda request: asked.update(re.findall(r"/renders/(\w+)", request.url)))
+    page.goto(f"/points/{row['id']}")
+    page.locator(".timeline summary").nth(4).click()
+    expect(page.locator(".timeline [open] .status")).to_contain_text("No GL.")
+    assert asked == {row["id"], row["demonstrations"][4]["id"]}
+
+
+def test_a_failure_names_what_was_followed_for_each_wish(page, points):
+    row = with_kind(points, "exception")
+    page.goto("/points?run=1&failures=on")
+    expect(page.locator("#count")).to_have_text(str(len(points)))
+    expect(page.locator("#headline")).to_contain_text("pair_success 0.0%")
+    page.goto(f"/points/{row['id']}?run=1")
+    expect(page.locator(".wanted b")).to_have_text([wish["preference"] for wish in row["wishes"]])
+    expect(page.locator(".followed b")).to_have_text([wish["preference"] for wish in points[row["twin"]]["wishes"]])
+    expect(page.locator("#wishes li .bad")).to_have_count(len(row["wishes"]))
+
+
+def test_a_question_is_replayed_with_the_persons_answer(page):
+    page.goto("/points?run=2")
+    page.locator("td a").first.click()
+    expect(page.locator(".questions")).to_contain_text("needless")
+    turn = page.locator("#turns article:visible")
+    expect(turn.locator("pre").first).to_contain_text("ask about")
+    expect(turn.locator(".outcome")).to_contain_text("The person answers: “")
+    done = page.locator("#turns .outcome", has_text="Done: ")
+    expect(done).to_have_count(page.locator("#plan .steps li").count())
