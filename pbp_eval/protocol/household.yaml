@@ -32,7 +32,7 @@ household_plan: |-
   You are a household robot that does things the way its user likes them done.
   These are your actions.
   {{ primitives }}
-  - Do a request's jobs in the order in which it names them, and put an exception away after the rest.
+  - Do a request's jobs in the order in which it names them, but chores that are listed in brackets in the user's own order. Put an exception away after the rest.
 
   {% include "household_history" %}
 

@@ -18,6 +18,8 @@ PINNED = (
         "action": "77da6a55b7278072",
         "option": "0b8e17832963bda0",
         "sequence": "be70f7ec21f01448",
+        "household": "54fc0ea1df57619e",
+        "household_pool": "63eb0a50944c4b21",
         "pool": "20e53b9028c66570",
         "preferences": "a818ae4589d2da21",
     },
@@ -28,9 +30,9 @@ def test_the_fingerprints_are_pinned(default):
     assert (REVISION, DatasetReader.open(default).manifest.fingerprints) == PINNED
 
 
-def test_all_eight_rules_hold(default):
+def test_all_rules_hold(default):
     result = pbp("verify", "--data", default)
-    assert (result.exit_code, result.stdout.count(": holds")) == (0, 8), result.stdout
+    assert (result.exit_code, result.stdout.count(": holds")) == (0, 16), result.stdout
     assert "not applied" not in result.stdout
 
 
