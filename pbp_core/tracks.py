@@ -80,6 +80,10 @@ HOUSEHOLD = Track(
     step_limits={"household": 150},
     pools=("household_pool",),
     videos_have_requests=False,
+    own_measures={
+        "pair_success": "Households. Pairs of twins in which both plans succeed (%)",
+        "wishes_met": "Households. Wishes met (%)",
+    },
 )
 TRACKS = (PAPER, TIDYBOT, HOUSEHOLD)
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from math import sqrt
-from statistics import NormalDist, fmean, stdev
+from statistics import NormalDist, fmean, pstdev, stdev
 
 from scipy.special import stdtrit
 
@@ -49,11 +49,13 @@ def wilson(hits: Sequence[float], effective_count: float | None = None) -> list[
 
 
 def bonett_price(gaps: Sequence[float]) -> list[float]:
-    """For the difference of two rates on the same rows. Runs that agree on a few rows are not thereby shown equal."""
-    n = len(gaps) + 2
-    up, down = ((gaps.count(gap) + 1) / n for gap in (1, -1))
-    half = NormalDist().inv_cdf(_UPPER) * sqrt((up + down - (up - down) ** 2) / n)
-    return [max(-1.0, up - down - half), min(1.0, up - down + half)]
+    """For the difference of two rates on the same rows. A gap is that of one row, or the mean of a pair of twins.
+
+    One gap of each sign is added, so runs that agree on a few rows are not thereby shown equal.
+    """
+    padded = [*gaps, 1, -1]
+    mean, half = fmean(padded), NormalDist().inv_cdf(_UPPER) * pstdev(padded) / sqrt(len(padded))
+    return [max(-1.0, mean - half), min(1.0, mean + half)]
 
 
 def student(values: Sequence[float], lowest: float, highest: float) -> list[float]:
