@@ -12,10 +12,20 @@ from pbp_core.support.media import EMBEDDED
 
 Data = Annotated[str, typer.Option(metavar="DIR", help="The dataset's folder or, for reading, its Hub id.")]
 Backend = Annotated[str, typer.Option(metavar="NAME", help="What draws the videos: embedded or omnigibson.")]
-Config = Annotated[str, typer.Option(metavar="LEVEL", help="action, option, sequence or tidybot.", show_default=False)]
-Split = Annotated[str, typer.Option(metavar="NAME", help="test, shot_N, direct, train or validation.")]
+Config = Annotated[
+    str, typer.Option(metavar="LEVEL", help="action, option, sequence, household or tidybot.", show_default=False)
+]
+Split = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME", help="test, shot_N, direct, train or validation; for household also short, long or ask."
+    ),
+]
 Agent = Annotated[str, typer.Argument(help="A built-in agent's name, or file.py:Class.")]
-Limit = Annotated[int | None, typer.Option(min=1, metavar="N", help="A seeded sample, spread over the labels.")]
+Limit = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="A seeded sample, spread over the labels, or of whole pairs of twins."),
+]
 Model = Annotated[str | None, typer.Option(metavar="ID", help="Passed to the agent as `model=`.")]
 Options = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Passed to the agent too.")]
 Interactive = Annotated[bool, typer.Option("--interactive", help="The agent plays a step at a time, through `act`.")]

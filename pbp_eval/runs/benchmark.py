@@ -1,8 +1,117 @@
 """The PbP score: which runs it takes, and how they become one number."""
 
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from generation.recipe import Recipe
 from pbp_core.preferences.topics import LEVELS
+from pbp_core.support.errors import UserError
+from pbp_core.support.files import write_text
+from pbp_core.tracks import track_of
+from pbp_eval.protocol.settings import require_job
+from pbp_eval.reference.registry import REFERENCE_NAMES
+from pbp_eval.runs.estimates import Estimate, mean_of
+from pbp_eval.runs.folder import RunFolder
+from pbp_eval.runs.identity import recorded_modality
+from pbp_eval.runs.ranks import current_ranks
+from pbp_eval.runs.runner import Job, Runner
+from pbp_eval.runs.scoring import RunResult
+from pbp_metric.scoring import METRIC_VERSION
 
 SPLIT = "test"
 SETTING = "end-to-end"
 # Each config that counts, with the score that counts there. All weigh the same.
 MEASURE_OF_PART = dict.fromkeys(LEVELS, "success") | {"household": "pair_success"}
+SCORE_FILE = "score.json"
+
+
+class Benchmark:
+    """One agent's runs for the PbP score. `out` gets a run's folder for each config, and then `score.json`."""
+
+    def __init__(
+        self, agent: str, out: Path, model: str | None, options: Sequence[str], data: str, backend: str
+    ) -> None:
+        self.out = out.absolute()  # the agent may change the working folder
+        self._require_own_folder()
+        self._runners: dict[str, Runner] = {}
+        for config in MEASURE_OF_PART:
+            # A model is loaded once, but a reference agent is another class on each track.
+            if not self._runners or agent in REFERENCE_NAMES:
+                runner = Runner(agent, track_of(config), model, options, data, backend)
+            self._runners[config] = runner
+
+    def run(self, limit: int | None, interactive: bool) -> Iterator[tuple[str, RunResult]]:
+        """Answer what `out` does not yet hold. Only the first process yields each config's result."""
+        for config, runner in self._runners.items():
+            require_job(runner.dataset, config, SPLIT, SETTING)
+            if refusal := runner.agent_class.refusal(track_of(config), SETTING, interactive):
+                raise UserError(refusal)
+        if current_ranks().is_first and not all(RunFolder(self.out / config).finished for config in self._runners):
+            (self.out / SCORE_FILE).unlink(missing_ok=True)
+        # Households have the longest prompts. An agent that cannot take them should fail before the rest is paid for.
+        for config, runner in reversed(self._runners.items()):
+            if result := runner.run(Job(config, SPLIT, SETTING, limit, interactive), self.out / config):
+                yield config, result
+
+    def save_score(self, results: Mapping[str, RunResult]) -> dict[str, Any]:
+        """Returns the content of `score.json`."""
+        runs = [RunFolder(self.out / config).description() or {} for config in MEASURE_OF_PART]
+        parts = {config: self._part(config, results[config]) for config in MEASURE_OF_PART}
+        estimate = mean_of([Estimate(part["score"], *part["score_ci95"]) for part in parts.values()])
+        score = {
+            "pbp_score": estimate.mean,
+            "pbp_score_ci95": [estimate.low, estimate.high],
+            "protocol": _shared_protocol(results),
+            "modality": " and ".join(dict.fromkeys(map(recorded_modality, runs))),
+            "limited": any(part["count"] < part["split_size"] for part in parts.values()),
+            "default_build": self._is_on_default_build(),
+            "parts": parts,
+            **{key: runs[0][key] for key in ("agent", "model", "options", "limit", "recipe")},
+            "metric_version": METRIC_VERSION,
+        }
+        write_text(self.out / SCORE_FILE, json.dumps(score, indent=2) + "\n")
+        return score
+
+    def _part(self, config: str, result: RunResult) -> dict[str, Any]:
+        dataset = self._runners[config].dataset
+        measure = MEASURE_OF_PART[config]
+        return {
+            "measure": measure,
+            "score": result.scores[measure],
+            "score_ci95": result.scores[f"{measure}_ci95"],
+            "count": result.scores["count"],
+            "split_size": len(list(dataset.rows(config, SPLIT, ["id"]))),
+            "fingerprint": dataset.manifest.fingerprints[config],
+        }
+
+    def _is_on_default_build(self) -> bool:
+        manifest = next(iter(self._runners.values())).dataset.manifest
+        arguments: dict[str, Any] = manifest.recipe
+        built = Recipe(**arguments)
+        # `history` shapes only the split `long`, which does not count.
+        same_rows = replace(built, households=built.pairs, history=Recipe.history)
+        return not manifest.custom and same_rows == Recipe(households=Recipe().pairs)
+
+    def _require_own_folder(self) -> None:
+        if not self.out.exists():
+            return
+        if self.out.is_dir():
+            names = {path.name for path in self.out.iterdir() if not path.name.startswith(".")}
+            has_runs = any(RunFolder(self.out / config).description() for config in MEASURE_OF_PART)
+            if has_runs or names <= MEASURE_OF_PART.keys():
+                return
+        raise UserError(f"{self.out} exists and is not a folder of `pbp benchmark`. Choose another --out.")
+
+
+def _shared_protocol(results: Mapping[str, RunResult]) -> str:
+    protocols = {result.protocol for result in results.values()}
+    if len(protocols) > 1:
+        which = ", ".join(f"{config} {result.protocol}" for config, result in results.items())
+        raise UserError(
+            f"The runs have different protocols ({which}), which are never pooled. "
+            "Let the agent take a simulator on every config or on none, in a new --out."
+        )
+    return str(protocols.pop())
