@@ -10,7 +10,7 @@ from typing import Any
 
 from pbp_core.support.errors import UserError
 from pbp_core.support.splits import DEFAULT_SHOTS
-from pbp_core.tracks import POINT_CONFIGS, Track
+from pbp_core.tracks import HOUSEHOLD, PAPER, POINT_CONFIGS, TIDYBOT, Track
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.sampling import sample
@@ -23,13 +23,20 @@ from pbp_eval.runs.asking import Interview
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.identity import is_unnamed_file, recorded_modality
 
-FLOORS = ("hedge", "guess", "copy", "nearest")
+# The reference agents that stand beside each track's scores. The first looks at no demonstration.
+FLOORS = {
+    PAPER: ("hedge", "guess", "copy", "nearest"),
+    TIDYBOT: ("guess", "copy", "nearest"),
+    HOUSEHOLD: ("hedge", "latest", "majority"),
+}
 CEILING = "induction"
+ASKING_SPLIT = "ask"
+ASKERS = ("asker", CEILING)
 
 
 def floor_of(track: Track) -> str:
     """The reference agent to beat."""
-    return next(agent for agent in FLOORS if agent in REFERENCE_AGENTS[track])
+    return FLOORS[track][0]
 
 
 class RunCollection:
@@ -60,16 +67,20 @@ class RunCollection:
         return [self._reference_run(agent, run) for run in runs if agent in REFERENCE_AGENTS[run.track]]
 
     def _reference_run(self, agent: str, like: ScoredRun) -> ScoredRun:
-        key = (agent, like.dataset, like.split, like.setting, like.row_ids)
+        # Where the run could ask, so can the reference. Anywhere else, its whole plan gives the same steps sooner.
+        asks = agent in ASKERS and like.split == ASKING_SPLIT and like.protocol == AnswerProtocol.INTERACTIVE
+        key = (agent, asks, like.dataset, like.split, like.setting, like.row_ids)
         if key not in self._reference_runs:
-            self._reference_runs[key] = self._run_reference_agent(agent, like)
+            self._reference_runs[key] = self._run_reference_agent(agent, like, asks)
         return self._reference_runs[key]
 
-    def _run_reference_agent(self, agent: str, like: ScoredRun) -> ScoredRun:
-        interview = Interview(self._reference_agent(like.dataset, like.track, agent), like.examiner)
+    def _run_reference_agent(self, agent: str, like: ScoredRun, interactive: bool) -> ScoredRun:
+        examiner = Examiner(like.dataset.catalogue, like.config, like.setting, interactive=interactive)
+        interview = Interview(self._reference_agent(like.dataset, like.track, agent), examiner)
         interview.ask(like.rows)
         predictions = [interview.predictions[row_id] for row_id in like.row_ids]
-        return replace(like, name=agent, agent=agent, saved_predictions=predictions)
+        name = f"{agent} (reference)"
+        return replace(like, name=name, agent=agent, protocol=examiner.protocol, saved_predictions=predictions)
 
     def _read(self, folder: RunFolder) -> ScoredRun:
         folder.scores()  # refuses a folder that holds no finished run

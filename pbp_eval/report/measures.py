@@ -7,6 +7,10 @@ ACCURACY = "accuracy"
 DISTANCE = "levenshtein"
 SATISFIED = "preference_satisfied"
 HARMFUL = "harmful"
+PAIR_SUCCESS = "pair_success"
+WISHES_MET = "wishes_met"
+QUESTIONS = "questions"
+NEEDLESS_QUESTIONS = "needless_questions"
 LOWER_IS_BETTER = (DISTANCE, HARMFUL)
 
 

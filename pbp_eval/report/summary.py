@@ -13,6 +13,7 @@ from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.report.tables.table import Table as ReportTable
 
 HEADINGS = {SUCCESS: "success", ACCURACY: "accuracy", DISTANCE: "distance"}
+MOST_MEASURES = 3  # that fit in 80 columns
 RANKING_COLUMNS = ("rank", "agent", "score (95%)", "mean", "standard deviation", "floor", "really ahead of")
 
 
@@ -44,11 +45,14 @@ def terminal_ranking(ranking: ReportTable) -> Iterator[Table]:
             table.add_column(column, overflow="fold", no_wrap=column == "score (95%)")
         for row in rows:
             cells = {title: row[position] for title, position in position_of.items()}
-            cells["agent"] += f"\n{cells['modality']}; rows: {cells['rows']}"
+            cells["agent"] += f"\n{cells['modality']}, {cells['rows']} rows"
             table.add_row(*(Text(cells[column]) for column in shown))
         yield table
 
 
 def _headings(run: ScoredRun) -> dict[str, str]:
     of_track = {measure: measure.removeprefix("preference_") for measure in run.track.own_measures}
-    return {measure: heading for measure, heading in (HEADINGS | of_track).items() if measure in run.scores}
+    headings = {measure: heading for measure, heading in (HEADINGS | of_track).items() if measure in run.scores}
+    if len(headings) > MOST_MEASURES:
+        del headings[DISTANCE]
+    return headings

@@ -14,9 +14,11 @@ from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.figures.by_scene import outcomes_by_scene
 from pbp_eval.report.figures.by_setting import distance_by_setting, success_by_setting
 from pbp_eval.report.figures.by_shots import scores_by_shots
+from pbp_eval.report.figures.households import scores_by_history, success_by_questions
 from pbp_eval.report.figures.plotting import STYLE, Picture
 from pbp_eval.report.naming import one_line
 from pbp_eval.report.tables.differences import differences
+from pbp_eval.report.tables.households import asking, by_history, by_kind
 from pbp_eval.report.tables.mistakes import confusions, failures, harms
 from pbp_eval.report.tables.scores import score_tables
 from pbp_eval.report.tables.table import Table
@@ -50,10 +52,15 @@ def report_parts(collection: RunCollection) -> list[Table | Picture]:
     with matplotlib.rc_context(STYLE):
         return [
             *score_tables(collection),
+            by_kind(collection),
+            by_history(collection),
+            asking(collection),
             success_by_setting(collection),
             distance_by_setting(collection),
             outcomes_by_scene(collection),
             scores_by_shots(collection),
+            scores_by_history(collection),
+            success_by_questions(collection),
             by_topic(collection),
             differences(collection),
             confusions(collection),

@@ -17,6 +17,7 @@ JOBS = [
     ("option", "shot_1", "two-stage"),
     ("option", "test", "preference"),
     ("option", "direct", "preference"),
+    *(("household", split, "end-to-end") for split in ("test", "short", "ask")),
 ]
 SMALLEST_PIXELS = 10
 
@@ -26,7 +27,7 @@ def report(small, tmp_path_factory):
     folder = tmp_path_factory.mktemp("page")
     for number, (config, split, setting) in enumerate(JOBS):
         run = folder / f"runs/short/{number}"
-        job = ["--config", config, "--split", split, "--setting", setting, "--limit", 16]
+        job = ["--config", config, "--split", split, "--setting", setting, "--limit", 10]
         assert pbp("run", "nearest", *job, "--data", small, "--out", run).exit_code == 0
         renamed = shutil.copytree(run, folder / f"runs/long/{number}") / "run.json"
         renamed.write_text(json.dumps(read_json(renamed) | {"agent": "gpt4", "model": MODEL}))
@@ -76,5 +77,5 @@ def test_every_cell_shows_its_title_in_type_that_can_be_read(page):
 
 def test_no_figure_shrinks_until_its_labels_cannot_be_read(page):
     scales = page.locator("img").evaluate_all("images => images.map(image => image.width / image.naturalWidth)")
-    assert len(scales) >= 8
+    assert len(scales) >= 14
     assert min(scales) * SMALLEST_FONT * DPI / 72 >= SMALLEST_PIXELS

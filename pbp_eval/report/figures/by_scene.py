@@ -38,15 +38,17 @@ def outcomes_by_scene(collection: RunCollection) -> Picture:
 
 
 def _are_direct_and_test(direct: ScoredRun, test: ScoredRun) -> bool:
-    same_questions = (direct.setting, direct.row_ids) == (test.setting, test.row_ids)
+    same_questions = (direct.config, direct.setting) == (test.config, test.setting)
     return direct.split == "direct" and test.split == "test" and direct.name == test.name and same_questions
 
 
 def _squares_panel(direct: ScoredRun, test: ScoredRun) -> Panel:
     outcomes_of_scene: dict[str, list[float]] = defaultdict(list)
-    for row, in_direct, in_test in zip(test.rows, direct.row_scores, test.row_scores, strict=True):
-        accuracies = (int(in_direct.values[ACCURACY]), int(in_test.values[ACCURACY]))
-        outcomes_of_scene[row["scene"]].append(OUTCOMES.index(accuracies))
+    in_direct = dict(zip(direct.row_ids, direct.row_scores, strict=True))
+    for row, in_test in zip(test.rows, test.row_scores, strict=True):
+        if row["id"] in in_direct:  # the runs may have different limits
+            accuracies = (int(in_direct[row["id"]].values[ACCURACY]), int(in_test.values[ACCURACY]))
+            outcomes_of_scene[row["scene"]].append(OUTCOMES.index(accuracies))
     scenes = sorted(outcomes_of_scene)
     width = max(map(len, outcomes_of_scene.values()))
     grid = []

@@ -30,7 +30,7 @@ def _curves(runs: Sequence[ScoredRun]) -> list[Curve]:
     alike = defaultdict(list)
     for run in runs:
         if run.split == "test" or run.split.startswith("shot_"):
-            alike[run.name, run.setting, run.row_ids].append(run)
+            alike[run.name, run.setting, run.config].append(run)
     numbers: dict[tuple[str, str], int] = {}
     curves = []
     for (name, setting, _), group in alike.items():

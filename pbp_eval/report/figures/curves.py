@@ -66,7 +66,8 @@ def _draw_curve(axis: Any, curve: Curve, measure: str, shift: float) -> Line2D:
     places = [place + shift for place in curve.places]
     reach = whiskers(measure, [run.estimate(measure) for run in curve.runs])
     axis.errorbar(places, _means(curve.runs, measure), reach, elinewidth=0.7, linewidth=1.2, **style)
-    return Line2D([], [], label=f"{first.name}, {first.setting}, n={len(first.rows)}", **style)
+    sizes = sorted({len(run.rows) for run in curve.runs})
+    return Line2D([], [], label=f"{first.name}, {first.setting}, n={' or '.join(map(str, sizes))}", **style)
 
 
 def _draw_references(

@@ -5,6 +5,7 @@ from itertools import combinations
 from statistics import fmean
 
 from pbp_core.tracks import TRACKS
+from pbp_eval.reference.registry import REFERENCE_AGENTS
 from pbp_eval.report.collection import CEILING, FLOORS, RunCollection
 from pbp_eval.report.measures import (
     ACCURACY,
@@ -21,36 +22,49 @@ from pbp_eval.report.tables.paper import PAPER_LEVELS, published_cell
 from pbp_eval.report.tables.table import Table
 from pbp_eval.runs.estimates import mean_of
 
-HEADER = ("agent", "level", "split", "setting", "rows", "score (95%)", *FLOORS, CEILING, "paper (other data)")
-NOTE = (
-    "The reference agents answered the same rows. hedge is the floor: it looks at no demonstration. "
-    f"guess follows a random rival, copy and nearest copy a demonstration, and {CEILING} is the ceiling."
-)
+HEADER = ("agent", "level", "split", "setting", "rows", "score (95%)")
+ROLES = {
+    "hedge": "is the floor: it looks at no demonstration",
+    "guess": "follows a random rival",
+    "copy": "copies a random demonstration",
+    "nearest": "copies the most similar demonstration",
+    "latest": "follows the most recent way",
+    "majority": "follows the most frequent way",
+    CEILING: "is the ceiling",
+}
 PAPER_NOTE = "The paper's figure is for the model in brackets, measured on the authors' data."
 
 
 def score_tables(collection: RunCollection) -> Iterator[Table]:
     def table(name: str, title: str, measure: str, runs: Sequence[ScoredRun]) -> Table:
         groups = _pairs_of_levels(runs) + [[run] for run in runs]
-        cites_paper = any(published_cell(group, measure) for group in groups)
-        note = f"{NOTE} {PAPER_NOTE}" if cites_paper else NOTE
-        lines = [_line(collection, group, measure) for group in groups]
-        return Table(name, with_direction(title, measure), note, HEADER, lines, grouped_by=["level"])
+        agents = [agent for agent in ROLES if any(agent in _references_of(run) for run in runs)]
+        notes = ["The reference agents answered the same rows.", *(f"{agent} {ROLES[agent]}." for agent in agents)]
+        if any(published_cell(group, measure) for group in groups):
+            notes.append(PAPER_NOTE)
+        header = (*HEADER, *agents, "paper (other data)")
+        lines = [_line(collection, group, measure, agents) for group in groups]
+        return Table(name, with_direction(title, measure), " ".join(notes), header, lines, grouped_by=["level"])
 
     planning = [run for run in collection.runs if run.plans]
     yield table("success", "Success. Plans that satisfy the preference and do no harm (%)", SUCCESS, planning)
     yield table("table1", "Table 1. Edit distance to the reference plan", DISTANCE, planning)
     yield table("satisfied", "Plans that satisfy the preference (%)", SATISFIED, planning)
     yield table("harmful", "Plans that do harm (%)", HARMFUL, planning)
-    for track in TRACKS:
-        for measure, title in track.own_measures.items():
-            yield table(f"{track.name}-{measure}", title, measure, [run for run in planning if run.track is track])
 
     labelling = [run for run in collection.runs if ACCURACY in run.scores]
     in_other_homes = [run for run in labelling if run.split != "direct"]
     yield table("table2", "Table 2. Preference accuracy (%)", ACCURACY, in_other_homes)
     title = "Table 3. Accuracy (%) in the same home (direct) and in another (test)"
     yield table("table3", title, ACCURACY, _direct_runs_and_their_tests(labelling))
+
+    for track in TRACKS:
+        for measure, title in track.own_measures.items():
+            yield table(f"{track.name}-{measure}", title, measure, [run for run in planning if run.track is track])
+
+
+def _references_of(run: ScoredRun) -> list[str]:
+    return [agent for agent in (*FLOORS[run.track], CEILING) if agent in REFERENCE_AGENTS[run.track]]
 
 
 def _direct_runs_and_their_tests(runs: Sequence[ScoredRun]) -> list[ScoredRun]:
@@ -70,7 +84,7 @@ def _pairs_of_levels(runs: Sequence[ScoredRun]) -> list[list[ScoredRun]]:
     ]
 
 
-def _line(collection: RunCollection, runs: Sequence[ScoredRun], measure: str) -> list[str]:
+def _line(collection: RunCollection, runs: Sequence[ScoredRun], measure: str, agents: Sequence[str]) -> list[str]:
     """The cells for one run, or for the mean of a pair."""
     first = runs[0]
     return [
@@ -80,13 +94,13 @@ def _line(collection: RunCollection, runs: Sequence[ScoredRun], measure: str) ->
         first.setting,
         " + ".join(str(len(run.rows)) for run in runs),
         estimate_text(measure, mean_of([run.estimate(measure) for run in runs])),
-        *(_reference_cell(collection, agent, runs, measure) for agent in (*FLOORS, CEILING)),
+        *(_reference_cell(collection, agent, runs, measure) for agent in agents),
         published_cell(runs, measure),
     ]
 
 
 def _reference_cell(collection: RunCollection, agent: str, runs: Sequence[ScoredRun], measure: str) -> str:
-    references = collection.reference_runs(agent, runs)
-    if not references:
+    if agent not in _references_of(runs[0]):
         return ""
+    references = collection.reference_runs(agent, runs)
     return value_text(measure, fmean(reference.scores[measure] for reference in references))

@@ -1,19 +1,30 @@
 """The table of scores by topic."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from statistics import fmean
+from typing import NamedTuple
 
 from pbp_eval.report.collection import RunCollection, floor_of
-from pbp_eval.report.measures import estimate_text, value_text
+from pbp_eval.report.measures import WISHES_MET, estimate_text, value_text
 from pbp_eval.report.ranking import rankings
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.report.tables.table import Table
 from pbp_eval.runs.estimates import Estimate
-from pbp_metric.intervals import wilson
+from pbp_metric.intervals import interval
+from pbp_metric.summary import groups_of
 
 HEADER = ("agent", "level", "run", "measure", "topic", "count", "score (95%)", "floor")
-NOTE = "In percent, for the runs that are ranked or on test, with each run's weakest topic first."
+NOTE = (
+    "In percent, for the runs that are ranked or on test, with each run's weakest topic first. Households count wishes."
+)
+
+
+class Mark(NamedTuple):
+    """Whether one row or wish was right. Marks of one `group` are not independent."""
+
+    value: float
+    group: Hashable
 
 
 def by_topic(collection: RunCollection) -> Table:
@@ -27,16 +38,28 @@ def by_topic(collection: RunCollection) -> Table:
 
 def _lines(collection: RunCollection, run: ScoredRun) -> Iterator[list[str]]:
     [floor] = collection.reference_runs(floor_of(run.track), [run])
-    floor_values = _values_by_topic(floor)
-    measure = run.main_measure
-    for topic, values in sorted(_values_by_topic(run).items(), key=lambda item: (fmean(item[1]), item[0])):
-        score = estimate_text(measure, Estimate(fmean(values), *wilson(values)))
-        of_floor = value_text(measure, fmean(floor_values[topic]))
-        yield [run.name, run.config, f"{run.split}, {run.setting}", measure, topic, str(len(values)), score, of_floor]
+    floor_marks = _marks_by_topic(floor)
+    measure = WISHES_MET if WISHES_MET in run.scores else run.main_measure
+    marks = _marks_by_topic(run)
+    estimates = {topic: _estimate(marks[topic]) for topic in sorted(marks)}
+    for topic in sorted(estimates, key=lambda topic: estimates[topic].mean):
+        score = estimate_text(measure, estimates[topic])
+        of_floor = value_text(measure, _estimate(floor_marks[topic]).mean)
+        count = str(len(marks[topic]))
+        yield [run.name, run.config, f"{run.split}, {run.setting}", measure, topic, count, score, of_floor]
 
 
-def _values_by_topic(run: ScoredRun) -> dict[str, list[float]]:
-    values = defaultdict(list)
-    for row, score in zip(run.rows, run.row_scores, strict=True):
-        values[row["topic"]].append(score.values[run.main_measure])
-    return values
+def _marks_by_topic(run: ScoredRun) -> dict[str, list[Mark]]:
+    marks = defaultdict(list)
+    for row, score, group in zip(run.rows, run.row_scores, groups_of(run.row_scores), strict=True):
+        if score.wishes:
+            for wish, (_, holds) in zip(row["wishes"], score.wishes, strict=True):
+                marks[wish["topic"]].append(Mark(float(holds), group))
+        else:
+            marks[row["topic"]].append(Mark(score.values[run.main_measure], group))
+    return marks
+
+
+def _estimate(marks: list[Mark]) -> Estimate:
+    values = [mark.value for mark in marks]
+    return Estimate(fmean(values), *interval(values, [mark.group for mark in marks], 0, 1))

@@ -41,7 +41,9 @@ def test_a_watched_recording_stands_in_for_the_request():
 
 
 def test_a_turn_keeps_its_state():
-    turn = TurnObservation.of(asking("Make my tea.", TEA, EGG), Turn("The kettle sings.", ("done",), (("wait 5", None),)))
+    turn = TurnObservation.of(
+        asking("Make my tea.", TEA, EGG), Turn("The kettle sings.", ("done",), (("wait 5", None),))
+    )
     prompt = prompt_for(WordRetriever(1).narrow(turn))
     assert "The kettle sings." in prompt
     assert "egg_1" not in prompt

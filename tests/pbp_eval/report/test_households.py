@@ -1,0 +1,80 @@
+from collections import Counter
+from types import SimpleNamespace
+
+import pytest
+from report_tables import table
+from support import pbp, read_json
+
+from pbp_dataset.reader import DatasetReader
+from pbp_eval.protocol.sampling import sample
+from pbp_eval.report.comparison import paired_lead
+from pbp_metric.row_score import RowScore
+
+
+def run_with(successes, twins):
+    scores = [
+        RowScore({"success": float(success)}, id=str(index), pair=f"pair {index // 2}" if twins else None)
+        for index, success in enumerate(successes)
+    ]
+    return SimpleNamespace(row_scores=scores, row_ids=[score.id for score in scores])
+
+
+def test_twins_that_agree_count_once_in_a_difference():
+    one_of_each_pair = [1, 1, 1, 0, 0, 0, 0, 0]
+    doubled = [success for success in one_of_each_pair for _ in range(2)]
+
+    def lead(successes, twins, measure="success"):
+        return paired_lead(run_with(successes, twins), run_with([0] * len(successes), twins), measure)
+
+    assert lead(doubled, twins=True) == lead(doubled, True, "pair_success") == lead(one_of_each_pair, twins=False)
+    assert lead(doubled, twins=True).low < 0 < lead(doubled, twins=False).low
+    assert lead([1, 0] * 8, twins=True).mean == 0.5
+    assert lead([1, 0] * 8, True, "pair_success").mean == 0
+
+
+@pytest.mark.slow
+def test_scores_by_kind_topic_history_and_questions(small, tmp_path):
+    runs, report = tmp_path / "runs", tmp_path / "report"
+    job = ["--config", "household", "--setting", "end-to-end", "--data", small]
+    for split, limit in ("short", 12), ("test", 12), ("long", 4):
+        pbp("run", "latest", *job, "--split", split, "--limit", limit, "--out", runs / split)
+    pbp("run", "asker", *job, "--split", "ask", "--interactive", "--limit", 6, "--out", runs / "asker")
+    pbp("run", "induction", *job, "--split", "ask", "--limit", 6, "--out", runs / "mute")
+    assert pbp("report", runs, "--data", small, "--out", report).exit_code == 0
+    scores = read_json(runs / "test/scores.json")
+    wishes = [
+        wish for row in sample(list(DatasetReader.open(small).rows("household", "test")), 12) for wish in row["wishes"]
+    ]
+
+    [pairs] = [line for line in table(report, "Households. Pairs") if line["split"] == "test"]
+    assert (pairs["hedge"], pairs["latest"], pairs["induction"]) == (
+        "0.0",
+        f"{100 * scores['pair_success']:.1f}",
+        "100.0",
+    )
+
+    kinds = {line["kind"]: line for line in table(report, "Wishes met, by kind") if line["run"].startswith("test")}
+    assert kinds.keys() == {wish["kind"] for wish in wishes} | {"held_out"}
+    assert kinds["held_out"]["wishes"] == str(sum(wish["held_out"] for wish in wishes))
+    assert kinds["change"]["score (95%)"].startswith("100.0")
+    for kind, line in kinds.items():
+        mean, low, high = (100 * value for value in (scores[f"wishes_met_{kind}"], *scores[f"wishes_met_{kind}_ci95"]))
+        assert (line["score (95%)"], line["induction"]) == (f"{mean:.1f} ({low:.1f} to {high:.1f})", "100.0")
+
+    topics = {
+        line["topic"]: int(line["count"]) for line in table(report, "Scores by topic") if line["agent"] == "latest"
+    }
+    assert topics == Counter(wish["topic"] for wish in wishes)
+
+    short, *longer = table(report, "Scores by length")
+    assert int(short["recordings"]) < 60
+    assert [(line["recordings"], line["rows"]) for line in longer] == [("60", "12"), ("240", "4")]
+
+    asking = {line["agent"]: line for line in table(report, "Asking")}
+    questions = {agent: float(line["questions"]) for agent, line in asking.items()}
+    assert questions["asker (interactive)"] == round(read_json(runs / "asker/scores.json")["questions"], 2)
+    assert 0 == questions["induction"] < questions["induction (reference)"] < questions["asker (reference)"]
+    assert asking["induction (reference)"]["success (95%)"].startswith("100.0")
+    [played] = [line for line in table(report, "Ranking") if line["protocol"] == "interactive"]
+    assert played["ceiling"] == "100.0"
+    assert {"figure_history", "figure_questions"} <= {path.stem for path in report.glob("*.png")}
