@@ -26,6 +26,7 @@ doneness:
   golden: "#cf8a24"
   dark: "#4d2a10"
 
+# By the kind of object if that is listed, and otherwise by its form.
 pieces:
   halves:
     round: |
@@ -38,6 +39,10 @@ pieces:
       box skin 4.2 0 2.4 5.8 11.6 4.8 mirror
       box #58b32f 4.2 0 2.6 6.2 12 0.8 mirror
       box flesh 4.2 0 4.8 5 10.8 0.2 mirror
+    cheese: |
+      flat skin 0 6 -8 1.5 6 1.5 6 7
+      flat skin 0 6 -8 -1.5 6 -7 6 -1.5
+      cyl #c8961c 3 3.4 6 2.2 2.2 0.2 repeat=2,0.6,-6.8,0
   quarters:
     round: |
       ball skin 4.4 3.2 1.5 7 3.8 3 mirror repeat=2,0,-6.4,0
@@ -46,6 +51,9 @@ pieces:
       box skin 3.8 3.6 2.4 5.2 5.2 4.8 mirror repeat=2,0,-7.2,0
       box #58b32f 3.8 3.6 2.6 5.6 5.6 0.8 mirror repeat=2,0,-7.2,0
       box flesh 3.8 3.6 4.8 4.5 4.5 0.2 mirror repeat=2,0,-7.2,0
+    cheese: |
+      flat skin 0 5 -7 1.2 -1 1.2 -1 6 repeat=2,8,0,0
+      flat skin 0 5 -7 -1.2 -1 -6 -1 -1.2 repeat=2,8,0,0
   slices:
     round: |
       cyl skin -5.6 0 1.4 6.4 6.4 0.6 0 -20 0 repeat=6,2.3,0,0

@@ -169,7 +169,7 @@ def _cut_pieces(kind: str, cut: str) -> list[Part]:
         form = "round"
     shapes = LOOKS["pieces"][cut]
     palette = {"skin": _hex(model.parts[0].colour), "flesh": default_catalogue().objects[kind].flesh}
-    return read_shape(shapes.get(form) or shapes["round"], palette=palette).parts
+    return read_shape(shapes.get(kind) or shapes.get(form) or shapes["round"], palette=palette).parts
 
 
 # What a state adds to an object, as lines of the shape language, and so in centimetres.
