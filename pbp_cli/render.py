@@ -13,6 +13,7 @@ from pbp_core.support.media import ANNOTATIONS, BACKENDS, EMBEDDED, FPS, VIEWS, 
 if TYPE_CHECKING:
     from generation.rendering.job import RenderJob
     from pbp_core.rows import Row
+    from pbp_core.tracks import Track
     from pbp_dataset.reader import DatasetReader
     from pbp_dataset.videos.slurm import Submission
     from pbp_eval.report.plans import PlayedPlan
@@ -22,6 +23,7 @@ DEFAULT_TASKS = 64
 DEFAULT_MINUTES = 240
 ALL_VIEWS = ",".join(VIEWS)
 Fps = Annotated[int, typer.Option(metavar="8|30")]
+TrackName = Annotated[str | None, typer.Option(metavar="paper|household", help="Whose recordings. [default: paper]")]
 
 
 def read_views(text: str) -> list[str]:
@@ -31,8 +33,18 @@ def read_views(text: str) -> list[str]:
     return views
 
 
+def read_track(name: str | None) -> "Track":
+    from pbp_core.tracks import PAPER, TRACKS
+
+    if name is None:
+        return PAPER
+    with_video = {track.name: track for track in TRACKS if track.has_video}
+    require_choice("track", name, with_video)
+    return with_video[name]
+
+
 def render(
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="By default, the whole pool.")] = None,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="By default, all of --track.")] = None,
     views: Annotated[str | None, typer.Option(metavar="LIST", help="Any of ego, third and map. [default: all]")] = None,
     backend: Backend = EMBEDDED,
     fps: Fps = FPS,
@@ -52,6 +64,7 @@ def render(
     data: Data = "pbp",
     run: Annotated[Path | None, typer.Option(metavar="DIR", help="Film this run's own plans, into its folder.")] = None,
     update: Annotated[bool, typer.Option("--update", help="Draw again what an earlier renderer drew.")] = False,
+    track: TrackName = None,
 ) -> None:
     """Render videos and per-frame annotations. The same command carries on where it stopped."""
     from generation.rendering.job import RenderJob
@@ -64,6 +77,8 @@ def render(
         raise UserError("--jobs, --partition, --time, --cpus, --memory, --gpus and --sbatch need --slurm. Add it.")
     if run and (backend != EMBEDDED or check):
         raise UserError(f"Only the {EMBEDDED} back end films a run's plans. Leave out --backend and --check.")
+    if track is not None and (ids or run or check):
+        raise UserError("Ids, --run and --check choose their own recordings. Leave out --track.")
     dataset = DatasetReader.open(data)
     # An update by itself adds no views: each recording keeps those that it has.
     only_updates = update and views is None
@@ -76,7 +91,10 @@ def render(
             typer.echo(line)
         return
     plans = _select_plans(root, dataset, ids or [], limit) if run else {}
-    rows = [plan.row for plan in plans.values()] if run else batch.select_recordings(dataset, ids or [], limit)
+    if run:
+        rows: Sequence[Row] = [plan.row for plan in plans.values()]
+    else:
+        rows = batch.select_recordings(dataset, ids or [], limit, read_track(track))
     if shard is not None:
         rows = shards.shard(rows, shard)
     if only_updates:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -15,7 +16,8 @@ from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.files import sha256_of
-from pbp_core.tracks import HOUSEHOLD, IMPORTED_CONFIGS, PAPER, POINT_CONFIGS, POOL_CONFIGS, track_of
+from pbp_core.support.layout import REVISION
+from pbp_core.tracks import HOUSEHOLD, IMPORTED_CONFIGS, PAPER, POINT_CONFIGS, TRACKS, Track, track_of
 from pbp_dataset import integrity
 from pbp_dataset.manifest import README, Manifest
 
@@ -69,6 +71,11 @@ class DatasetReader:
     def point_configs(self) -> list[str]:
         """Those that agents are run on."""
         return [config for config, splits in self.manifest.files.items() if "test" in splits]
+
+    @property
+    def tracks_with_pools(self) -> list[Track]:
+        """Those of its tracks that have recordings to film. The paper's is the first."""
+        return [track for track in TRACKS if any(config in self.manifest.files for config in track.pools)]
 
     def catalogue_file(self) -> Path:
         """Checked against its name, which ends in the start of its SHA-256."""
@@ -135,15 +142,17 @@ class DatasetReader:
         with self.reading(path):
             yield from integrity.stored_rows(path, columns)
 
-    def recording_ids(self) -> list[str]:
-        return list(self._pool.position_of)
+    def recording_ids(self, track: Track | None = None) -> list[str]:
+        """Those of one track or, by default, of all."""
+        tracks = [track] if track else self.tracks_with_pools
+        return [recording_id for each in tracks for recording_id in self._pool_of(each).position_of]
 
     def recording(self, recording_id: str) -> Row:
-        """A row of the pool."""
-        row = self._pool.row(str(recording_id).strip().lower())
-        if row is None:
-            raise self._unknown_recording(recording_id)
-        return row
+        """A row of any track's pool. A pool is read, or downloaded, only if those before it lack the id."""
+        for track in self.tracks_with_pools:
+            if row := self._pool_of(track).row(str(recording_id).strip().lower()):
+                return row
+        raise self._unknown_recording(recording_id)
 
     @property
     def media_root(self) -> Path:
@@ -154,14 +163,9 @@ class DatasetReader:
 
         return cached_assets_path("pbp", self.name)
 
-    @property
-    def pool_tables(self) -> list[tuple[str, str]]:
-        """The config and split of each table of recordings."""
-        return [(config, split) for config in POOL_CONFIGS for split in self.manifest.files.get(config, ())]
-
     def _how_to_add_households(self) -> str:
-        if self.hub_revision:
-            return "Run `pbp build` to make a dataset that has it."
+        if self.hub_revision or self.manifest.revision != REVISION:  # a rebuild would not give the same rows
+            return "Run `pbp build --data DIR` to make another dataset that has it."
         recipe = self.manifest.recipe
         options = [name for name in ("seed", "recordings", "test_points", "related") if recipe[name] is not None]
         words = [_build_command(self.name), *(f"--{name.replace('_', '-')} {recipe[name]}" for name in options)]
@@ -170,9 +174,18 @@ class DatasetReader:
         return f"Run `{' '.join(words)}` to add it. Your videos and runs stay valid."
 
     @cached_property
-    def _pool(self) -> "_Pool":
-        paths = [self.file(self.manifest.files[config][split]) for config, split in self.pool_tables]
-        return _read_pool(self, tuple((path, path.stat().st_mtime_ns) for path in paths))
+    def _pools(self) -> dict[Track, "_Pool"]:
+        """Those that were read so far."""
+        return {}
+
+    def _pool_of(self, track: Track) -> "_Pool":
+        if track not in self._pools:
+            for config in track.pools:
+                self.require(config, None)
+            tables = tuple((config, split) for config in track.pools for split in track.splits[config])
+            paths = [self.file(self.manifest.files[config][split]) for config, split in tables]
+            self._pools[track] = _read_pool(self, tables, tuple((path, path.stat().st_mtime_ns) for path in paths))
+        return self._pools[track]
 
     def _unknown_recording(self, recording_id: str) -> UserError:
         for config in self.point_configs:
@@ -191,7 +204,7 @@ class DatasetReader:
         # One fingerprint covers all the splits, so it does not say which is damaged.
         suspects = [path for path in tables.values() if not integrity.is_known_sound(path)]
         if len(suspects) > 1 and config in PAPER.point_configs:
-            pool = {row["id"]: row for row in self._pool.table.to_pylist()}
+            pool = {row["id"]: row for row in self._pool_of(PAPER).table.to_pylist()}
             suspects = [path for path in suspects if not integrity.agrees_with_pool(path, pool)] or suspects
         raise self._damaged(*suspects)
 
@@ -201,7 +214,7 @@ class DatasetReader:
 
 @dataclass(frozen=True)
 class _Pool:
-    """All recordings, and the position of each id among them."""
+    """One track's recordings, and the position of each id among them."""
 
     table: pa.Table
     position_of: dict[str, int]
@@ -214,11 +227,16 @@ class _Pool:
         return row
 
 
-@lru_cache(maxsize=2)
-def _read_pool(dataset: DatasetReader, modified_times: tuple[tuple[Path, int], ...]) -> _Pool:
-    """Each call of `frames` opens the dataset anew, so the pool is kept until `modified_times` change."""
+@lru_cache(maxsize=4)  # both pools of two datasets
+def _read_pool(
+    dataset: DatasetReader, splits: tuple[tuple[str, str], ...], modified_times: tuple[tuple[Path, int], ...]
+) -> _Pool:
+    """`splits` are pairs of config and split.
+
+    Each call of `frames` opens the dataset anew, so the pool is kept until `modified_times` change.
+    """
     tables = []
-    for config, split in dataset.pool_tables:
+    for config, split in splits:
         path = dataset.table_file(config, split)
         with dataset.reading(path):
             tables.append(integrity.read_table(path))
@@ -227,7 +245,9 @@ def _read_pool(dataset: DatasetReader, modified_times: tuple[tuple[Path, int], .
 
 
 def _build_command(data: str | os.PathLike[str]) -> str:
-    return "pbp build" if Path(data).resolve() == Path("pbp").resolve() else f"pbp build --data {data}"
+    if Path(data).resolve() == Path("pbp").resolve():
+        return "pbp build"
+    return f"pbp build --data {shlex.quote(str(data))}"
 
 
 def _download(repo: str, path: str, revision: str | None) -> Path:

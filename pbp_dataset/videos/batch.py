@@ -13,6 +13,7 @@ from generation.rendering.job import RenderJob
 from pbp_core.rows import Row
 from pbp_core.support.errors import UndrawableError, UserError
 from pbp_core.support.progress import progress
+from pbp_core.tracks import PAPER, Track
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.sealing import clear_unfinished, render_and_seal, survey_recording
 
@@ -32,9 +33,11 @@ def _render_one(job: RenderJob, row: Row) -> str | None:
     return None
 
 
-def select_recordings(dataset: DatasetReader, ids: Sequence[str], limit: int | None) -> Sequence[Row]:
-    """Without `ids`, the whole pool: `main`, then `direct`."""
-    rows = map(dataset.recording, ids or dataset.recording_ids()[:limit])
+def select_recordings(
+    dataset: DatasetReader, ids: Sequence[str], limit: int | None, track: Track = PAPER
+) -> Sequence[Row]:
+    """Without `ids`, the track's whole pool, split after split."""
+    rows = map(dataset.recording, ids or dataset.recording_ids(track)[:limit])
     distinct = {row["id"]: row for row in rows}
     return list(distinct.values())[:limit]
 

@@ -1,6 +1,7 @@
 """The real worker in OmniGibson's environment, with the double in place of the running simulator."""
 
 import json
+import re
 import shutil
 import sys
 
@@ -82,6 +83,25 @@ def test_every_primitive_is_acted_out_in_one_loaded_scene(render, pool, own):
     [log] = own.glob(".pbp/omnigibson/*.log")
     assert log.read_text().count(f"Loading {SCENE}") == 1
     assert pbp("verify", "--no-rules", "--data", own).exit_code == 0  # so each step has its frames
+
+
+def test_a_households_chain_and_its_separate_jobs_are_acted_out(render, own):
+    pool = DatasetReader.open(own).rows("household_pool", "main")
+    requests = [row for row in pool if row["scene"] == SCENE and row["topic"].count(";") >= 2]
+    requests.sort(key=lambda row: len(row["actions"]))
+    chain = next(row for row in requests if "cutting fruit; serving fruit" in row["topic"])
+    jobs = next(row for row in requests if ", but " in row["preference"])
+    result = render([chain, jobs], "--views", "map")
+    assert result.exit_code == 0, result.output
+    assert "household track, map (omnigibson, 8 fps): 2 sound" in pbp("verify", "--no-rules", "--data", own).stdout
+
+
+def test_a_households_recording_is_refused_by_name_where_the_assets_lack_its_fixture(render, own):
+    pool = DatasetReader.open(own).rows("household_pool", "main")
+    row = next(row for row in pool if row["scene"] == "house_double_floor_lower" and "open fridge_1" in row["actions"])
+    result = render([row], "--views", "map")
+    assert result.exit_code == 1
+    assert re.search(rf"FAILED {row['id']}: .*house_double_floor_lower has no \w+; a later one does", result.stderr)
 
 
 def test_the_back_ends_never_stand_in_for_each_other(render, pool, own, tmp_path):
