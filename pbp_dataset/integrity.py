@@ -19,7 +19,6 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.files import sha256_of
 from pbp_core.support.layout import PLAYABLE
 
-_ROWS_PER_BATCH = 1000
 # What this process has checked, in case the cache cannot be written.
 _checked: set[str] = set()
 
@@ -48,17 +47,26 @@ def reading(path: Path, downloaded: bool) -> Iterator[None]:
 
 
 def read_table(path: Path) -> pa.Table:
-    """Without threads, which a forked DataLoader worker would not have."""
+    """By its groups of rows, since one array can hold only 2 GB of text."""
+    return pa.concat_tables(stored_groups(path))
+
+
+def stored_groups(path: Path, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+    """Read without threads, which a forked DataLoader worker would not have."""
     with pq.ParquetFile(path) as file:
-        return file.read(use_threads=False)
+        for number in range(file.num_row_groups):
+            yield file.read_row_group(number, columns, use_threads=False)
+
+
+def built_columns(path: Path) -> list[str]:
+    """Those that the fingerprint covers. The Hub's copy of a table has more."""
+    return [name for name in pq.read_schema(path).names if not name.endswith(PLAYABLE)]
 
 
 def stored_rows(path: Path, columns: Sequence[str] | None = None) -> Iterator[Row]:
-    """By default with the columns as built, which are those that the fingerprint covers."""
-    with pq.ParquetFile(path) as file:
-        columns = columns or [name for name in file.schema_arrow.names if not name.endswith(PLAYABLE)]
-        for batch in file.iter_batches(_ROWS_PER_BATCH, columns=columns, use_threads=False):
-            yield from batch.to_pylist()
+    """By default with the columns as built."""
+    for group in stored_groups(path, columns or built_columns(path)):
+        yield from group.to_pylist()
 
 
 def fingerprint_of(tables: Mapping[str, Path], downloaded: bool) -> str:

@@ -1,6 +1,7 @@
 """Finding a dataset, and opening it with `datasets`."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,29 +19,40 @@ def load(config: str, split: str | None = None, data: Data = None) -> Any:
     """
     from pbp_dataset.as_datasets import load_config, load_slices
 
-    dataset = locate(data)
+    dataset = locate(data, config)
     return load_slices(dataset, config, str(split)) if split else load_config(dataset, config)
 
 
-def locate(data: Data) -> "DatasetReader":
+def locate(data: Data, config: str | None = None) -> "DatasetReader":
+    """`config` is the one that is about to be read. A cached build from before that existed is given it."""
     from pbp_dataset.reader import DatasetReader
 
     if data is not None:
         return DatasetReader.open(data)
     if (DEFAULT_FOLDER / "README.md").exists():
         return DatasetReader.open(DEFAULT_FOLDER)
-    return DatasetReader.open(_cached_build())
+    return DatasetReader.open(_cached_build(config))
 
 
-def _cached_build() -> Path:
+def _cached_build(config: str | None) -> Path:
     from huggingface_hub import cached_assets_path
 
     from pbp_core.support.layout import REVISION
+    from pbp_core.tracks import IMPORTED_CONFIGS, TRACK_OF_CONFIG
+    from pbp_dataset.reader import DatasetReader
 
     folder = cached_assets_path("pbp", "default") / f"revision-{REVISION}"
     if not (folder / "README.md").exists():
-        from generation.recipe import Recipe
-        from pbp_dataset.build.export import build
-
-        build(folder, Recipe())
+        _build(folder, {})
+    elif config in TRACK_OF_CONFIG and config not in IMPORTED_CONFIGS:
+        manifest = DatasetReader.open(folder).manifest
+        if config not in manifest.files:
+            _build(folder, manifest.recipe)
     return folder
+
+
+def _build(folder: Path, arguments: Mapping[str, Any]) -> None:
+    from generation.recipe import Recipe
+    from pbp_dataset.build.export import build
+
+    build(folder, Recipe(**arguments))

@@ -9,17 +9,18 @@ from typing import Any
 import datasets
 import pyarrow as pa
 
+from generation.tracks.household.benchmark import Households
 from generation.tracks.paper.benchmark import Benchmark
-from pbp_core.tracks import PAPER
+from pbp_core.tracks import HOUSEHOLD, PAPER, splits_of
 from pbp_dataset.build.tables import row_groups, schema_of
 
 
 class Pbp(datasets.ArrowBasedBuilder):  # type: ignore[misc]
-    """One config of a generated benchmark."""
+    """One config of a generated track."""
 
-    BUILDER_CONFIGS = [datasets.BuilderConfig(name=name) for name in PAPER.splits]  # noqa: RUF012 - the library's interface
+    BUILDER_CONFIGS = [datasets.BuilderConfig(name=name) for name in (*PAPER.splits, *HOUSEHOLD.splits)]  # noqa: RUF012 - the library's interface
 
-    def __init__(self, benchmark: Benchmark, **options: Any) -> None:
+    def __init__(self, benchmark: Benchmark | Households, **options: Any) -> None:
         self.benchmark = benchmark
         super().__init__(**options)
 
@@ -27,9 +28,18 @@ class Pbp(datasets.ArrowBasedBuilder):  # type: ignore[misc]
         return datasets.DatasetInfo(features=datasets.Features.from_arrow_schema(schema_of(self.config.name)))
 
     def _split_generators(self, dl_manager: object = None) -> list[datasets.SplitGenerator]:
-        return [datasets.SplitGenerator(split, {"split": split}) for split in PAPER.splits[self.config.name]]
+        return [datasets.SplitGenerator(split, {"split": split}) for split in splits_of(self.config.name)]
 
     def _generate_tables(self, split: str) -> Iterator[tuple[datasets.builder.Key, pa.Table]]:
         config = self.config.name
+        if config in HOUSEHOLD.pools:
+            self._record_histories()
         for number, rows in enumerate(row_groups(self.benchmark.rows(config, split))):
             yield datasets.builder.Key(0, number), pa.Table.from_pylist(rows, schema_of(config))
+
+    def _record_histories(self) -> None:
+        """A household's recordings are made when a history first shows them."""
+        for config in HOUSEHOLD.point_configs:
+            for split in splits_of(config):
+                for _ in self.benchmark.rows(config, split):
+                    pass

@@ -17,7 +17,7 @@ from pbp_core.rows import Row
 from pbp_core.support.files import write_text
 from pbp_core.support.layout import REVISION, TABLES, WORKSHOP
 from pbp_core.support.progress import progress
-from pbp_core.tracks import HOUSEHOLD, splits_of
+from pbp_core.tracks import HOUSEHOLD, TRACK_OF_CONFIG, splits_of
 from pbp_dataset.build.folder import editing, publish
 from pbp_dataset.build.tables import write_config
 from pbp_dataset.build.workers import Advance, run_in_workers
@@ -67,6 +67,7 @@ def _stage(staging: Path, catalogue: Catalogue, recipe: Recipe, custom: Catalogu
     fingerprints = {config: fingerprint for part in parts for config, fingerprint in part.fingerprints.items()}
     fingerprints["pool"] = write_config(staging, "pool", lambda split: pool[split])
     fingerprints["preferences"] = write_config(staging, "preferences", lambda split: preference_rows(catalogue))
+    fingerprints = {config: fingerprints[config] for config in TRACK_OF_CONFIG if config in fingerprints}
     files = {
         config: {split: table_path(config, split, fingerprint) for split in splits_of(config)}
         for config, fingerprint in fingerprints.items()

@@ -1,8 +1,8 @@
 """The dataset's columns, and writing a config's rows as Parquet tables."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,7 +13,9 @@ from pbp_core.tracks import POOL_CONFIGS, splits_of
 from pbp_dataset.manifest import table_path
 
 COMPRESSION = "zstd"
-Rows = Iterable[Mapping[str, object]]
+# A group of rows is written and read whole, so those with long histories have fewer rows.
+DEMONSTRATIONS_PER_GROUP = 30_000
+Rows = Iterable[Mapping[str, Any]]
 
 _TEXT = pa.string()
 _STEPS = pa.list_(_TEXT)
@@ -36,9 +38,17 @@ def schema_of(config: str) -> pa.Schema:
     return pa.schema(_REQUEST | _SHOWN | _ANSWER)
 
 
-def row_groups(rows: Rows) -> Iterator[list[Mapping[str, object]]]:
-    remaining = iter(rows)
-    while group := list(islice(remaining, ROWS_PER_GROUP)):
+def row_groups(rows: Rows) -> Iterator[list[Mapping[str, Any]]]:
+    group = []
+    demonstrations = 0
+    for row in rows:
+        group.append(row)
+        demonstrations += len(row.get("demonstrations", ()))
+        if len(group) == ROWS_PER_GROUP or demonstrations >= DEMONSTRATIONS_PER_GROUP:
+            yield group
+            group = []
+            demonstrations = 0
+    if group:
         yield group
 
 

@@ -14,11 +14,12 @@ from pbp_core.support.files import sha256_of, write_bytes
 from pbp_core.support.layout import WORKSHOP
 from pbp_core.support.media import ANNOTATIONS
 from pbp_core.support.progress import notice, progress
+from pbp_core.tracks import HOUSEHOLD, POOL_CONFIGS
 from pbp_dataset.build.folder import editing, manifest_in, publish
 from pbp_dataset.hub.index import IndexedRender, read_index
 from pbp_dataset.hub.tables import with_playable_columns
 from pbp_dataset.hub_errors import RUN_AGAIN, SILENCE_SECONDS, explaining_hub_errors
-from pbp_dataset.manifest import table_path
+from pbp_dataset.manifest import Manifest, table_path
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.renders import stored_version
 from pbp_dataset.seals import is_intact
@@ -48,7 +49,7 @@ def pull(dataset: DatasetReader, folder: Path, views: Collection[str]) -> int:
     """Make `folder` the dataset as it was pushed, with one request an archive. Returns how many renders it has."""
     with editing(folder):
         existing = manifest_in(folder)
-        if existing and existing.fingerprints["pool"] != dataset.manifest.fingerprints["pool"]:
+        if existing and not _has_same_recordings(existing, dataset.manifest):
             raise UserError(f"{folder} holds another build than {dataset.name}. Choose another folder with --data.")
         _pull_tables(dataset, folder)
         kinds = {*views, ANNOTATIONS} if views else set()
@@ -61,6 +62,25 @@ def pull(dataset: DatasetReader, folder: Path, views: Collection[str]) -> int:
             "To have them, pull into another folder."
         )
     return len(in_step)
+
+
+def _has_same_recordings(first: Manifest, second: Manifest) -> bool:
+    """In the tracks that both have."""
+    shared = [config for config in POOL_CONFIGS if config in first.files and config in second.files]
+    return all(first.fingerprints[config] == second.fingerprints[config] for config in shared)
+
+
+def _keep_own_households(folder: Path, manifest: Manifest) -> None:
+    """A repo without the household track does not take it from a folder that has it."""
+    existing = manifest_in(folder)
+    if not existing or HOUSEHOLD.name not in existing.files or HOUSEHOLD.name in manifest.files:
+        return
+    for config in HOUSEHOLD.splits:
+        for split in existing.files[config]:
+            DatasetReader(str(folder)).table_file(config, split)
+        manifest.files[config] = existing.files[config]
+        manifest.fingerprints[config] = existing.fingerprints[config]
+    manifest.recipe |= {name: existing.recipe[name] for name in ("households", "history")}
 
 
 def _is_in_step_with(folder: Path, render: IndexedRender) -> bool:
@@ -77,6 +97,7 @@ def _pull_tables(dataset: DatasetReader, folder: Path) -> None:
             source = dataset.table_file(config, split)
             with dataset.reading(source):
                 contents[path] = source.read_bytes() if path == path_in_repo else with_playable_columns(source, {})
+    _keep_own_households(folder, manifest)
     # Only now, so that a failed download leaves the folder's tables matching its checksums.
     for path, content in contents.items():
         write_bytes(folder / path, content)

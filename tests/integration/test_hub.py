@@ -5,12 +5,15 @@ import shutil
 import subprocess
 import tarfile
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from stand_in_hub import Hub, Repo, sha256
-from support import BIN, pbp, process, python, read_json, refusal
+from support import BIN, SMALL, pbp, process, python, read_json, refusal
 
 from pbp_core.support.media import ANNOTATIONS, BACKENDS, VIEWS, RenderFile
+from pbp_core.tracks import HOUSEHOLD
+from pbp_dataset.build.folder import publish
 from pbp_dataset.hub.index import IndexedRender
 from pbp_dataset.hub.plan import RepoContents, plan_push
 from pbp_dataset.manifest import Manifest
@@ -90,7 +93,7 @@ print(len(rows), *[row["embedded_video"]["path"] for row in rows if row["embedde
     code = f"import pbp_dataset; print(pbp_dataset.video({first['id']!r}, 'map', data='user/pbp'))"
     path = python(code, cwd=tmp_path, __EGL_VENDOR_LIBRARY_FILENAMES="/none", **hub.env).strip()
     video, notes = (made[RenderFile(first["id"], kind, "embedded", 8).path] for kind in ("map", ANNOTATIONS))
-    assert open(path, "rb").read() == video  # noqa: PTH123, SIM115
+    assert Path(path).read_bytes() == video
     fetched = [size for _, path, size in hub.sent if "/resolve/" in path and "renders-" not in path]
     assert fetched == [len(notes), len(video)]
 
@@ -109,6 +112,51 @@ print(len(rows), *[row["embedded_video"]["path"] for row in rows if row["embedde
     assert list(back.rows("action", "shot_5")) == list(built.rows("action", "shot_5"))
     assert "Nothing new" in hub.pbp("push", "user/pbp", "--data", "back")
     assert len(repo.history) == 2
+
+
+def without_households(folder):
+    manifest = DatasetReader.open(folder).manifest
+    for config in HOUSEHOLD.splits:
+        del manifest.files[config], manifest.fingerprints[config]
+    manifest.recipe["households"] = 0
+    publish(folder, manifest)
+    return folder
+
+
+def test_the_household_track_makes_the_round_trip(hub, own, tmp_path):
+    built = DatasetReader.open(own)
+    query = min(built.rows("household", "short"), key=lambda row: len(row["actions"]))
+    pbp("render", query["id"], "--views", "ego", "--data", own)
+    hub.pbp("push", "user/pbp", "--data", own)
+    code = f"""{ON_LOOPBACK}
+import pbp_dataset
+for config, split in ("household", "long"), ("household_pool", "main"):
+    rows = datasets.load_dataset("user/pbp", config, split=split)
+    print(*[cell["path"] for cell in rows["embedded_video"] if cell])
+print(pbp_dataset.video({query["id"]!r}, data="user/pbp"))
+"""
+    *playable, path = python(code, cwd=tmp_path, __EGL_VENDOR_LIBRARY_FILENAMES="/none", **hub.env).split()
+    assert playable == [f"hf://datasets/user/pbp@main/{query['video']}"] * 2
+    assert Path(path).read_bytes() == (own / query["video"]).read_bytes()
+
+    back = without_households(shutil.copytree(own, tmp_path / "back", ignore=shutil.ignore_patterns("videos")))
+    hub.pbp("pull", "user/pbp", "--data", back)
+    assert renders_in(back) == renders_in(own)
+    assert list(DatasetReader.open(back).rows("household", "ask")) == list(built.rows("household", "ask"))
+
+
+def test_a_pull_never_takes_or_replaces_a_folders_own_households(hub, own, tmp_path):
+    built = DatasetReader.open(own).manifest
+    other = without_households(shutil.copytree(own, tmp_path / "other"))
+    hub.pbp("push", "user/pbp", "--data", other)
+    hub.pbp("pull", "user/pbp", "--data", own)
+    pulled = DatasetReader.open(own)
+    pulled.require_sound()
+    assert (pulled.manifest.fingerprints, pulled.manifest.recipe) == (built.fingerprints, built.recipe)
+
+    hub.pbp("push", "user/pbp", "--data", own)
+    pbp("build", *SMALL, "--households", 1, "--data", other)
+    assert "holds another build" in refused(hub, "pull", "user/pbp", "--data", other)
 
 
 def test_an_interrupted_push_resumes_and_later_ones_only_add(hub, own, short):
@@ -254,7 +302,7 @@ def test_a_dry_run_needs_no_network_and_no_broken_video_is_sent(hub, own, short)
     assert "is truncated" in refusal("push", "user/pbp", "--dry-run", "--data", own)
 
 
-def test_the_whole_pool_stays_within_the_hubs_limits(default):
+def test_both_pools_stay_within_the_hubs_limits(default):
     stored, sizes = (
         DatasetReader.open(default),
         {"ego": 5_000_000, "third": 4_000_000, "map": 500_000, ANNOTATIONS: 20_000},
@@ -270,7 +318,7 @@ def test_the_whole_pool_stays_within_the_hubs_limits(default):
     assert max(Counter(path.rpartition("/")[0] for path in plan.files).values()) < 10_000
     assert max(map(len, commits)) < 100
     assert max(upload.size for upload in plan.uploads) < 5 * 10**9
-    assert sum(path.endswith(".tar") for path in plan.files) < 200  # a pull's requests
+    assert sum(path.endswith(".tar") for path in plan.files) < 300  # a pull's requests
     assert commits[-1][-1].path == "README.md"
     slow, too_large = plan.warnings(private=True)
     assert (f"{len(commits)} commits" in slow, "100 GB of private storage" in too_large) == (True, True)

@@ -17,8 +17,8 @@ import os, pathlib
 from generation.recipe import Recipe
 from pbp_dataset.build import export
 export.MIN_RECORDINGS_FOR_WORKERS = 0
-def build(seed):
-    export.build(pathlib.Path("pbp"), Recipe(seed, 2100, 405))
+def build(seed, households=None):
+    export.build(pathlib.Path("pbp"), Recipe(seed, 2100, 405, households=households))
 def die(*arguments):
     os.kill(os.getpid(), 9)
 """
@@ -92,7 +92,7 @@ daemon.join()
 def test_a_killed_build_leaves_the_previous_one_whole(small, tmp_path, moment):
     folder = shutil.copytree(small, tmp_path / "pbp")
     before = DatasetReader.open(folder).manifest
-    code = f"{BUILD_IN_WORKERS}\nexport.{moment} = die\nbuild(1)"
+    code = f"{BUILD_IN_WORKERS}\nexport.{moment} = die\nbuild(1, households=0)"
     assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == -9
     after = DatasetReader.open(folder)
     assert after.manifest == before

@@ -1,0 +1,49 @@
+"""A dataset from before the household track is given it, and loses nothing. These tests stay for good."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+from support import pbp, refusal
+
+import pbp_dataset
+from pbp_core.support.layout import REVISION
+from pbp_core.tracks import HOUSEHOLD
+from pbp_dataset.reader import DatasetReader
+
+RUN = ["run", "agent.py:Copier", "--config", "action", "--setting", "two-stage-blind", "--limit", 30]
+
+
+def videos_in(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("videos/**/*.*")}
+
+
+@pytest.mark.slow
+def test_the_command_that_the_refusal_gives_adds_the_track(stored, monkeypatch):
+    folder = (stored / "pbp").rename(stored / "my data")
+    fingerprints, videos = DatasetReader.open(folder).manifest.fingerprints, videos_in(folder)
+    job = ["run", "induction", "--config", "household", "--setting", "end-to-end", "--limit", 2, "--out", "new"]
+    [command] = re.findall("`pbp (.*)`", refusal(*job, "--data", folder))
+
+    assert pbp(*shlex.split(command)).exit_code == 0
+    now = DatasetReader.open(folder).manifest.fingerprints
+    assert (now.keys() - fingerprints.keys(), fingerprints.items() <= now.items()) == (set(HOUSEHOLD.splits), True)
+    assert videos_in(folder) == videos
+    assert pbp("verify", "--no-rules", "--data", folder).stdout.count("1 sound") == 3
+    assert pbp(*job, "--data", folder).exit_code == 0
+    monkeypatch.setenv("CRASH_AFTER", "18")  # 12 of the 30 plans are in its journal
+    assert pbp(*RUN, "--out", "interrupted", "--data", folder).exit_code == 0
+    assert pbp("report", "runs", "new", "--data", folder).exit_code == 0
+
+
+@pytest.mark.slow
+def test_a_cached_build_gains_the_track_when_it_is_first_asked_for(stored, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.cached_assets_path", lambda *names: stored.joinpath("assets", *names))
+    cached = stored / "assets" / "pbp" / "default" / f"revision-{REVISION}"
+    shutil.move(stored / "pbp", cached)
+    card, videos = (cached / "README.md").read_text(), videos_in(cached)
+    assert len(pbp_dataset.load("action", "test")) == 135
+    assert (cached / "README.md").read_text() == card
+    assert len(pbp_dataset.load("household", "test")) == 80
+    assert (len(pbp_dataset.load("tidybot", "test")), videos_in(cached)) == (2, videos)
