@@ -25,6 +25,8 @@ doneness:
   light: "#efd08a"
   golden: "#cf8a24"
   dark: "#4d2a10"
+# What does not turn brown when it is simply `done`.
+done_by_kind: {egg: "#f7c948"}
 
 # By the kind of object if that is listed, and otherwise by its form.
 pieces:

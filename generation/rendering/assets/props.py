@@ -149,11 +149,13 @@ def parts_of(kind: str, look: Look) -> list[Part]:
         return _cut_pieces(kind, look.cut)
     model = model_of(kind)
     lines = [*_contents(model, look), *_steam(model, look), *_dirt_and_water(model, look)]
-    return [_browned(part, look) for part in model.parts] + read_shape("\n".join(lines)).parts
+    return [_browned(part, kind, look) for part in model.parts] + read_shape("\n".join(lines)).parts
 
 
-def _browned(part: Part, look: Look) -> Part:
+def _browned(part: Part, kind: str, look: Look) -> Part:
     done = LOOKS["doneness"].get(look.doneness)
+    if look.doneness == "done":
+        done = LOOKS["done_by_kind"].get(kind, done)
     if done and "cooks" in part.flags:
         return replace(part, colour=_mixed(part.colour, colour(done), look.browning))
     return part

@@ -4,7 +4,7 @@ from math import dist, hypot
 import numpy as np
 import pytest
 
-from generation.rendering.assets.props import LOOKS, look_of, model_of, parts_of
+from generation.rendering.assets.props import LOOKS, Look, look_of, model_of, parts_of
 from generation.rendering.assets.shapes import read_shape
 from generation.rendering.embedded.audit import driving_frames
 from generation.rendering.embedded.film import Film, painter_for
@@ -123,6 +123,12 @@ def test_the_picture_ends_as_the_symbolic_world_does(films):
 def test_every_object_has_a_model_of_several_shapes_or_is_a_cube(catalogue):
     for kind in catalogue.objects:
         assert len(parts_of(kind, look_of(catalogue.thing(f"{kind}_1")))) > 1 or kind.endswith("_cube")
+
+
+def test_an_egg_that_is_simply_cooked_has_a_yellow_yolk():
+    (yolk,) = (part for part in parts_of("egg", Look(browning=1, doneness="done")) if "cooks" in part.flags)
+    red, green, blue, _ = yolk.colour
+    assert min(red, green) > 190 > 2 * blue
 
 
 def test_ompl_finds_a_way_into_the_fridge_and_always_the_same():

@@ -10,6 +10,7 @@ from PIL import Image
 from generation.rendering.embedded.drawing import baked_room, cameras
 from generation.rendering.embedded.drawing.ambience import ambience_for
 from generation.rendering.embedded.drawing.canvas import shared_canvas
+from generation.rendering.embedded.drawing.items import room_items
 from generation.rendering.embedded.film import WHOLE_ROBOT, Film
 from pbp_core.support.media import VIEWS
 
@@ -78,3 +79,34 @@ def test_one_home_has_many_looks_from_one_baking(film, monkeypatch):
     assert (look("a") == look("a")).all()
     for first, second in combinations(map(look, "abcd"), 2):
         assert np.abs(first - second).mean() > 5
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_choosing_the_faces_in_view_leaves_the_picture_as_it_was(rows, view, monkeypatch):
+    def pictures():
+        film = Film(rows["option"][0], 8)
+        return np.array(list(film.frames(range(0, len(film), len(film) // 6), view, 224)))
+
+    chosen = pictures()
+    with shared_canvas() as canvas:
+        monkeypatch.setattr(canvas, "_drawables", OrderedDict())
+    monkeypatch.setattr(baked_room.BakedRoom, "choose_faces_in", lambda room, frustum: room.spans)
+    assert (pictures() != chosen).any(axis=3).mean() < 1e-4
+
+
+def test_the_taps_stream_ends_in_a_vessel_that_is_held_under_it(rows):
+    row = next(row for row in rows["sequence"] + rows["action"] if any("with water" in step for step in row["actions"]))
+    film = Film(row, 8)
+    filling = next(number for number, step in enumerate(film.plan) if step.verb == "fill" and step.other == "water")
+
+    def stream_bottom(segment):
+        film.physics.arrange(segment.after)
+        film.physics.pose(segment.end)
+        room = film.home.room_at(segment.end.base)
+        sinks = [piece for piece in room.pieces if piece.kind == "sink" and segment.after.power.get(piece.id)]
+        *_, tap = room_items(film.physics, segment.after, room, sinks)
+        stream = max(tap.parts(), key=lambda part: part.bounds[1][2])
+        return stream.bounds[0][2] - sinks[0].size.top
+
+    assert stream_bottom(next(segment for segment in film.steps[filling] if segment.telling)) > 0
+    assert stream_bottom(film.steps[filling][-1]) < -0.1

@@ -1,8 +1,9 @@
 """What moves or changes, and so cannot be baked into a room: the robot, objects, stains, streams, doors and lights."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
-from math import cos, pi, sin
+from math import ceil, cos, dist, pi, sin
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from generation.rendering.assets import meshes
 from generation.rendering.assets.meshes import Array
 from generation.rendering.assets.props import LOOKS, Look, model_of, parts_of
-from generation.rendering.assets.shapes import Colour, Part, read_shape
+from generation.rendering.assets.shapes import CENTIMETRE, Colour, Part, read_shape
 from generation.rendering.embedded.layout.furniture import Piece
 from generation.rendering.embedded.layout.home import FurnishedRoom
 from generation.rendering.embedded.motion.mjcf import door_body
@@ -36,8 +37,7 @@ def robot_items(physics: Physics, state: State, bodies: Sequence[str]) -> Iterat
     for body in bodies:
         yield Item("robot", body, partial(_parts, LOOKS["robot"][body]), physics.transform_of(body))
     if state.held:
-        about_its_centre = _placed(0, 0, -model_of(kind_of(state.held)).height / 2, pi)
-        in_the_hand = physics.transform_of("held").dot(about_its_centre)
+        in_the_hand = _in_the_hand(physics, state.held)
         yield _object(state.held, state.looks[state.held], in_the_hand)
         for name, placement in state.riding.items():
             yield _object(name, state.looks[name], in_the_hand.dot(_placed(*placement)))
@@ -63,8 +63,45 @@ def room_items(physics: Physics, state: State, room: FurnishedRoom, pieces: Iter
             yield _flagged_parts(piece, "door")
         on_unless_told = piece.kind == "light_switch"
         power = "on" if state.power.get(piece.id, on_unless_told) else "off"
-        if power in piece.flags:
+        if power == "on" and "spout" in piece.markers:
+            yield _running_tap(piece, _water_caught_at(physics, state, piece))
+        elif power in piece.flags:
             yield _flagged_parts(piece, power)
+
+
+def _in_the_hand(physics: Physics, held: str) -> Array:
+    about_its_centre = _placed(0, 0, -model_of(kind_of(held)).height / 2, pi)
+    return np.asarray(physics.transform_of("held").dot(about_its_centre))
+
+
+def _water_caught_at(physics: Physics, state: State, sink: Piece) -> float:
+    """The height of the floor of a vessel that is held under the tap, or else 0."""
+    inside = model_of(kind_of(state.held)).inside if state.held else None
+    if not inside:
+        return 0.0
+    x, y, z, _ = _in_the_hand(physics, state.held).dot((inside.x, inside.y, inside.low, 1)).tolist()
+    spout_x, spout_y, _ = sink.to_world(sink.point("spout")).tolist()
+    is_under_the_tap = dist((x, y), (spout_x, spout_y)) < inside.high_radius
+    return ceil(z / CENTIMETRE) * CENTIMETRE if is_under_the_tap else 0.0  # rounded, so that meshes can be reused
+
+
+def _running_tap(sink: Piece, caught_at: float) -> Item:
+    parts = partial(_with_stream_down_to, sink, caught_at)
+    return _flagged_parts(sink, "on")._replace(key=(sink, "on", caught_at), parts=parts)
+
+
+def _with_stream_down_to(sink: Piece, height: float) -> list[Part]:
+    """The parts that show while its tap is on. The stream is the one that passes through the `spout` marker."""
+    spout = sink.point("spout")
+    parts = []
+    for part in sink.parts("on"):
+        low, high = part.bounds
+        is_stream = ((low < spout) & (spout < high)).all()
+        if is_stream and height < high[2]:
+            raised = np.maximum(part.mesh.points, (-np.inf, -np.inf, height))
+            part = replace(part, mesh=replace(part.mesh, points=raised))
+        parts.append(part)
+    return parts
 
 
 def _placed(x: float, y: float, z: float, yaw: float = 0, scale: tuple[float, float, float] = (1, 1, 1)) -> Array:
