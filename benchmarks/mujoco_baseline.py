@@ -15,7 +15,7 @@ import numpy as np
 
 from generation.rendering.assets import meshes
 from generation.rendering.assets.shapes import Part
-from generation.rendering.embedded.drawing.baked_room import chunks_of
+from generation.rendering.embedded.drawing.baked_room import fixed_parts
 from generation.rendering.embedded.drawing.baking import LAMP_HEIGHT
 from generation.rendering.embedded.drawing.items import Item, robot_items, room_items
 from generation.rendering.embedded.film import SEEN_BY_ITSELF, Film
@@ -48,7 +48,7 @@ class MujocoRenderer:
         spec = _lit_stage()
         with _without_cuts():
             for room in film.home.rooms.values():
-                _add(spec, spec.worldbody, [part for chunk in chunks_of(room) for part in chunk])
+                _add(spec, spec.worldbody, [part for _, part in fixed_parts(room)])
             for index in indices:
                 for item in self._items(index):
                     if (item.owner, item.key) not in self._bodies:

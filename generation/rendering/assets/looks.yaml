@@ -90,6 +90,7 @@ robot:
   base: |
     lathe #e9ecef 0 0 2 0 0 19 0 20 3 20 10 17 13 0 13
     ring #24262a 0 0 5 19.4 1.2
+  mast: |
     box #8d939b -17 -4 92 4 10 160
   carriage: |
     box #e9ecef -2 2 -4 12 10 6

@@ -32,6 +32,7 @@ LEEWAY = 0.1
 HIDDEN_PENALTY = 10  # more than any spot loses for its angle and distance
 
 MAP_MARGIN = 0.3
+FAR_ABOVE = 1e9  # from so high, all lines of sight are parallel
 
 
 class Camera(NamedTuple):
@@ -116,7 +117,7 @@ def overhead(rooms: Sequence[FurnishedRoom]) -> Camera:
     right = [scale, 0, 0, -x * scale]
     down = [0, -scale, 0, y * scale]
     depth = [0, 0, -0.3, 0]  # the ceiling stays inside clip space
-    return Camera(np.array([x, y, 100]), np.array([right, down, depth, [0, 0, 0, 1]]))
+    return Camera(np.array([x, y, FAR_ABOVE]), np.array([right, down, depth, [0, 0, 0, 1]]))
 
 
 def overhead_scale(camera: Camera) -> float:

@@ -45,11 +45,11 @@ class Drawable:
     def __init__(
         self, canvas: "Canvas", parts: Sequence[Part], light: Array | None = None, tags: Sequence[int] = ()
     ) -> None:
-        vertices, faces, self.spans = packed(parts, light, tags)
+        vertices, self._faces, self.spans = packed(parts, light, tags)
         self.see_through = next((span for span in self.spans if span.layer == SEE_THROUGH), None)
         if self.see_through:
             self.spans.remove(self.see_through)
-        self.bytes = vertices.nbytes + faces.nbytes
+        self.bytes = vertices.nbytes + self._faces.nbytes
 
         low, high = vertices["point"].min(axis=0), vertices["point"].max(axis=0)
         self.centre = np.append((low + high) / 2, 1)
@@ -57,7 +57,7 @@ class Drawable:
 
         self._gl = canvas.gl
         self._vertex_buffer = canvas.gl.buffer(vertices.tobytes())
-        self._face_buffer = canvas.gl.buffer(faces.tobytes())
+        self._face_buffer = canvas.gl.buffer(self._faces.tobytes())
         self._arrays: dict[int, Any] = {}  # by program
 
     def render(self, program: Any, span: Span) -> None:

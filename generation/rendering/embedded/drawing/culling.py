@@ -3,13 +3,13 @@
 This runs for every frame, so it works in plain floats: on a few numbers NumPy is several times slower.
 """
 
-from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from math import ceil, dist, hypot
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from generation.rendering.assets.meshes import Array
 from generation.rendering.embedded.drawing.cameras import NEAR, Camera
@@ -17,6 +17,7 @@ from generation.rendering.embedded.layout.geometry import DOOR_HEIGHT, DOOR_WIDT
 from generation.rendering.embedded.layout.home import Home
 from pbp_core.support.media import SIZE
 
+Columns = NDArray[np.float32]  # one for each of many things, which is the fastest way round
 SLACK = 2  # pixels around a doorway
 
 
@@ -124,10 +125,17 @@ def _pixel(coordinate: float) -> int:
     return int((coordinate + 1) * SIZE / 2)
 
 
-def box_around(corners: Sequence[Array]) -> list[float]:
-    """In the form that `Frustum.meets_boxes` takes: the centre, a 1, and half the size."""
-    low, high = np.min(corners, axis=0), np.max(corners, axis=0)
-    return [*(low + high) / 2, 1, *(high - low) / 2]
+def boxes_around(corners: Array) -> Columns:
+    """For `Frustum.meets_boxes`: each one's centre, a 1, and half its size. `corners` is by box, corner and axis."""
+    low, high = corners.min(axis=1).T, corners.max(axis=1).T
+    return np.array([*(low + high) / 2, np.ones(len(corners)), *(high - low) / 2], np.float32)
+
+
+def planes_of(triangles: Array) -> Columns:
+    """For `Frustum.sees_fronts`: a, b, c and d of each, where ax + by + cz + d > 0 before its front."""
+    first, second, third = triangles.transpose(1, 0, 2)
+    normals = np.cross(second - first, third - first)
+    return np.array([*normals.T, -(normals * first).sum(axis=1)], np.float32)
 
 
 class Frustum:
@@ -136,6 +144,7 @@ class Frustum:
     def __init__(self, camera: Camera, region: Region) -> None:
         left, bottom, right, top = (pixel * 2 / SIZE - 1 for pixel in region)
         across, down, _, (distance_a, distance_b, distance_c, distance_d) = camera.matrix.tolist()
+        self._eye = np.array([*camera.eye.tolist(), 1], np.float32)
         self._planes = []
         for (a, b, c, d), inwards, edge in ((across, 1, left), (across, -1, right), (down, 1, bottom), (down, -1, top)):
             # On the plane, the clip coordinate is `edge` times the distance.
@@ -145,12 +154,15 @@ class Frustum:
                 inwards * (c - edge * distance_c),
             )
             self._planes.append((*normal, inwards * (d - edge * distance_d), hypot(*normal)))
+        self._for_boxes = np.array([(a, b, c, d, abs(a), abs(b), abs(c)) for a, b, c, d, _ in self._planes], np.float32)
 
-    def meets_boxes(self, boxes: Array) -> list[bool]:
-        """`boxes` has rows from `box_around`. One product finds how far inside each plane each box reaches."""
-        planes = np.array([(a, b, c, d, abs(a), abs(b), abs(c)) for a, b, c, d, _ in self._planes])
-        reach = planes.dot(boxes.T)
-        return list((np.minimum.reduce(reach) > 0).tolist())
+    def meets_boxes(self, boxes: Columns) -> NDArray[np.bool_]:
+        """One product finds how far inside each plane each box reaches."""
+        reach = self._for_boxes.dot(boxes)
+        return np.asarray(np.minimum.reduce(reach) > 0)
+
+    def sees_fronts(self, planes: Columns) -> NDArray[np.bool_]:
+        return np.asarray(self._eye.dot(planes) > 0)
 
     def meets_ball(self, centre: Array, radius: float) -> bool:
         x, y, z, _ = centre.tolist()

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
-from itertools import chain, compress
+from itertools import chain
 
 import numpy as np
 
@@ -83,15 +83,14 @@ class Painter:
             room = self.home.rooms[name]
             baked = baked_room(canvas, self.home, room)
             frustum = Frustum(camera, region)
-            visible_chunks = frustum.meets_boxes(baked.boxes)
-            visible_pieces = compress(room.pieces, visible_chunks)  # the first chunks are the pieces
+            visible_pieces = baked.changing_pieces_in(frustum)
             canvas.light(self._lighting(room, region, state, ambience))
             robot = robot_items(self.physics, state, robot_bodies) if room is robots_room else ()
             for item in chain(robot, room_items(self.physics, state, room, visible_pieces)):
                 drawable = canvas.cached(item.key, partial(_drawable, canvas, item))
                 if frustum.meets_ball(item.place.dot(drawable.centre), drawable.radius):
                     canvas.draw(drawable, item.place, tags.get(item.owner, UNTAGGED))
-            canvas.draw(baked, _IN_PLACE, spans=baked.spans_of(visible_chunks))
+            canvas.draw(baked, _IN_PLACE, spans=baked.choose_faces_in(frustum))
 
     def _lighting(self, room: FurnishedRoom, region: Region, state: State, ambience: Ambience) -> Lighting:
         colours = colours_in(room.id, ambience)

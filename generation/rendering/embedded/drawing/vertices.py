@@ -45,14 +45,14 @@ class Packed(NamedTuple):
     spans: list[Span]
 
 
-def layer_of(part: Part) -> str:
+def _layer_of(part: Part) -> str:
     return SEE_THROUGH if part.see_through else texture_of(part)
 
 
 def packed(parts: Sequence[Part], light: Array | None, tags: Sequence[int]) -> Packed:
     """`light` is baked, by vertex; `tags` are by part."""
     mesh = joined([part.mesh for part in parts])
-    layers = np.repeat([LAYERS.index(layer_of(part)) for part in parts], [len(part.mesh.faces) for part in parts])
+    layers = np.repeat([LAYERS.index(_layer_of(part)) for part in parts], [len(part.mesh.faces) for part in parts])
     faces = mesh.faces[np.argsort(layers, kind="stable")].astype(np.uint32)
     spans = []
     first = 0

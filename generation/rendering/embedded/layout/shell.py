@@ -114,7 +114,7 @@ def _trim(wall: Wall, start: float, end: float, bottom: float, top: float) -> Pa
 
 
 def _floor(room: FurnishedRoom) -> Iterator[Part]:
-    """In patches, so that only those in view are drawn."""
+    """In patches of a few cells each."""
     extent = room.floor.grown(WALL_THICKNESS / 2)
     xs = np.linspace(extent.left, extent.right, ceil(extent.width / PATCH) + 1)
     ys = np.linspace(extent.near, extent.far, ceil(extent.depth / PATCH) + 1)

@@ -12,6 +12,8 @@
       <joint axis="0 0 1"/>
       <geom type="cylinder" size="0.2 0.065" pos="0 0 0.085"/>
       <geom type="box" size="0.02 0.05 0.8" pos="-0.17 -0.04 0.92"/>
+      <!-- It is drawn apart from the base, which is seldom in view. -->
+      <body name="mast"/>
       <body name="carriage" pos="-0.1 -0.14 0">
         <joint type="slide" axis="0 0 1"/>
         <geom type="box" size="0.06 0.05 0.03" pos="-0.02 0.02 -0.04"/>
