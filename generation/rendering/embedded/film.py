@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
@@ -21,7 +22,7 @@ from generation.rendering.embedded.drawing.painter import Painter
 from generation.rendering.embedded.layout.home import home_for
 from generation.rendering.embedded.motion.choreography import Choreographer
 from generation.rendering.embedded.motion.physics import Physics
-from generation.rendering.embedded.motion.timeline import FrameTime, Moment, Segment, State, frame_times
+from generation.rendering.embedded.motion.timeline import Moment, Segment, State, Take
 from generation.rendering.key_steps import key_steps, padded
 from pbp_core.support.media import SIZE
 from pbp_core.tasks.task import Task
@@ -72,7 +73,7 @@ class Film:
             self.physics = self.painter.physics
             self._choreographer = Choreographer(self.home, self._start)
             self.notes = [f"at the start: {trouble}" for trouble in self._choreographer.sites.troubles]
-            self._times = [FrameTime(0, self._choreographer.stillness(), 1.0)]
+            self._takes = [Take(0, [self._choreographer.stillness()], first_frame=0, fps=0)]  # so just one frame
             for step in filter(None, map(parse_step, row["actions"])):
                 self._act(step)
 
@@ -89,8 +90,10 @@ class Film:
         """The lists are replaced, not changed, since a shorter film may share them."""
         segments, trouble = self._choreographer.act(step)
         number = len(self.plan)
-        earlier_times = self._times if self.plan else []
-        self._times = earlier_times + frame_times(number, segments, self.fps)
+        if self.plan:
+            self._takes = [*self._takes, Take(number, segments, len(self), self.fps)]
+        else:
+            self._takes = [Take(number, segments, 0, self.fps)]
         self.plan = [*self.plan, step]
         self.steps = [*self.steps, segments]
         if trouble:
@@ -102,13 +105,15 @@ class Film:
         return self._choreographer.mover.detours
 
     def __len__(self) -> int:
-        return len(self._times)
+        return self._takes[-1].frames.stop
 
     def moment(self, index: int) -> Moment:
-        return self._times[index].moment()
+        frame = range(len(self))[index]  # as a list would take the index
+        step = bisect_right(self._takes, frame, key=lambda take: take.frames.stop)
+        return self._takes[step].time_of(frame).moment()
 
     def moments(self) -> Iterator[Moment]:
-        return (time.moment() for time in self._times)
+        return (take.time_of(frame).moment() for take in self._takes for frame in take.frames)
 
     def track(self) -> list[tuple[int, float, float, float]]:
         """The trajectory. For each frame: its step, and the base's x, y and heading."""
@@ -116,9 +121,7 @@ class Film:
 
     def key_frames(self, count: int) -> list[int]:
         """Exactly `count`, in order of time: the telling frame of each key step, and others if those are too few."""
-        last_of_step = {time.step: index for index, time in enumerate(self._times)}
-        telling = {time.step: index for index, time in enumerate(self._times) if time.segment.telling}
-        frames = [telling.get(step, last_of_step[step]) for step in key_steps(self._start, self.plan, count)]
+        frames = [self._takes[step].telling_frame for step in key_steps(self._start, self.plan, count)]
         return padded(frames, len(self), count)
 
     def frames(self, indices: Iterable[int], view: str, size: int = SIZE) -> Iterator[Pixels]:
@@ -145,10 +148,11 @@ class Film:
 
     def handled_pixels(self) -> Iterator[Sighting]:
         """One for each step that handles something, in the last frame in which that is picked, changed or placed."""
-        last_of_step = {time.step: index for index, time in enumerate(self._times) if time.segment.handled}
-        for step, index in last_of_step.items():
-            thing = self._times[index].segment.handled
-            yield Sighting(step, thing, self.pixels_of(index, [thing])[thing])
+        for step, take in enumerate(self._takes):
+            index = take.last_frame(lambda segment: bool(segment.handled))
+            if index is not None:
+                thing = self.moment(index).handled
+                yield Sighting(step, thing, self.pixels_of(index, [thing])[thing])
 
     @contextmanager
     def _posed(self, now: Moment) -> Iterator[Canvas]:

@@ -1,7 +1,7 @@
 """A recording's motion as plain data, and its state at any frame."""
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import NamedTuple
@@ -105,15 +105,28 @@ class FrameTime(NamedTuple):
         return Moment(step, pose, state, segment.handled)
 
 
-def frame_times(step: int, segments: Sequence[Segment], fps: int) -> list[FrameTime]:
-    """The frames of one step. There is at least one, and the step ends on one."""
-    ends = list(accumulate(segment.seconds for segment in segments))
-    duration = ends[-1]
-    count = max(1, round(duration * fps))
-    frames = []
-    for frame in range(1, count + 1):
-        time = duration * frame / count
-        index = min(bisect_left(ends, time), len(ends) - 1)
-        share_left = (ends[index] - time) / segments[index].seconds
-        frames.append(FrameTime(step, segments[index], 1 - share_left))
-    return frames
+class Take:
+    """One step on film. It has at least one frame, and ends on one. Frames are numbered as in the whole film."""
+
+    def __init__(self, step: int, segments: Sequence[Segment], first_frame: int, fps: int) -> None:
+        self._step = step
+        self._segments = segments
+        self._ends = list(accumulate(segment.seconds for segment in segments))
+        count = max(1, round(self._ends[-1] * fps))
+        self.frames = range(first_frame, first_frame + count)
+
+    def time_of(self, frame: int) -> FrameTime:
+        time = self._ends[-1] * (frame - self.frames.start + 1) / len(self.frames)
+        index = min(bisect_left(self._ends, time), len(self._ends) - 1)
+        segment = self._segments[index]
+        share_left = (self._ends[index] - time) / segment.seconds
+        return FrameTime(self._step, segment, 1 - share_left)
+
+    def last_frame(self, is_wanted: Callable[[Segment], bool]) -> int | None:
+        """Of those in a wanted segment."""
+        return next((frame for frame in reversed(self.frames) if is_wanted(self.time_of(frame).segment)), None)
+
+    @property
+    def telling_frame(self) -> int:
+        frame = self.last_frame(lambda segment: segment.telling)
+        return self.frames[-1] if frame is None else frame
