@@ -1,6 +1,7 @@
 """Routes for the base, between waypoints on a map whose obstacles are grown by the robot's radius."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import compress
 from math import dist
 
@@ -85,6 +86,7 @@ class Roadmap:
             first, second = self._numbers[start], self._numbers[end]
             self._steps[first, second] = self._steps[second, first] = _cost(start, end)
         self._lengths = shortest_path(self._steps)
+        self._steps_from = lru_cache(maxsize=2)(self._find_steps_from)  # most routes start where the last one ended
 
     def route(self, start: Point, start_room: str, goal: Point, goal_room: str) -> list[Point] | None:
         """The shortest chain of waypoints from `start` to `goal`, both included.
@@ -103,7 +105,7 @@ class Roadmap:
             chain.append(int(np.argmin(self._steps[chain[-1]] + to_goal)))
         return [start, *(self._points[number] for number in chain), goal]
 
-    def _steps_from(self, point: Point, room: str) -> Array:
+    def _find_steps_from(self, point: Point, room: str) -> Array:
         """The cost of driving straight to each waypoint, which is infinite where the way is not clear."""
         steps = np.full(len(self._points), np.inf)
         room_map = self._rooms[room]

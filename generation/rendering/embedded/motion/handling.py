@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Any
 
 from generation.rendering.assets.props import Model, model_of
@@ -43,11 +44,13 @@ class Handler:
         # A stain goes by the id of its piece, which must not be touched.
         mover.touchable = {*arriving, *self.sites.sharing_slot(site)} - {site.piece.id}
         fingers = site.shifted(model.grasp_x, 0, model.grasp_z).in_world
-        contacts = [
-            stances.working(mover.pose, site, pitch).touching(fingers).looking(gaze)
-            for pitch in stances.ACCESS[site.slot.access].pitches
-        ]
-        contact = next((pose for pose in contacts if not mover.obstacle(pose)), contacts[0])
+
+        def contact_at(pitch: int) -> Pose:
+            return stances.working(mover.pose, site, pitch).touching(fingers).looking(gaze)
+
+        pitches = stances.ACCESS[site.slot.access].pitches
+        free_contacts = filterfalse(mover.obstacle, map(contact_at, pitches))
+        contact = next(free_contacts, None) or contact_at(pitches[0])
         hover = contact._replace(z=contact.z + self._rise_over(site))
         if mover.obstacle(hover):  # a tap is in the way up there
             hover = contact._replace(z=contact.z + 2 * CLEARANCE)

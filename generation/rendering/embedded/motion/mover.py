@@ -28,6 +28,7 @@ TURNING_LENGTH = 0.9  # the robot gets going, and comes in, over this distance
 LOOKING_AHEAD = 1.2  # along the route, so that the view does not swing at every corner
 LONGEST_STRIDE = 0.3
 CHECK_EVERY = 0.035
+FEWEST_TO_SKIP = 4  # checks: fewer cost no more than trying to skip them
 TURNING_RADIUS = 0.2  # how far the wrist, or a held thing's rim, moves for each radian that the hand turns
 GLANCE = 0.5  # radians to each side, on entering a room
 GLANCE_SECONDS = 0.6
@@ -124,8 +125,9 @@ class Mover:
         length = dist(start.base, end.base) + hypot(dist(start.fingertips, end.fingertips), turning)
         checks = ceil(length / CHECK_EVERY)
         physics = self._surroundings()
-        for check in range(1, checks + 1):
-            if obstacle := physics.obstacle(start.towards(end, check / checks), self.touchable):
+        shares = [check / checks for check in range(1, checks + 1)]
+        for share in _in_doubt(physics, start, end, shares):
+            if obstacle := physics.obstacle(start.towards(end, share), self.touchable):
                 return obstacle
         return None
 
@@ -186,6 +188,16 @@ class Mover:
             x, y = stride.end
             self.glide(self.pose.towards(goal, share)._replace(x=x, y=y), eased=False)
         self.glide(arrived._replace(yaw=stances.nearest_turn(self.pose, arrived.yaw)), eased=False)
+
+
+def _in_doubt(physics: Physics, start: Pose, end: Pose, shares: list[float]) -> list[float]:
+    """Those `shares` of the way that need a check. Most stretches pass so far from everything that they need none."""
+    if len(shares) < FEWEST_TO_SKIP:
+        return shares
+    if physics.is_surely_free(start.towards(end, shares[0]), start.towards(end, shares[-1])):
+        return []
+    middle = len(shares) // 2
+    return _in_doubt(physics, start, end, shares[:middle]) + _in_doubt(physics, start, end, shares[middle:])
 
 
 class _Stride(NamedTuple):
