@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pbp_core.rows import Row
@@ -14,6 +15,8 @@ from pbp_eval.viewer.review import Review
 
 # A list does without these, which are most of a split's size.
 LARGE_COLUMNS = ("demonstrations", "related", "world", "scene_description")
+# Few, since one row may hold thousands of recordings.
+ROWS_PER_BATCH = 50
 
 
 class Place(NamedTuple):
@@ -80,8 +83,9 @@ class Library:
 
     def whole_row(self, place: Place, row_id: str) -> Row:
         path = self.dataset.table_file(*place)
-        with self.dataset.reading(path):
-            row: Row = pq.read_table(path, filters=[("id", "=", row_id)]).to_pylist()[0]
+        with self.dataset.reading(path), pq.ParquetFile(path) as file:
+            batches = file.iter_batches(ROWS_PER_BATCH)
+            row: Row = next(row for batch in batches for row in batch.filter(pc.field("id") == row_id).to_pylist())
         return row
 
     def _of_split(self, place: Place) -> Listing:

@@ -5,16 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import ceil
+from string import punctuation
 from typing import Any, NamedTuple
 
 from pbp_core.rows import Row
-from pbp_core.world.steps import spoken
 from pbp_eval.viewer.library import Listing
 
 ROWS_PER_PAGE = 50
 FILTERS = ("topic", "label", "kind", "scene")
 # Shorter than six digits, it could be a word such as `bed` or `face`.
 _ID_START = re.compile(r"[0-9a-f]{6,}")
+_PUNCTUATION_TO_SPACES = str.maketrans(dict.fromkeys(punctuation, " "))
 
 
 class Option(NamedTuple):
@@ -131,4 +132,4 @@ def _passes(facet: Mapping[str, str], filters: Mapping[str, Sequence[str]]) -> b
 
 def _spaced(text: str) -> str:
     """Lower case, with one space before each word and no punctuation. `Coffee_table` is two words."""
-    return " " + " ".join(re.findall(r"\w+", spoken(text.lower())))
+    return " " + " ".join(text.lower().translate(_PUNCTUATION_TO_SPACES).split())

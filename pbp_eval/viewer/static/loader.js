@@ -23,18 +23,27 @@ export class Loader {
   async run() {
     if (this.isRunning) return;
     this.isRunning = true;
-    for (let view = this.next(); view; view = this.next()) {
-      try {
-        const render = await this.rendered(view);
-        if (!render) continue;
-        await view.show(render);
-      } catch (error) {
-        view.showError(error.message);
-        this.failed.push(view);
-      }
-      this.waiting = this.waiting.filter((other) => other !== view);
-    }
+    for (let view = this.next(); view; view = this.next()) await this.load(view);
     this.isRunning = false;
+  }
+
+  /** Asks for the views in `element` at once. The server pauses the page's earlier work for them. */
+  loadNow(element) {
+    for (const view of this.waiting) {
+      if (element.contains(view.figure) && view.figure.checkVisibility()) this.load(view);
+    }
+  }
+
+  async load(view) {
+    this.waiting = this.waiting.filter((other) => other !== view);
+    try {
+      const render = await this.rendered(view);
+      if (render) await view.show(render);
+      else this.waiting.unshift(view);
+    } catch (error) {
+      view.showError(error.message);
+      this.failed.push(view);
+    }
   }
 
   /** All that failed, since most causes are not one video's own. */
@@ -65,7 +74,7 @@ export class Loader {
 }
 
 function progressInWords(answer) {
-  if (answer.waiting) return "Waiting for another page";
+  if (answer.waiting) return "Waiting for another video";
   return answer.progress ? `Rendering, ${Math.floor(100 * answer.progress)}%` : "Planning the motion";
 }
 

@@ -17,7 +17,7 @@ if (turns) new Replay(turns, planPlayer);
 const timeline = document.querySelector("#history");
 if (timeline) new Timeline(timeline);
 // A recording of a history comes on show when it is opened, or the history is widened again.
-timeline?.addEventListener("toggle", () => loader.run(), { capture: true });
+timeline?.addEventListener("toggle", (event) => loader.loadNow(event.target), { capture: true });
 timeline?.addEventListener("narrowed", () => loader.run());
 
 document.querySelector("#view-choice")?.addEventListener("change", (event) => {

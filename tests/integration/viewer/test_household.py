@@ -90,10 +90,12 @@ def test_the_twin_is_one_click_away_with_the_same_topic_in_view(page, points):
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
-def test_a_recording_of_the_history_is_rendered_only_once_it_is_opened(page, points):
+def test_a_recording_of_the_history_is_rendered_once_it_is_opened_and_before_other_videos(page, points):
     row = next(iter(points.values()))
     asked = set()
     page.on("request", lambda request: asked.update(re.findall(r"/renders/(\w+)", request.url)))
+    unanswered = []
+    page.route(f"**/renders/{row['id']}/**", lambda route: unanswered.append(route))
     page.goto(f"/points/{row['id']}")
     page.locator(".timeline summary").nth(4).click()
     expect(page.locator(".timeline [open] .status")).to_contain_text("No GL.")
