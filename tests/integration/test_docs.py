@@ -25,7 +25,7 @@ import pytest
 import typer
 import yaml
 from markdown_it import MarkdownIt
-from support import ROOT, pbp, process, python
+from support import ROOT, SMALL, pbp, process, python
 
 from pbp_cli.main import app
 from pbp_core.support.media import RenderFile
@@ -35,7 +35,7 @@ from pbp_dataset.reader import DatasetReader
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 COMMANDS = typer.main.get_command(app).commands
-SMALL_BUILD = ["--recordings", 2100, "--test-points", 408]
+SMALL_CUSTOM_BUILD = ["--recordings", 2100, "--test-points", 408]
 SMALL_BUILD_WITH_MORE_RELATED = ["--recordings", 4455, "--test-points", 405]
 # Their options are not ours to know, so only the shell's syntax is checked.
 OTHER_PROGRAMS = {"cd", "conda", "export", "git", "hf", "nvidia-smi", "source", "sudo", "./setup.sh"}
@@ -67,8 +67,10 @@ def run(words):
     assert words[0] == "pbp", "mark the block with `needs`"
     if words == ["pbp", "build"]:  # the folder has it
         return ""
-    if words[1] == "build":
-        words = words + (SMALL_BUILD_WITH_MORE_RELATED if "--related" in words else SMALL_BUILD)
+    if words[1] == "build" and "--related" in words:
+        words = words + SMALL_BUILD_WITH_MORE_RELATED
+    elif words[1] == "build":
+        words = words + (SMALL_CUSTOM_BUILD if "--catalogue" in words else SMALL)
     result = pbp(*words[1:])
     assert result.exit_code == 0, result.output
     return result.stdout
