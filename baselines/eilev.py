@@ -66,6 +66,7 @@ class Eilev(UnbatchedBaseline):
             video_starts.append(len(ids))
             ids += [self.tokenizer.pad_token_id] * self.model.config.num_query_tokens + self.newline
         tokens = torch.tensor([ids + self._encode(texts[-1].strip())], device=self.model.device)
+        self.writer.limit(tokens[0], observation)  # refuse before any frame is drawn
         embeddings = self.model.get_input_embeddings()(tokens)
         for start, video in zip(video_starts, videos, strict=True):
             embeddings[0, start : start + self.model.config.num_query_tokens] = self.watch(video)

@@ -1,4 +1,7 @@
-"""GPT-4V, with the paper's tiling: eight images, each showing one moment of every video."""
+"""GPT-4V, with the paper's tiling: eight images, each showing one moment of every video.
+
+More videos than one image can show clearly get an image each instead.
+"""
 
 import base64
 import io
@@ -6,19 +9,23 @@ from collections.abc import Sequence
 from math import ceil, sqrt
 from typing import Any, Unpack
 
+import numpy as np
 from PIL import Image
 from pydantic import NonNegativeInt, PositiveInt
 
 from baselines.backends.api import DEFAULT_CONCURRENCY, DEFAULT_MODEL, DEFAULT_RETRIES, Api
 from baselines.backends.command import main
 from baselines.backends.frame_search import FrameRetriever
-from pbp_core import Observation
+from pbp_core import Demonstration, Observation
 from pbp_core.support.media import EVEN, Sampling
 from pbp_eval.protocol.answering import ReplyOptions
 from pbp_eval.protocol.prompting import interleaved, tile_names, with_present_picture
 
 IMAGES = 8
 TILE_PIXELS = 224
+# Servers scale a large image down, OpenAI's to as little as 768 pixels, and its tiles with it.
+MOST_TILES = 9
+OWN_IMAGE = "this image of its video's frames, row by row:"
 
 
 class Gpt4V(Api):
@@ -43,31 +50,45 @@ class Gpt4V(Api):
 
     def content(self, observation: Observation) -> list[dict[str, Any]]:
         texts, videos = interleaved(self.retriever.narrow(observation))
-        columns = ceil(sqrt(len(videos)))
+        lay_out = self._image_a_moment if len(videos) <= MOST_TILES else self._image_a_video
+        *pieces, last_text = lay_out(texts, videos)
+        return [_part(piece) for piece in [*pieces, *with_present_picture(observation, last_text)]]
+
+    def _image_a_moment(self, texts: Sequence[str], videos: Sequence[Demonstration]) -> list[Any]:
         text = texts[0]
-        for tile_name, following in zip(tile_names(len(videos), columns), texts[1:], strict=True):
+        for tile_name, following in zip(tile_names(len(videos), _columns(len(videos))), texts[1:], strict=True):
             text += tile_name + following
         moments = zip(*(video.frames(IMAGES, sampling=self.sampling) for video in videos), strict=True)
-        parts = [_image_part(_side_by_side(frames, columns)) for frames in moments]
-        for piece in with_present_picture(observation, text):
-            is_text = isinstance(piece, str)
-            parts.append({"type": "text", "text": piece} if is_text else _image_part(Image.fromarray(piece)))
-        return parts
+        return [*map(_side_by_side, moments), text]
+
+    def _image_a_video(self, texts: Sequence[str], videos: Sequence[Demonstration]) -> list[Any]:
+        pieces: list[Any] = []
+        for text, video in zip(texts[:-1], videos, strict=True):
+            pieces += [text + OWN_IMAGE, _side_by_side(video.frames(IMAGES, sampling=self.sampling))]
+        return [*pieces, texts[-1]]
 
 
-def _side_by_side(frames: Sequence[Any], columns: int) -> Image.Image:
+def _columns(tiles: int) -> int:
+    return ceil(sqrt(tiles))
+
+
+def _side_by_side(frames: Sequence[Any]) -> Any:
+    columns = _columns(len(frames))
     rows = ceil(len(frames) / columns)
     image = Image.new("RGB", (columns * TILE_PIXELS, rows * TILE_PIXELS))
     for index, frame in enumerate(frames):
         row, column = divmod(index, columns)
         tile = Image.fromarray(frame).resize((TILE_PIXELS, TILE_PIXELS))
         image.paste(tile, (column * TILE_PIXELS, row * TILE_PIXELS))
-    return image
+    return np.asarray(image)
 
 
-def _image_part(image: Image.Image) -> dict[str, Any]:
+def _part(piece: Any) -> dict[str, Any]:
+    """A text or an array of pixels, as a part of a message."""
+    if isinstance(piece, str):
+        return {"type": "text", "text": piece}
     file = io.BytesIO()
-    image.save(file, "JPEG", quality=90)
+    Image.fromarray(piece).save(file, "JPEG", quality=90)
     url = f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
     return {"type": "image_url", "image_url": {"url": url}}
 

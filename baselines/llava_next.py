@@ -12,13 +12,14 @@ from transformers import (
     LlavaNextVideoForConditionalGeneration,
 )
 
-from baselines.backends.checkpoints import context_of, describe, load_weights, loading
+from baselines.backends.checkpoints import describe, load_weights, loading
 from baselines.backends.command import main
 from baselines.backends.frame_search import FrameRetriever
 from baselines.backends.writing import ReplyWriter
 from pbp_core import Observation
 from pbp_core.support.media import EVEN, Sampling
 from pbp_eval.protocol.answering import Answer, ReplyOptions, UnbatchedBaseline
+from pbp_eval.protocol.fitting import context_of
 from pbp_eval.protocol.prompting import interleaved
 
 TEXT_TOKENS = 1000  # what the model's own demo allows for, beside the frames
@@ -65,6 +66,7 @@ class LlavaNext(UnbatchedBaseline):
         placeholder = self.tokenizer.convert_ids_to_tokens(self.model.config.video_token_index)
         prompt = f"USER: {(placeholder * frames_each * self.frame_tokens).join(texts)} ASSISTANT:"
         inputs = dict(self.tokenizer(prompt, return_tensors="pt", return_token_type_ids=False))
+        self.writer.limit(inputs["input_ids"][0], observation)  # refuse before any frame is drawn
         if videos:
             sampled = [video.frames(frames_each, sampling=self.sampling) for video in videos]
             clips = [self.image_processor(list(frames), return_tensors="pt").pixel_values for frames in sampled]

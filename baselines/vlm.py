@@ -1,7 +1,9 @@
 """Any Hugging Face image-text chat model. Each video is a run of images, at its place in the prompt."""
 
+from functools import cached_property
 from typing import Any, Unpack
 
+import numpy as np
 from PIL import Image
 from pydantic import PositiveInt
 from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor, AutoTokenizer
@@ -12,8 +14,9 @@ from baselines.backends.frame_search import FrameRetriever
 from baselines.backends.writing import ReplyWriter
 from pbp_core import Observation
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import EVEN, Sampling
+from pbp_core.support.media import EVEN, SIZE, Sampling
 from pbp_eval.protocol.answering import Answer, PromptedBaseline, ReplyOptions, UnbatchedBaseline
+from pbp_eval.protocol.fitting import SHORTEN, context_of
 from pbp_eval.protocol.prompting import interleaved, with_present_picture
 
 
@@ -48,10 +51,27 @@ class Vlm(UnbatchedBaseline, PromptedBaseline):
 
     def inputs(self, observation: Observation) -> Any:
         texts, videos = interleaved(self.retriever.narrow(observation))
+        self._require_room_for(len(videos) * self.frames)
         pieces: list[Any] = []  # texts and frames
         for text, video in zip(texts[:-1], videos, strict=True):
             pieces += [text, *video.frames(self.frames, sampling=self.sampling)]
         pieces += with_present_picture(observation, texts[-1])
+        return self._encode(pieces)
+
+    def _require_room_for(self, frames: int) -> None:
+        """A long history would take minutes to draw and gigabytes to hold, only to be refused."""
+        context = context_of(self.model.config)
+        if frames and frames * self._frame_tokens > context:
+            cause = f"{frames} frames take {frames * self._frame_tokens} tokens, and {self.writer.name} holds {context}"
+            raise UserError(f"{cause}. {SHORTEN}.")
+
+    @cached_property
+    def _frame_tokens(self) -> int:
+        blank = np.zeros((SIZE, SIZE, 3), np.uint8)
+        with_one, with_two = (self._encode([blank] * count)["input_ids"][0] for count in (1, 2))
+        return len(with_two) - len(with_one)
+
+    def _encode(self, pieces: list[Any]) -> Any:
         content = [{"type": "text", "text": piece} if isinstance(piece, str) else {"type": "image"} for piece in pieces]
         chat = [{"role": "user", "content": content}]
         prompt = self.processor.apply_chat_template(chat, add_generation_prompt=True, **self.writer.template_options)

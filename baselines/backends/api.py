@@ -23,6 +23,7 @@ from pbp_eval.protocol.answering import (
     asks_for_reasoning,
     reply_tokens,
 )
+from pbp_eval.protocol.fitting import require_read_whole
 from pbp_eval.protocol.prompting import PROMPTS_HASH
 
 DEFAULT_MODEL = "gpt-5.6-sol"
@@ -92,7 +93,8 @@ class Api(PromptedBaseline):
         return parameters
 
     def _call(self, observation: Observation) -> Answer:
-        messages = [{"role": "user", "content": self.content(observation)}]
+        content = self.content(observation)
+        messages = [{"role": "user", "content": content}]
         while True:
             parameters = self._parameters(observation)
             try:
@@ -107,7 +109,9 @@ class Api(PromptedBaseline):
             except openai.APIError as error:
                 return Answer(None, failure=self._quote(error))
             else:
-                return self._answer_to_response(response.http_response, parameters)
+                answer = self._answer_to_response(response.http_response, parameters)
+                require_read_whole(_text_in(content), answer.usage.get("prompt_tokens", 0))
+                return answer
 
     def _refused_default(self, error: Any, parameters: Mapping[str, Any]) -> str | None:
         """The parameter that the server objects to, if the call can do without it and the user did not ask for it."""
@@ -132,7 +136,7 @@ class Api(PromptedBaseline):
             raise UserError("The account has no credit left. Add some, and the same command carries on.")
         if status in (408, 409, 429) or (status >= 500 and status != 501):
             return Answer(None, failure=self._quote(error))
-        remedy = "Change what it names, with --set (such as reply_tokens), --split or --model"
+        remedy = "Change what it names, with --set (such as reply_tokens or retrieve), --split or --model"
         raise UserError(f"The server refuses this request ({self._quote(error)}). {remedy}.")
 
     def _answer_to_response(self, response: Any, parameters: Mapping[str, Any]) -> Answer:
@@ -149,6 +153,10 @@ class Api(PromptedBaseline):
         if len(self.client.api_key) >= SHORTEST_SECRET:
             text = text.replace(self.client.api_key, "...")
         return " ".join(text.split())[:MESSAGE_CHARACTERS]
+
+
+def _text_in(content: Any) -> str:
+    return content if isinstance(content, str) else " ".join(part.get("text", "") for part in content)
 
 
 def _client(**options: Any) -> Any:

@@ -52,14 +52,6 @@ def describe(name: str, model: Any) -> dict[str, Any]:
     return {"checkpoint": name, "commit": getattr(model.config, "_commit_hash", None), "dtype": str(model.dtype)}
 
 
-def context_of(config: Any) -> int:
-    """How many tokens a model with this config can hold."""
-    text = config.get_text_config()
-    rope = getattr(text, "rope_parameters", None) or {}
-    stretch = rope["factor"] if rope.get("rope_type") == "linear" else 1
-    return int(text.max_position_embeddings * stretch)
-
-
 def stop_tokens(model: Any, tokenizer: Any) -> set[int]:
     stops = model.generation_config.eos_token_id
     if not isinstance(stops, list):

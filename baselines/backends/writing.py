@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from baselines.backends.checkpoints import context_of, stop_tokens
+from baselines.backends.checkpoints import stop_tokens
 from baselines.backends.constraints import Constraint, ConstraintProcessor, LegalPlan, Speller
 from baselines.backends.decoding import Draft, write_alone
 from pbp_core import Observation
@@ -21,9 +21,9 @@ from pbp_eval.protocol.answering import (
     ReplyOptions,
     asks_for_reasoning,
     reply_tokens,
-    room_for_reply,
     usage_of,
 )
+from pbp_eval.protocol.fitting import context_of, room_for_reply
 from pbp_eval.protocol.prompting import PROMPTS_HASH, TurnObservation
 from pbp_metric.parsing.replies import without_reasoning
 

@@ -5,10 +5,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from pbp_core.rows import Row
+from pbp_core.support.errors import UserError
 from pbp_dataset.loading import locate
 from pbp_eval.protocol.answering import reply_tokens
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.prompting import prompt_for
+from pbp_eval.protocol.retrieval import WordRetriever
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import require_job
 from pbp_metric.row_score import RowScore
@@ -25,7 +27,12 @@ class Question(NamedTuple):
 class Exam:
     """The rows of one split, the prompts for them, and the scores of replies."""
 
-    def __init__(self, config: str, setting: str, split: str = "test", data: str | None = None) -> None:
+    def __init__(
+        self, config: str, setting: str, split: str = "test", data: str | None = None, retrieve: int | None = None
+    ) -> None:
+        if retrieve is not None and (type(retrieve) is not int or retrieve < 1):
+            raise UserError(f"retrieve is {retrieve!r}. Give a number of recordings, from 1 up.")
+        self.retriever = WordRetriever(retrieve)
         self.dataset = locate(data)
         self.config = config
         self.split = split
@@ -43,7 +50,7 @@ class Exam:
     def question(self, row: Row, prediction: Mapping[str, Any]) -> Question:
         """That of the first stage which `prediction` has not answered."""
         observation = self.examiner.question(row, prediction)
-        return Question(prompt_for(observation), reply_tokens(observation))
+        return Question(prompt_for(self.retriever.narrow(observation)), reply_tokens(observation))
 
     def score(self, row: Mapping[str, Any], replies: Mapping[str, Any]) -> RowScore:
         """`replies` are raw, under `preference` and `actions`."""

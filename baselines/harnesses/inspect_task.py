@@ -5,7 +5,7 @@ from typing import Any
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.model import ChatMessageUser, ContentReasoning, GenerateConfig
+from inspect_ai.model import ChatMessageUser, ContentReasoning, GenerateConfig, get_model
 from inspect_ai.scorer import SampleScore, Score, mean, metric, scorer, stderr
 from inspect_ai.solver import solver
 
@@ -17,6 +17,37 @@ def _total() -> Any:
         return float(sum(sample.score.as_float() for sample in scores))
 
     return total
+
+
+def _pairs() -> Any:
+    def pairs(scores: list[SampleScore]) -> dict[str, float]:
+        from baselines.harnesses import twins
+
+        successes = [
+            twins.TwinScore(sample.sample_metadata["pair"], sample.sample_id, sample.score.value["success"])
+            for sample in scores
+        ]
+        return {"pair_success": twins.pair_success(successes), "stderr": twins.pair_success_stderr(successes)}
+
+    return pairs
+
+
+def _require_fit(prompt: str, state: Any) -> None:
+    """Inspect takes a server's refusal of a long prompt for a reply, and lets a local model run past its context."""
+    from pbp_core.support.errors import UserError
+    from pbp_eval.protocol.fitting import context_of, require_read_whole
+
+    usage = state.output.usage
+    has_written = usage and usage.output_tokens
+    overflows = not state.output.empty and state.output.stop_reason == "model_length" and not has_written
+    if state.model.api == "hf":
+        overflows = usage.total_tokens > context_of(get_model().api.model.config)
+    if overflows:
+        remedy = "Keep fewer recordings with -T retrieve=K, or use a model with a longer context"
+        raise UserError(f"A prompt and its reply do not fit {state.model}. {remedy}.")
+    if usage:
+        cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
+        require_read_whole(prompt, usage.input_tokens + cached, "-T")
 
 
 def _reply_in(output: Any) -> str:
@@ -40,6 +71,7 @@ def _ask_each_stage(exam: Any, reply_tokens: int | None) -> Any:
             earlier = state.messages if prediction else []
             state.messages = [ChatMessageUser(content=question.prompt)]
             state = await generate(state, max_tokens=reply_tokens or question.max_tokens)
+            _require_fit(question.prompt, state)
             state.messages = earlier + state.messages
             prediction = exam.examiner.with_reply(row, prediction, _reply_in(state.output))
             state.store.set("replies", prediction["reply"])
@@ -55,13 +87,16 @@ def pbp(
     data: str | None = None,
     sample: int | None = None,
     reply_tokens: int | None = None,
+    retrieve: int | None = None,
 ) -> Any:
-    """`sample` is `pbp run`'s `--limit`. `reply_tokens` replaces PbP's limits, for models that think."""
+    """`sample` is `pbp run`'s `--limit`. `reply_tokens` and `retrieve` are as with its `--set`."""
     from baselines.harnesses.exam import Exam
-    from pbp_eval.protocol.prompting import PROMPTS_HASH
+    from pbp_core.rows import pair_of
+    from pbp_core.tracks import track_of
+    from pbp_eval.protocol.prompting import PROMPTS_HASH, TRACK_PROMPTS
     from pbp_metric.scoring import METRIC_VERSION
 
-    exam = Exam(config, setting, split, data)
+    exam = Exam(config, setting, split, data, retrieve)
     rows = exam.rows(sample)
     keys = exam.score(rows[0], {}).values
 
@@ -77,16 +112,29 @@ def pbp(
 
         return score
 
-    metrics = {key: [mean(), stderr()] for key in keys} | {"unparsed": [metric(name="total")(_total)()]}
+    has_twins = bool(pair_of(rows[0]))
+    metrics: Any = {key: [mean(), stderr(cluster="pair") if has_twins else stderr()] for key in keys}
+    metrics["unparsed"] = [metric(name="total")(_total)()]
+    if has_twins:
+        metrics = [metric(name="pairs")(_pairs)(), metrics]
+    provenance = {"fingerprint": exam.fingerprint, "prompts": PROMPTS_HASH, "metric_version": METRIC_VERSION}
+    if track_prompts := TRACK_PROMPTS.get(track_of(config)):
+        provenance["track_prompts"] = track_prompts
     samples = [
-        Sample(id=row["id"], input=row["instruction"], target=row["preference"], metadata={"row": row}) for row in rows
+        Sample(
+            id=row["id"],
+            input=row["instruction"],
+            target=row["preference"],
+            metadata={"row": row, "pair": pair_of(row)},
+        )
+        for row in rows
     ]
     return Task(
         dataset=MemoryDataset(samples, f"pbp/{config}/{split}"),
         solver=solver(stages)(),
         scorer=scorer(metrics=metrics)(pbp_metric)(),
         config=GenerateConfig(temperature=0),
-        metadata={"fingerprint": exam.fingerprint, "prompts": PROMPTS_HASH, "metric_version": METRIC_VERSION},
+        metadata=provenance | exam.retriever.settings,
     )
 
 

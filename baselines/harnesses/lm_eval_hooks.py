@@ -13,10 +13,16 @@ _exam = cache(Exam)
 
 
 def load(
-    config: str, setting: str, split: str = "test", data: str | None = None, sample: int | None = None, **others: Any
+    config: str,
+    setting: str,
+    split: str = "test",
+    data: str | None = None,
+    sample: int | None = None,
+    retrieve: int | None = None,
+    **others: Any,
 ) -> dict[str, Any]:
-    """`split`, `data` and `sample` come from `--metadata`; the others are the harness's own."""
-    exam = _exam(config, setting, split, data)
+    """`split`, `data`, `sample` and `retrieve` come from `--metadata`; the others are the harness's own."""
+    exam = _exam(config, setting, split, data, retrieve)
     docs = []
     for row in exam.rows(sample):
         doc = {column: value for column, value in row.items() if column in ("id", *ROW_COLUMNS)}

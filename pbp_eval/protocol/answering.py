@@ -10,7 +10,6 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from pbp_core import Observation, Turn
 from pbp_core.observation import Stage
-from pbp_core.support.errors import UserError
 from pbp_eval.protocol.prompting import TurnObservation
 from pbp_metric.parsing.replies import without_reasoning
 
@@ -18,7 +17,6 @@ LABEL_TOKENS = 48  # for a label, or for one step
 SUMMARY_TOKENS = 128
 PLAN_TOKENS = 1024
 REASONING_TOKENS = 16_384  # for any reply of a model that thinks first
-LEAST_REPLY_TOKENS = 256
 
 
 class ReplyOptions(TypedDict, total=False):
@@ -118,16 +116,6 @@ def reply_tokens(observation: Observation, options: ReplyOptions | None = None) 
     if observation.stage is Stage.PLAN:
         return PLAN_TOKENS
     return SUMMARY_TOKENS if observation.stage is Stage.SUMMARY else LABEL_TOKENS
-
-
-def room_for_reply(model: str, prompt: int, wanted: int, context: int) -> int:
-    """transformers runs past a model's context without an error, and the output is then noise."""
-    if context - prompt < min(wanted, LEAST_REPLY_TOKENS):
-        raise UserError(
-            f"A prompt of {prompt} tokens leaves no room for a reply in the {context} that {model} can hold. "
-            "Keep fewer recordings with --set retrieve=K, or use fewer frames or a model with a longer context."
-        )
-    return min(wanted, context - prompt)
 
 
 def as_unfinished_reasoning(reply: str) -> str:

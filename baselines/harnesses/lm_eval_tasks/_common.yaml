@@ -1,3 +1,4 @@
+class: !function baselines.harnesses.lm_eval_task.WholePromptTask
 custom_dataset: !function baselines.harnesses.lm_eval_hooks.load
 process_results: !function baselines.harnesses.lm_eval_hooks.process_results
 output_type: generate_until

@@ -1,0 +1,2 @@
+include: _plan.yaml
+class: !function baselines.harnesses.lm_eval_task.TwinsTask

@@ -1,0 +1,3 @@
+include: _twins.yaml
+task: pbp_household_end_to_end
+dataset_kwargs: {config: household, setting: end-to-end}
