@@ -50,7 +50,7 @@ def render(template: str, **values: Any) -> str:
     """A request that has an occasion is a household's, and so gets that track's wording where there is one."""
     if values.get("occasion") and f"household_{template}" in _HOUSEHOLD_TEXTS:
         template = f"household_{template}"
-    return str(_TEMPLATES.get_template(template).render(**values))
+    return str(_TEMPLATES.get_template(str(template)).render(**values))
 
 
 def as_steps(recording: Demonstration) -> str:
