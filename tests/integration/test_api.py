@@ -7,6 +7,7 @@ import subprocess
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,6 +16,9 @@ from support import BIN, SMOL, free_port, pbp, read_json, read_lines, refusal
 
 import pbp_dataset
 import pbp_eval
+from baselines.gpt4v import Gpt4V
+from pbp_core import Demonstration, Observation
+from pbp_core.observation import with_footage
 from pbp_eval.protocol.sampling import sample
 
 KEY = "sk-not-a-real-key"
@@ -29,7 +33,7 @@ class Handler(BaseHTTPRequestHandler):
         if objection := self.server.objection_to(body):
             status, error = 400, objection
         choice = {"index": 0, "finish_reason": self.server.finish_reason, "message": self.server.message}
-        reply = {"model": "served-1", "choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 2}}
+        reply = {"model": "served-1", "choices": [choice], "usage": self.server.usage}
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("retry-after-ms", "1")
@@ -45,6 +49,7 @@ def server(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as mock:
         mock.calls, mock.status_of, mock.url = [], lambda number: 200, f"http://127.0.0.1:{mock.server_port}"
         mock.message, mock.finish_reason, mock.objection_to = {"content": "iced tea"}, "stop", lambda body: None
+        mock.usage = {"prompt_tokens": 10, "completion_tokens": 2}
         threading.Thread(target=mock.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.delenv("AZURE_OPENAI_ENDPOINT", raising=False)
         monkeypatch.setenv("OPENAI_BASE_URL", f"{mock.url}/v1")
@@ -55,8 +60,8 @@ def server(monkeypatch):
 
 @pytest.fixture
 def command(small, tmp_path):
-    def arguments(agent, limit, *options, setting="preference"):
-        job = ["--config", "action", "--setting", setting, "--limit", limit]
+    def arguments(agent, limit, *options, setting="preference", config="action"):
+        job = ["--config", config, "--setting", setting, "--limit", limit]
         return "run", agent, *job, "--data", small, "--out", tmp_path / "run", *options
 
     return arguments
@@ -244,6 +249,32 @@ def test_gpt4v_plays_with_key_frames_and_a_picture_of_the_present(server, comman
     assert after["text"].strip().startswith("You can do any of these")
     run = read_json(tmp_path / "run/run.json")
     assert (run["sampling"], run["agent_settings"]["sampling"]) == (["key"], "key")
+
+
+def test_a_history_that_a_server_cuts_stops_the_run_and_a_retrieved_one_is_recorded(server, command, tmp_path):
+    server.usage = {"prompt_tokens": 4096, "completion_tokens": 2}
+    arguments = command("gpt4", 2, setting="end-to-end", config="household")
+    assert "read only 4096 tokens" in refusal(*arguments, "--split", "long")
+    assert not (tmp_path / "run/scores.json").exists()
+    assert pbp(*arguments, "--set", "retrieve=5", "--out", tmp_path / "few").exit_code == 0
+    assert read_json(tmp_path / "few/run.json")["agent_settings"]["retrieve"] == 5
+    first, last = (len(server.calls[call][2]["messages"][0]["content"]) for call in (0, -1))
+    assert last < first / 5
+
+
+def test_each_video_of_a_long_history_gets_an_image_of_its_own(server):
+    def grey(shade):
+        footage = SimpleNamespace(frames=lambda count, view, **_: np.full((count, 64, 64, 3), shade, np.uint8))
+        return with_footage(footage, Demonstration(None, None, None, "weekday"))
+
+    shades = list(range(0, 240, 20))
+    history = tuple(map(grey, shades))
+    parts = Gpt4V().content(
+        Observation("Make my tea.", "A kitchen.", history, None, None, None, "", occasion="weekday")
+    )
+    assert [part["type"] for part in parts] == ["text", "image_url"] * len(shades) + ["text"]
+    images = [Image.open(io.BytesIO(base64.b64decode(part["image_url"]["url"].split(",")[1]))) for part in parts[1::2]]
+    assert [image.getpixel((0, 0))[0] for image in images] == pytest.approx(shades, abs=2)
 
 
 def test_a_real_model_behind_transformers_serve(command, monkeypatch, tmp_path):

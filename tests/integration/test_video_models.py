@@ -8,14 +8,17 @@ import numpy as np
 import pytest
 import torch
 import transformers as hf
+from PIL import ImageColor
 from support import SMOL, pbp, read_json, read_lines, refusal
 
 import pbp_metric
+from baselines.backends.frame_search import FrameRetriever
 from baselines.eilev import Eilev
 from baselines.llava_next import LlavaNext
 from baselines.vlm import Vlm
 from pbp_core import Demonstration, Observation, Turn
 from pbp_core.observation import Stage, with_footage, with_picture
+from pbp_core.support.errors import UserError
 from pbp_eval.protocol.observer import Observer
 from pbp_eval.protocol.prompting import TurnObservation
 
@@ -131,6 +134,25 @@ def test_smolvlm_with_its_real_weights_sees_the_frames(monkeypatch):
     video = with_footage(red, Demonstration(None, None, None))
     monkeypatch.setattr("baselines.vlm.interleaved", lambda _: (["", "What colour is this? One word."], [video]))
     assert "red" in agent.predict_preference(watching([0])).lower()
+
+
+def test_a_history_that_cannot_fit_is_refused_before_a_frame_is_drawn(checkpoints):
+    history = (with_footage(SimpleNamespace(), Demonstration(None, None, None, "weekday")),) * 240
+    observation = Observation("Make my tea.", "A kitchen.", history, None, None, None, "", occasion="weekday")
+    for agent in Vlm("HuggingFaceTB/SmolVLM2-256M-Video-Instruct"), Eilev(checkpoints["eilev"]):
+        with pytest.raises(UserError, match="retrieve=K"):
+            agent.plan(observation)
+
+
+def test_siglip_with_its_real_weights_retrieves_for_each_job():
+    def plain(colour):
+        frames = np.full((1, 224, 224, 3), ImageColor.getrgb(colour), np.uint8)
+        footage = SimpleNamespace(id=colour, frames=lambda count, view, **_: frames)
+        return with_footage(footage, Demonstration(None, None, None))
+
+    history = tuple(map(plain, ["red", "green", "blue", "yellow"]))
+    observation = Observation("A blue picture and a red picture", "", history, None, None, None, "")
+    assert FrameRetriever(2, None, "even").choose(observation) == [0, 2]
 
 
 def test_smolvlm_writes_a_legal_plan_and_plays_a_legal_step(small, rows):
