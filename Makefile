@@ -8,28 +8,29 @@ SCRIPTS := bin
 endif
 BIN := .venv/$(SCRIPTS)
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-LEVELS := action option sequence
-AGENTS := empty random copy guess hedge nearest induction
+AGENTS := induction hedge guess nearest copy
+REFERENCE_RUNS := $(AGENTS:%=runs/reference/%)
 
 GL_PACKAGES := libegl1 libgl1 libgl1-mesa-dri
 
-.PHONY: run test test-quick docs gl test-tools
+.PHONY: run test test-quick docs gl test-tools $(REFERENCE_RUNS)
 
 # Building and scoring need only the base install. Rendering needs more, which not every system has, so it comes last.
 run: .venv/base
 	$(BIN)/pbp build
-	@rm -rf $(foreach level,$(LEVELS),$(AGENTS:%=runs/reference/$(level)-%))
-	@for level in $(LEVELS); do for agent in $(AGENTS); do \
-	  echo "Running $$agent on $$level"; \
-	  $(BIN)/pbp run $$agent --config $$level --setting two-stage-blind --out runs/reference/$$level-$$agent >/dev/null || exit; \
-	done; done
-	@$(BIN)/pbp report --out runs/reference/report $(foreach level,$(LEVELS),$(AGENTS:%=runs/reference/$(level)-%))
+	@$(MAKE) --no-print-directory --jobs 2 $(REFERENCE_RUNS)
+	@$(BIN)/pbp report --out runs/reference/report $(REFERENCE_RUNS)
 	@if $(MAKE) --no-print-directory .venv/render gl; then \
-	  $(BIN)/pbp render $$(head -n 1 runs/reference/action-guess/predictions.jsonl | cut -d '"' -f 4); \
+	  $(BIN)/pbp render $$(head -n 1 runs/reference/guess/action/predictions.jsonl | cut -d '"' -f 4); \
 	else \
 	  echo "The dataset and the scores are ready, but nothing was rendered: that needs the 'render' extra and OpenGL,"; \
 	  echo "which could not be installed (see above). docs/rendering.md lists the systems that have them."; \
 	fi
+
+$(REFERENCE_RUNS): runs/reference/%:
+	@echo "Running $*"
+	@rm -rf $@
+	@$(BIN)/pbp benchmark $* --out $@ >/dev/null
 
 test:
 	@$(MAKE) --no-print-directory --jobs 3 .venv/dev .venv/omnigibson/ready test-tools
