@@ -1,7 +1,8 @@
 """The same egocentric frames from MuJoCo's own renderer, for comparison.
 
 It gets the easiest version of the job: the same shapes without the cuts made for baking, merged by room and colour,
-with no textures and no anti-aliasing. Where each thing stands in each frame is worked out before it is timed.
+with no textures and no anti-aliasing. Our renderer works out where each thing stands while it is timed. MuJoCo's is
+timed both with that work, and with it done beforehand.
 """
 
 from collections import defaultdict
@@ -83,8 +84,8 @@ class MujocoRenderer:
         light = (*self.film.home.room_at(positions[CAMERA_BODY]).floor.centre, LAMP_HEIGHT)
         return Shot(positions, quaternions, groups, float(self.film.physics.model.cam_fovy[0]), light)
 
-    def frame(self, index: int, shadows: bool) -> np.ndarray:
-        shot = self._shots[index]
+    def frame(self, index: int, shadows: bool, posed_before: bool = False) -> np.ndarray:
+        shot = self._shots[index] if posed_before else self._shot(index)
         self.data.mocap_pos[:] = shot.positions
         self.data.mocap_quat[:] = shot.quaternions
         self.model.geom_group[:] = shot.geom_groups

@@ -64,7 +64,7 @@ def our_frame(film: Film, index: int) -> np.ndarray:
 
 
 def against_mujoco(rows: Rows, picture: Path | None) -> dict[str, float]:
-    """The three renderers take turns, three times over each recording's 16 frames."""
+    """The renderers take turns, three times over each recording's 16 frames."""
     seconds = defaultdict(list)
     strips = []
     for row in rows:
@@ -75,10 +75,11 @@ def against_mujoco(rows: Rows, picture: Path | None) -> dict[str, float]:
             "ours": partial(our_frame, film),
             "mujoco_flat": partial(mujoco.frame, shadows=False),
             "mujoco_shadows": partial(mujoco.frame, shadows=True),
+            "mujoco_flat_posed_before": partial(mujoco.frame, shadows=False, posed_before=True),
         }
         list(film.frames(indices, "ego"))  # loads the rooms, as compiling did for MuJoCo
         just_past_the_middle = indices[9]
-        strips.append(np.hstack([draw(just_past_the_middle) for draw in renderers.values()]))
+        strips.append(np.hstack([draw(just_past_the_middle) for draw in list(renderers.values())[:3]]))
         for _ in range(3):
             for name, draw in renderers.items():
                 seconds[name] += [cpu_seconds(draw, index) for index in indices]
@@ -86,7 +87,7 @@ def against_mujoco(rows: Rows, picture: Path | None) -> dict[str, float]:
     if picture:
         Image.fromarray(np.vstack(strips[:3])).save(picture)
     figures = {f"{name}_ms": fmean(times) * 1000 for name, times in seconds.items()}
-    for name in ("mujoco_shadows", "mujoco_flat"):
+    for name in ("mujoco_shadows", "mujoco_flat", "mujoco_flat_posed_before"):
         figures[f"speedup_vs_{name}"] = figures[f"{name}_ms"] / figures["ours_ms"]
     return figures
 
