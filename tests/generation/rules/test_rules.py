@@ -26,8 +26,13 @@ def tables(pickled):
 
 @pytest.fixture
 def broken(small, tables):
+    stored = DatasetReader.open(small)
+
+    def rows(*key):
+        return tables[key] if key in tables else stored.rows(*key)
+
     def violations(number, **changes):
-        build = dataclasses.replace(as_build(DatasetReader.open(small)), rows=lambda *key: tables[key], **changes)
+        build = dataclasses.replace(as_build(stored), rows=rows, **changes)
         return "\n".join(RULES[number - 1].check(build))
 
     return violations
