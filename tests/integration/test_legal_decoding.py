@@ -10,6 +10,7 @@ from baselines.backends.constraints import LegalPlan, Speller, legal_processor
 from baselines.backends.decoding import Draft, write_alone
 from baselines.llama3 import Llama3
 from pbp_core.observation import Stage
+from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.observer import Observer
 
 
@@ -87,10 +88,10 @@ def test_a_model_that_never_wants_to_stop_ends_with_a_whole_step_within_the_limi
 
 
 @pytest.mark.parametrize("model", [SMOL, "openai-community/gpt2"])
-def test_every_reference_plan_can_be_written(all_rows, model):
+def test_every_reference_plan_can_be_written(small, all_rows, model):
     tokenizer = hf.AutoTokenizer.from_pretrained(model)
     speller = Speller(tokenizer, [tokenizer.eos_token_id])
-    for row in all_rows[::5]:
+    for row in [*all_rows[::5], *DatasetReader.open(small).rows("household", "short")]:
         plan = LegalPlan(asked(row).simulator(), speller, 1024)
         for token in [*tokenizer.encode("\n".join(row["actions"]), add_special_tokens=False), tokenizer.eos_token_id]:
             assert token in plan.allowed()
