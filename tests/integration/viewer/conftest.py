@@ -68,14 +68,14 @@ def serving():
 
 @pytest.fixture(scope="session")
 def served(serving, rendered, rows, tmp_path_factory):
-    """`runs` has each run's number."""
+    """`runs` has each run's number. The viewer counts them by level, setting and split, and only then by folder."""
     folder = tmp_path_factory.mktemp("viewer")
     data = shutil.copytree(rendered, folder / "pbp")
     (folder / "agents.py").write_text(AGENTS)
     job = ["--config", "action", "--split", "shot_1", "--setting", "end-to-end", "--data", data]
-    pbp("run", f"{folder}/agents.py:Slips", *job, "--out", folder / "runs/1")
-    pbp("run", f"{folder}/agents.py:Stumbles", *job, "--interactive", "--limit", 3, "--out", folder / "runs/2")
-    for number, level, answer in (3, "action", contrary), (4, "option", careless):
+    pbp("run", f"{folder}/agents.py:Slips", *job, "--out", folder / "runs/2")
+    pbp("run", f"{folder}/agents.py:Stumbles", *job, "--interactive", "--limit", 3, "--out", folder / "runs/3")
+    for number, level, answer in (1, "action", contrary), (4, "option", careless):
         file = folder / f"{answer.__name__}.json"
         file.write_text(json.dumps([answer(row) for row in rows[level]]))
         pbp("score", file, "--config", level, "--data", data, "--out", folder / f"runs/{number}")
@@ -83,7 +83,7 @@ def served(serving, rendered, rows, tmp_path_factory):
         pbp("run", f"{folder}/agents.py:Crashes", *job, "--out", folder / "runs/crashed")
     with serving(folder / "runs", "--data", data) as server:
         server.data = data
-        server.runs = SimpleNamespace(slips="1", stumbles="2", contrary="3", careless="4")
+        server.runs = SimpleNamespace(contrary="1", slips="2", stumbles="3", careless="4")
         server.markup = MARKUP
         server.closed_door = closed_door
         yield server
