@@ -194,12 +194,16 @@ def test_lm_evaluation_harness_cuts_no_prompt(short_model, server):
     assert lm_eval_on(task, {"sample": 2, "retrieve": 1}, **local, **options)[task[0]]["pair_success,none"] == 0
 
 
-def inspect_on(model="openai-api/mock/m", **options):
+def inspect_on(name="openai-api/mock/m", **options):
     import inspect_ai
+    from inspect_ai.model import get_model
 
     from baselines.harnesses.inspect_task import pbp as make_task
 
-    [log] = inspect_ai.eval(make_task("household", "end-to-end", **options), model=model, display="none")
+    # A remembered model would go on calling an earlier test's server.
+    model = get_model(name, memoize=False, **({"do_sample": False} if name.startswith("hf/") else {}))
+    task = make_task("household", "end-to-end", **options)
+    [log] = inspect_ai.eval(task, model=model, max_retries=0, display="none")
     return log
 
 
