@@ -4,7 +4,6 @@ The paper does not say how actions become variables, or how a label is read out;
 """
 
 import io
-from collections.abc import Sequence
 from dataclasses import astuple
 from itertools import combinations
 from pathlib import Path
@@ -22,7 +21,7 @@ from pbp_core import Observation
 from pbp_core.support.files import write_bytes
 from pbp_core.support.progress import progress
 from pbp_core.world.steps import kind_of, parse_step
-from pbp_eval.protocol.answering import Answer, Example, Learner
+from pbp_eval.protocol.answering import Answer, Course, Learner
 
 
 def traits_of(observation: Observation) -> set[str]:
@@ -48,7 +47,8 @@ class DagOpt(Learner):
     def __init__(self, traits: PositiveInt = 60, examples: PositiveInt = 4, iterations: PositiveInt = 60) -> None:
         self.pbp_settings = {"traits": traits, "examples": examples, "iterations": iterations}
 
-    def fit(self, examples: Sequence[Example], key: str) -> None:
+    def fit(self, course: Course) -> None:
+        examples = course.examples
         self.labels = list(examples[0].observation.choices or ())
         label_numbers = np.array([self.labels.index(example.preference) for example in examples])
         binariser = MultiLabelBinarizer()
@@ -60,7 +60,7 @@ class DagOpt(Learner):
         data = np.hstack([has_label, has_trait[:, telling]])[self._first_of_each_label(label_numbers)]
         self.mean = data.mean(axis=0)
         self.spread = data.std(axis=0) + 1e-3
-        cache = cached_assets_path("pbp", "dag_opt") / f"{key}.npz"
+        cache = cached_assets_path("pbp", "dag_opt") / f"{course.key}.npz"
         self.equations = self._learn(self._standardised(data), cache)
 
     def _most_telling(self, has_trait: Any, label_numbers: Any) -> Any:

@@ -19,7 +19,7 @@ from baselines.training.vivit_network import HEAD_WIDTH, MAX_PLAN_TOKENS, PATCH,
 from pbp_core import Observation
 from pbp_core.support.media import EVEN, LARGEST_SIZE, Sampling
 from pbp_core.support.progress import progress
-from pbp_eval.protocol.answering import Answer, Example, Learner
+from pbp_eval.protocol.answering import Answer, Course, Example, Learner
 from pbp_eval.runs.ranks import accelerator
 
 UNKNOWN, BEGIN, END = range(3)
@@ -63,15 +63,15 @@ class Vivit(Learner):
         self.workers = workers
         self.accelerator = accelerator()
 
-    def fit(self, examples: Sequence[Example], key: str) -> None:
-        examples = examples[: self.pbp_settings["examples"]]
+    def fit(self, course: Course) -> None:
+        examples = course.examples[: self.pbp_settings["examples"]]
         self.labels = examples[0].observation.choices or ()
         self.words = [] if self.labels else _vocabulary(examples)
         self._word_numbers = {word: number for number, word in enumerate(self.words)}
         torch.manual_seed(0)
         shape = {name: self.pbp_settings[name] for name in ("size", "frames", "width", "depth")}
         self.network = Network(**shape, labels=len(self.labels), words=len(self.words))
-        self._train(examples, key)
+        self._train(examples, course.key)
         self.network.eval()
 
     def _train(self, examples: Sequence[Example], key: str) -> None:

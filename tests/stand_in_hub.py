@@ -86,8 +86,10 @@ class Handler(BaseHTTPRequestHandler):
             name = f"{asked['type']}s/{asked['organization']}/{asked['name']}"
             new = Repo(asked["visibility"] == "private")
             return 200 if hub.repos.setdefault(name, new) is new else 409, {"url": f"{hub.url}/{name}"}
+        if not path.startswith(("/api/", "/datasets/", "/spaces/")):
+            path = f"/models{path}"  # a model's files have no such prefix
         found = re.fullmatch(
-            r"(?:/api)?/((?:datasets|spaces)/[^/]+/[^/]+?)(?:\.git)?(?:/([\w-]+)(?:/([^/]+)/?(.*))?)?", path
+            r"(?:/api)?/((?:datasets|models|spaces)/[^/]+/[^/]+?)(?:\.git)?(?:/([\w-]+)(?:/([^/]+)/?(.*))?)?", path
         )
         repo = found and hub.repos.get(found[1])
         if not repo or (repo.private and not token):

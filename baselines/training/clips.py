@@ -1,6 +1,7 @@
 """Videos as ViViT takes them: two frames a second, padded with the last."""
 
 import io
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
 from typing import Any
@@ -26,18 +27,26 @@ class Clips:
     sampling: str = EVEN
 
     def of(self, recording: Demonstration) -> Any:
-        footage = footage_of(recording)
-        renderer = f"{footage.backend}-{BACKENDS[footage.backend]}"
-        folder = cached_assets_path("pbp", "clips", f"{renderer}-{self.sampling}-{self.frames}-{self.size}")
-        path = folder / f"{footage.id}.npy"
-        if path.exists():
-            footage.note_use(self.sampling)
-            return np.load(path)
-        count = min(self.frames, ceil(footage.seconds() * FRAMES_A_SECOND))
+        shape = f"{self.frames}-{self.size}"
+        return cached_view(recording, "clips", self.sampling, shape, lambda: self._draw(recording))
+
+    def _draw(self, recording: Demonstration) -> Any:
+        count = min(self.frames, ceil(footage_of(recording).seconds() * FRAMES_A_SECOND))
         drawn = recording.frames(count, size=self.size, sampling=self.sampling)
-        clip = np.pad(drawn, [(0, self.frames - count), (0, 0), (0, 0), (0, 0)], mode="edge")
-        if clip.nbytes <= KEPT_UP_TO_BYTES:
-            file = io.BytesIO()
-            np.save(file, clip)
-            write_bytes(path, file.getvalue())
-        return clip
+        return np.pad(drawn, [(0, self.frames - count), (0, 0), (0, 0), (0, 0)], mode="edge")
+
+
+def cached_view(recording: Demonstration, kind: str, sampling: str, shape: str, make: Callable[[], Any]) -> Any:
+    """An array that is made from a recording's frames. It is kept apart for each renderer, sampling and shape."""
+    footage = footage_of(recording)
+    renderer = f"{footage.backend}-{BACKENDS[footage.backend]}"
+    path = cached_assets_path("pbp", kind, f"{renderer}-{sampling}-{shape}") / f"{footage.id}.npy"
+    if path.exists():
+        footage.note_use(sampling)
+        return np.load(path)
+    array = make()
+    if array.nbytes <= KEPT_UP_TO_BYTES:
+        file = io.BytesIO()
+        np.save(file, array)
+        write_bytes(path, file.getvalue())
+    return array

@@ -93,14 +93,25 @@ class Example(NamedTuple):
     actions: Sequence[str]
 
 
+@dataclass(frozen=True)
+class Course:
+    """The `train` split, as a learner is shown it before a run."""
+
+    examples: Sequence[Example]
+    key: str  # the same whenever the examples and the run are, so weights can be kept under it
+    run: Mapping[str, Any] = field(default_factory=dict)  # as in `run.json`
+
+
 class Learner(UnbatchedBaseline):
-    """A baseline that is first shown the `train` split, as the run's setting and number of shots would show it."""
+    """A baseline that is first shown the `train` split."""
 
     settings: tuple[str, ...]  # those that it can do
+    settings_without_labels: tuple[str, ...] = ()  # those that it can do where a preference is free text
+    # Whether nothing of a training row is withheld. Otherwise it sees each as the run would show it.
+    sees_whole_rows = False
 
     @abstractmethod
-    def fit(self, examples: Sequence[Example], key: str) -> None:
-        """`key` is the same whenever examples and settings are, so weights can be kept under it."""
+    def fit(self, course: Course) -> None: ...
 
 
 def asks_for_reasoning(options: ReplyOptions) -> bool:

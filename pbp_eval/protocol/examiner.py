@@ -57,6 +57,10 @@ class Examiner:
         told = row["preference"] if self.setting.tells_preference else prediction.get("preference")
         return self._observer.observe(row, stage, told)
 
+    def whole_row(self, row: Row) -> Observation:
+        """What a learner may be shown of a training row."""
+        return self._observer.reveal(row)
+
     def with_reply(self, row: Row, prediction: Mapping[str, Any], reply: Any) -> Prediction:
         """`prediction`, with `reply` as the answer to its next stage."""
         stage = self.next_stage(prediction)

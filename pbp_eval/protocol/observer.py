@@ -42,6 +42,25 @@ class Observer:
         )
         return with_simulator(partial(self._simulator, row["world"], row["level"]), observation)
 
+    def reveal(self, row: Row) -> Observation:
+        """A training row with nothing withheld: each recording has its request and its label."""
+        query, *shown = (
+            self._show(recording, recording["instruction"], recording["preference"])
+            for recording in (row, *row["demonstrations"])
+        )
+        observation = Observation(
+            instruction=row["instruction"],
+            scene_description=row["scene_description"],
+            demonstrations=tuple(shown),
+            query=query,
+            choices=self.choices,
+            preference=row["preference"],
+            primitives=primitives_text().strip(),
+            occasion=row.get("occasion"),
+        )
+        # Practising does not change the protocol of the run's own answers.
+        return with_simulator(partial(Simulator.of, row["world"], row["level"]), observation)
+
     def _simulator(self, world: str, config: str) -> Simulator:
         self.simulator_was_used = True
         return Simulator.of(world, config)

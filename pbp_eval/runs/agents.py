@@ -30,6 +30,7 @@ BASELINES = {
     "gpt4v": ("Gpt4V", "api"),
     "vivit": ("Vivit", "models"),
     "dag_opt": ("DagOpt", "models"),
+    "apprentice": ("Apprentice", "models"),
 }
 MODALITIES = ("text", "video")
 
@@ -63,16 +64,23 @@ class AgentClass:
             return f"--setting {setting} asks for no plan, so there is nothing to play. Leave out --interactive."
         if modality_of(agent) == "video" and not track.has_video:
             return f"{track.name} has no video, which {self.name} needs. Choose a text agent."
-        if issubclass(self.cls, Learner):
-            if not track.has_labels:
-                return _needs_labels(self.name, track)
-            if setting not in self.cls.settings:
-                return f"{self.name} cannot do --setting {setting}. Choose from: {', '.join(self.cls.settings)}."
+        if issubclass(self.cls, Learner) and (refusal := self._refusal_to_learn(self.cls, track, setting)):
+            return refusal
         for stage in SETTINGS[setting].stages_on(track, interactive):
             if not callable(getattr(agent, stage.method, None)):
                 if stage is Stage.ACT:
                     return f"{self.name} cannot do --interactive, which needs an `act` method."
                 return f"{self.name} cannot do --setting {setting}, which needs a `{stage.method}` method."
+        return None
+
+    def _refusal_to_learn(self, learner: type[Learner], track: Track, setting: str) -> str | None:
+        settings = learner.settings if track.has_labels else learner.settings_without_labels
+        if not settings:
+            return _needs_labels(self.name, track)
+        if any("train" not in track.splits[config] for config in track.point_configs):
+            return f"{track.name} has no `train` split, which {self.name} needs."
+        if setting not in settings:
+            return f"{self.name} cannot do --setting {setting}. Choose from: {', '.join(settings)}."
         return None
 
     def read_options(self, texts: Sequence[str]) -> dict[str, Any]:

@@ -4,8 +4,9 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from pbp_core.observation import Observation
 from pbp_core.rows import Row
-from pbp_eval.protocol.answering import Example, Learner
+from pbp_eval.protocol.answering import Course, Example, Learner
 from pbp_eval.protocol.examiner import Examiner
 
 # What of a run decides the weights, beside the number of demonstrations.
@@ -13,15 +14,18 @@ _DECISIVE = ("agent", "agent_settings", "fingerprint", "setting", "render", "pbp
 
 
 def teach(learner: Learner, examiner: Examiner, rows: Iterable[Row], shots: int, run: Mapping[str, Any]) -> None:
-    """Each row is shown as the run will show its own, with at most `shots` demonstrations."""
-    examples = [
-        Example(examiner.question(keep_related_first(row, shots), {}), row["preference"], row["actions"])
-        for row in rows
-    ]
+    """Unless the learner sees whole rows, each is shown as the run will show its own, with `shots` demonstrations."""
+
+    def shown(row: Row) -> Observation:
+        if learner.sees_whole_rows:
+            return examiner.whole_row(row)
+        return examiner.question(keep_related_first(row, shots), {})
+
+    examples = [Example(shown(row), row["preference"], row["actions"]) for row in rows]
     shots_shown = len(examples[0].observation.demonstrations)
     conditions = [*map(run.get, _DECISIVE), shots_shown]
     weights_key = hashlib.sha256(repr(conditions).encode()).hexdigest()[:16]
-    learner.fit(examples, weights_key)
+    learner.fit(Course(examples, weights_key, run))
 
 
 def keep_related_first(row: Row, shots: int) -> Row:

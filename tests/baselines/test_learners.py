@@ -9,7 +9,7 @@ from baselines.training import notears
 from baselines.training.clips import Clips
 from pbp_core import Demonstration, Observation
 from pbp_core.observation import Stage, with_footage
-from pbp_eval.protocol.answering import Example
+from pbp_eval.protocol.answering import Course, Example
 
 TINY = {"size": 32, "frames": 4, "width": 64, "depth": 1, "rate": 2e-3, "batch": 2}
 
@@ -63,7 +63,7 @@ def test_vivit_learns_an_order_in_time_as_a_label_and_as_a_plan():
     }
     for key, observations in (("labels", labelled), ("plans", asked)):
         agent = Vivit(epochs=60, **TINY)
-        agent.fit([Example(observations[label], label, plans[label]) for label in videos], key)
+        agent.fit(Course([Example(observations[label], label, plans[label]) for label in videos], key))
         for label, observation in observations.items():
             lines = [line.strip() for line in agent.plan(observation).splitlines()]
             assert lines == ([label] if key == "labels" else plans[label])
@@ -81,7 +81,7 @@ def test_vivit_resumes_from_its_last_epoch_and_from_a_single_file(capsys):
 
     def weights(key, epochs):
         agent.pbp_settings["epochs"] = epochs
-        agent.fit([Example(query, "dawn", [])], key)
+        agent.fit(Course([Example(query, "dawn", [])], key))
         return agent.network.head.weight.tolist()
 
     agent = Vivit(**TINY)

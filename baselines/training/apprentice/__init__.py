@@ -1,0 +1,1 @@
+"""The networks of `baselines/apprentice.py`, and how each is trained."""

@@ -1,0 +1,100 @@
+"""A saved apprentice: `config.json`, and a file for each network of each config, as in `option/planner.safetensors`."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+from huggingface_hub import snapshot_download
+from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
+from safetensors import SafetensorError
+
+from baselines.backends.checkpoints import loading
+from baselines.training.apprentice.layers import Network
+from pbp_core.support.errors import UserError
+from pbp_core.support.files import sha256_of, write_text
+from pbp_core.support.media import EVEN, LARGEST_SIZE, Sampling
+
+FORMAT = 1  # raise it whenever a network or its symbols change
+CONFIG_FILE = "config.json"
+Modality = Literal["text", "video"]
+Size = Annotated[int, Field(ge=64, le=LARGEST_SIZE)]
+FrameCount = Annotated[int, Field(ge=2, le=64)]
+Part = TypeVar("Part", bound=Network)
+
+
+@dataclass(frozen=True)
+class Design:
+    """All that is chosen before training."""
+
+    modality: Modality = "video"
+    encoder: str = "microsoft/resnet-18"
+    sampling: Sampling = EVEN
+    frames: FrameCount = 8
+    size: Size = 128
+    watching_epochs: PositiveInt = 60
+    planning_epochs: PositiveInt = 4
+    examples: PositiveInt | None = None
+    seed: NonNegativeInt = 0
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """A folder of weights. `name` is what the user called it."""
+
+    name: str
+    folder: Path
+
+    @classmethod
+    def find(cls, name: str) -> "SavedModel":
+        """`name` is a folder or a Hub id."""
+        if Path(name).expanduser().is_dir():
+            return cls(name, Path(name).expanduser().absolute())
+        with loading(name):
+            return cls(name, Path(snapshot_download(name, allow_patterns=[CONFIG_FILE, "*/*.safetensors"])))
+
+    def design(self) -> Design:
+        try:
+            content = json.loads((self.folder / CONFIG_FILE).read_bytes())
+            if content["apprentice_format"] != FORMAT:
+                cause = f"{self.name} is an apprentice of format {content['apprentice_format']}, not {FORMAT}"
+                raise UserError(f"{cause}. Upgrade PbP.")
+            return TypeAdapter(Design).validate_python(content["design"])
+        except (OSError, json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, ValidationError):
+            cause = f"{self.name} has no {CONFIG_FILE} of an apprentice"
+            raise UserError(f"{cause}. Name a folder that `--set save` made, or a new one to save in.") from None
+
+    def checksum(self) -> str:
+        """Of all its weights."""
+        checksums = [sha256_of(path) for path in sorted(self.folder.glob("*/*.safetensors"))]
+        return hashlib.sha256("".join(checksums).encode()).hexdigest()[:16]
+
+    def load(self, config: str, part: type[Part]) -> Part:
+        path = self._path(config, part)
+        if not path.is_file():
+            cause = f"{self.name} has no {path.stem} for {config}, which this setting needs"
+            raise UserError(f"{cause}. Leave out --model to train one.")
+        try:
+            return part.load(path)
+        except SafetensorError:
+            raise UserError(f"{path} is damaged. Save or download it again.") from None
+
+    def require_room_for(self, design: Design) -> None:
+        """More networks may join those of the same design. Nothing else is written over."""
+        is_free = not self.folder.exists() or (self.folder.is_dir() and not any(self.folder.glob("[!.]*")))
+        if not is_free and self.design() != design:
+            raise UserError(f"{self.name} holds an apprentice with other options. Save in another folder.")
+
+    def save(self, design: Design, networks: Mapping[str, Mapping[type[Network], Network]]) -> None:
+        """`networks` are by config."""
+        self.require_room_for(design)
+        content = {"apprentice_format": FORMAT, "design": asdict(design)}
+        write_text(self.folder / CONFIG_FILE, json.dumps(content, indent=2) + "\n")
+        for config, parts in networks.items():
+            for part, network in parts.items():
+                network.save(self._path(config, part))
+
+    def _path(self, config: str, part: type[Network]) -> Path:
+        return self.folder / config / f"{part.__name__.lower()}.safetensors"

@@ -1,0 +1,112 @@
+"""Training those of the apprentice's networks that the cache lacks."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from filelock import FileLock
+from huggingface_hub import cached_assets_path
+
+from baselines.training.apprentice.imitating import Imitator
+from baselines.training.apprentice.inferring import Inferrer
+from baselines.training.apprentice.layers import Network
+from baselines.training.apprentice.planning import Planner
+from baselines.training.apprentice.saving import FORMAT, Design, Part
+from baselines.training.apprentice.senses import Senses
+from baselines.training.apprentice.watching import Watcher
+from baselines.training.apprentice.workshop import Workshop
+from baselines.training.states import TrainingStates
+from pbp_core import Demonstration, Observation
+from pbp_core.observation import footage_of
+
+INFERRING_EPOCHS = 4
+_ALWAYS = ("examples", "seed")
+_SENSING = ("modality", "encoder", "sampling", "frames", "size", "render")
+# What decides each network's weights, beside the rows. So one planner serves text, even frames and key frames.
+DECISIVE: Mapping[type[Network], tuple[str, ...]] = {
+    Watcher: (*_ALWAYS, *_SENSING, "watching_epochs"),
+    Inferrer: (*_ALWAYS, *_SENSING, "watching_epochs"),
+    Planner: (*_ALWAYS, "planning_epochs"),
+    Imitator: (*_ALWAYS, *_SENSING, "planning_epochs"),
+}
+
+
+@dataclass(frozen=True)
+class School:
+    """One config's training `rows`, with nothing withheld, and their reference `plans`. `run` is as in `run.json`."""
+
+    design: Design
+    senses: Senses
+    rows: Sequence[Observation]
+    plans: Sequence[Sequence[str]]
+    run: Mapping[str, Any]
+    accelerator: Any
+
+    def network(self, part: type[Network]) -> Network:
+        makers: dict[type[Network], Callable[[], Network]] = {
+            Watcher: self._watcher,
+            Inferrer: self._inferrer,
+            Planner: self._planner,
+            Imitator: self._imitator,
+        }
+        return makers[part]()
+
+    def _watcher(self) -> Watcher:
+        queries = [row.query for row in self.rows if row.query]
+        epochs = self.design.watching_epochs
+        return self._obtain(Watcher, epochs, queries, lambda shop: Watcher.trained(self.rows, self.senses, shop))
+
+    def _inferrer(self) -> Inferrer:
+        watcher = self._watcher()
+
+        def train(workshop: Workshop) -> Inferrer:
+            return Inferrer.trained(self.rows, watcher, self.senses, workshop)
+
+        return self._obtain(Inferrer, INFERRING_EPOCHS, self._demonstrations(), train)
+
+    def _planner(self) -> Planner:
+        epochs = self.design.planning_epochs
+        return self._obtain(Planner, epochs, [], lambda shop: Planner.trained(self.rows, self.plans, shop))
+
+    def _imitator(self) -> Imitator:
+        def train(workshop: Workshop) -> Imitator:
+            return Imitator.trained_on(self.rows, self.plans, self.senses, workshop)
+
+        return self._obtain(Imitator, self.design.planning_epochs, self._demonstrations(), train)
+
+    def _demonstrations(self) -> list[Demonstration]:
+        """Each once."""
+        return list({footage_of(shown).id: shown for row in self.rows for shown in row.demonstrations}.values())
+
+    def _obtain(
+        self, part: type[Part], epochs: int, watched: Sequence[Demonstration], train: Callable[[Workshop], Part]
+    ) -> Part:
+        """Several processes share out the recordings that are `watched`. The first then trains alone."""
+        path = self._path(part)
+        accelerator = self.accelerator
+        if watched and not path.exists():
+            self.senses.prepare(watched[accelerator.process_index :: accelerator.num_processes])
+        accelerator.wait_for_everyone()
+        if accelerator.is_main_process:
+            with FileLock(path.with_suffix(".lock")):  # another command may want the same network
+                if not path.exists():
+                    states = TrainingStates(accelerator, path.with_suffix(""))
+                    torch.manual_seed(self.design.seed)
+                    train(Workshop(f"Training the {part.__name__.lower()}", states, self.design.seed, epochs)).save(
+                        path
+                    )
+                    shutil.rmtree(states.folder)
+        accelerator.wait_for_everyone()
+        network: Part = part.load(path).to(accelerator.device)
+        return network
+
+    def _path(self, part: type[Network]) -> Path:
+        known = asdict(self.design) | {"render": self.run.get("render")}
+        conditions = [FORMAT, self.run["fingerprint"], *(known[name] for name in DECISIVE[part])]
+        key = hashlib.sha256(repr(conditions).encode()).hexdigest()[:16]
+        folder: Path = cached_assets_path("pbp", "apprentice")
+        return folder / f"{self.run['config']}-{part.__name__.lower()}-{key}.safetensors"

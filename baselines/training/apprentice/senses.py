@@ -1,0 +1,93 @@
+"""A recording as a row of moments: its steps as symbols, or its frames as an image encoder's features."""
+
+import hashlib
+import zlib
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from transformers import AutoModelForImageClassification
+
+from baselines.backends.checkpoints import load_weights
+from baselines.training.apprentice.scene import step_symbols
+from baselines.training.apprentice.symbols import Vocabulary
+from baselines.training.clips import cached_view
+from pbp_core import Demonstration
+from pbp_core.observation import footage_of
+from pbp_core.support.errors import UserError
+from pbp_core.support.progress import progress
+from pbp_core.world.steps import parse_step
+
+FOLDS = 4
+STAGES = 3  # of a ResNet's four. The last knows ImageNet's classes, and tells these homes' things apart less well
+# ResNets are trained on pixels that were standardised by ImageNet's figures.
+PIXEL_MEAN = (0.485, 0.456, 0.406)
+PIXEL_SPREAD = (0.229, 0.224, 0.225)
+
+
+class Clip(NamedTuple):
+    """A recording's `moments`, and the `fold` that it falls in, which says nothing of what it shows."""
+
+    moments: Any
+    fold: int
+
+
+class Senses:
+    """Those of a text agent, which reads a recording's steps."""
+
+    def prepare(self, recordings: Sequence[Demonstration]) -> None:
+        """Do the slow part of `clip` now, with a progress bar."""
+
+    def clip(self, recording: Demonstration, vocabulary: Vocabulary) -> Clip:
+        fold = zlib.crc32(footage_of(recording).id.encode()) % FOLDS
+        return Clip(self._moments(recording, vocabulary), fold)
+
+    def _moments(self, recording: Demonstration, vocabulary: Vocabulary) -> Any:
+        return vocabulary.bags(step_symbols(parse_step(step)) for step in recording.actions or ())
+
+
+class Eyes(Senses):
+    """Those of a video agent. The `encoder` is frozen, so a recording's features are kept on disk."""
+
+    def __init__(self, encoder: str, frames: int, size: int, sampling: str) -> None:
+        self.encoder = encoder
+        self.frames = frames
+        self.size = size
+        self.sampling = sampling
+
+    @cached_property
+    def _model(self) -> Any:
+        model = load_weights(AutoModelForImageClassification, self.encoder, "float32", option="--set encoder")
+        if model.config.model_type != "resnet":
+            raise UserError(f"{self.encoder} is a {model.config.model_type}. Name a ResNet with --set encoder.")
+        del model.resnet.encoder.stages[STAGES:]
+        return model.resnet.to(memory_format=torch.channels_last)
+
+    def prepare(self, recordings: Sequence[Demonstration]) -> None:
+        with progress("Watching the videos", len(recordings)) as advance:
+            for recording in recordings:
+                self.features(recording)
+                advance(1)
+
+    def _moments(self, recording: Demonstration, vocabulary: Vocabulary) -> Any:
+        return self.features(recording)
+
+    def features(self, recording: Demonstration) -> Any:
+        encoder = hashlib.sha256(self.encoder.encode()).hexdigest()[:8]
+        shape = f"{self.frames}-{self.size}-{encoder}"
+        return cached_view(recording, "features", self.sampling, shape, lambda: self._encode(recording))
+
+    def _encode(self, recording: Demonstration) -> Any:
+        """For each frame and stage: the mean of all of it, and the mean and peak of its middle, where the work is."""
+        frames = torch.from_numpy(recording.frames(self.frames, size=self.size, sampling=self.sampling))
+        pixels = (frames / 255 - torch.tensor(PIXEL_MEAN)) / torch.tensor(PIXEL_SPREAD)
+        with torch.inference_mode():
+            found = self._model(pixels.permute(0, 3, 1, 2).to(self._model.device), output_hidden_states=True)
+        features = []
+        for maps in found.hidden_states[-2:]:
+            margin = maps.shape[-1] // 4
+            middle = maps[:, :, margin:-margin, margin:-margin]
+            features += [maps.mean((2, 3)), middle.mean((2, 3)), middle.amax((2, 3))]
+        return torch.cat(features, dim=1).cpu().numpy().astype(np.float16)

@@ -1,0 +1,113 @@
+"""Watching: from one recording to a belief about its preference."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from baselines.training.apprentice.layers import Attention, Network, padded
+from baselines.training.apprentice.senses import FOLDS, Clip, Senses
+from baselines.training.apprentice.symbols import BagEmbedding, Bags, Vocabulary, preference_symbols
+from baselines.training.apprentice.workshop import Workshop
+from pbp_core import Observation
+
+WIDTH = 128
+REACH = 2  # moments that are further apart than this are only earlier or later
+FEATURE_DROPOUT = 0.3
+BATCH = 128
+RATE = 3e-3
+
+
+class HeadOverTime(nn.Module):  # type: ignore[misc]
+    """From clips to one vector each. A moment has `features` numbers or, if that is 0, is a bag of `symbols`."""
+
+    def __init__(self, symbols: int, features: int) -> None:
+        super().__init__()
+        self.reads_steps = not features
+        if self.reads_steps:
+            self.embed = BagEmbedding(symbols, WIDTH, spread=0.3)
+        else:
+            standardise = nn.BatchNorm1d(features, affine=False)
+            self.embed = nn.Sequential(standardise, nn.Dropout(FEATURE_DROPOUT), nn.Linear(features, WIDTH))
+        self.time = nn.Linear(1, WIDTH)
+        self.attention = Attention(WIDTH, depth=1, relations=2 * REACH + 1)
+        self.summarise = nn.Linear(2 * WIDTH, WIDTH)
+
+    def forward(self, clips: Sequence[Clip]) -> Any:
+        device = self.time.weight.device
+        if self.reads_steps:
+            lengths = [len(clip.moments.sizes) for clip in clips]
+            moments = Bags.joined([clip.moments for clip in clips])
+        else:
+            lengths = [len(clip.moments) for clip in clips]
+            moments = torch.from_numpy(np.concatenate([clip.moments for clip in clips])).to(device).float()
+        tokens, is_real = padded(self.embed(moments), lengths)
+        places = torch.arange(tokens.shape[1], device=device)
+        counts = is_real.sum(1, keepdim=True)
+        distances = (places - places[:, None]).clamp(-REACH, REACH) + REACH
+        tokens = self.attention(tokens + self.time((places / counts)[..., None]), is_real, distances[None])
+        mean = (tokens * is_real[..., None]).sum(1) / counts
+        peak = tokens.masked_fill(~is_real[..., None], -torch.inf).amax(1)
+        return self.summarise(torch.cat([mean, peak], dim=1))
+
+
+class Jury(nn.Module):  # type: ignore[misc]
+    """One head for each fold of recordings, which is trained on the other folds and then watches its own.
+
+    The demonstrations of `test` are recordings of `train`. A single head could remember them, and would seem to see.
+    """
+
+    def __init__(self, symbols: int, features: int) -> None:
+        super().__init__()
+        self.heads = nn.ModuleList(HeadOverTime(symbols, features) for _ in range(FOLDS))
+
+    def forward(self, clips: Sequence[Clip]) -> Any:
+        chosen = torch.tensor([clip.fold for clip in clips])
+        if self.training:
+            chosen = (chosen + torch.randint(1, FOLDS, chosen.shape)) % FOLDS
+        seen = [head([clips[place] for place in places]) for head, places in self._shares(chosen)]
+        return torch.cat(seen)[chosen.argsort(stable=True).argsort()]
+
+    def _shares(self, chosen: Any) -> list[tuple[HeadOverTime, list[int]]]:
+        shares = [(head, (chosen == fold).nonzero().flatten().tolist()) for fold, head in enumerate(self.heads)]
+        return [(head, places) for head, places in shares if places]
+
+
+def features_of(clip: Clip) -> int:
+    """How many numbers each of its moments has, or 0 for steps."""
+    return 0 if isinstance(clip.moments, Bags) else int(clip.moments.shape[1])
+
+
+class Watcher(Network):
+    """From clips to a score for each of `labels`."""
+
+    def __init__(self, symbols: list[str], labels: list[str], features: int) -> None:
+        super().__init__(symbols=symbols, labels=labels, features=features)
+        self.labels = labels
+        self.jury = Jury(len(symbols), features)
+        self.meaning = BagEmbedding(len(symbols), WIDTH, spread=0.02)
+        self._label_bags = self.vocabulary.bags(map(preference_symbols, labels))
+
+    def forward(self, clips: Sequence[Clip]) -> Any:
+        return self.jury(clips) @ self.meaning(self._label_bags).T
+
+    def of_new(self, clip: Clip) -> Any:
+        """The mean of all heads' scores, for a recording that none was trained on."""
+        return self([clip._replace(fold=fold) for fold in range(FOLDS)]).mean(0)
+
+    @classmethod
+    def trained(cls, rows: Sequence[Observation], senses: Senses, workshop: Workshop) -> "Watcher":
+        labels = list(rows[0].choices or ())
+        vocabulary = Vocabulary()
+        vocabulary.bags(map(preference_symbols, labels))
+        items = [(senses.clip(row.query, vocabulary), labels.index(row.preference or "")) for row in rows if row.query]
+        watcher = cls(vocabulary.symbols, labels, features_of(items[0][0]))
+
+        def loss_of(batch: list[tuple[Clip, int]]) -> Any:
+            clips, answers = zip(*batch, strict=True)
+            return nn.functional.cross_entropy(watcher(clips), torch.tensor(answers, device=watcher.device))
+
+        workshop.train(watcher, items, loss_of, BATCH, RATE, decay=0.1)
+        return watcher
