@@ -53,7 +53,7 @@ class Planner(Network):
         reader = SceneReader(self.vocabulary, simulator.state, row.instruction, self.told(row))
         wish_vector = self.wish_vectors([wish])
         plan: list[str] = []
-        tried = set()
+        tried = {(simulator.state, DONE)}  # a plan has at least one step
         while legal := simulator.legal:
             state = simulator.state
             scores = self.policy([reader.choice(state, legal, plan)], wish_vector)[0]

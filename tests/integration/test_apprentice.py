@@ -21,7 +21,7 @@ from pbp_eval.protocol.simulator import Simulator
 
 pytestmark = pytest.mark.slow
 
-TINY = {"modality": "text", "watching_epochs": 25, "planning_epochs": 10}
+TINY = {"modality": "text", "watching_epochs": 20, "planning_epochs": 6}
 BARELY = {"modality": "text", "watching_epochs": 2, "planning_epochs": 2, "examples": 6}
 GLIMPSE = BARELY | {"modality": "video", "examples": 2, "frames": 2, "size": 64, "encoder": "microsoft/resnet-50"}
 
@@ -47,9 +47,8 @@ def forget():
 
 
 @pytest.fixture(autouse=True)
-def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "assets"))
-    monkeypatch.setenv("HF_ASSETS_CACHE", str(tmp_path / "assets"))
+def empty_cache():
+    forget()
 
 
 @pytest.fixture(scope="module")
