@@ -320,3 +320,4 @@ def test_the_card_has_the_manuals_schema_and_the_schema_every_column(rows):
     card = python("from tools.catalogue_page import card; print(card(), end='')", cwd=ROOT)
     assert card == (ROOT / "dataset_card.md").read_text(), "run `make docs`"
     assert [column for column in rows["action"][0] if f"`{column}`" not in card] == []
+    assert re.findall(r"\]\((?!https://)[^)]*\.md[^)]*\)", card) == [], "the card travels without the docs"
