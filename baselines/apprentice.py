@@ -11,6 +11,7 @@ from typing import Any, TypedDict, Unpack
 import torch
 from pydantic import NonNegativeInt, PositiveInt
 
+from baselines.backends.checkpoints import Dtype
 from baselines.backends.command import main
 from baselines.training.apprentice.imitating import Imitator, showing_of
 from baselines.training.apprentice.inferring import Inferrer, evidence_of
@@ -48,6 +49,7 @@ class Options(TypedDict, total=False):
     planning_epochs: PositiveInt
     examples: PositiveInt
     seed: NonNegativeInt
+    dtype: Dtype
 
 
 class Apprentice(Learner):
@@ -64,11 +66,13 @@ class Apprentice(Learner):
         for name, value in options.items():
             if value != design[name]:
                 raise UserError(f"{model} was trained with {name}={design[name]}. Leave out --set {name} or --model.")
+        if self.design.dtype == Design.dtype:
+            del design["dtype"]  # a run that does not name it is in float32, and must still resume
         self.pbp_settings = {"format": FORMAT, **design, **({"weights": self.saved.checksum()} if self.saved else {})}
         self.modality = self.design.modality
         self.senses = Senses()
         if self.modality == "video":
-            self.senses = Eyes(self.design.encoder, self.design.frames, self.design.size, self.design.sampling)
+            self.senses = Eyes(self.design)
         self.save = save
         if save:
             _folder(save).require_room_for(self.design)
@@ -113,7 +117,8 @@ class Apprentice(Learner):
     def _plan(self, observation: Observation) -> list[str]:
         if Imitator in self._in_use:
             imitator: Imitator = self._in_use[Imitator]
-            return imitator.play(observation, showing_of(observation, imitator.vocabulary, self.senses))
+            imitator.watch(self.senses.clips_shown([observation], imitator.vocabulary))
+            return imitator.play(observation, showing_of(observation, imitator.vocabulary))
         planner: Planner = self._in_use[Planner]
         return planner.play(observation, planner.wish_of(observation, planner.vocabulary))
 

@@ -1,7 +1,7 @@
 """What an agent is shown at each stage. Observations are built here and nowhere else."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from pbp_core.observation import Demonstration, Footage, Observation, Stage, with_footage, with_simulator
@@ -43,9 +43,10 @@ class Observer:
         return with_simulator(partial(self._simulator, row["world"], row["level"]), observation)
 
     def reveal(self, row: Row) -> Observation:
-        """A training row with nothing withheld: each recording has its request and its label."""
+        """A training row with nothing withheld: each recording has its request, its steps and its label."""
+        reader = replace(self, modality="text")
         query, *shown = (
-            self._show(recording, recording["instruction"], recording["preference"])
+            reader._show(recording, recording["instruction"], recording["preference"])
             for recording in (row, *row["demonstrations"])
         )
         observation = Observation(

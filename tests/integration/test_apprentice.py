@@ -72,6 +72,14 @@ def test_it_learns_to_name_the_preference_and_to_plan(small, trained, tmp_path):
     assert read_json(tmp_path / "alone/run.json")["protocol"] == "free"
 
 
+def test_end_to_end_learns_to_follow_a_demonstration(small, tmp_path):
+    def success(split):
+        pbp(*job(small, tmp_path / split, "end-to-end", TINY | {"planning_epochs": 10}, split=split))
+        return read_json(tmp_path / split / "scores.json")["success"]
+
+    assert success("shot_1") > success("shot_0") + 0.05
+
+
 def test_saved_weights_answer_alike_from_a_folder_and_from_the_hub(small, trained, tmp_path):
     from baselines.apprentice import Apprentice
 
@@ -108,6 +116,16 @@ def test_weights_that_do_not_fit_are_refused(small, trained, tmp_path):
     assert "planner.safetensors is damaged" in refused()
     (model / "config.json").write_text(json.dumps({"apprentice_format": 2}))
     assert "format 2, not 1" in refused()
+
+
+def test_a_model_and_a_run_that_name_no_dtype_are_in_float32(small, trained, tmp_path):
+    folder = shutil.copytree(trained, tmp_path / "copy")
+    config = read_json(folder / "model/config.json")
+    del config["design"]["dtype"]
+    (folder / "model/config.json").write_text(json.dumps(config))
+    command = job(small, tmp_path / "run", "preference", {"dtype": "bfloat16"})
+    assert "was trained with dtype=float32" in refusal(*command, "--model", folder / "model")
+    assert "dtype" not in read_json(folder / "run/run.json")["agent_settings"]
 
 
 def test_it_saves_over_nothing_else(small, trained, tmp_path):
@@ -179,12 +197,15 @@ def test_end_to_end_never_learns_from_a_label(small, tmp_path, monkeypatch):
     assert weights(tmp_path / "untold") == weights(tmp_path / "told")
 
 
-def test_training_resumes_and_repeats_from_its_seed(small, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("setting", "epochs"), [("two-stage-blind", [1, 2, 1, 2, 3, 4, 1, 2]), ("end-to-end", [1, 2, 1, 2])]
+)
+def test_training_resumes_and_repeats_from_its_seed(small, tmp_path, monkeypatch, setting, epochs):
     from baselines.training.states import TrainingStates
 
     def train(name, **options):
         options = BARELY | {"save": tmp_path / name} | options
-        return pbp(*job(small, tmp_path / f"{name}-run", "two-stage-blind", options), "--limit", 1)
+        return pbp(*job(small, tmp_path / f"{name}-run", setting, options), "--limit", 1)
 
     train("unbroken")
     train("reseeded", seed=1)
@@ -199,7 +220,7 @@ def test_training_resumes_and_repeats_from_its_seed(small, tmp_path, monkeypatch
     monkeypatch.setattr(TrainingStates, "save", save_and_stop)
     while train("broken").exit_code:
         assert len(saved) <= 8
-    assert saved == [1, 2, 1, 2, 3, 4, 1, 2]
+    assert saved == epochs
     assert weights(tmp_path / "broken") == weights(tmp_path / "unbroken") != weights(tmp_path / "reseeded")
 
 
@@ -224,7 +245,7 @@ def test_a_recording_is_watched_by_a_head_that_was_not_trained_on_it():
 
 
 def test_two_processes_watch_real_videos_and_a_later_run_trains_nothing(small, tmp_path):
-    options = GLIMPSE | {"sampling": "key"}
+    options = GLIMPSE | {"sampling": "key", "dtype": "bfloat16"}
     two = ["--multi_gpu", "--num_processes", 2, "--main_process_ip", "127.0.0.1", "--main_process_port", free_port()]
     _, _, *arguments = job(small, tmp_path / "two", "two-stage", options)
     script = ROOT / "baselines/apprentice.py"

@@ -1,6 +1,6 @@
 """End to end: the same heads and the same policy, joined by a vector and trained on plans alone, with no label."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -9,29 +9,31 @@ from torch import nn
 from baselines.training.apprentice import policy, watching
 from baselines.training.apprentice.layers import HEADS, padded
 from baselines.training.apprentice.planning import Planner
-from baselines.training.apprentice.senses import Clip, Senses
+from baselines.training.apprentice.recognising import learn_to_recognise
+from baselines.training.apprentice.senses import Clip, Senses, demonstrations_of
 from baselines.training.apprentice.symbols import Bags, Vocabulary, request_symbols, words_of
 from baselines.training.apprentice.watching import Jury, features_of
 from baselines.training.apprentice.workshop import Workshop
 from pbp_core import Observation
+from pbp_core.observation import footage_of
 
 
 class Showing(NamedTuple):
-    """A request, with the demonstrations that came before it."""
+    """A request, with the demonstrations that came before it. Theirs are left out, since most videos have none."""
 
     request: Bags
-    clips: Sequence[Clip]
-    captions: Bags  # for each clip: its request and occasion, as far as they are told, and its age
+    shown: Sequence[str]  # the ids of the demonstrations
+    captions: Bags  # for each: its occasion, if it has one, and its age
 
 
-def showing_of(row: Observation, vocabulary: Vocabulary, senses: Senses) -> Showing:
+def showing_of(row: Observation, vocabulary: Vocabulary) -> Showing:
     captions = [
-        [*request_symbols(recording.instruction), *_occasion_symbols(recording.occasion), f"age {age.bit_length()}"]
+        [*_occasion_symbols(recording.occasion), f"age {age.bit_length()}"]
         for age, recording in zip(reversed(range(len(row.demonstrations))), row.demonstrations, strict=True)
     ]
     return Showing(
         request=vocabulary.bags([request_symbols(row.instruction) + _occasion_symbols(row.occasion)]),
-        clips=[senses.clip(recording, vocabulary) for recording in row.demonstrations],
+        shown=[footage_of(recording).id for recording in row.demonstrations],
         captions=vocabulary.bags(captions),
     )
 
@@ -49,17 +51,27 @@ class Imitator(Planner):
         self.narrow = nn.Linear(watching.WIDTH, policy.WIDTH)
         # The bias is one more key and value, for when nothing relevant was shown.
         self.recall = nn.MultiheadAttention(policy.WIDTH, HEADS, add_bias_kv=True, batch_first=True)
+        self._watched: dict[str, Any] = {}  # the jury's vector for each recording, by id
 
     @staticmethod
     def told(row: Observation) -> None:
         return None
 
+    def watch(self, clips: Mapping[str, Clip]) -> None:
+        """Take in the recordings of the showings to come."""
+        names = list(clips)
+        self._watched = {}
+        with torch.no_grad():
+            for first in range(0, len(names), watching.BATCH):
+                batch = names[first : first + watching.BATCH]
+                self._watched.update(zip(batch, self.jury([clips[name] for name in batch]), strict=True))
+
     def wish_vectors(self, wishes: Sequence[Showing]) -> Any:
         requests = self.policy.embed(Bags.joined([wish.request for wish in wishes]))[:, None]
         captions = self.policy.embed(Bags.joined([wish.captions for wish in wishes]))
-        clips = [clip for wish in wishes for clip in wish.clips]
-        seen = self.narrow(self.jury(clips)) if clips else torch.zeros_like(captions)
-        counts = [len(wish.clips) for wish in wishes]
+        watched = [self._watched[name] for wish in wishes for name in wish.shown]
+        seen = self.narrow(torch.stack(watched)) if watched else torch.zeros_like(captions)
+        counts = [len(wish.shown) for wish in wishes]
         keys, is_real = padded(captions + seen, counts)
         values, _ = padded(seen, counts)
         recalled, _ = self.recall(requests, keys, values, key_padding_mask=~is_real)
@@ -67,11 +79,35 @@ class Imitator(Planner):
 
     @classmethod
     def trained_on(
-        cls, rows: Sequence[Observation], plans: Sequence[Sequence[str]], senses: Senses, workshop: Workshop
+        cls,
+        rows: Sequence[Observation],
+        plans: Sequence[Sequence[str]],
+        senses: Senses,
+        watching_epochs: int,
+        workshop: Workshop,
     ) -> "Imitator":
+        """Trained all at once, it would learn to shut the demonstrations out before they came to mean anything.
+
+        So the jury learns first, and then stays as it is. What joins it to the policy starts open, and changes slowly.
+        """
         vocabulary = Vocabulary()
-        showings = [showing_of(row, vocabulary, senses) for row in rows]
-        lessons = cls.lessons(rows, plans, showings, vocabulary)
-        imitator = cls(vocabulary.symbols, features_of(showings[0].clips[0]))
-        imitator.imitate(lessons, workshop)
+        clips = senses.clips_shown(rows, vocabulary)
+        lessons = cls.lessons(rows, plans, [showing_of(row, vocabulary) for row in rows], vocabulary)
+        imitator = cls(vocabulary.symbols, features_of(next(iter(clips.values()))))
+        shown_plans = [shown.actions or () for shown in demonstrations_of(rows).values()]
+        annex = workshop.annex("Training the imitator to watch", watching_epochs)
+        learn_to_recognise(imitator.jury, list(clips.values()), shown_plans, annex)
+        imitator.watch(clips)
+        imitator._open_the_joint()
+        imitator.imitate(lessons, workshop, slow=[imitator.narrow, imitator.recall])
         return imitator
+
+    def _open_the_joint(self) -> None:
+        """Let what was watched reach the policy, with a mean of 0 and a spread of 1."""
+        watched = torch.stack(list(self._watched.values())).cpu()
+        spread = watched.std(0, correction=0).mean().clamp(min=1.0)
+        with torch.no_grad():
+            nn.init.normal_(self.narrow.weight, std=watching.WIDTH**-0.5 / spread.item())
+            self.narrow.bias.copy_(-self.narrow.weight @ watched.mean(0))
+            for projection in (*self.recall.in_proj_weight.chunk(3), self.recall.out_proj.weight):
+                nn.init.eye_(projection)

@@ -66,7 +66,7 @@ class Planner(Network):
             plan.append(step)
         return plan
 
-    def imitate(self, lessons: Sequence[Lesson], workshop: Workshop) -> None:
+    def imitate(self, lessons: Sequence[Lesson], workshop: Workshop, slow: Sequence[Any] = ()) -> None:
         def loss_of(batch: list[Lesson]) -> Any:
             counts = torch.tensor([len(lesson.choices) for lesson in batch], device=self.device)
             wishes = self.wish_vectors([lesson.wish for lesson in batch]).repeat_interleave(counts, dim=0)
@@ -74,7 +74,7 @@ class Planner(Network):
             answers = [answer for lesson in batch for answer in lesson.answers]
             return nn.functional.cross_entropy(scores, torch.tensor(answers, device=self.device))
 
-        workshop.train(self, lessons, loss_of, LESSONS_A_BATCH, RATE)
+        workshop.train(self, lessons, loss_of, LESSONS_A_BATCH, RATE, slow=slow)
 
     @classmethod
     def trained(cls, rows: Sequence[Observation], plans: Sequence[Sequence[str]], workshop: Workshop) -> "Planner":

@@ -11,7 +11,7 @@ from huggingface_hub import snapshot_download
 from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
 from safetensors import SafetensorError
 
-from baselines.backends.checkpoints import loading
+from baselines.backends.checkpoints import Dtype, loading
 from baselines.training.apprentice.layers import Network
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import sha256_of, write_text
@@ -38,6 +38,7 @@ class Design:
     planning_epochs: PositiveInt = 4
     examples: PositiveInt | None = None
     seed: NonNegativeInt = 0
+    dtype: Dtype = "float32"  # the encoder's
 
 
 @dataclass(frozen=True)

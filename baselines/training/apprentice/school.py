@@ -16,22 +16,21 @@ from baselines.training.apprentice.inferring import Inferrer
 from baselines.training.apprentice.layers import Network
 from baselines.training.apprentice.planning import Planner
 from baselines.training.apprentice.saving import FORMAT, Design, Part
-from baselines.training.apprentice.senses import Senses
+from baselines.training.apprentice.senses import Senses, demonstrations_of
 from baselines.training.apprentice.watching import Watcher
 from baselines.training.apprentice.workshop import Workshop
 from baselines.training.states import TrainingStates
 from pbp_core import Demonstration, Observation
-from pbp_core.observation import footage_of
 
 INFERRING_EPOCHS = 4
 _ALWAYS = ("examples", "seed")
-_SENSING = ("modality", "encoder", "sampling", "frames", "size", "render")
+_SENSING = ("modality", "encoder", "dtype", "sampling", "frames", "size", "render")
 # What decides each network's weights, beside the rows. So one planner serves text, even frames and key frames.
 DECISIVE: Mapping[type[Network], tuple[str, ...]] = {
     Watcher: (*_ALWAYS, *_SENSING, "watching_epochs"),
     Inferrer: (*_ALWAYS, *_SENSING, "watching_epochs"),
     Planner: (*_ALWAYS, "planning_epochs"),
-    Imitator: (*_ALWAYS, *_SENSING, "planning_epochs"),
+    Imitator: (*_ALWAYS, *_SENSING, "watching_epochs", "planning_epochs"),
 }
 
 
@@ -74,13 +73,12 @@ class School:
 
     def _imitator(self) -> Imitator:
         def train(workshop: Workshop) -> Imitator:
-            return Imitator.trained_on(self.rows, self.plans, self.senses, workshop)
+            return Imitator.trained_on(self.rows, self.plans, self.senses, self.design.watching_epochs, workshop)
 
         return self._obtain(Imitator, self.design.planning_epochs, self._demonstrations(), train)
 
     def _demonstrations(self) -> list[Demonstration]:
-        """Each once."""
-        return list({footage_of(shown).id: shown for row in self.rows for shown in row.demonstrations}.values())
+        return list(demonstrations_of(self.rows).values())
 
     def _obtain(
         self, part: type[Part], epochs: int, watched: Sequence[Demonstration], train: Callable[[Workshop], Part]
@@ -96,9 +94,8 @@ class School:
                 if not path.exists():
                     states = TrainingStates(accelerator, path.with_suffix(""))
                     torch.manual_seed(self.design.seed)
-                    train(Workshop(f"Training the {part.__name__.lower()}", states, self.design.seed, epochs)).save(
-                        path
-                    )
+                    workshop = Workshop(f"Training the {part.__name__.lower()}", states, self.design.seed, epochs)
+                    train(workshop).save(path)
                     shutil.rmtree(states.folder)
         accelerator.wait_for_everyone()
         network: Part = part.load(path).to(accelerator.device)

@@ -11,10 +11,11 @@ import torch
 from transformers import AutoModelForImageClassification
 
 from baselines.backends.checkpoints import load_weights
+from baselines.training.apprentice.saving import Design
 from baselines.training.apprentice.scene import step_symbols
 from baselines.training.apprentice.symbols import Vocabulary
 from baselines.training.clips import cached_view
-from pbp_core import Demonstration
+from pbp_core import Demonstration, Observation
 from pbp_core.observation import footage_of
 from pbp_core.support.errors import UserError
 from pbp_core.support.progress import progress
@@ -34,6 +35,11 @@ class Clip(NamedTuple):
     fold: int
 
 
+def demonstrations_of(rows: Sequence[Observation]) -> dict[str, Demonstration]:
+    """Each once, by its id. The histories of households share most of theirs."""
+    return {footage_of(shown).id: shown for row in rows for shown in row.demonstrations}
+
+
 class Senses:
     """Those of a text agent, which reads a recording's steps."""
 
@@ -44,6 +50,9 @@ class Senses:
         fold = zlib.crc32(footage_of(recording).id.encode()) % FOLDS
         return Clip(self._moments(recording, vocabulary), fold)
 
+    def clips_shown(self, rows: Sequence[Observation], vocabulary: Vocabulary) -> dict[str, Clip]:
+        return {name: self.clip(shown, vocabulary) for name, shown in demonstrations_of(rows).items()}
+
     def _moments(self, recording: Demonstration, vocabulary: Vocabulary) -> Any:
         return vocabulary.bags(step_symbols(parse_step(step)) for step in recording.actions or ())
 
@@ -51,15 +60,16 @@ class Senses:
 class Eyes(Senses):
     """Those of a video agent. The `encoder` is frozen, so a recording's features are kept on disk."""
 
-    def __init__(self, encoder: str, frames: int, size: int, sampling: str) -> None:
-        self.encoder = encoder
-        self.frames = frames
-        self.size = size
-        self.sampling = sampling
+    def __init__(self, design: Design) -> None:
+        self.encoder = design.encoder
+        self.dtype = design.dtype
+        self.frames = design.frames
+        self.size = design.size
+        self.sampling = design.sampling
 
     @cached_property
     def _model(self) -> Any:
-        model = load_weights(AutoModelForImageClassification, self.encoder, "float32", option="--set encoder")
+        model = load_weights(AutoModelForImageClassification, self.encoder, self.dtype, option="--set encoder")
         if model.config.model_type != "resnet":
             raise UserError(f"{self.encoder} is a {model.config.model_type}. Name a ResNet with --set encoder.")
         del model.resnet.encoder.stages[STAGES:]
@@ -76,17 +86,18 @@ class Eyes(Senses):
 
     def features(self, recording: Demonstration) -> Any:
         encoder = hashlib.sha256(self.encoder.encode()).hexdigest()[:8]
-        shape = f"{self.frames}-{self.size}-{encoder}"
+        shape = f"{self.frames}-{self.size}-{encoder}-{self.dtype}"
         return cached_view(recording, "features", self.sampling, shape, lambda: self._encode(recording))
 
     def _encode(self, recording: Demonstration) -> Any:
         """For each frame and stage: the mean of all of it, and the mean and peak of its middle, where the work is."""
         frames = torch.from_numpy(recording.frames(self.frames, size=self.size, sampling=self.sampling))
         pixels = (frames / 255 - torch.tensor(PIXEL_MEAN)) / torch.tensor(PIXEL_SPREAD)
+        pixels = pixels.permute(0, 3, 1, 2).to(self._model.device, self._model.dtype)
         with torch.inference_mode():
-            found = self._model(pixels.permute(0, 3, 1, 2).to(self._model.device), output_hidden_states=True)
+            found = self._model(pixels, output_hidden_states=True)
         features = []
-        for maps in found.hidden_states[-2:]:
+        for maps in (stage.float() for stage in found.hidden_states[-2:]):
             margin = maps.shape[-1] // 4
             middle = maps[:, :, margin:-margin, margin:-margin]
             features += [maps.mean((2, 3)), middle.mean((2, 3)), middle.amax((2, 3))]

@@ -18,6 +18,7 @@ REACH = 2  # moments that are further apart than this are only earlier or later
 FEATURE_DROPOUT = 0.3
 BATCH = 128
 RATE = 3e-3
+DECAY = 0.1
 
 
 class HeadOverTime(nn.Module):  # type: ignore[misc]
@@ -109,5 +110,5 @@ class Watcher(Network):
             clips, answers = zip(*batch, strict=True)
             return nn.functional.cross_entropy(watcher(clips), torch.tensor(answers, device=watcher.device))
 
-        workshop.train(watcher, items, loss_of, BATCH, RATE, decay=0.1)
+        workshop.train(watcher, items, loss_of, BATCH, RATE, DECAY)
         return watcher

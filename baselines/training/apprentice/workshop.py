@@ -12,6 +12,7 @@ from baselines.training.states import TrainingStates
 from pbp_core.support.progress import notice, progress
 
 WARM_UP = 0.05  # of all updates
+SLOW_RATE = 0.1  # of the rate
 Item = TypeVar("Item")
 
 
@@ -24,6 +25,10 @@ class Workshop:
     seed: int
     epochs: int
 
+    def annex(self, title: str, epochs: int) -> "Workshop":
+        """One for a part that is trained beforehand. Its states are kept inside this one's folder."""
+        return Workshop(title, TrainingStates(self.states.accelerator, self.states.folder / "annex"), self.seed, epochs)
+
     def train(
         self,
         network: Any,
@@ -32,12 +37,14 @@ class Workshop:
         batch: int,
         rate: float,
         decay: float = 0.01,
+        slow: Sequence[Any] = (),
     ) -> None:
+        """`slow` are those of its layers that learn at a lower rate."""
         accelerator = self.states.accelerator
         accelerator.free_memory()  # or the networks that were trained earlier would be saved with this one
         # Only this process trains, so the network must not be wrapped to wait for the others.
         accelerator.prepare_model(network, evaluation_mode=True)
-        optimiser = accelerator.prepare(torch.optim.AdamW(network.parameters(), weight_decay=decay, fused=True))
+        optimiser = accelerator.prepare(torch.optim.AdamW(_groups(network, slow), weight_decay=decay, fused=True))
         updates = math.ceil(len(items) / batch)
         epochs_done = self.states.restore(network, optimiser)
         network.train()
@@ -49,13 +56,21 @@ class Workshop:
                 losses = []
                 for update, positions in enumerate(np.array_split(rng.permutation(len(items)), updates)):
                     share_done = (epoch + (update + 0.5) / updates) / self.epochs
-                    optimiser.param_groups[0]["lr"] = rate * min(share_done / WARM_UP, 1 - share_done)
+                    for group, pace in zip(optimiser.param_groups, (1, SLOW_RATE), strict=False):
+                        group["lr"] = pace * rate * min(share_done / WARM_UP, 1 - share_done)
                     losses.append(_update(network, optimiser, loss_of([items[position] for position in positions])))
                     advance(1)
                 self.states.save(epoch + 1)
                 if epoch + 1 == self.epochs:
                     notice(f"{self.title}: the last of {self.epochs} epochs had a loss of {np.mean(losses):.3f}")
         network.eval()
+
+
+def _groups(network: Any, slow: Sequence[Any]) -> list[dict[str, Any]]:
+    """The optimiser's groups of parameters: the usual ones, and then the slow ones, if there are any."""
+    slow_ones = dict.fromkeys(parameter for layer in slow for parameter in layer.parameters())
+    usual_ones = [parameter for parameter in network.parameters() if parameter not in slow_ones]
+    return [{"params": list(group)} for group in (usual_ones, slow_ones) if group]
 
 
 def _update(network: Any, optimiser: Any, loss: Any) -> float:
