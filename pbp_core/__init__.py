@@ -3,3 +3,4 @@
 from pbp_core.observation import Demonstration, Observation, Turn
 
 __all__ = ["Demonstration", "Observation", "Turn"]
+__version__ = "0.2.0"

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
 from generation.rendering.job import provenance
+from pbp_core import __version__
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import EMBEDDED, FPS, require_options
@@ -54,7 +54,7 @@ def describe_job(job: Job, dataset: DatasetReader, data: str) -> dict[str, Any]:
         "fingerprint": dataset.manifest.fingerprints[job.config],
         "data": data,
         "recipe": dataset.manifest.recipe,
-        "pbp_version": version("pbp"),
+        "pbp_version": __version__,
     }
 
 
