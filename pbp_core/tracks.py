@@ -32,6 +32,8 @@ class Track:
     pools: tuple[str, ...] = ()
     # Whether a video agent is told the request of each recording that it watches.
     videos_have_requests: bool = True
+    # The score by which plans are ranked, drawn and compared.
+    headline: str = "success"
     # Scores that reports show for this track alone, each with the title of its table.
     own_measures: Mapping[str, str] = field(default_factory=dict)
 
@@ -80,6 +82,7 @@ HOUSEHOLD = Track(
     step_limits={"household": 150},
     pools=("household_pool",),
     videos_have_requests=False,
+    headline="pair_success",
     own_measures={
         "pair_success": "Households. Pairs of twins in which both plans succeed (%)",
         "wishes_met": "Households. Wishes met (%)",

@@ -15,13 +15,13 @@ from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol
-from pbp_eval.reference.registry import REFERENCE_AGENTS
 from pbp_eval.report.naming import agent_name, one_line, telling_folders
 from pbp_eval.report.notices import notices
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.runs.asking import Interview
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.identity import is_unnamed_file, recorded_modality
+from pbp_eval.tracks import eval_track
 
 # The reference agents that stand beside each track's scores. The first looks at no demonstration.
 FLOORS = {
@@ -52,7 +52,9 @@ class RunCollection:
         self._rows = cache(lambda build, config, split: list(build.rows(config, split)))
         self._reference_runs: dict[tuple[object, ...], ScoredRun] = {}
         # An agent may work things out once, for all rows.
-        self._reference_agent = cache(lambda build, track, name: REFERENCE_AGENTS[track][name](build.catalogue))
+        self._reference_agent = cache(
+            lambda build, track, name: eval_track(track).reference_agents[name](build.catalogue)
+        )
         folders = run_folders(paths)
         self.unfinished = [folder.path for folder in folders if folder.description() and not folder.finished]
         finished = [folder for folder in folders if folder.path not in self.unfinished]
@@ -64,7 +66,7 @@ class RunCollection:
 
     def reference_runs(self, agent: str, runs: Iterable[ScoredRun]) -> list[ScoredRun]:
         """A reference agent's runs on the same rows and settings as `runs`. Empty if their track lacks it."""
-        return [self._reference_run(agent, run) for run in runs if agent in REFERENCE_AGENTS[run.track]]
+        return [self._reference_run(agent, run) for run in runs if agent in eval_track(run.track).reference_agents]
 
     def _reference_run(self, agent: str, like: ScoredRun) -> ScoredRun:
         # Where the run could ask, so can the reference. Anywhere else, its whole plan gives the same steps sooner.

@@ -13,12 +13,12 @@ from pydantic import TypeAdapter, ValidationError
 from pbp_core.observation import Stage
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.support.errors import UserError, require_choice
-from pbp_core.tracks import PAPER, Track
+from pbp_core.tracks import Track
 from pbp_eval.protocol.answering import Learner
 from pbp_eval.protocol.settings import SETTINGS
-from pbp_eval.reference.base import Reference
-from pbp_eval.reference.registry import REFERENCE_AGENTS, REFERENCE_NAMES
 from pbp_eval.runs.sources import AgentSources, ObjectSource
+from pbp_eval.tracks import EVAL_TRACKS, eval_track, reference_names
+from pbp_eval.tracks.reference import Reference
 
 # Each script in `baselines`, with its class and the extra that it needs. One is imported only when it is asked for.
 BASELINES = {
@@ -134,14 +134,14 @@ def _by_name(name: str, track: Track) -> AgentClass:
     file, _, class_name = name.rpartition(":")
     if file.endswith(".py"):
         return _from_file(Path(file), class_name)
-    require_choice("agent", name, [*REFERENCE_NAMES, *BASELINES, "file.py:Class"])
+    require_choice("agent", name, [*reference_names(), *BASELINES, "file.py:Class"])
     if name in BASELINES:
         return _baseline(name)
-    if name not in REFERENCE_AGENTS[track]:
-        if name not in REFERENCE_AGENTS[PAPER]:
-            raise UserError(f"{name} reads a person's history, which only the config household has. Choose another.")
-        raise UserError(_needs_labels(name, track))
-    return AgentClass(name, REFERENCE_AGENTS[track][name])
+    agents = eval_track(track).reference_agents
+    if name not in agents:
+        configs = [config for own in EVAL_TRACKS if name in own.reference_agents for config in own.core.point_configs]
+        raise UserError(f"The reference agent {name} takes only the config {' or '.join(configs)}. Choose another.")
+    return AgentClass(name, agents[name])
 
 
 def _needs_labels(name: str, track: Track) -> str:

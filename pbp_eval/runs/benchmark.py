@@ -12,13 +12,13 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_text
 from pbp_core.tracks import track_of
 from pbp_eval.protocol.settings import require_job
-from pbp_eval.reference.registry import REFERENCE_NAMES
 from pbp_eval.runs.estimates import Estimate, mean_of
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.identity import recorded_modality
 from pbp_eval.runs.ranks import current_ranks
 from pbp_eval.runs.runner import Job, Runner
 from pbp_eval.runs.scoring import RunResult
+from pbp_eval.tracks import reference_names
 from pbp_metric.scoring import METRIC_VERSION
 
 SPLIT = "test"
@@ -39,7 +39,7 @@ class Benchmark:
         self._runners: dict[str, Runner] = {}
         for config in MEASURE_OF_PART:
             # A model is loaded once, but a reference agent is another class on each track.
-            if not self._runners or agent in REFERENCE_NAMES:
+            if not self._runners or agent in reference_names():
                 runner = Runner(agent, track_of(config), model, options, data, backend)
             self._runners[config] = runner
 

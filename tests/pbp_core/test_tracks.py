@@ -4,14 +4,14 @@ from support import ROOT
 from generation.tracks.tidybot import read_scenarios
 from pbp_core.tracks import PAPER, TIDYBOT, TRACKS, track_of, track_of_row
 from pbp_eval.protocol.settings import SETTINGS
-from pbp_eval.reference.registry import REFERENCE_AGENTS
+from pbp_eval.tracks import eval_track
 
 
 @pytest.mark.parametrize("track", TRACKS, ids=lambda track: track.name)
 def test_a_track_owns_its_configs_and_has_real_settings_and_floors(track):
     assert all(track_of(config) is track for config in track.splits)
     assert set(track.settings) <= SETTINGS.keys()
-    assert {"empty", "guess"} <= REFERENCE_AGENTS[track].keys()
+    assert {"empty", "guess"} <= eval_track(track).reference_agents.keys()
 
 
 def test_a_rows_track_is_known_with_and_without_its_level(all_rows):

@@ -5,7 +5,6 @@ from itertools import combinations
 from statistics import fmean
 
 from pbp_core.tracks import TRACKS
-from pbp_eval.reference.registry import REFERENCE_AGENTS
 from pbp_eval.report.collection import CEILING, FLOORS, RunCollection
 from pbp_eval.report.measures import (
     ACCURACY,
@@ -21,6 +20,7 @@ from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.report.tables.paper import PAPER_LEVELS, published_cell
 from pbp_eval.report.tables.table import Table
 from pbp_eval.runs.estimates import mean_of
+from pbp_eval.tracks import eval_track
 
 HEADER = ("agent", "level", "split", "setting", "rows", "score (95%)")
 ROLES = {
@@ -64,7 +64,7 @@ def score_tables(collection: RunCollection) -> Iterator[Table]:
 
 
 def _references_of(run: ScoredRun) -> list[str]:
-    return [agent for agent in (*FLOORS[run.track], CEILING) if agent in REFERENCE_AGENTS[run.track]]
+    return [agent for agent in (*FLOORS[run.track], CEILING) if agent in eval_track(run.track).reference_agents]
 
 
 def _direct_runs_and_their_tests(runs: Sequence[ScoredRun]) -> list[ScoredRun]:

@@ -16,7 +16,7 @@ expect.set_options(timeout=60_000)
 
 MARKUP = "<script>document.title = 'ran'</script><img src=x><b>bold</b>"
 AGENTS = f"""
-from pbp_eval.reference.paper import Induction
+from pbp_eval.tracks.paper.agents import Induction
 from pbp_core.preferences.catalogue import default_catalogue
 
 class Slips:

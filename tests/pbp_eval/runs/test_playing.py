@@ -7,7 +7,7 @@ from support import pbp, read_json, read_lines, refusal
 
 import pbp_eval
 from pbp_core.preferences.catalogue import default_catalogue
-from pbp_eval.reference.paper import Induction
+from pbp_eval.tracks.paper.agents import Induction
 
 
 class Player:

@@ -1,10 +1,9 @@
-"""Agents for TidyBot's scenarios. There is no ceiling, since no rule reads real people's preferences."""
+"""Agents for TidyBot's scenarios."""
 
 from pbp_core import Observation
 from pbp_core.world.things import World
 from pbp_core.world.tidying import Tidying
-from pbp_eval.reference.base import Reference
-from pbp_eval.reference.naive import Chance
+from pbp_eval.tracks.reference import COMMON_AGENTS, Chance, Reference
 
 
 class TidyingChance(Chance):
@@ -23,3 +22,6 @@ class TidyingGuess(Reference):
     def plan(self, observation: Observation) -> list[str]:
         scene, rng = Tidying.read(observation.scene_description or ""), self.rng(observation)
         return scene.plan({name: rng.choice(scene.receptacles) for name in scene.objects})
+
+
+AGENTS = COMMON_AGENTS | {"random": TidyingChance, "guess": TidyingGuess}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from random import Random
 
 from generation.planning.planner import feasible, plan_in_ways
@@ -18,8 +19,7 @@ from pbp_core.world.description import read_description
 from pbp_core.world.things import World
 from pbp_eval.protocol.person import ASK, wishes_stated
 from pbp_eval.protocol.simulator import DONE
-from pbp_eval.reference.base import Reference
-from pbp_eval.reference.naive import Chance
+from pbp_eval.tracks.reference import COMMON_AGENTS, Chance, Reference
 
 
 class HouseholdChance(Chance):
@@ -119,6 +119,26 @@ class Majority(HouseholdHedge):
         return history.most_frequent(topic)
 
 
+class Heuristic(HouseholdHedge):
+    """The agent that stacks the best cheap rules, but never reads an occasion.
+
+    For each kind of object it ignores lone lapses and follows the latest way. Where the topic was never shown, it
+    follows the siblings' manner.
+    """
+
+    def believed(self, topic: Topic, history: History, now: Occasion) -> Way | None:
+        sightings = history.sightings(topic)
+        if not sightings:
+            return siblings_manner(history, topic)
+        handled = [pair for sighting in sightings for pair in sighting.done.items()]
+        for odd_one in dict.fromkeys(kind for kind, _ in handled):
+            own = [way for kind, way in handled if kind == odd_one]
+            rest = [way for kind, way in handled if kind != odd_one]
+            if len(own) > 1 and len(set(rest)) == 1 and len(rest) > 1 and rest[0] not in own:
+                return Way(rest[0], odd_one, _latest_but_for_lapses(own))
+        return Way(_latest_but_for_lapses([sighting.main_way for sighting in sightings]))
+
+
 class HouseholdInduction(HouseholdHedge):
     """The agent that works each habit out by rule. It asks only what the history cannot tell."""
 
@@ -143,6 +163,18 @@ class Asker(HouseholdInduction):
         return True
 
 
+def siblings_manner(history: History, topic: Topic) -> Way | None:
+    """Returns the topic's way in a manner that is the most frequent on one of its siblings."""
+    household = household_catalogue()
+    shown = {way.rule for sibling in household.siblings_of(topic) if (way := history.most_frequent(sibling))}
+    return next((Way(manner[topic]) for manner in household.manners_of(topic) if shown & set(manner.values())), None)
+
+
+def _latest_but_for_lapses(ways: Sequence[Preference]) -> Preference:
+    """Returns the latest way that was shown twice in a row, or else the latest of all."""
+    return next((way for way, before in pairwise(reversed(ways)) if way is before), ways[-1])
+
+
 def _history(observation: Observation) -> History:
     return History(
         (shown.occasion or "", shown.instruction or "", shown.actions or ()) for shown in observation.demonstrations
@@ -156,3 +188,15 @@ def _subject_of(topic: Topic, world: World) -> str:
     else:
         subjects = [thing for rival in topic.preferences for thing in rival.subjects(world)]
     return subjects[0].id
+
+
+AGENTS = COMMON_AGENTS | {
+    "random": HouseholdChance,
+    "guess": HouseholdGuess,
+    "hedge": HouseholdHedge,
+    "latest": Latest,
+    "majority": Majority,
+    "heuristic": Heuristic,
+    "asker": Asker,
+    "induction": HouseholdInduction,
+}

@@ -1,4 +1,4 @@
-"""Agents that understand nothing: they answer nothing, answer at random, or copy a demonstration."""
+"""Agents without a model, and those of them that every track has: they answer nothing, answer at random, or copy."""
 
 import re
 from collections.abc import Sequence
@@ -6,13 +6,26 @@ from random import Random
 
 from pbp_core import Demonstration, Observation
 from pbp_core.observation import Stage
+from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.recognition import read_preference
 from pbp_core.world.description import read_description
 from pbp_core.world.steps import FORMS, Step
 from pbp_core.world.things import World
-from pbp_eval.reference.base import Reference
 
 RANDOM_PLAN_STEPS = 15  # where no demonstration suggests a length
+
+
+class Reference:
+    """An agent without a model. It knows the catalogue, and of a test point only what the observation says."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
+
+    def rng(self, observation: Observation) -> Random:
+        """Seeded by the test point, so that both blind stages, and a resumed run, draw alike."""
+        shown = [demonstration.actions for demonstration in observation.demonstrations]
+        query = observation.query.actions if observation.query else None
+        return Random(repr([observation.instruction, observation.scene_description, *shown, query]))
 
 
 class Empty(Reference):
@@ -87,3 +100,6 @@ def _random_step(rng: Random, things: Sequence[str]) -> Step:
 
 def _words(*texts: str | None) -> set[str]:
     return set(re.findall("[a-z]+", " ".join(filter(None, texts)).lower()))
+
+
+COMMON_AGENTS: dict[str, type[Reference]] = {"empty": Empty, "random": Chance, "copy": Copy, "nearest": Nearest}

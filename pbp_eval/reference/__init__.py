@@ -1,1 +1,0 @@
-"""Agents without a model: the floors and the ceiling that a score is read against."""

@@ -1,0 +1,6 @@
+"""Households: people with many habits, in pairs of twins."""
+
+from pbp_core.tracks import HOUSEHOLD
+from pbp_eval.tracks.base import EvalTrack
+
+TRACK = EvalTrack(HOUSEHOLD, floors=("hedge", "latest", "majority"), landmarks=("heuristic",), ceiling="induction")
