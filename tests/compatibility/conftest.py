@@ -4,13 +4,19 @@ from pathlib import Path
 import pytest
 from support import read_json
 
-RELEASE = Path(__file__).with_name("releases") / "9368e6d"
+RELEASES = Path(__file__).with_name("releases")
 
 
 @pytest.fixture
-def stored(tmp_path, monkeypatch):
+def release():
+    """The commit whose files are `stored`. The tests of a later release override it."""
+    return "9368e6d"
+
+
+@pytest.fixture
+def stored(release, tmp_path, monkeypatch):
     """The current folder is what a user of the release left."""
-    with tarfile.open(RELEASE / "stored.tar.xz") as archive:
+    with tarfile.open(RELEASES / release / "stored.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     monkeypatch.chdir(tmp_path)
     return tmp_path
@@ -18,4 +24,5 @@ def stored(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def released():
-    return read_json(RELEASE / "surface.json")
+    """The public surface of each release."""
+    return [read_json(path) for path in RELEASES.glob("*/surface.json")]

@@ -6,13 +6,15 @@ import inspect
 import json
 from importlib.metadata import entry_points
 
+import gymnasium
 import typer
 
 import pbp_core
 from pbp_cli.main import app
 
-PACKAGES = ("pbp_core", "pbp_dataset", "pbp_metric")
+PACKAGES = ("pbp_core", "pbp_dataset", "pbp_metric", "pbp_eval")
 BASELINES = {
+    "apprentice": "Apprentice",
     "dag_opt": "DagOpt",
     "eilev": "Eilev",
     "gpt4": "Gpt4",
@@ -49,6 +51,8 @@ def exports():
             exported = getattr(package, name)
             if inspect.isfunction(exported) or dataclasses.is_dataclass(exported):
                 found[f"{package.__name__}.{name}"] = parameters(exported)
+    environment = gymnasium.envs.registration.load_env_creator(gymnasium.spec("PbP-v0").entry_point)
+    found["pbp_eval:PbP-v0"] = parameters(environment)
     return found
 
 

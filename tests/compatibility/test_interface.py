@@ -18,15 +18,19 @@ def assert_still_accepted(now, then):
     assert [name for name, required in now.items() if required and not then.get(name)] == []
 
 
+def entries(released, part):
+    return [entry for surface_then in released for entry in surface_then[part].items()]
+
+
 def test_commands_and_flags(released):
     commands = surface.commands()
-    for name, flags in released["commands"].items():
+    for name, flags in entries(released, "commands"):
         assert_still_accepted(commands[name], flags)
 
 
 def test_exported_names_take_the_same_arguments_in_the_same_order(released):
     exports = surface.exports()
-    for name, parameters in released["exports"].items():
+    for name, parameters in entries(released, "exports"):
         assert_still_accepted(exports[name], parameters)
         assert list(exports[name])[: len(parameters)] == list(parameters)
 
@@ -48,7 +52,7 @@ def test_reference_agents(stored, agent):
 @pytest.mark.slow
 def test_baselines_and_their_options(released):
     options = surface.baseline_options()
-    for script, parameters in released["baseline_options"].items():
+    for script, parameters in entries(released, "baseline_options"):
         assert_still_accepted(options[script], parameters)
         assert f'main("{script}")' in (ROOT / f"baselines/{script}.py").read_text()
 
@@ -57,15 +61,17 @@ def test_baselines_and_their_options(released):
 @pytest.mark.parametrize("script", [["baselines/llama3.py"], ["-m", "baselines.llama3"]], ids=["path", "module"])
 def test_a_script_takes_the_flags_of_pbp_run(released, script):
     printed = process(sys.executable, *script, "--help", cwd=ROOT)
-    assert [flag for flag in released["commands"]["run"] if flag.startswith("--") and flag not in printed] == []
+    flags = [flag for then in released for flag in then["commands"]["run"]]
+    assert [flag for flag in flags if flag.startswith("--") and flag not in printed] == []
 
 
 @pytest.mark.slow
 def test_lm_eval_and_inspect_tasks(released):
     folder = Path(process(sys.executable, "-m", "baselines.harnesses").strip())
     assert (folder / "pbp.yaml").is_file()
-    assert set(released["lm_eval_tasks"]) <= set(surface.lm_eval_tasks())
-    assert_still_accepted(surface.inspect_task(), released["inspect_task"])
+    assert {task for then in released for task in then["lm_eval_tasks"]} <= set(surface.lm_eval_tasks())
+    for then in released:
+        assert_still_accepted(surface.inspect_task(), then["inspect_task"])
 
 
 def test_the_viewers_routes(stored):
