@@ -17,7 +17,7 @@ from pbp_eval.runs.estimates import Estimate, mean_of
 SETTING_ORDER = ("end-to-end", "two-stage-blind", "two-stage", "two-stage-gt", "preference-blind", "preference")
 
 
-class Yardstick(NamedTuple):
+class RankingKey(NamedTuple):
     """What agents are ranked by: the mean of one measure on each of some configs, under one protocol."""
 
     configs: tuple[str, ...]
@@ -27,7 +27,7 @@ class Yardstick(NamedTuple):
     protocol: str
 
     @classmethod
-    def pbp_score(cls, protocol: str) -> "Yardstick":
+    def pbp_score(cls, protocol: str) -> "RankingKey":
         parts = benchmark.MEASURE_OF_PART
         return cls(tuple(parts), tuple(parts.values()), benchmark.SPLIT, benchmark.SETTING, protocol)
 
@@ -43,10 +43,10 @@ class Yardstick(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Standing:
-    """One agent by one yardstick, with a run for each of its configs."""
+class LeaderboardEntry:
+    """One agent by one key, with a run for each of its configs."""
 
-    yardstick: Yardstick
+    key: RankingKey
     runs: Sequence[ScoredRun]
 
     @property
@@ -59,40 +59,40 @@ class Standing:
 
     @cached_property
     def estimate(self) -> Estimate:
-        parts = zip(self.runs, self.yardstick.measures, strict=True)
+        parts = zip(self.runs, self.key.measures, strict=True)
         return mean_of([run.estimate(measure) for run, measure in parts])
 
-    def lead_over(self, other: "Standing") -> Estimate:
-        parts = zip(self.runs, other.runs, self.yardstick.measures, strict=True)
+    def lead_over(self, other: "LeaderboardEntry") -> Estimate:
+        parts = zip(self.runs, other.runs, self.key.measures, strict=True)
         return mean_of([paired_lead(own, others, measure) for own, others, measure in parts])
 
 
-def rankings(runs: Sequence[ScoredRun]) -> dict[Yardstick, list[Standing]]:
-    """Best first. Each agent brings its own yardsticks, and is also ranked by any other that it has the runs for."""
+def rankings(runs: Sequence[ScoredRun]) -> dict[RankingKey, list[LeaderboardEntry]]:
+    """Best first. Each agent brings its own keys, and is also ranked by any other that it has the runs for."""
     runs_by_agent = defaultdict(list)
     for run in runs:
         runs_by_agent[run.name].append(run)
-    yardsticks = {yardstick for own in runs_by_agent.values() for yardstick in _yardsticks_of(own)}
+    keys = {key for own in runs_by_agent.values() for key in _keys_of(own)}
     ranked = {}
-    for yardstick in sorted(yardsticks, key=_importance):
-        standings = [standing for own in runs_by_agent.values() if (standing := _standing(yardstick, own))]
-        ranked[yardstick] = sorted(standings, key=lambda standing: -standing.estimate.mean)
+    for key in sorted(keys, key=_importance):
+        entries = [entry for own in runs_by_agent.values() if (entry := _entry(key, own))]
+        ranked[key] = sorted(entries, key=lambda entry: -entry.estimate.mean)
     return ranked
 
 
-def _standing(yardstick: Yardstick, runs: Sequence[ScoredRun]) -> Standing | None:
-    job = (yardstick.split, yardstick.setting, yardstick.protocol)
+def _entry(key: RankingKey, runs: Sequence[ScoredRun]) -> LeaderboardEntry | None:
+    job = (key.split, key.setting, key.protocol)
     run_of_config = {run.config: run for run in runs if (run.split, run.setting, run.protocol) == job}
-    if not run_of_config.keys() >= set(yardstick.configs):
+    if not run_of_config.keys() >= set(key.configs):
         return None
-    return Standing(yardstick, [run_of_config[config] for config in yardstick.configs])
+    return LeaderboardEntry(key, [run_of_config[config] for config in key.configs])
 
 
-def _yardsticks_of(runs: Sequence[ScoredRun]) -> Iterator[Yardstick]:
+def _keys_of(runs: Sequence[ScoredRun]) -> Iterator[RankingKey]:
     """One agent's: the PbP score if it has one, and a mean over each track's configs for its other main runs."""
     remaining = _main_runs(runs)
-    if pbp_score := _standing(Yardstick.pbp_score(runs[0].protocol), runs):
-        yield pbp_score.yardstick
+    if pbp_score := _entry(RankingKey.pbp_score(runs[0].protocol), runs):
+        yield pbp_score.key
         remaining = [run for run in remaining if run not in pbp_score.runs]
     groups: Mapping[tuple[str, ...], list[ScoredRun]] = defaultdict(list)
     for run in remaining:
@@ -100,7 +100,7 @@ def _yardsticks_of(runs: Sequence[ScoredRun]) -> Iterator[Yardstick]:
     for group in groups.values():
         configs = tuple(run.config for run in group)
         measures = tuple(run.main_measure for run in group)
-        yield Yardstick(configs, measures, group[0].split, group[0].setting, group[0].protocol)
+        yield RankingKey(configs, measures, group[0].split, group[0].setting, group[0].protocol)
 
 
 def _main_runs(runs: Sequence[ScoredRun]) -> Sequence[ScoredRun]:
@@ -109,13 +109,13 @@ def _main_runs(runs: Sequence[ScoredRun]) -> Sequence[ScoredRun]:
     return [run for run in planning if run.split == "test"] or planning
 
 
-def _importance(yardstick: Yardstick) -> tuple[object, ...]:
+def _importance(key: RankingKey) -> tuple[object, ...]:
     return (
-        not yardstick.is_pbp_score,
-        yardstick.split != "test",
-        SETTING_ORDER.index(yardstick.setting),
-        -len(yardstick.configs),
-        [POINT_CONFIGS.index(config) for config in yardstick.configs],
-        yardstick.split,
-        list(AnswerProtocol).index(AnswerProtocol(yardstick.protocol)),
+        not key.is_pbp_score,
+        key.split != "test",
+        SETTING_ORDER.index(key.setting),
+        -len(key.configs),
+        [POINT_CONFIGS.index(config) for config in key.configs],
+        key.split,
+        list(AnswerProtocol).index(AnswerProtocol(key.protocol)),
     )

@@ -5,7 +5,7 @@ from math import isclose
 
 from pbp_eval.report.collection import CEILING, RunCollection, floor_of
 from pbp_eval.report.measures import SUCCESS, estimate_text, value_text
-from pbp_eval.report.ranking import Standing, rankings
+from pbp_eval.report.ranking import LeaderboardEntry, rankings
 from pbp_eval.report.tables.table import Table
 
 HEADER = (
@@ -22,50 +22,50 @@ PBP_NOTE = "The PbP score is the mean of success on action, option and sequence,
 
 def ranking(collection: RunCollection) -> Table:
     ranked = rankings(collection.runs)
-    lines = [_line(collection, standings, index) for standings in ranked.values() for index in range(len(standings))]
-    note = f"{PBP_NOTE} {NOTE}" if any(yardstick.is_pbp_score for yardstick in ranked) else NOTE
+    lines = [_line(collection, entries, index) for entries in ranked.values() for index in range(len(entries))]
+    note = f"{PBP_NOTE} {NOTE}" if any(key.is_pbp_score for key in ranked) else NOTE
     return Table("ranking", "Ranking", note, HEADER, lines, grouped_by=["ranked by"])
 
 
-def reference_standing(collection: RunCollection, agent: str, like: Standing) -> Standing | None:
+def reference_entry(collection: RunCollection, agent: str, like: LeaderboardEntry) -> LeaderboardEntry | None:
     """`None` if a track lacks that reference agent."""
     runs = collection.reference_runs(agent, like.runs)
-    return Standing(like.yardstick, runs) if len(runs) == len(like.runs) else None
+    return LeaderboardEntry(like.key, runs) if len(runs) == len(like.runs) else None
 
 
-def rows_text(standing: Standing) -> str:
-    answered = sum(len(run.rows) for run in standing.runs)
-    available = sum(run.split_size for run in standing.runs)
+def rows_text(entry: LeaderboardEntry) -> str:
+    answered = sum(len(run.rows) for run in entry.runs)
+    available = sum(run.split_size for run in entry.runs)
     return f"{answered:,}" if answered == available else f"limited: {answered:,} of {available:,}"
 
 
-def _rank(standing: Standing, standings: Sequence[Standing]) -> int:
+def _rank(entry: LeaderboardEntry, entries: Sequence[LeaderboardEntry]) -> int:
     """Equal scores share a rank."""
-    score = standing.estimate.mean
-    better = [other for other in standings if other.estimate.mean > score and not isclose(other.estimate.mean, score)]
+    score = entry.estimate.mean
+    better = [other for other in entries if other.estimate.mean > score and not isclose(other.estimate.mean, score)]
     return len(better) + 1
 
 
-def _line(collection: RunCollection, standings: Sequence[Standing], index: int) -> list[str]:
-    standing = standings[index]
-    floor = reference_standing(collection, floor_of(standing.runs[0].track), standing)
-    ceiling = reference_standing(collection, CEILING, standing)
-    below = standings[index + 1 :]
-    leads = [standing.lead_over(other) for other in below]
-    ranks_below = [_rank(other, standings) for other in below]
+def _line(collection: RunCollection, entries: Sequence[LeaderboardEntry], index: int) -> list[str]:
+    entry = entries[index]
+    floor = reference_entry(collection, floor_of(entry.runs[0].track), entry)
+    ceiling = reference_entry(collection, CEILING, entry)
+    below = entries[index + 1 :]
+    leads = [entry.lead_over(other) for other in below]
+    ranks_below = [_rank(other, entries) for other in below]
     in_doubt = {rank for rank, lead in zip(ranks_below, leads, strict=True) if lead.low <= 0}
     beaten = [str(rank) for rank in sorted(set(ranks_below) - in_doubt)]
-    if floor and standing.lead_over(floor).low > 0:
+    if floor and entry.lead_over(floor).low > 0:
         beaten.append("floor")
     return [
-        f"{standing.yardstick.title} ({standing.yardstick.protocol})",
-        str(_rank(standing, standings)),
-        standing.name,
-        estimate_text(SUCCESS, standing.estimate),
+        f"{entry.key.title} ({entry.key.protocol})",
+        str(_rank(entry, entries)),
+        entry.name,
+        estimate_text(SUCCESS, entry.estimate),
         *(value_text(SUCCESS, bound.estimate.mean) if bound else "" for bound in (floor, ceiling)),
-        standing.yardstick.protocol,
-        standing.modality,
-        rows_text(standing),
+        entry.key.protocol,
+        entry.modality,
+        rows_text(entry),
         estimate_text(SUCCESS, leads[0]) if leads else "",
         ", ".join(beaten) or "none",
     ]

@@ -28,9 +28,7 @@ class Mark(NamedTuple):
 
 
 def by_topic(collection: RunCollection) -> Table:
-    ranked = {
-        run for standings in rankings(collection.runs).values() for standing in standings for run in standing.runs
-    }
+    ranked = {run for entries in rankings(collection.runs).values() for entry in entries for run in entry.runs}
     runs = [run for run in collection.runs if run in ranked or run.split == "test"]
     lines = [line for run in runs for line in _lines(collection, run)]
     return Table("topics", "Scores by topic", NOTE, HEADER, lines, HEADER[:4], is_detail=True)
