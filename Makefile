@@ -9,7 +9,8 @@ endif
 BIN := .venv/$(SCRIPTS)
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 AGENTS := induction hedge guess nearest copy
-REFERENCE_RUNS := $(AGENTS:%=runs/reference/%)
+BENCHMARK_RUNS := $(AGENTS:%=runs/reference/%)
+REFERENCE_RUNS := $(BENCHMARK_RUNS) runs/reference/heuristic
 
 GL_PACKAGES := libegl1 libgl1 libgl1-mesa-dri
 
@@ -27,10 +28,16 @@ run: .venv/base
 	  echo "which could not be installed (see above). docs/rendering.md lists the systems that have them."; \
 	fi
 
-$(REFERENCE_RUNS): runs/reference/%:
+$(BENCHMARK_RUNS): runs/reference/%:
 	@echo "Running $*"
 	@rm -rf $@
 	@$(BIN)/pbp benchmark $* --out $@ >/dev/null
+
+# It takes households alone, and so has no PbP score.
+runs/reference/heuristic:
+	@echo "Running heuristic"
+	@rm -rf $@
+	@$(BIN)/pbp run heuristic --config household --setting end-to-end --out $@ >/dev/null
 
 test:
 	@$(MAKE) --no-print-directory --jobs 3 .venv/dev .venv/omnigibson/ready test-tools

@@ -19,16 +19,17 @@ from pbp_core.preferences.household.occasions import OCCASIONS, Occasion, likene
 from pbp_core.preferences.topics import Preference, Topic
 from pbp_core.rows import Row, pair_of
 from pbp_dataset.reader import DatasetReader
+from pbp_eval.tracks.household.agents import Heuristic, siblings_manner
 
 OFTEN = 7  # showings: the least that a change takes
 
-Rule = Callable[[History, Topic, Occasion], Way | None]
+Rule = Callable[[Topic, History, Occasion], Way | None]
 # It gives a label for each wish of each row.
 Guesser = Callable[[Sequence[Row]], list[list[str]]]
 
 
 def on_ways(choose: Callable[[list[Preference]], Preference]) -> Rule:
-    def rule(history: History, topic: Topic, now: Occasion) -> Way | None:
+    def rule(topic: Topic, history: History, now: Occasion) -> Way | None:
         ways = [sighting.main_way for sighting in history.sightings(topic)]
         return Way(choose(ways)) if ways else None
 
@@ -39,12 +40,12 @@ def commonest(ways: Sequence[Preference]) -> Preference:
     return max(reversed(ways), key=ways.count)
 
 
-def on_the_most_similar_occasion(history: History, topic: Topic, now: Occasion) -> Way | None:
+def on_the_most_similar_occasion(topic: Topic, history: History, now: Occasion) -> Way | None:
     sightings = sorted(history.sightings(topic), key=lambda sighting: likeness(sighting.occasion, now))
     return Way(sightings[-1].main_way) if sightings else None
 
 
-def latest_for_each_object(history: History, topic: Topic, now: Occasion) -> Way | None:
+def latest_for_each_object(topic: Topic, history: History, now: Occasion) -> Way | None:
     places = {kind: way for sighting in history.sightings(topic) for kind, way in sighting.done.items()}
     for odd_one, exception in places.items():
         rest = {way for kind, way in places.items() if kind != odd_one}
@@ -53,16 +54,9 @@ def latest_for_each_object(history: History, topic: Topic, now: Occasion) -> Way
     return history.latest(topic)
 
 
-def majority_or_else_the_siblings(history: History, topic: Topic, now: Occasion) -> Way | None:
-    household = household_catalogue()
-    shown = [way.rule for sibling in household.siblings_of(topic) if (way := history.most_frequent(sibling))]
-    alike = [Way(manner[topic]) for manner in household.manners_of(topic) if set(shown) & set(manner.values())]
-    return history.most_frequent(topic) or next(iter(alike), None)
-
-
 RULES: dict[str, Rule] = {
-    "latest": lambda history, topic, now: history.latest(topic),
-    "majority": lambda history, topic, now: history.most_frequent(topic),
+    "latest": lambda topic, history, now: history.latest(topic),
+    "majority": lambda topic, history, now: history.most_frequent(topic),
     "the earliest way": on_ways(lambda ways: ways[0]),
     "the rarest way": on_ways(lambda ways: min(reversed(ways), key=ways.count)),
     "a vote of the last three": on_ways(lambda ways: commonest(ways[-3:])),
@@ -72,7 +66,10 @@ RULES: dict[str, Rule] = {
     ),
     "the way on the most similar occasion": on_the_most_similar_occasion,
     "latest, for each kind of object": latest_for_each_object,
-    "majority, or else the siblings' manner": majority_or_else_the_siblings,
+    "majority, or else the siblings' manner": lambda topic, history, now: (
+        history.most_frequent(topic) or siblings_manner(history, topic)
+    ),
+    "heuristic: these stacked": Heuristic(household_catalogue().catalogue).believed,
 }
 
 
@@ -82,7 +79,7 @@ def by_rule(rule: Rule) -> Guesser:
             (shown["occasion"], shown["instruction"], shown["actions"]) for shown in row["demonstrations"]
         )
         topics = [household_catalogue().topics[wish["topic"]] for wish in row["wishes"]]
-        ways = [rule(history, topic, OCCASIONS[row["occasion"]]) for topic in topics]
+        ways = [rule(topic, history, OCCASIONS[row["occasion"]]) for topic in topics]
         return [way.label if way else "" for way in ways]
 
     return lambda rows: list(map(labels, rows))

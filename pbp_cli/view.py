@@ -29,6 +29,7 @@ def view(
     dataset = DatasetReader.open(data)
     collection = RunCollection(runs or [], dataset)
     print_warnings(f"{path} is unfinished, so it is not shown." for path in collection.unfinished)
-    pages = Pages(Library(collection), Pixels(dataset, backend, fps))
-    first_page = "points?run=1" if runs else ""
+    library = Library(collection)
+    pages = Pages(library, Pixels(dataset, backend, fps))
+    first_page = f"points?run={next(iter(library.runs))}" if runs else ""
     serve(pages, port, lambda address: typer.echo(f"Open {address}{first_page} (Ctrl+C stops)"))

@@ -10,11 +10,12 @@ from typing import Any
 
 from pbp_core.support.errors import UserError
 from pbp_core.support.splits import DEFAULT_SHOTS
-from pbp_core.tracks import HOUSEHOLD, PAPER, POINT_CONFIGS, TIDYBOT, Track
+from pbp_core.tracks import POINT_CONFIGS
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol
+from pbp_eval.report.measures import merit
 from pbp_eval.report.naming import agent_name, one_line, telling_folders
 from pbp_eval.report.notices import notices
 from pbp_eval.report.scored_run import ScoredRun
@@ -23,20 +24,9 @@ from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.identity import is_unnamed_file, recorded_modality
 from pbp_eval.tracks import eval_track
 
-# The reference agents that stand beside each track's scores. The first looks at no demonstration.
-FLOORS = {
-    PAPER: ("hedge", "guess", "copy", "nearest"),
-    TIDYBOT: ("guess", "copy", "nearest"),
-    HOUSEHOLD: ("hedge", "latest", "majority"),
-}
 CEILING = "induction"
 ASKING_SPLIT = "ask"
 ASKERS = ("asker", CEILING)
-
-
-def floor_of(track: Track) -> str:
-    """The reference agent to beat."""
-    return FLOORS[track][0]
 
 
 class RunCollection:
@@ -68,6 +58,18 @@ class RunCollection:
         """A reference agent's runs on the same rows and settings as `runs`. Empty if their track lacks it."""
         return [self._reference_run(agent, run) for run in runs if agent in eval_track(run.track).reference_agents]
 
+    def floor(self, run: ScoredRun, measure: str) -> ScoredRun:
+        """Returns the run of the floor that does best by `measure` on the rows of `run`."""
+        return max(self.floors(run), key=lambda floor: merit(measure, floor.scores[measure]))
+
+    def floors(self, run: ScoredRun) -> list[ScoredRun]:
+        """Returns the runs of all its track's floors on the rows of `run`."""
+        return [self._reference_run(agent, run) for agent in run.eval_track.floors]
+
+    def ceilings(self, runs: Iterable[ScoredRun]) -> list[ScoredRun]:
+        """Returns the ceiling's run on the rows of each of `runs` whose track has a ceiling."""
+        return [self._reference_run(run.eval_track.ceiling, run) for run in runs if run.eval_track.ceiling]
+
     def _reference_run(self, agent: str, like: ScoredRun) -> ScoredRun:
         # Where the run could ask, so can the reference. Anywhere else, its whole plan gives the same steps sooner.
         asks = agent in ASKERS and like.split == ASKING_SPLIT and like.protocol == AnswerProtocol.INTERACTIVE
@@ -82,7 +84,9 @@ class RunCollection:
         interview.ask(like.rows)
         predictions = [interview.predictions[row_id] for row_id in like.row_ids]
         name = f"{agent} (reference)"
-        return replace(like, name=name, agent=agent, protocol=examiner.protocol, saved_predictions=predictions)
+        return replace(
+            like, own_name=name, folder_label="", agent=agent, protocol=examiner.protocol, saved_predictions=predictions
+        )
 
     def _read(self, folder: RunFolder) -> ScoredRun:
         folder.scores()  # refuses a folder that holds no finished run
@@ -99,7 +103,7 @@ class RunCollection:
             raise UserError(f"The predictions in {folder.path} are not those of its run. Run it again in a new folder.")
         return ScoredRun(
             path=folder.path,
-            name=agent_name(description),
+            own_name=agent_name(description),
             agent=description["agent"],
             config=config,
             split=split,
@@ -145,10 +149,7 @@ def _with_distinct_names(runs: Sequence[ScoredRun], unnamed_files: set[Path]) ->
     folder_of: dict[Path, str] = {}
     for jobs in jobs_by_name.values():
         folder_of |= telling_folders(jobs)
-    return [
-        replace(run, name=f"{run.name} [{one_line(folder_of[run.path])}]") if run.path in folder_of else run
-        for run in runs
-    ]
+    return [replace(run, folder_label=one_line(folder_of[run.path])) if run.path in folder_of else run for run in runs]
 
 
 def _report_order(run: ScoredRun) -> tuple[int, int, int]:

@@ -18,6 +18,11 @@ def with_direction(title: str, measure: str) -> str:
     return f"{title}, lower is better" if measure in LOWER_IS_BETTER else title
 
 
+def merit(measure: str, value: float) -> float:
+    """Returns a number that is higher for a better score."""
+    return -value if measure in LOWER_IS_BETTER else value
+
+
 def as_shown(measure: str, value: float) -> float:
     """Distances are shown in steps, and all else in percent."""
     return value if measure == DISTANCE else 100 * value

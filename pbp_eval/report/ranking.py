@@ -1,15 +1,16 @@
-"""Each agent's one score, and which agents can be ranked by the same one."""
+"""Which agents can be ranked together: by the same score, on the same rows."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from pbp_core.tracks import POINT_CONFIGS
 from pbp_eval.protocol.settings import AnswerProtocol
+from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.comparison import paired_lead
-from pbp_eval.report.scored_run import ScoredRun
+from pbp_eval.report.measures import merit
+from pbp_eval.report.scored_run import ScoredRun, grouped
 from pbp_eval.runs import benchmark
 from pbp_eval.runs.estimates import Estimate, mean_of
 
@@ -41,10 +42,20 @@ class RankingKey(NamedTuple):
             return "PbP score"
         return f"{self.measures[0]} on {' + '.join(self.configs)}, {self.split}, {self.setting}"
 
+    def measure_of(self, run: ScoredRun) -> str:
+        return self.measures[self.configs.index(run.config)]
+
+    def runs_among(self, runs: Iterable[ScoredRun]) -> list[ScoredRun]:
+        """Returns one agent's run on each config, for each build on which it has them all."""
+        job = (self.split, self.setting, self.protocol)
+        fitting = [run for run in runs if (run.split, run.setting, run.protocol) == job and run.config in self.configs]
+        fitting.sort(key=lambda run: (run.seed, self.configs.index(run.config)))
+        return [run for own in grouped(fitting, lambda run: run.seed) if len(own) == len(self.configs) for run in own]
+
 
 @dataclass(frozen=True)
 class LeaderboardEntry:
-    """One agent by one key, with a run for each of its configs."""
+    """One agent's line in a ranking. Its runs are cut down to the rows of that ranking."""
 
     key: RankingKey
     runs: Sequence[ScoredRun]
@@ -59,45 +70,56 @@ class LeaderboardEntry:
 
     @cached_property
     def estimate(self) -> Estimate:
-        parts = zip(self.runs, self.key.measures, strict=True)
-        return mean_of([run.estimate(measure) for run, measure in parts])
+        return mean_of([run.estimate(self.key.measure_of(run)) for run in self.runs])
 
     def lead_over(self, other: "LeaderboardEntry") -> Estimate:
-        parts = zip(self.runs, other.runs, self.key.measures, strict=True)
-        return mean_of([paired_lead(own, others, measure) for own, others, measure in parts])
+        pairs = zip(self.runs, other.runs, strict=True)
+        return mean_of([paired_lead(own, others, self.key.measure_of(own)) for own, others in pairs])
+
+    def floor(self, collection: RunCollection) -> "LeaderboardEntry":
+        """Returns the entry that has the best of the floors on each config."""
+        return LeaderboardEntry(self.key, [collection.floor(run, self.key.measure_of(run)) for run in self.runs])
 
 
-def rankings(runs: Sequence[ScoredRun]) -> dict[RankingKey, list[LeaderboardEntry]]:
-    """Best first. Each agent brings its own keys, and is also ranked by any other that it has the runs for."""
-    runs_by_agent = defaultdict(list)
+def leaderboards(runs: Sequence[ScoredRun], keys: Iterable[RankingKey]) -> Iterator[list[LeaderboardEntry]]:
+    """Yields the rankings for each key, each with its best agent first.
+
+    There is one for each set of rows that an agent answered, and one for the rows that all did. An agent is in each
+    ranking whose rows it answered, and is scored there on those alone.
+    """
+    for key in keys:
+        agents = [fitting for own in grouped(runs, lambda run: run.name) if (fitting := key.runs_among(own))]
+        answered = [frozenset(_row_key(run, row_id) for run in own for row_id in run.row_ids) for own in agents]
+        for rows in sorted(dict.fromkeys([*answered, frozenset.intersection(*answered)]), key=len, reverse=True):
+            if rows:
+                members = [own for own, own_rows in zip(agents, answered, strict=True) if rows <= own_rows]
+                entries = [LeaderboardEntry(key, list(_cut_down(own, rows))) for own in members]
+                yield sorted(entries, key=lambda entry: -merit(key.measures[0], entry.estimate.mean))
+
+
+def _row_key(run: ScoredRun, row_id: str) -> Hashable:
+    return run.seed, run.config, row_id
+
+
+def _cut_down(runs: Sequence[ScoredRun], rows: frozenset[Hashable]) -> Iterator[ScoredRun]:
     for run in runs:
-        runs_by_agent[run.name].append(run)
-    keys = {key for own in runs_by_agent.values() for key in _keys_of(own)}
-    ranked = {}
-    for key in sorted(keys, key=_importance):
-        entries = [entry for own in runs_by_agent.values() if (entry := _entry(key, own))]
-        ranked[key] = sorted(entries, key=lambda entry: -entry.estimate.mean)
-    return ranked
+        if kept := {row_id for row_id in run.row_ids if _row_key(run, row_id) in rows}:
+            yield run.on_rows(kept)
 
 
-def _entry(key: RankingKey, runs: Sequence[ScoredRun]) -> LeaderboardEntry | None:
-    job = (key.split, key.setting, key.protocol)
-    run_of_config = {run.config: run for run in runs if (run.split, run.setting, run.protocol) == job}
-    if not run_of_config.keys() >= set(key.configs):
-        return None
-    return LeaderboardEntry(key, [run_of_config[config] for config in key.configs])
+def ranking_keys(runs: Sequence[ScoredRun]) -> list[RankingKey]:
+    """Returns the keys that the agents' runs call for, the most important first."""
+    keys = {key for own in grouped(runs, lambda run: (run.name, run.seed)) for key in _keys_of(own)}
+    return sorted(keys, key=_importance)
 
 
 def _keys_of(runs: Sequence[ScoredRun]) -> Iterator[RankingKey]:
-    """One agent's: the PbP score if it has one, and a mean over each track's configs for its other main runs."""
-    remaining = _main_runs(runs)
-    if pbp_score := _entry(RankingKey.pbp_score(runs[0].protocol), runs):
-        yield pbp_score.key
-        remaining = [run for run in remaining if run not in pbp_score.runs]
-    groups: Mapping[tuple[str, ...], list[ScoredRun]] = defaultdict(list)
-    for run in remaining:
-        groups[run.track.name, run.split, run.setting].append(run)
-    for group in groups.values():
+    """Yields the PbP score if the agent has one, and a mean over each track's configs for its other main runs."""
+    pbp_score = RankingKey.pbp_score(runs[0].protocol)
+    if counted := pbp_score.runs_among(runs):
+        yield pbp_score
+    remaining = [run for run in _main_runs(runs) if run not in counted]
+    for group in grouped(remaining, lambda run: (run.track, run.split, run.setting)):
         configs = tuple(run.config for run in group)
         measures = tuple(run.main_measure for run in group)
         yield RankingKey(configs, measures, group[0].split, group[0].setting, group[0].protocol)

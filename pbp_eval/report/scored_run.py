@@ -1,7 +1,8 @@
 """One run, as reports and the viewer see it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,10 @@ from pbp_core.tracks import Track, track_of
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.settings import SETTINGS
-from pbp_eval.report.measures import ACCURACY, DISTANCE, SUCCESS
+from pbp_eval.report.measures import ACCURACY, DISTANCE
 from pbp_eval.runs.estimates import Estimate
 from pbp_eval.runs.scoring import score_predictions
+from pbp_eval.tracks import EvalTrack, eval_track
 from pbp_metric.row_score import RowScore
 from pbp_metric.summary import summarise
 
@@ -22,12 +24,12 @@ from pbp_metric.summary import summarise
 class ScoredRun:
     """An agent's replies to some rows, read and scored by today's metric.
 
-    `agent` is what `pbp run` was given. `name` adds whatever tells this run's agent from the others in the report.
-    `split_size` counts the rows that a run without `--limit` has.
+    `agent` is what `pbp run` was given. `own_name` adds its model and options, and `folder_label` tells it from
+    any other agent of that name in the report. `split_size` counts the rows that a run without `--limit` has.
     """
 
     path: Path
-    name: str
+    own_name: str
     agent: str
     config: str
     split: str
@@ -39,6 +41,11 @@ class ScoredRun:
     rows: Sequence[Row]
     saved_predictions: Sequence[Prediction]
     examiner: Examiner
+    folder_label: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.own_name} [{self.folder_label}]" if self.folder_label else self.own_name
 
     @cached_property
     def _rescored(self) -> tuple[list[Prediction], list[RowScore]]:
@@ -65,13 +72,23 @@ class ScoredRun:
     def row_ids(self) -> tuple[str, ...]:
         return tuple(row["id"] for row in self.rows)
 
+    def on_rows(self, row_ids: Collection[str]) -> "ScoredRun":
+        """Returns the run as it would be had it answered only these of its rows."""
+        if len(row_ids) == len(self.rows):
+            return self
+        rows = [row for row in self.rows if row["id"] in row_ids]
+        return replace(
+            self, rows=rows, saved_predictions=[one for one in self.saved_predictions if one["id"] in row_ids]
+        )
+
     @property
     def plans(self) -> bool:
         return SETTINGS[self.setting].plans
 
     @property
     def main_measure(self) -> str:
-        return SUCCESS if self.plans else ACCURACY
+        """The score by which the run is ranked, drawn and compared."""
+        return self.track.headline if self.plans else ACCURACY
 
     @property
     def paper_measure(self) -> str:
@@ -83,6 +100,10 @@ class ScoredRun:
         return track_of(self.config)
 
     @property
+    def eval_track(self) -> EvalTrack:
+        return eval_track(self.track)
+
+    @property
     def seed(self) -> int:
         """That of its dataset's build."""
         return self.dataset.manifest.recipe["seed"] or 0
@@ -90,3 +111,11 @@ class ScoredRun:
     @property
     def shots(self) -> int:
         return len(self.rows[0]["demonstrations"])
+
+
+def grouped(runs: Iterable[ScoredRun], key: Callable[[ScoredRun], Hashable]) -> list[list[ScoredRun]]:
+    """Returns the runs that share each value of `key`, in the order in which the values first occur."""
+    groups = defaultdict(list)
+    for run in runs:
+        groups[key(run)].append(run)
+    return list(groups.values())

@@ -55,4 +55,4 @@ def _headings(run: ScoredRun) -> dict[str, str]:
     headings = {measure: heading for measure, heading in (HEADINGS | of_track).items() if measure in run.scores}
     if len(headings) > MOST_MEASURES:
         del headings[DISTANCE]
-    return headings
+    return {run.main_measure: headings[run.main_measure]} | headings

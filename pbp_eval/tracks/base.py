@@ -18,12 +18,19 @@ class EvalTrack:
         floors: The reference agents that a score must beat. On any rows, the best of them is the floor.
         landmarks: Reference agents that reports show between the floor and the ceiling.
         ceiling: The reference agent that shows what can be reached, if there is one.
+        partial_credit: Scores that an agent can raise without raising the headline, and which so name no winner.
     """
 
     core: Track
     floors: tuple[str, ...]
     landmarks: tuple[str, ...] = ()
     ceiling: str | None = None
+    partial_credit: tuple[str, ...] = ()
+
+    @property
+    def shown_agents(self) -> tuple[str, ...]:
+        """The reference agents that stand beside a run's scores, from the floors to the ceiling."""
+        return (*self.floors, *self.landmarks, *filter(None, [self.ceiling]))
 
     @property
     def reference_agents(self) -> Mapping[str, type[Reference]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from starlette.datastructures import QueryParams
 
 from pbp_core.support.errors import require_choice
-from pbp_eval.viewer.library import Library, Listing, Place
+from pbp_eval.viewer.library import Library, Listing, Place, no_such_run
 from pbp_eval.viewer.selection import FILTERS, Selection
 
 # The filters whose values make sense only under one level or topic.
@@ -50,7 +50,10 @@ def search_elsewhere(library: Library, selection: Selection) -> list[Selection]:
 
 def _listing(library: Library, asked: QueryParams, remarks: list[str]) -> Listing:
     """A run decides the level and the split, unless the user has just chosen another of those."""
-    if run := asked.get("run"):
+    run = asked.get("run")
+    if run and run not in library.runs:
+        remarks.append(no_such_run(run))
+    elif run:
         if {"level", "split"}.isdisjoint(asked.getlist("changed")):
             return library.of_run(run)
         remarks.append("The run is no longer shown, since it is of another split.")

@@ -1,5 +1,8 @@
 """The rows that can be browsed: those of a split, or of a run."""
 
+import hashlib
+import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -9,8 +12,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pbp_core.rows import Row
-from pbp_core.support.errors import UserError, require_choice
+from pbp_core.support.errors import UserError
 from pbp_eval.report.collection import RunCollection
+from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.viewer.review import Review
 
 # A list does without these, which are most of a split's size.
@@ -28,7 +32,7 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Listing:
-    """All rows of a split or of a run. A run's also have `reviews`, by id, and `run` is its number, as text."""
+    """All rows of a split or of a run. A run's also have `reviews`, by id, and `run` is its address."""
 
     level: str
     split: str
@@ -42,13 +46,13 @@ class Listing:
 
 
 class Library:
-    """All that can be browsed: a dataset, and runs on it by their numbers."""
+    """All that can be browsed: a dataset, and runs on it by their addresses."""
 
     def __init__(self, collection: RunCollection) -> None:
         self.dataset = collection.dataset
         self.notices = collection.notices
         self.unfinished = collection.unfinished
-        self.runs = {str(number): run for number, run in enumerate(collection.runs, 1)}
+        self.runs = _by_address(collection.runs)
         self.of_split = lru_cache(maxsize=16)(self._of_split)
         self.of_run = lru_cache(maxsize=8)(self._of_run)
         self._ids_in = cache(self._read_ids)
@@ -72,13 +76,13 @@ class Library:
         return next((place for place in (preferred, *self.places()) if row_id in self._ids_in(place)), None)
 
     def runs_with(self, row_id: str) -> list[str]:
-        """The numbers of those that answered this row."""
-        return [number for number, run in self.runs.items() if row_id in run.row_ids]
+        """Returns the addresses of the runs that answered this row."""
+        return [address for address, run in self.runs.items() if row_id in run.row_ids]
 
-    def review(self, run_number: str, row_id: str) -> Review:
-        review = self.of_run(run_number).reviews.get(row_id)
+    def review(self, run: str, row_id: str) -> Review:
+        review = self.of_run(run).reviews.get(row_id)
         if not review:
-            raise UserError(f"Run {run_number} has no test point {row_id[:40]!r}.")
+            raise UserError(f"The run {run} has no test point {row_id[:40]!r}.")
         return review
 
     def whole_row(self, place: Place, row_id: str) -> Row:
@@ -94,12 +98,42 @@ class Library:
         rows = list(self.dataset.rows(*place, [name for name in names if name not in LARGE_COLUMNS]))
         return Listing(place.level, place.split, run="", rows=rows, reviews={})
 
-    def _of_run(self, number: str) -> Listing:
-        require_choice("run", number, self.runs)
-        run = self.runs[number]
+    def _of_run(self, address: str) -> Listing:
+        if address not in self.runs:
+            raise UserError(no_such_run(address))
+        run = self.runs[address]
         answers = zip(run.rows, run.predictions, run.row_scores, strict=True)
         reviews = {row["id"]: Review(row, prediction, score) for row, prediction, score in answers}
-        return Listing(run.config, run.split, number, run.rows, reviews)
+        return Listing(run.config, run.split, address, run.rows, reviews)
 
     def _read_ids(self, place: Place) -> frozenset[str]:
         return frozenset(row["id"] for row in self.dataset.rows(*place, ["id"]))
+
+
+def no_such_run(address: str) -> str:
+    """Returns what to tell a user whose bookmark names a run that is not there."""
+    return (
+        f"The run “{address[:120]}” is not among this viewer's runs, so its answers are not shown. "
+        "Choose another, or start `pbp view` again with that run's folder."
+    )
+
+
+def _by_address(runs: Sequence[ScoredRun]) -> dict[str, ScoredRun]:
+    """An address says who answered what, and ends in a hash of the answers, so that it never means another run.
+
+    It depends neither on the other runs nor on the folder, unless two folders hold the very same run.
+    """
+    by_address: dict[str, ScoredRun] = {}
+    for run in runs:
+        job = [run.agent.rpartition(":")[2], run.config, run.split, run.setting]
+        turns = [[turn["reply"] for turn in saved.get("turns", ())] for saved in run.saved_predictions]
+        replies = [saved["reply"] for saved in run.saved_predictions]
+        address = "-".join(
+            [*re.findall(r"\w+", " ".join(job), re.ASCII), _hash(run.own_name, job, run.row_ids, replies, turns)]
+        )
+        by_address[f"{address}-{_hash(str(run.path.resolve()))}" if address in by_address else address] = run
+    return by_address
+
+
+def _hash(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:8]

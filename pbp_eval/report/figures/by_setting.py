@@ -1,25 +1,26 @@
-"""A bar for each run that plans on `test`: its success, and its edit distance as in the paper's Figure 5."""
+"""A bar for each run that plans on `test`: its headline score, and its edit distance as in the paper's Figure 5."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from pbp_eval.report.collection import CEILING, RunCollection, floor_of
+from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.figures.plotting import (
     AXIS_LABELS,
     GREEN,
+    GREY,
     LINE_INCHES,
     ORANGE,
     Panel,
     Picture,
     finish_panel,
     new_axis,
+    role_label,
     whiskers,
     wrapped,
 )
-from pbp_eval.report.measures import DISTANCE, SUCCESS, as_shown, value_text
-from pbp_eval.report.scored_run import ScoredRun
+from pbp_eval.report.measures import DISTANCE, as_shown, value_text
+from pbp_eval.report.scored_run import ScoredRun, grouped
 
 BAR_COLOUR = "#7aa6d6"
 # The y axis counts lines of text. A bar takes one, and the marks under it another.
@@ -29,7 +30,7 @@ NOTE = "Whiskers are 95% intervals. The marks under each bar are for the same ro
 
 
 def success_by_setting(collection: RunCollection) -> Picture:
-    return Picture("figure_success", "Success by setting", f"Higher is better. {NOTE}", _panels(collection, SUCCESS))
+    return Picture("figure_success", "Success by setting", f"Higher is better. {NOTE}", _panels(collection))
 
 
 def distance_by_setting(collection: RunCollection) -> Picture:
@@ -37,12 +38,11 @@ def distance_by_setting(collection: RunCollection) -> Picture:
     return Picture("figure5", title, f"Lower is better. {NOTE}", _panels(collection, DISTANCE))
 
 
-def _panels(collection: RunCollection, measure: str) -> list[Panel]:
-    runs_by_config = defaultdict(list)
-    for run in collection.runs:
-        if run.plans and run.split == "test":
-            runs_by_config[run.config].append(run)
-    return [_bars_panel(collection, runs, measure) for runs in runs_by_config.values()]
+def _panels(collection: RunCollection, measure: str | None = None) -> list[Panel]:
+    """Returns a panel for each config, by default of its headline score."""
+    runs = [run for run in collection.runs if run.plans and run.split == "test"]
+    groups = grouped(runs, lambda run: run.config)
+    return [_bars_panel(collection, group, measure or group[0].main_measure) for group in groups]
 
 
 def _bars_panel(collection: RunCollection, runs: Sequence[ScoredRun], measure: str) -> Panel:
@@ -77,16 +77,16 @@ def _draw_marks(
     axis: Any, collection: RunCollection, runs: Sequence[ScoredRun], measure: str, positions: Sequence[float]
 ) -> list[Any]:
     """Their shapes let each show through the others. Returns them, for the legend."""
-    floor = floor_of(runs[0].track)
-    styles: dict[str, dict[str, Any]] = {
-        floor: {"label": f"floor ({floor})", "marker": "^", "color": ORANGE},
-        CEILING: {"label": f"ceiling ({CEILING})", "marker": "o", "color": GREEN, "fillstyle": "none"},
-    }
-    marks = []
-    for agent, style in styles.items():
-        if references := collection.reference_runs(agent, runs):
-            marks += axis.plot(_means(references, measure), positions, **MARK_STYLE, **style)
+    floors = [collection.floor(run, measure) for run in runs]
+    label = role_label("floor", floors)
+    marks = axis.plot(_means(floors, measure), positions, label=label, marker="^", color=ORANGE, **MARK_STYLE)
+    if ceilings := collection.ceilings(runs):
+        style = {"label": role_label("ceiling", ceilings), "marker": "o", "color": GREEN, "fillstyle": "none"}
+        marks += axis.plot(_means(ceilings, measure), positions, **style, **MARK_STYLE)
+    for agent in runs[0].eval_track.landmarks:
+        means = _means(collection.reference_runs(agent, runs), measure)
+        marks += axis.plot(means, positions, label=agent, marker="x", color=GREY, **MARK_STYLE)
     if measure == DISTANCE:
         lengths = [fmean(len(row["actions"]) for row in run.rows) for run in runs]
         marks += axis.plot(lengths, positions, marker="|", color="black", label="reference length", **MARK_STYLE)
-    return marks
+    return list(marks)

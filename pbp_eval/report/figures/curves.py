@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from matplotlib.lines import Line2D
 
-from pbp_eval.report.collection import CEILING, RunCollection, floor_of
-from pbp_eval.report.figures.plotting import AXIS_LABELS, GREY, Panel, finish_panel, new_axis, whiskers
+from pbp_eval.report.collection import RunCollection
+from pbp_eval.report.figures.plotting import AXIS_LABELS, GREY, Panel, finish_panel, new_axis, role_label, whiskers
 from pbp_eval.report.measures import DISTANCE, as_shown
 from pbp_eval.report.scored_run import ScoredRun
 
@@ -46,8 +46,14 @@ def curves_panel(
         shift = step * (index - (len(curves) - 1) / 2)
         legend.append(_draw_curve(axis, curve, measure, shift))
     first = curves[0].runs[0]
-    legend += _draw_references(axis, collection, curves, measure, floor_of(first.track), "floor", DASH)
-    legend += _draw_references(axis, collection, curves, measure, CEILING, "ceiling", DOT)
+    floors = [[collection.floor(run, measure) for run in curve.runs] for curve in curves]
+    legend += _draw_references(axis, curves, floors, measure, "floor", DASH)
+    for agent in first.eval_track.landmarks:
+        landmarks = [collection.reference_runs(agent, curve.runs) for curve in curves]
+        legend += _draw_references(axis, curves, landmarks, measure, "reference", 2 * DASH)
+    legend += _draw_references(
+        axis, curves, [collection.ceilings(curve.runs) for curve in curves], measure, "ceiling", DOT
+    )
     axis.set_xticks(list(ticks), list(ticks.values()))
     axis.set(xlabel=x_label, ylabel=AXIS_LABELS[measure], xlim=(min(ticks) - 0.4, max(ticks) + 0.4))
     if measure != DISTANCE:
@@ -71,12 +77,12 @@ def _draw_curve(axis: Any, curve: Curve, measure: str, shift: float) -> Line2D:
 
 
 def _draw_references(
-    axis: Any, collection: RunCollection, curves: Sequence[Curve], measure: str, agent: str, role: str, dash: float
+    axis: Any, curves: Sequence[Curve], runs: Sequence[Sequence[ScoredRun]], measure: str, role: str, dash: float
 ) -> list[Line2D]:
     """One grey line if it is the same for all curves, and otherwise one in each curve's colour. Returns the legend."""
     colours_of_line = defaultdict(list)
-    for curve in curves:
-        if references := collection.reference_runs(agent, curve.runs):
+    for curve, references in zip(curves, runs, strict=True):
+        if references:
             colours_of_line[tuple(curve.places), _means(references, measure)].append(style_of(curve.number)["color"])
     if not colours_of_line:
         return []
@@ -87,5 +93,6 @@ def _draw_references(
         for turn, colour in enumerate(colours):  # equal lines take turns, a dash each
             dashes = (turn * (dash + GAP), (dash, period - dash))
             axis.plot(places, means, linestyle=dashes, color=colour, linewidth=1, zorder=1)
-    label = f"{role} ({agent})" if is_shared else f"{role} ({agent}), in the curves' colours"
+    label = role_label(role, [run for references in runs for run in references])
+    label += "" if is_shared else ", in the curves' colours"
     return [Line2D([], [], linestyle=(0, (dash, GAP)), color=GREY, linewidth=1, label=label)]

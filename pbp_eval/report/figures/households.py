@@ -30,7 +30,7 @@ def success_by_questions(collection: RunCollection) -> Picture:
     questions_of = {run: count for run in asking_runs(collection) if (count := mean_questions(run)) is not None}
     note = "Up and to the left is better. Whiskers are 95% intervals. Marks are hollow, so that equal ones all show."
     panels = [_questions_panel(questions_of)] if questions_of else []
-    return Picture("figure_questions", "Questions asked, and success", note, panels)
+    return Picture("figure_questions", "Questions asked, and pair success", note, panels)
 
 
 def _questions_panel(questions_of: dict[ScoredRun, float]) -> Panel:
@@ -38,9 +38,11 @@ def _questions_panel(questions_of: dict[ScoredRun, float]) -> Panel:
     legend = []
     for number, (run, questions) in enumerate(questions_of.items()):
         style = style_of(number) | HOLLOW_MARK
-        reach = whiskers(SUCCESS, [run.estimate(SUCCESS)])
-        axis.errorbar(questions, as_shown(SUCCESS, run.scores[SUCCESS]), reach, elinewidth=0.7, **style)
+        reach = whiskers(PAIR_SUCCESS, [run.estimate(PAIR_SUCCESS)])
+        axis.errorbar(questions, as_shown(PAIR_SUCCESS, run.scores[PAIR_SUCCESS]), reach, elinewidth=0.7, **style)
         legend.append(Line2D([], [], label=f"{run.name}, {run.setting}, n={len(run.rows)}", **style))
     most = max(1, *questions_of.values())
-    axis.set(xlabel="questions per row", ylabel=AXIS_LABELS[SUCCESS], xlim=(-0.05 * most, 1.05 * most), ylim=(-5, 105))
+    axis.set(
+        xlabel="questions per row", ylabel=AXIS_LABELS[PAIR_SUCCESS], xlim=(-0.05 * most, 1.05 * most), ylim=(-5, 105)
+    )
     return finish_panel(axis, "household, ask", legend)

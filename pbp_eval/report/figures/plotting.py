@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from pbp_eval.report.measures import ACCURACY, DISTANCE, PAIR_SUCCESS, SUCCESS, WISHES_MET, as_shown
+from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.runs.estimates import Estimate
 
 AXIS_LABELS = {
@@ -125,6 +126,11 @@ def wrapped(text: str, width: int = LETTERS_PER_LINE) -> str:
             lines.append("")
         lines[-1] += piece
     return "\n".join(line.rstrip() for line in lines if line)
+
+
+def role_label(role: str, references: Sequence[ScoredRun]) -> str:
+    """Returns a legend's entry such as `floor (hedge or guess)`, since the best floor may differ from run to run."""
+    return f"{role} ({' or '.join(dict.fromkeys(run.agent for run in references))})"
 
 
 def whiskers(measure: str, estimates: Sequence[Estimate]) -> list[list[float]]:

@@ -33,7 +33,7 @@ def _differ_in_one_way(first: ScoredRun, second: ScoredRun) -> bool:
 
 
 def _shared_measures(first: ScoredRun, second: ScoredRun) -> list[str]:
-    measures = (*MEASURES, *first.track.own_measures)
+    measures = dict.fromkeys((first.main_measure, *MEASURES, *first.track.own_measures))
     return [measure for measure in measures if measure in first.scores and measure in second.scores]
 
 
@@ -41,7 +41,9 @@ def _line(first: ScoredRun, second: ScoredRun, measure: str) -> list[str]:
     names = [f"{run.name}, {run.split}, {run.setting}" for run in (first, second)]
     lead = paired_lead(second, first, measure)
     better = "neither"
-    if lead.low > 0 or lead.high < 0:
+    if measure in first.eval_track.partial_credit:
+        better = f"see {first.main_measure}"
+    elif lead.low > 0 or lead.high < 0:
         second_is_better = lead.mean < 0 if measure == DISTANCE else lead.mean > 0
         better = "B" if second_is_better else "A"
     return [first.config, *names, measure, str(len(first.rows)), estimate_text(measure, lead), better]

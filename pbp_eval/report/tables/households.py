@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pbp_core.preferences.household.habits import Kind
-from pbp_core.tracks import HOUSEHOLD
-from pbp_eval.report.collection import CEILING, FLOORS, RunCollection
+from pbp_eval.report.collection import CEILING, RunCollection
 from pbp_eval.report.households import asking_runs, history_length, history_series, mean_questions
 from pbp_eval.report.measures import (
     NEEDLESS_QUESTIONS,
@@ -18,9 +17,10 @@ from pbp_eval.report.measures import (
 )
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.report.tables.table import Table
+from pbp_eval.tracks.household import TRACK
 
 HELD_OUT = "held_out"
-REFERENCES = (*FLOORS[HOUSEHOLD], CEILING)
+REFERENCES = TRACK.shown_agents
 
 
 def by_kind(collection: RunCollection) -> Table:
@@ -59,15 +59,15 @@ def by_history(collection: RunCollection) -> Table:
 
 
 def asking(collection: RunCollection) -> Table:
-    header = ("agent", "setting", "rows", "success (95%)", QUESTIONS, NEEDLESS_QUESTIONS)
+    header = ("agent", "setting", "rows", "pair_success (95%)", "success (95%)", QUESTIONS, NEEDLESS_QUESTIONS)
     note = (
-        "On the split ask. Success is in percent. Questions are per row, and fewer are better; only an interactive "
+        "On the split ask. Scores are in percent. Questions are per row, and fewer are better; only an interactive "
         f"agent can ask. Of the reference agents, asker asks about everything, and {CEILING} only what it must."
     )
     lines = []
     for run in asking_runs(collection):
         counts = [mean_questions(run, measure) for measure in (QUESTIONS, NEEDLESS_QUESTIONS)]
         questions = ["not recorded" if count is None else f"{count:.2f}" for count in counts]
-        success = estimate_text(SUCCESS, run.estimate(SUCCESS))
-        lines.append([run.name, run.setting, str(len(run.rows)), success, *questions])
+        scores = [estimate_text(measure, run.estimate(measure)) for measure in (PAIR_SUCCESS, SUCCESS)]
+        lines.append([run.name, run.setting, str(len(run.rows)), *scores, *questions])
     return Table("asking", "Asking", note, header, lines)

@@ -5,7 +5,7 @@ from itertools import combinations
 from statistics import fmean
 
 from pbp_core.tracks import TRACKS
-from pbp_eval.report.collection import CEILING, FLOORS, RunCollection
+from pbp_eval.report.collection import CEILING, RunCollection
 from pbp_eval.report.measures import (
     ACCURACY,
     DISTANCE,
@@ -20,16 +20,16 @@ from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.report.tables.paper import PAPER_LEVELS, published_cell
 from pbp_eval.report.tables.table import Table
 from pbp_eval.runs.estimates import mean_of
-from pbp_eval.tracks import eval_track
 
 HEADER = ("agent", "level", "split", "setting", "rows", "score (95%)")
 ROLES = {
-    "hedge": "is the floor: it looks at no demonstration",
+    "hedge": "looks at no demonstration",
     "guess": "follows a random rival",
     "copy": "copies a random demonstration",
     "nearest": "copies the most similar demonstration",
     "latest": "follows the most recent way",
     "majority": "follows the most frequent way",
+    "heuristic": "stacks cheap rules, but never reads an occasion",
     CEILING: "is the ceiling",
 }
 PAPER_NOTE = "The paper's figure is for the model in brackets, measured on the authors' data."
@@ -38,7 +38,7 @@ PAPER_NOTE = "The paper's figure is for the model in brackets, measured on the a
 def score_tables(collection: RunCollection) -> Iterator[Table]:
     def table(name: str, title: str, measure: str, runs: Sequence[ScoredRun]) -> Table:
         groups = _pairs_of_levels(runs) + [[run] for run in runs]
-        agents = [agent for agent in ROLES if any(agent in _references_of(run) for run in runs)]
+        agents = [agent for agent in ROLES if any(agent in run.eval_track.shown_agents for run in runs)]
         notes = ["The reference agents answered the same rows.", *(f"{agent} {ROLES[agent]}." for agent in agents)]
         if any(published_cell(group, measure) for group in groups):
             notes.append(PAPER_NOTE)
@@ -47,6 +47,14 @@ def score_tables(collection: RunCollection) -> Iterator[Table]:
         return Table(name, with_direction(title, measure), " ".join(notes), header, lines, grouped_by=["level"])
 
     planning = [run for run in collection.runs if run.plans]
+    own = [(track, measure, title) for track in TRACKS for measure, title in track.own_measures.items()]
+    of_track = {
+        (track, measure): table(
+            f"{track.name}-{measure}", title, measure, [run for run in planning if run.track is track]
+        )
+        for track, measure, title in own
+    }
+    yield from (of_track.pop((track, measure)) for track, measure, _ in own if measure == track.headline)
     yield table("success", "Success. Plans that satisfy the preference and do no harm (%)", SUCCESS, planning)
     yield table("table1", "Table 1. Edit distance to the reference plan", DISTANCE, planning)
     yield table("satisfied", "Plans that satisfy the preference (%)", SATISFIED, planning)
@@ -58,13 +66,7 @@ def score_tables(collection: RunCollection) -> Iterator[Table]:
     title = "Table 3. Accuracy (%) in the same home (direct) and in another (test)"
     yield table("table3", title, ACCURACY, _direct_runs_and_their_tests(labelling))
 
-    for track in TRACKS:
-        for measure, title in track.own_measures.items():
-            yield table(f"{track.name}-{measure}", title, measure, [run for run in planning if run.track is track])
-
-
-def _references_of(run: ScoredRun) -> list[str]:
-    return [agent for agent in (*FLOORS[run.track], CEILING) if agent in eval_track(run.track).reference_agents]
+    yield from of_track.values()
 
 
 def _direct_runs_and_their_tests(runs: Sequence[ScoredRun]) -> list[ScoredRun]:
@@ -100,7 +102,7 @@ def _line(collection: RunCollection, runs: Sequence[ScoredRun], measure: str, ag
 
 
 def _reference_cell(collection: RunCollection, agent: str, runs: Sequence[ScoredRun], measure: str) -> str:
-    if agent not in _references_of(runs[0]):
+    if agent not in runs[0].eval_track.shown_agents:
         return ""
     references = collection.reference_runs(agent, runs)
     return value_text(measure, fmean(reference.scores[measure] for reference in references))

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterator
 from statistics import fmean
 from typing import NamedTuple
 
-from pbp_eval.report.collection import RunCollection, floor_of
+from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.measures import WISHES_MET, estimate_text, value_text
-from pbp_eval.report.ranking import rankings
-from pbp_eval.report.scored_run import ScoredRun
+from pbp_eval.report.ranking import ranking_keys
+from pbp_eval.report.scored_run import ScoredRun, grouped
 from pbp_eval.report.tables.table import Table
 from pbp_eval.runs.estimates import Estimate
 from pbp_metric.intervals import interval
@@ -28,21 +28,25 @@ class Mark(NamedTuple):
 
 
 def by_topic(collection: RunCollection) -> Table:
-    ranked = {run for entries in rankings(collection.runs).values() for entry in entries for run in entry.runs}
+    ranked = {
+        run
+        for key in ranking_keys(collection.runs)
+        for own in grouped(collection.runs, lambda run: run.name)
+        for run in key.runs_among(own)
+    }
     runs = [run for run in collection.runs if run in ranked or run.split == "test"]
     lines = [line for run in runs for line in _lines(collection, run)]
     return Table("topics", "Scores by topic", NOTE, HEADER, lines, HEADER[:4], is_detail=True)
 
 
 def _lines(collection: RunCollection, run: ScoredRun) -> Iterator[list[str]]:
-    [floor] = collection.reference_runs(floor_of(run.track), [run])
-    floor_marks = _marks_by_topic(floor)
+    floors = list(map(_marks_by_topic, collection.floors(run)))
     measure = WISHES_MET if WISHES_MET in run.scores else run.main_measure
     marks = _marks_by_topic(run)
     estimates = {topic: _estimate(marks[topic]) for topic in sorted(marks)}
     for topic in sorted(estimates, key=lambda topic: estimates[topic].mean):
         score = estimate_text(measure, estimates[topic])
-        of_floor = value_text(measure, _estimate(floor_marks[topic]).mean)
+        of_floor = value_text(measure, max(_estimate(floor[topic]).mean for floor in floors))
         count = str(len(marks[topic]))
         yield [run.name, run.config, f"{run.split}, {run.setting}", measure, topic, count, score, of_floor]
 

@@ -3,4 +3,10 @@
 from pbp_core.tracks import HOUSEHOLD
 from pbp_eval.tracks.base import EvalTrack
 
-TRACK = EvalTrack(HOUSEHOLD, floors=("hedge", "latest", "majority"), landmarks=("heuristic",), ceiling="induction")
+TRACK = EvalTrack(
+    HOUSEHOLD,
+    floors=("hedge", "latest", "majority"),
+    landmarks=("heuristic",),
+    ceiling="induction",
+    partial_credit=("success", "preference_satisfied", "levenshtein", "wishes_met"),
+)

@@ -8,8 +8,9 @@ export class Filters {
   constructor(form) {
     this.form = form;
     this.changed = new Set();
-    form.onkeydown = () => (this.usesKeys = true);
-    form.onpointerdown = () => (this.usesKeys = false);
+    // Not `onpointerdown`: such a handler cancels the event if it returns false, and then no menu opens.
+    form.addEventListener("keydown", () => (this.usesKeys = true));
+    form.addEventListener("pointerdown", () => (this.usesKeys = false));
     form.oninput = (event) => this.noteChange(event.target.name);
     form.onsubmit = (event) => event.preventDefault();
     window.onpopstate = () => this.load(location.href);

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from contextlib import contextmanager
 from types import SimpleNamespace
+from urllib.request import urlopen
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -59,7 +60,11 @@ def serving():
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
             try:
                 host = process.stdout.readline().split("/")[2]
-                yield SimpleNamespace(host=host, url=f"http://{host}", process=process)
+                with urlopen(f"http://{host}/points") as response:
+                    menu = re.search(r'(?s)<select name="run">.*?</select>|$', response.read().decode())[0]
+                addresses = re.findall(r'value="([^"]+)"', menu)
+                runs = SimpleNamespace(**{address.split("-")[0].lower(): address for address in addresses})
+                yield SimpleNamespace(host=host, url=f"http://{host}", process=process, runs=runs)
             finally:
                 process.terminate()
 
@@ -68,7 +73,7 @@ def serving():
 
 @pytest.fixture(scope="session")
 def served(serving, rendered, rows, tmp_path_factory):
-    """`runs` has each run's number. The viewer counts them by level, setting and split, and only then by folder."""
+    """`runs` has each run's address, under its agent's name."""
     folder = tmp_path_factory.mktemp("viewer")
     data = shutil.copytree(rendered, folder / "pbp")
     (folder / "agents.py").write_text(AGENTS)
@@ -83,7 +88,7 @@ def served(serving, rendered, rows, tmp_path_factory):
         pbp("run", f"{folder}/agents.py:Crashes", *job, "--out", folder / "runs/crashed")
     with serving(folder / "runs", "--data", data) as server:
         server.data = data
-        server.runs = SimpleNamespace(contrary="1", slips="2", stumbles="3", careless="4")
+        server.folder = folder / "runs"
         server.markup = MARKUP
         server.closed_door = closed_door
         yield server
@@ -100,8 +105,8 @@ def open_page(browser):
     """Opens pages that render nothing unless asked to, and must raise no error and load nothing from elsewhere."""
     pages, trouble = [], []
 
-    def new_page(server, rendering=False):
-        page = browser.new_page(base_url=server.url, viewport={"width": 1280, "height": 900})
+    def new_page(server, rendering=False, **options):
+        page = browser.new_page(base_url=server.url, viewport={"width": 1280, "height": 900}, **options)
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("console", lambda message: "Content Security" in message.text and trouble.append(message.text))
         page.on("request", lambda request: request.url.startswith(server.url) or trouble.append(request.url))

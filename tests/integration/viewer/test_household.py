@@ -2,8 +2,10 @@
 
 import json
 import re
+from urllib.parse import urlencode
 
 import pytest
+from browsing import choose
 from playwright.sync_api import expect
 from support import pbp
 
@@ -17,7 +19,7 @@ def points(served):
 
 @pytest.fixture(scope="module")
 def server(serving, served, points, tmp_path_factory):
-    """Run 1 gives each row its twin's plan, and run 2 asks."""
+    """One run gives each row its twin's plan, and the other asks."""
     folder = tmp_path_factory.mktemp("household")
     swapped = [{"id": row["id"], "actions": points[row["twin"]]["actions"]} for row in points.values()]
     (folder / "swapped.json").write_text(json.dumps(swapped))
@@ -46,9 +48,9 @@ def test_the_lists_filters_meet_in_one_wish(page, points):
     topic, kind = (next(iter(points.values()))["wishes"][0][key] for key in ("topic", "kind"))
     page.goto("/points")
     expect(page.locator("[name=kind]")).to_be_hidden()
-    page.select_option("[name=level]", "household")
-    page.select_option("[name=topic]", topic)
-    page.select_option("[name=kind]", kind)
+    choose(page.locator("[name=level]"), "household")
+    choose(page.locator("[name=topic]"), topic)
+    choose(page.locator("[name=kind]"), kind)
     of_topic = [(row, wish) for row in points.values() for wish in row["wishes"] if wish["topic"] == topic]
     expect(page.locator("td a")).to_have_text([row["instruction"] for row, wish in of_topic if wish["kind"] == kind])
     labels = sorted({wish["preference"] for _, wish in of_topic})
@@ -83,7 +85,7 @@ def test_the_twin_is_one_click_away_with_the_same_topic_in_view(page, points):
 
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto(f"/points/{row['id']}")
-    page.select_option("#history select", label=f"{topic} ({len(ways_on_topic(row))})")
+    choose(page.locator("#history select"), urlencode({"topic": topic}))
     expect(shown_ways(page)).to_have_text(ways_on_topic(row))
     page.get_by_role("link", name="Go to the twin").click()
     expect(shown_ways(page)).to_have_text(ways_on_topic(points[row["twin"]]))
@@ -102,19 +104,19 @@ def test_a_recording_of_the_history_is_rendered_once_it_is_opened_and_before_oth
     assert asked == {row["id"], row["demonstrations"][4]["id"]}
 
 
-def test_a_failure_names_what_was_followed_for_each_wish(page, points):
+def test_a_failure_names_what_was_followed_for_each_wish(page, server, points):
     row = with_kind(points, "exception")
-    page.goto("/points?run=1&failures=on")
+    page.goto(f"/points?run={server.runs.swapped}&failures=on")
     expect(page.locator("#count")).to_have_text(str(len(points)))
     expect(page.locator("#headline")).to_contain_text("pair_success 0.0%")
-    page.goto(f"/points/{row['id']}?run=1")
+    page.goto(f"/points/{row['id']}?run={server.runs.swapped}")
     expect(page.locator(".wanted b")).to_have_text([wish["preference"] for wish in row["wishes"]])
     expect(page.locator(".followed b")).to_have_text([wish["preference"] for wish in points[row["twin"]]["wishes"]])
     expect(page.locator("#wishes li .bad")).to_have_count(len(row["wishes"]))
 
 
-def test_a_question_is_replayed_with_the_persons_answer(page):
-    page.goto("/points?run=2")
+def test_a_question_is_replayed_with_the_persons_answer(page, server):
+    page.goto(f"/points?run={server.runs.asker}")
     page.locator("td a").first.click()
     expect(page.locator(".questions")).to_contain_text("needless")
     turn = page.locator("#turns article:visible")

@@ -23,7 +23,7 @@ def test_only_the_datasets_videos_are_served_and_only_to_this_machines_pages(ser
         "/static/../server.py",
         "/renders/..%2f..%2fREADME.md/ego",
         f"/renders/{short[1]['id']}/ego",
-        f"/renders/{short[1]['id']}/runs/1/..%2fREADME.md",
+        f"/renders/{short[1]['id']}/runs/{served.runs.contrary}/..%2fREADME.md",
         f"/renders/{short[1]['id']}/runs/9/ego",
         "/points/x",
     ]

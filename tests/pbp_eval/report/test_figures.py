@@ -42,7 +42,7 @@ def test_equal_curves_all_show_under_whole_names_and_no_legend_covers_data(small
         legend = axis.get_legend()
         assert not legend.get_window_extent().overlaps(axis.bbox)
         words = "".join("".join(text.get_text().split()) for text in (*legend.texts, *axis.texts))
-        for needed in f"{MODEL}temperature=0.0(legal)", f"{MODEL}temperature=1.0(legal)", "floor(hedge)", "ceiling":
+        for needed in f"{MODEL}temperature=0.0(legal)", f"{MODEL}temperature=1.0(legal)", "floor(", "ceiling":
             assert needed in words
     first, second = (curve.lines[0] for curve in axes[-1].containers)
     assert list(first.get_ydata()) == list(second.get_ydata())

@@ -11,12 +11,12 @@ from pbp_eval.protocol.sampling import sample
 
 @pytest.fixture
 def scored(small, rows, tmp_path):
-    """Makes a run in which the first `right` of `limit` plans are the reference, and the others are empty."""
+    """Makes a run in which the plans for the sample of `right` rows are the reference, and the others are empty."""
 
     def make(folder, right, *options, config="action", limit=30):
+        good = sample(rows[config], right)
         answers = [
-            {"id": row["id"], "actions": row["actions"] if index < right else []}
-            for index, row in enumerate(sample(rows[config], limit))
+            {"id": row["id"], "actions": row["actions"] if row in good else []} for row in sample(rows[config], limit)
         ]
         (tmp_path / "answers.json").write_text(json.dumps(answers))
         job = ["--config", config, "--partial", "--data", small, "--out", tmp_path / "runs" / folder]
@@ -65,9 +65,54 @@ def test_a_mean_over_levels_is_never_ranked_against_one_level(scored, report):
     lines = table(report(), "Ranking")
     assert [(line["ranked by"].split(",")[0], line["agent"], line["score (95%)"].split()[0]) for line in lines] == [
         ("success on action + option", "both", "62.5"),
-        ("success on action", "one", "50.0"),
         ("success on action", "both", "25.0"),
+        ("success on action", "both", "50.0"),
+        ("success on action", "one", "50.0"),
     ]
+    assert [line["ranked by"].split(", on ")[1] for line in lines] == ["8 + 8 rows", "8 rows", "4 rows", "4 rows"]
+
+
+def test_samples_that_cross_are_also_ranked_on_the_rows_that_they_share(scored, report):
+    for name, limits in ("a", (2, 4)), ("b", (4, 2)):
+        for config, limit in zip(("action", "option"), limits, strict=True):
+            scored(name + config, 2, "--name", name, config=config, limit=limit)
+    assert columns(table(report(), "Ranking")[2:], "rank", "agent", "rows") == [
+        ("1", name, "limited: 4 of 270") for name in "ab"
+    ]
+
+
+@pytest.mark.slow
+def test_the_pbp_score_is_ranked_on_the_same_rows_above_each_parts_best_floor(small, report, tmp_path):
+    for agent, limit in ("hedge", 12), ("guess", 4):
+        pbp("benchmark", agent, "--limit", limit, "--data", small, "--out", tmp_path / "runs" / agent)
+    pbp("benchmark", "hedge", "--limit", 4, "--data", small, "--out", tmp_path / "few")
+    folder = report()
+    alone, *together = table(folder, "Ranking")
+    assert (alone["agent"], alone["ranked by"]) == ("hedge", "PbP score (free), on 12 + 12 + 12 + 12 rows")
+    scores = {line["agent"]: line["score (95%)"].split()[0] for line in together}
+    folders = {"hedge": "few", "guess": "runs/guess"}
+    assert scores == {
+        agent: f"{100 * read_json(tmp_path / path / 'score.json')['pbp_score']:.1f}" for agent, path in folders.items()
+    }
+    levels = [line for line in table(folder, "Success") if line["rows"] == "12" and line["level"] != "household"]
+    best = [max(float(line[agent]) for agent in ("hedge", "guess", "copy", "nearest")) for line in levels]
+    best += [float(line["latest"]) for line in table(folder, "Households. Pairs") if line["rows"] == "12"]
+    assert float(alone["floor"]) == pytest.approx(fmean(best), abs=0.1)
+
+
+def test_households_are_ranked_and_compared_by_pairs_above_the_best_floor(small, report, tmp_path):
+    job = ["--config", "household", "--setting", "end-to-end", "--data", small, "--out"]
+    for agent in "heuristic", "latest", "majority":
+        pbp("run", agent, *job, tmp_path / "runs" / agent)
+    folder = report()
+    assert columns(table(folder, "Ranking"), "rank", "agent", "floor", "heuristic", "really ahead of") == [
+        ("1", "heuristic", "10.0", "50.0", "2, floor"),
+        ("2", "latest", "10.0", "50.0", "none"),
+        ("2", "majority", "10.0", "50.0", "none"),
+    ]
+    floors = [line for line in table(folder, "Paired") if line["A"].startswith("latest")]
+    assert columns(floors[:1], "measure", "really better") == [("pair_success", "neither")]
+    assert {line["really better"] for line in floors[1:]} == {"see pair_success"}
 
 
 def test_files_that_only_share_their_name_are_not_taken_for_one_agent(scored, report):
@@ -84,8 +129,8 @@ def test_files_that_only_share_their_name_are_not_taken_for_one_agent(scored, re
 def test_scores_by_topic(scored, report, rows):
     scored("run", 10, limit=20)
     hits = {}
-    for index, row in enumerate(sample(rows["action"], 20)):
-        hits.setdefault(row["topic"], []).append(index < 10)
+    for row in sample(rows["action"], 20):
+        hits.setdefault(row["topic"], []).append(row in sample(rows["action"], 10))
     lines = table(report(), "Scores by topic")
     found = {line["topic"]: (int(line["count"]), float(line["score (95%)"].split()[0])) for line in lines}
     assert found == {topic: (len(own), round(100 * fmean(own), 1)) for topic, own in hits.items()}
@@ -110,6 +155,15 @@ def test_runs_on_builds_with_other_seeds_are_averaged_on_request(small, default,
     assert columns(table(tmp_path / "report", "Ranking"), "agent", "mean", "standard deviation", "by seed") == [
         ("guess", f"{fmean(scores):.1f}", f"{stdev(scores):.1f}", f"0: {scores[0]:.1f}; 1: {scores[1]:.1f}")
     ]
+    pbp("run", "hedge", *job[2:-1], 10, "--data", small, "--out", tmp_path / "few")
+    assert pbp(*command, tmp_path / "few", "--average-seeds").exit_code == 0
+    for title in "Ranking", "Each run":
+        lines = table(tmp_path / "report", title)[:3]
+        assert sorted((line["score"].split(", on ")[1], line["agent"]) for line in lines) == [
+            ("10 rows, seeds 0", "guess"),
+            ("10 rows, seeds 0", "hedge"),
+            ("120 rows, seeds 0, 1", "guess"),
+        ]
     assert "differ in" in refusal(*command, tmp_path / "larger", "--average-seeds")
     assert "one seed" in refusal("report", tmp_path / "runs/0", "--average-seeds", "--out", tmp_path / "report")
     moved = other.rename(tmp_path / "moved")

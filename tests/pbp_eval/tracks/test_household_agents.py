@@ -37,6 +37,12 @@ def test_each_floor_fails_where_it_should(run):
     assert {(scores["goal_reached"], scores["harmful"]) for scores in (latest, majority, hedge)} == {(1, 0)}
 
 
+def test_the_stacked_rules_fail_only_where_the_occasion_matters(run):
+    scores = run("heuristic")
+    assert {scores[f"wishes_met_{kind}"] for kind in ("plain", "change", "slip", "exception", "analogy")} == {1}
+    assert (scores["pair_success"], scores["harmful"]) == (0.5, 0)
+
+
 def test_asking(run, tmp_path):
     induction, asker = (run(agent, "--interactive", split="ask") for agent in ("induction", "asker"))
     assert (induction["success"], induction["questions"], induction["needless_questions"]) == (1, 0.5, 0)
