@@ -62,20 +62,24 @@ class Apprentice(Learner):
     def __init__(self, model: str | None = None, save: Path | None = None, **options: Unpack[Options]) -> None:
         self.saved = SavedModel.find(model) if model else None
         self.design = self.saved.design() if self.saved else Design(**options)
+        self.format = self.saved.format() if self.saved else FORMAT
+        self.trains = not self.saved
         design = asdict(self.design)
         for name, value in options.items():
             if value != design[name]:
                 raise UserError(f"{model} was trained with {name}={design[name]}. Leave out --set {name} or --model.")
         if self.design.dtype == Design.dtype:
             del design["dtype"]  # a run that does not name it is in float32, and must still resume
-        self.pbp_settings = {"format": FORMAT, **design, **({"weights": self.saved.checksum()} if self.saved else {})}
+        self.pbp_settings = {"format": self.format, **design} | (
+            {"weights": self.saved.checksum()} if self.saved else {}
+        )
         self.modality = self.design.modality
         self.senses = Senses()
         if self.modality == "video":
             self.senses = Eyes(self.design)
         self.save = save
         if save:
-            _folder(save).require_room_for(self.design)
+            _folder(save).require_room_for(self.design, self.format)
         self.accelerator = accelerator()
         self.networks: dict[str, dict[type[Network], Any]] = {}  # by config
         self._in_use: dict[type[Network], Any] = {}
@@ -86,7 +90,7 @@ class Apprentice(Learner):
 
     def save_pretrained(self, folder: str | os.PathLike[str]) -> None:
         """Write the networks that its runs so far have used."""
-        _folder(folder).save(self.design, self.networks)
+        _folder(folder).save(self.design, self.format, self.networks)
 
     def fit(self, course: Course) -> None:
         config = course.run["config"]

@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 class Quota(NamedTuple):
-    """The numbers of one label's recordings that serve in each role."""
+    """The numbers of one label's queries in each split. The pool's split `main` has as many recordings in all."""
 
     test: int
     validation: int
@@ -88,7 +88,7 @@ class Recipe:
         if self.test_points < one_for_each_label:
             raise UserError(f"Every label must occur in test, so use --test-points {one_for_each_label} or more.")
         tests_per_label = ceil(self.test_points / one_for_each_label)
-        others_per_label = self._min_training_per_label() + 1  # and one for validation
+        others_per_label = self.min_demonstrations_per_label() + 1  # and one for validation
         needed = one_for_each_label * (tests_per_label + others_per_label)
         if needed > MAX_RECORDINGS:
             most = one_for_each_label * (MAX_RECORDINGS // one_for_each_label - others_per_label)
@@ -99,7 +99,7 @@ class Recipe:
                 f"use --recordings {needed} or more."
             )
 
-    def _min_training_per_label(self) -> int:
+    def min_demonstrations_per_label(self) -> int:
         """A query needs its related demonstrations from other homes, and a label's homes are dealt in turn."""
         related = self.related_among(max(SHOTS))
         training = related

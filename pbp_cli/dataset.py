@@ -37,9 +37,10 @@ def build(
     custom = _read_catalogue(catalogue) if catalogue else None
     manifest = export.build(folder, recipe, custom)
     lay_metric(folder)
-    typer.echo(f"Built {recordings} recordings and {test_points} test points in {folder}. Fingerprints:")
-    for config, fingerprint in manifest.fingerprints.items():
-        typer.echo(f"  {config:<16}{fingerprint}")
+    typer.echo(f"Built {recordings} recordings and {test_points} test points in {folder}. Fingerprints of `test`:")
+    for config, of_splits in manifest.fingerprints.items():
+        if "test" in of_splits:
+            typer.echo(f"  {config:<16}{of_splits['test']}")
 
 
 def _read_catalogue(path: Path) -> "CatalogueFile":

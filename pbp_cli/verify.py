@@ -71,6 +71,8 @@ def _check_rules(dataset: "DatasetReader") -> bool:
         _print_list(f"Rule {verdict.rule.number}, {verdict.rule.name}: {result}{note}", verdict.violations[:SHOWN])
         if verdict.violations:
             all_hold = False
+    if overlap := next(filter(None, map(dataset.training_overlap, dataset.point_configs)), None):
+        typer.echo(overlap)
     if not build.full_size:
         typer.echo("Not the default size and catalogue, so coverage, plan length and the classifier have no limits.")
     return all_hold

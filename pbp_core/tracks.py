@@ -7,7 +7,7 @@ from typing import Any
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError, require_choice
-from pbp_core.support.splits import HOUSEHOLD_SPLITS, POINT_SPLITS
+from pbp_core.support.splits import HOUSEHOLD_SPLITS, POINT_SPLITS, TRAINING_SPLITS
 from pbp_core.tasks.task import Task
 
 
@@ -55,7 +55,11 @@ class Track:
 
 PAPER = Track(
     name="paper",
-    splits={**dict.fromkeys(LEVELS, POINT_SPLITS), "pool": ("main", "direct"), "preferences": ("main",)},
+    splits={
+        **dict.fromkeys(LEVELS, POINT_SPLITS),
+        "pool": ("main", "direct", *TRAINING_SPLITS),
+        "preferences": ("main",),
+    },
     settings=("preference", "preference-blind", "end-to-end", "two-stage", "two-stage-blind", "two-stage-gt"),
     has_labels=True,
     has_video=True,
@@ -75,7 +79,7 @@ TIDYBOT = Track(
 )
 HOUSEHOLD = Track(
     name="household",
-    splits={"household": HOUSEHOLD_SPLITS, "household_pool": ("main",)},
+    splits={"household": HOUSEHOLD_SPLITS, "household_pool": ("main", *TRAINING_SPLITS)},
     settings=("end-to-end", "two-stage-blind", "two-stage-gt"),
     has_labels=False,
     has_video=True,
@@ -103,6 +107,11 @@ def track_of(config: str) -> Track:
 
 def splits_of(config: str) -> tuple[str, ...]:
     return track_of(config).splits[config]
+
+
+def former_splits_of(config: str) -> tuple[str, ...]:
+    """Returns the splits that it has in a build of generator revision 1, whose pools were not divided for training."""
+    return tuple(split for split in splits_of(config) if config not in POOL_CONFIGS or split not in TRAINING_SPLITS)
 
 
 def track_of_row(row: Mapping[str, Any]) -> Track:

@@ -11,6 +11,7 @@ import datasets
 from datasets.arrow_reader import ReadInstruction
 
 from pbp_core.support.errors import UserError
+from pbp_core.support.progress import notice
 from pbp_dataset.integrity import read_table
 from pbp_dataset.reader import DatasetReader
 
@@ -46,8 +47,10 @@ def load_slices(dataset: DatasetReader, config: str, slices: str) -> Any:
 
 def _load_split(dataset: DatasetReader, config: str, split: str) -> Any:
     path = dataset.table_file(config, split)
+    if split == "train" and (overlap := dataset.training_overlap(config)):
+        notice(overlap)
     info = datasets.DatasetInfo(dataset_name="pbp", config_name=config)
-    # `datasets` would otherwise hash the whole table. The file's name carries the config's fingerprint.
+    # `datasets` would otherwise hash the whole table. The file's name carries a fingerprint of its rows.
     fingerprint = hashlib.sha256(path.name.encode()).hexdigest()[:16]
     with dataset.reading(path):
         return datasets.Dataset(read_table(path), info, datasets.NamedSplit(split), fingerprint=fingerprint)

@@ -13,7 +13,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pbp_core.fingerprint import Fingerprint
+from pbp_core.fingerprint import former_fingerprint
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import sha256_of
@@ -69,13 +69,14 @@ def stored_rows(path: Path, columns: Sequence[str] | None = None) -> Iterator[Ro
         yield from group.to_pylist()
 
 
-def fingerprint_of(tables: Mapping[str, Path], downloaded: bool) -> str:
-    """`tables` has the file of each of a config's splits."""
-    fingerprint = Fingerprint()
-    for split, path in tables.items():
-        with reading(path, downloaded):
-            fingerprint.add(split, stored_rows(path))
-    return str(fingerprint)
+def fingerprint_of(config: str, tables: Mapping[str, Path], downloaded: bool) -> str:
+    """Returns the fingerprint of a whole config of format 1. `tables` has the file of each of its splits."""
+
+    def rows_of(split: str) -> Iterator[Row]:
+        with reading(tables[split], downloaded):
+            yield from stored_rows(tables[split])
+
+    return former_fingerprint(config, rows_of)
 
 
 def agrees_with_pool(path: Path, pool: Mapping[str, Mapping[str, Any]]) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,12 +43,15 @@ def _cached_build(config: str | None) -> Path:
     from pbp_dataset.reader import DatasetReader
 
     folder = cached_assets_path("pbp", "default") / f"revision-{REVISION}"
+    # An earlier revision's build is built over, so that its videos and imported configs are kept.
+    with suppress(OSError):  # there is none, or this revision has its own
+        folder.with_name(f"revision-{REVISION - 1}").rename(folder)
     if not (folder / "README.md").exists():
         _build(folder, {})
-    elif config in TRACK_OF_CONFIG and config not in IMPORTED_CONFIGS:
-        manifest = DatasetReader.open(folder).manifest
-        if config not in manifest.files:
-            _build(folder, manifest.recipe)
+    manifest = DatasetReader.open(folder).manifest
+    is_missing = config in TRACK_OF_CONFIG and config not in IMPORTED_CONFIGS and config not in manifest.files
+    if is_missing or manifest.revision < REVISION:
+        _build(folder, manifest.recipe)
     return folder
 
 

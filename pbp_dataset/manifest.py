@@ -16,9 +16,9 @@ from pydantic import BaseModel, Field
 
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import TABLES
-from pbp_core.tracks import TRACK_OF_CONFIG, splits_of
+from pbp_core.tracks import TRACK_OF_CONFIG, former_splits_of, splits_of
 
-FORMAT = 1
+FORMAT = 2
 README = "README.md"
 _HEADER_CHECKSUM = "header_checksum"
 _RECIPE_FIELDS = {"seed", "recordings", "test_points", "related"}
@@ -39,8 +39,10 @@ class Manifest(BaseModel):
     revision: int
     recipe: dict[str, int | None]
     catalogue: _File
-    # A hash of each config's rows, however they are stored.
-    fingerprints: dict[_Word, _Word]
+    # A hash of each split's rows, however they are stored. A config that was written in format 1 has none.
+    fingerprints: dict[_Word, dict[_Word, _Word]]
+    # The one hash that each whole config has in format 1, by which the runs of that time name their rows.
+    former_fingerprints: dict[_Word, _Word]
     # The table of each config and split.
     files: dict[_Word, dict[_Word, _File]]
     # Whether the catalogue is a user's.
@@ -69,8 +71,8 @@ class Manifest(BaseModel):
                 config["config_name"]: {file["split"]: file["path"] for file in config["data_files"]}
                 for config in header["configs"]
             }
-            manifest = cls(files=files, **fields)
-            is_sound = fields["format"] == FORMAT and _matches_checksum(files, fields) and manifest._is_consistent()
+            manifest = cls(files=files, **(_from_format_1(fields) if fields["format"] == 1 else fields))
+            is_sound = manifest.format == FORMAT and _matches_checksum(files, fields) and manifest._is_consistent()
         except (KeyError, TypeError, ValueError):
             is_sound = False
         if not is_sound:
@@ -86,6 +88,18 @@ class Manifest(BaseModel):
         fields = self.model_dump(exclude={"files", *unset})
         return {"configs": configs, "pbp": fields | {_HEADER_CHECKSUM: _header_checksum(self.files, fields)}}
 
+    def table_path(self, config: str, split: str, edition: str = "") -> str:
+        """Returns where a build keeps a table. On the Hub, an `edition` may follow the fingerprint."""
+        own = self.fingerprints[config][split] if config in self.fingerprints else self.former_fingerprints[config]
+        return table_path(config, split, f"{own}-{edition}" if edition else own)
+
+    def take_config(self, other: "Manifest", config: str) -> None:
+        """Adds a config, which this manifest lacks, as `other` has it."""
+        self.files[config] = other.files[config]
+        self.former_fingerprints[config] = other.former_fingerprints[config]
+        if config in other.fingerprints:
+            self.fingerprints[config] = other.fingerprints[config]
+
     @property
     def tables(self) -> list[str]:
         return [path for splits in self.files.values() for path in splits.values()]
@@ -99,17 +113,22 @@ class Manifest(BaseModel):
 
     def _is_consistent(self) -> bool:
         """The header states most things twice, which shows damage even where it has no checksum."""
-        if self.files.keys() != self.fingerprints.keys() or not self.recipe.keys() >= _RECIPE_FIELDS:
+        if self.files.keys() != self.former_fingerprints.keys() or not self.recipe.keys() >= _RECIPE_FIELDS:
             return False
         for config, splits in self.files.items():
-            if config in TRACK_OF_CONFIG and tuple(splits) != splits_of(config):
+            expected_splits = splits_of if config in self.fingerprints else former_splits_of
+            if config in TRACK_OF_CONFIG and tuple(splits) != expected_splits(config):
                 return False
             for split, path in splits.items():
                 # On the Hub, a table's name may go on after the fingerprint.
-                stem = table_path(config, split, self.fingerprints[config]).removesuffix(".parquet")
+                stem = self.table_path(config, split).removesuffix(".parquet")
                 if not path.startswith(stem) or not path.endswith(".parquet"):
                     return False
         return True
+
+
+def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {"format": FORMAT, "fingerprints": {}, "former_fingerprints": fields["fingerprints"]}
 
 
 @lru_cache(maxsize=4)  # each call for frames opens the dataset anew

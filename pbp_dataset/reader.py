@@ -12,11 +12,13 @@ from typing import Any
 
 import pyarrow as pa
 
+from pbp_core.fingerprint import fingerprint
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.files import sha256_of
 from pbp_core.support.layout import REVISION
+from pbp_core.support.splits import LONG_HISTORY, TRAINING_SPLITS
 from pbp_core.tracks import HOUSEHOLD, IMPORTED_CONFIGS, PAPER, POINT_CONFIGS, TRACKS, Track, track_of
 from pbp_dataset import integrity
 from pbp_dataset.manifest import README, Manifest
@@ -127,7 +129,8 @@ class DatasetReader:
         if config in IMPORTED_CONFIGS and config not in self.manifest.files:
             raise UserError(f"{self.name} has no config {config} yet. Run `pbp import {config} FILE` first.")
         if config in HOUSEHOLD.splits and config not in self.manifest.files:
-            raise UserError(f"{self.name} was built without the household track. {self._how_to_add_households()}")
+            remedy = self._how_to_build_again("to add it")
+            raise UserError(f"{self.name} was built without the household track. {remedy}")
         require_choice("config", config, self.manifest.files)
         if split is not None:
             require_choice("split", split, self.manifest.files[config])
@@ -136,6 +139,37 @@ class DatasetReader:
         if config not in POINT_CONFIGS or config in PAPER.splits:
             require_choice("config", config, self.point_configs)
         self.require(config, split)
+
+    def training_overlap(self, config: str) -> str | None:
+        """Returns the cause and the remedy, in one line, if the config's `train` shares recordings with its tests."""
+        if config in self.manifest.fingerprints or "train" not in self.manifest.files[config]:
+            return None
+        cause = f"{self.name} is an earlier build, whose `train` shares recordings with its test splits"
+        return f"{cause}. {self._how_to_build_again('to build it again')}"
+
+    def require_trainable(self, config: str, split: str = "train") -> None:
+        """Refuses to let a model learn from a `train` that overlaps the tests."""
+        self.require_points(config, split)
+        if split == "train" and (overlap := self.training_overlap(config)):
+            raise UserError(overlap)
+
+    def fingerprint(self, config: str, split: str) -> str:
+        """Returns the hash of a split's rows. Format 1 does not state it, so there it is computed."""
+        self.require(config, split)
+        if config in self.manifest.fingerprints:
+            return self.manifest.fingerprints[config][split]
+        return _computed_fingerprint(self, config, split, self.manifest.former_fingerprints[config])
+
+    def former_fingerprint(self, config: str, split: str) -> str | None:
+        """Returns the fingerprint that PbP 0.1.0 recorded for a run on these very rows, if it had them."""
+        is_new = split in TRAINING_SPLITS and config in self.manifest.fingerprints
+        return None if is_new else self.manifest.former_fingerprints[config]
+
+    def has_rows(self, config: str, split: str, recorded: str) -> bool:
+        """Returns whether a run that recorded this fingerprint was made on the split as it is here."""
+        if config not in self.manifest.files:
+            return False
+        return recorded == self.former_fingerprint(config, split) or recorded == self.fingerprint(config, split)
 
     def rows(self, config: str, split: str, columns: Sequence[str] | None = None) -> Iterator[Row]:
         path = self.table_file(config, split)
@@ -163,15 +197,19 @@ class DatasetReader:
 
         return cached_assets_path("pbp", self.name)
 
-    def _how_to_add_households(self) -> str:
-        if self.hub_revision or self.manifest.revision != REVISION:  # a rebuild would not give the same rows
-            return "Run `pbp build --data DIR` to make another dataset that has it."
+    def _how_to_build_again(self, purpose: str) -> str:
+        """The command gives the same test splits again, and has the household track."""
         recipe = self.manifest.recipe
-        options = [name for name in ("seed", "recordings", "test_points", "related") if recipe[name] is not None]
-        words = [_build_command(self.name), *(f"--{name.replace('_', '-')} {recipe[name]}" for name in options)]
+        options = {name: recipe[name] for name in ("seed", "recordings", "test_points", "related")}
+        options["households"] = recipe.get("households") or None
+        options["history"] = None if recipe.get("history") == LONG_HISTORY else recipe.get("history")
+        words = [f"--{name.replace('_', '-')} {value}" for name, value in options.items() if value is not None]
         if self.manifest.custom:
             words.append("--catalogue FILE")
-        return f"Run `{' '.join(words)}` to add it. Your videos and runs stay valid."
+        if self.hub_revision or self.manifest.revision > REVISION:
+            return f"Run `pbp build --data DIR {' '.join(words)}` {purpose}, as another dataset."
+        command = " ".join([_build_command(self.name), *words])
+        return f"Run `{command}` {purpose}. Your videos, and your runs on test splits, stay valid."
 
     @cached_property
     def _pools(self) -> dict[Track, "_Pool"]:
@@ -182,7 +220,7 @@ class DatasetReader:
         if track not in self._pools:
             for config in track.pools:
                 self.require(config, None)
-            tables = tuple((config, split) for config in track.pools for split in track.splits[config])
+            tables = tuple((config, split) for config in track.pools for split in self.manifest.files[config])
             paths = [self.file(self.manifest.files[config][split]) for config, split in tables]
             self._pools[track] = _read_pool(self, tables, tuple((path, path.stat().st_mtime_ns) for path in paths))
         return self._pools[track]
@@ -197,7 +235,8 @@ class DatasetReader:
 
     def _require_fingerprint(self, config: str) -> None:
         tables = {split: self.file(table) for split, table in self.manifest.files[config].items()}
-        if integrity.fingerprint_of(tables, bool(self.hub_revision)) == self.manifest.fingerprints[config]:
+        found = integrity.fingerprint_of(config, tables, bool(self.hub_revision))
+        if found == self.manifest.former_fingerprints[config]:
             for path in tables.values():
                 integrity.remember_sound(path)
             return
@@ -242,6 +281,12 @@ def _read_pool(
             tables.append(integrity.read_table(path))
     table = pa.concat_tables(tables, promote_options="permissive")
     return _Pool(table, {recording_id: position for position, recording_id in enumerate(table["id"].to_pylist())})
+
+
+@lru_cache(maxsize=64)
+def _computed_fingerprint(dataset: DatasetReader, config: str, split: str, of_config: str) -> str:
+    """`of_config` keeps the result from outliving a rebuild."""
+    return fingerprint(dataset.rows(config, split))
 
 
 def _build_command(data: str | os.PathLike[str]) -> str:

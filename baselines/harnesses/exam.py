@@ -41,7 +41,7 @@ class Exam:
 
     @cached_property
     def fingerprint(self) -> str:
-        return self.dataset.manifest.fingerprints[self.config]
+        return self.dataset.fingerprint(self.config, self.split)
 
     def rows(self, limit: int | None = None) -> list[Row]:
         """`limit` takes the sample that `pbp run --limit` does."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from generation.recipe import Recipe
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.rows import Row
-from pbp_core.tracks import PAPER
+from pbp_core.tracks import PAPER, former_splits_of, splits_of
 
 
 @dataclass
@@ -15,16 +15,27 @@ class Build:
     """A build to be checked.
 
     `rows(config, split)` gives the stored rows. Coverage and the statistical limits bind only one of `full_size`.
-    Checks leave what they measure in `notes`, by the rule's number.
+    Checks leave what they measure in `notes`, by the rule's number. The fingerprints are as in a dataset's manifest.
     """
 
     catalogue: Catalogue
     recipe: Recipe
-    fingerprints: Mapping[str, str]
+    fingerprints: Mapping[str, Mapping[str, str]]
     rows: Callable[[str, str], Iterable[Row]]
     revision: int
     full_size: bool
+    former_fingerprints: Mapping[str, str] = field(default_factory=dict)
     notes: dict[int | str, str] = field(default_factory=dict)
+
+    def splits_of(self, config: str) -> tuple[str, ...]:
+        """Returns the splits that the build has of a config, if any."""
+        if config in self.fingerprints:
+            return splits_of(config)
+        return former_splits_of(config) if config in self.former_fingerprints else ()
+
+    def pool_rows(self, config: str) -> Iterator[Row]:
+        for split in self.splits_of(config):
+            yield from self.rows(config, split)
 
     @cached_property
     def main(self) -> list[Row]:
@@ -33,7 +44,8 @@ class Build:
     @cached_property
     def recordings(self) -> list[Row]:
         """The whole pool."""
-        return self.main + list(self.rows("pool", "direct"))
+        others = [split for split in self.splits_of("pool") if split != "main"]
+        return self.main + [row for split in others for row in self.rows("pool", split)]
 
     @cached_property
     def by_id(self) -> dict[str, Row]:

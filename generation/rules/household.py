@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from generation.planning.planner import plan_in_ways
 from generation.recording import content_id
 from generation.rules.build import Build
+from generation.rules.separation import kept_apart
+from generation.rules.totals import same_when_rebuilt
 from generation.tracks.household.benchmark import HELD_OUT_SHARE, Households, pairs_by_split
-from pbp_core.fingerprint import Fingerprint
 from pbp_core.preferences.household.catalogue import household_catalogue
 from pbp_core.preferences.household.habits import Kind, Way
 from pbp_core.preferences.household.history import History
@@ -16,7 +17,6 @@ from pbp_core.preferences.household.occasions import OCCASIONS
 from pbp_core.preferences.household.requests import chain_among, topics_asked
 from pbp_core.preferences.topics import LEVELS, Topic
 from pbp_core.rows import Row, pair_of
-from pbp_core.support.layout import REVISION
 from pbp_core.support.splits import HISTORY, HOUSEHOLD_SPLITS, SAME_ROWS_AS_TEST
 from pbp_core.tasks.harm import harms
 from pbp_core.tasks.task import Outcome, Task
@@ -95,6 +95,7 @@ def no_shortcut(build: Build) -> Iterator[str]:
 
 
 def held_out(build: Build) -> Iterator[str]:
+    yield from kept_apart(build, HOUSEHOLD)
     catalogue = household_catalogue().catalogue
     people = set()
     homes: set[str] = set()
@@ -126,7 +127,7 @@ def _labels_in(topic: str, text: str) -> list[str]:
 
 def believable(build: Build) -> Iterator[str]:
     household = household_catalogue()
-    for row in build.rows("household_pool", "main"):
+    for row in build.pool_rows("household_pool"):
         task = Task.from_json(row["world"])
         if row["scene"] not in household.test_homes + household.train_homes:
             yield f"{row['id']}: {row['scene']} is no home"
@@ -156,7 +157,7 @@ def _misplaced_food(world: World) -> Iterator[str]:
 def watchable(build: Build) -> Iterator[str]:
     """All that drawing needs: each recording is in the pool, and its plan works. Nothing is drawn here."""
     pool = {}
-    for row in build.rows("household_pool", "main"):
+    for row in build.pool_rows("household_pool"):
         pool[row["id"]] = (row["scene"], row["instruction"], row["actions"])
         task = Task.from_json(row["world"])
         outcome, idle = _execute(task, row["actions"]), task.execute([])
@@ -238,10 +239,4 @@ def _balanced(build: Build) -> Iterator[str]:
 
 def reproducible(build: Build) -> Iterator[str]:
     """That the stored rows match their fingerprints is part of rule 8."""
-    if build.revision != REVISION:
-        build.notes["H8"] = f"not rebuilt: made by generator revision {build.revision}, and this is {REVISION}"
-        return
-    rebuilt = Households(build.recipe)
-    for config in HOUSEHOLD.splits:
-        if Fingerprint.of(config, rebuilt.rows) != build.fingerprints[config]:
-            yield f"{config}: the same seed gives other rows"
+    return same_when_rebuilt(build, HOUSEHOLD, "H8", lambda: Households(build.recipe))

@@ -8,10 +8,12 @@ from statistics import fmean
 
 from generation.recipe import Recipe
 from generation.rules.build import Build
+from generation.rules.separation import kept_apart
 from pbp_core.preferences.topics import contradict
 from pbp_core.rows import DemonstrationRow, Row
 from pbp_core.support.splits import DEFAULT_SHOTS, SHOTS
 from pbp_core.tasks.task import Task
+from pbp_core.tracks import PAPER
 from pbp_core.world.scenes import home_of
 
 POSITION_SIGMAS = 5  # a fair shuffle strays further about once in two million
@@ -33,10 +35,9 @@ def label_determined(build: Build) -> Iterator[str]:
 
 
 def held_out(build: Build) -> Iterator[str]:
+    yield from kept_apart(build, PAPER)
     queries = {row["id"] for row in build.test_points}
     for split, name, row in build.each_point():
-        if split in ("train", "validation") and row["id"] in queries:
-            yield f"{name}: this is a test query"
         for demo in row["demonstrations"]:
             if demo["id"] in queries or demo["id"] == row["id"]:
                 yield f"{name}: the demonstration {demo['id']} is a query"

@@ -1,16 +1,18 @@
 """Rules on a build as a whole."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from statistics import fmean
 
 from generation.recording import content_id
 from generation.rules.build import Build
-from generation.tracks.paper.benchmark import generate
-from pbp_core.fingerprint import Fingerprint
+from generation.tracks.household.benchmark import Households
+from generation.tracks.paper.benchmark import Benchmark, generate
+from pbp_core.fingerprint import Fingerprinter, fingerprint, former_fingerprint
 from pbp_core.rows import Row
 from pbp_core.support.layout import REVISION
-from pbp_core.tracks import PAPER
+from pbp_core.tracks import PAPER, Track, splits_of
 from pbp_core.world.scenes import scenes
 from pbp_core.world.steps import FORMS, parse_step
 
@@ -118,11 +120,27 @@ def reproducible(build: Build) -> Iterator[str]:
     for row in build.recordings:
         if row["id"] != content_id(row):
             yield f"{row['id']} is not the hash of its content"
-    rebuilt = generate(build.catalogue, build.recipe) if build.revision == REVISION else None
-    if not rebuilt:
-        build.notes[8] = f"not rebuilt: made by generator revision {build.revision}, and this is {REVISION}"
-    for config, fingerprint in build.fingerprints.items():
-        if Fingerprint.of(config, build.rows) != fingerprint:
+    for config, former in build.former_fingerprints.items():
+        if config not in build.fingerprints and former_fingerprint(config, partial(build.rows, config)) != former:
             yield f"{config}: the rows do not match their fingerprint"
-        if rebuilt and config in PAPER.splits and Fingerprint.of(config, rebuilt.rows) != fingerprint:
+    for config, of_splits in build.fingerprints.items():
+        for split, stated in of_splits.items():
+            if fingerprint(build.rows(config, split)) != stated:
+                yield f"{config}/{split}: the rows do not match their fingerprint"
+    yield from same_when_rebuilt(build, PAPER, 8, partial(generate, build.catalogue, build.recipe))
+
+
+def same_when_rebuilt(
+    build: Build, track: Track, rule: int | str, rebuild: Callable[[], Benchmark | Households]
+) -> Iterator[str]:
+    if build.revision > REVISION:
+        build.notes[rule] = f"not rebuilt: made by generator revision {build.revision}, and this is {REVISION}"
+        return
+    rebuilt = rebuild()
+    for config in filter(build.splits_of, track.splits):
+        fingerprinter = Fingerprinter(config)
+        for split in splits_of(config):
+            fingerprinter.add(split, rebuilt.rows(config, split))
+        of_splits, former = fingerprinter.finish(partial(rebuilt.former_rows, config))
+        if former != build.former_fingerprints[config] or of_splits != build.fingerprints.get(config, of_splits):
             yield f"{config}: the same seed gives other rows"

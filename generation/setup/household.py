@@ -32,7 +32,9 @@ class NoRoomError(Exception):
     """The home lacks the furniture or the space for a request."""
 
 
-def set_up_request(topics: Sequence[Topic], home: str, rng: Random, including: Collection[str] = ()) -> World | None:
+def set_up_request(
+    topics: Sequence[Topic], home: str, rng: Random, including: Collection[str] = (), bystanders: int = 1
+) -> World | None:
     """`None` if the home cannot host the topics. Things to put away are of the kinds in `including`, among others."""
     if not _can_share_furniture(topics):
         return None
@@ -46,7 +48,7 @@ def set_up_request(topics: Sequence[Topic], home: str, rng: Random, including: C
             for topic in topics:
                 stage.lay_out(topic, _props(topic, _subject_counts(topic, topics), rng, including))
         # A bystander keeps the recordings of the shortest requests apart.
-        stage.lay_out(topics[0], [(rng.choice(stage.view.odd_kinds), {})])
+        stage.lay_out(topics[0], [(rng.choice(stage.view.odd_kinds), {}) for _ in range(bystanders)])
     except NoRoomError:
         return None
     return stage.setup.arrange(rng)
@@ -154,10 +156,15 @@ class _Stage:
             # Any fixture of a kind satisfies a preference, so all of that kind must be in the topic's rooms.
             kinds, rooms = {need.kind for need in _needs(topic)}, household_catalogue().rooms_of(topic)
             usable = [fixture for fixture in usable if fixture.kind not in kinds or fixture.room_kind in rooms]
-        self._usable = rng.sample(usable, len(usable))
+        usable = rng.sample(usable, len(usable))
+        # The fixtures in each topic's rooms, those in its likeliest room first.
+        self._nearby = {
+            topic: [each for room in household_catalogue().rooms_of(topic) for each in usable if each.room_kind == room]
+            for topic in topics
+        }
 
     def meet_needs(self, topic: Topic) -> None:
-        nearby = self._nearby(topic)
+        nearby = self._nearby[topic]
         for kind, room in _needs(topic):
             self._use_one([fixture for fixture in nearby if fixture.kind == kind and room in ("", fixture.room_kind)])
         if "cook" in topic.chores and not self._use_one(self.view.having("heat", nearby)):
@@ -204,15 +211,10 @@ class _Stage:
         """One place always stays free, for a tool that is put down."""
         return self.view.capacity(surface) - max(1, self._kept_free[surface.kind]) - self._taken[surface.id]
 
-    def _nearby(self, topic: Topic) -> list[Fixture]:
-        """The fixtures in the topic's rooms, those in its likeliest room first."""
-        rooms = household_catalogue().rooms_of(topic)
-        return [fixture for room in rooms for fixture in self._usable if fixture.room_kind == room]
-
     def _open_to(self, topic: Topic) -> list[Fixture]:
         """Where the topic's things and stains may start: nearby, but not where a rival wants them to end."""
         barred = _destinations(topic) | self._kept_clear
-        return [fixture for fixture in self._nearby(topic) if fixture.kind not in barred]
+        return [fixture for fixture in self._nearby[topic] if fixture.kind not in barred]
 
     def _use_one(self, candidates: Sequence[Fixture]) -> bool:
         """Returns whether there is one. One that is in use already will do."""

@@ -2,7 +2,7 @@
 
 # The generator's revision. Raise it whenever the same recipe comes to give other rows: `pbp verify` can rebuild only
 # datasets of its own revision.
-REVISION = 1
+REVISION = 2
 # The folder for locks, logs and half-made files. It is made before anything else, so that a dataset whose first build
 # was killed is still known to be ours.
 WORKSHOP = ".pbp"

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 
 from pbp_core.world.steps import kind_of
@@ -19,7 +19,7 @@ class Fixture:
     model: str
     size: tuple[float, float, float]
 
-    @property
+    @cached_property
     def room_kind(self) -> str:
         return kind_of(self.room)
 

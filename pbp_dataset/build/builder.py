@@ -32,14 +32,5 @@ class Pbp(datasets.ArrowBasedBuilder):  # type: ignore[misc]
 
     def _generate_tables(self, split: str) -> Iterator[tuple[datasets.builder.Key, pa.Table]]:
         config = self.config.name
-        if config in HOUSEHOLD.pools:
-            self._record_histories()
         for number, rows in enumerate(row_groups(self.benchmark.rows(config, split))):
             yield datasets.builder.Key(0, number), pa.Table.from_pylist(rows, schema_of(config))
-
-    def _record_histories(self) -> None:
-        """A household's recordings are made when a history first shows them."""
-        for config in HOUSEHOLD.point_configs:
-            for split in splits_of(config):
-                for _ in self.benchmark.rows(config, split):
-                    pass

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from statistics import fmean
@@ -66,7 +66,16 @@ def _statistics(folder: Path, manifest: Manifest, renders: Collection[RenderFile
     videos = Counter((render.backend, render.fps, render.kind) for render in renders if render.kind != ANNOTATIONS)
     source = (files("pbp_dataset.build") / "statistics.md").read_text(encoding="utf-8")
     template = Template(source, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
-    return str(template.render(manifest=manifest, counts=counts, levels=levels, videos=sorted(videos.items())))
+    # Format 1 states only a whole config's fingerprint, which stands for that of its `test`.
+    fingerprints = manifest.former_fingerprints | {
+        config: of_splits["test"] for config, of_splits in manifest.fingerprints.items() if "test" in of_splits
+    }
+    facts = {"counts": counts, "levels": levels, "fingerprints": fingerprints, "videos": sorted(videos.items())}
+    return str(template.render(manifest=manifest, sizes=_sizes, **facts))
+
+
+def _sizes(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} in `{split}`" for split, count in counts.items())
 
 
 def _level_statistics(recordings: Sequence[Row], level: str) -> dict[str, float]:

@@ -3,7 +3,8 @@
 import dataclasses
 import hashlib
 import shutil
-from contextlib import nullcontext
+from collections.abc import Generator
+from contextlib import closing, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from generation.custom.file import CatalogueFile
 from generation.recipe import Recipe
 from generation.tracks.household.benchmark import Households, pairs_by_split
 from generation.tracks.paper.benchmark import generate, preference_rows
+from pbp_core.fingerprint import Fingerprints
 from pbp_core.preferences.catalogue import Catalogue, default_catalogue
 from pbp_core.rows import Row
 from pbp_core.support.files import write_text
@@ -30,7 +32,7 @@ MIN_RECORDINGS_FOR_WORKERS = 4000
 class Staged(NamedTuple):
     """What remains of a part once its configs are written: their fingerprints, and its share of `pool`."""
 
-    fingerprints: dict[str, str]
+    fingerprints: dict[str, Fingerprints]
     pool: dict[str, list[Row]]
 
 
@@ -55,46 +57,58 @@ def build(folder: Path, recipe: Recipe, custom: CatalogueFile | None = None) -> 
 
 def _stage(staging: Path, catalogue: Catalogue, recipe: Recipe, custom: CatalogueFile | None) -> Manifest:
     """Write all the files of a build under `staging`."""
-    with custom.blamed_for_errors() if custom else nullcontext():
-        parts = _stage_parts(staging, catalogue, recipe)
-    pool = {}
-    for split in splits_of("pool"):
-        rows = [row for part in parts for row in part.pool.get(split, ())]
-        pool[split] = sorted(rows, key=lambda row: row["id"])
-    if custom:
-        custom.require_sound(pool["main"] + pool["direct"])
-
-    fingerprints = {config: fingerprint for part in parts for config, fingerprint in part.fingerprints.items()}
-    fingerprints["pool"] = write_config(staging, "pool", lambda split: pool[split])
+    fingerprints: dict[str, Fingerprints] = {}
+    pool: dict[str, list[Row]] = {split: [] for split in splits_of("pool")}
+    with closing(_stage_parts(staging, catalogue, recipe, custom)) as parts:
+        for part in parts:
+            fingerprints |= part.fingerprints
+            for split, rows in part.pool.items():
+                pool[split] += rows
+            if part.pool and fingerprints.keys() >= set(catalogue.levels):  # the households may still be at work
+                fingerprints["pool"] = _stage_pool(staging, pool, custom)
     fingerprints["preferences"] = write_config(staging, "preferences", lambda split: preference_rows(catalogue))
     fingerprints = {config: fingerprints[config] for config in TRACK_OF_CONFIG if config in fingerprints}
     files = {
-        config: {split: table_path(config, split, fingerprint) for split in splits_of(config)}
-        for config, fingerprint in fingerprints.items()
+        config: {split: table_path(config, split, fingerprint) for split, fingerprint in found.of_splits.items()}
+        for config, found in fingerprints.items()
     }
     return Manifest(
         revision=REVISION,
         recipe=dataclasses.asdict(recipe),
         catalogue=_stage_catalogue(staging, catalogue),
-        fingerprints=fingerprints,
+        fingerprints={config: found.of_splits for config, found in fingerprints.items()},
+        former_fingerprints={config: found.former for config, found in fingerprints.items()},
         files=files,
         custom=catalogue.model_dump() != default_catalogue().model_dump(),
     )
 
 
-def _stage_parts(staging: Path, catalogue: Catalogue, recipe: Recipe) -> list[Staged]:
-    jobs = [partial(_stage_level, staging, catalogue, recipe, level) for level in catalogue.levels]
-    if recipe.pairs:
-        jobs.append(partial(_stage_households, staging, recipe))
-    with progress("Recording", recipe.recordings + 2 * sum(pairs_by_split(recipe).values())) as advance:
+def _stage_parts(
+    staging: Path, catalogue: Catalogue, recipe: Recipe, custom: CatalogueFile | None
+) -> Generator[Staged, None, None]:
+    """Yields the parts as they are finished. The longest jobs start first."""
+    jobs = [partial(_stage_households, staging, recipe)] if recipe.pairs else []
+    jobs += [partial(_stage_level, staging, catalogue, recipe, level) for level in reversed(catalogue.levels)]
+    training_queries = recipe.recordings - recipe.test_points
+    total = recipe.recordings + training_queries + 2 * sum(pairs_by_split(recipe).values())
+    with custom.blamed_for_errors() if custom else nullcontext(), progress("Recording", total) as advance:
         if recipe.recordings >= MIN_RECORDINGS_FOR_WORKERS:
-            return run_in_workers(jobs, advance)
-        return [job(advance) for job in jobs]
+            yield from run_in_workers(jobs, advance)
+        else:
+            yield from (job(advance) for job in jobs)
+
+
+def _stage_pool(staging: Path, pool: dict[str, list[Row]], custom: CatalogueFile | None) -> Fingerprints:
+    for rows in pool.values():
+        rows.sort(key=lambda row: row["id"])
+    if custom:
+        custom.require_sound([row for rows in pool.values() for row in rows])
+    return write_config(staging, "pool", pool.__getitem__)
 
 
 def _stage_level(staging: Path, catalogue: Catalogue, recipe: Recipe, level: str, advance: Advance) -> Staged:
     benchmark = generate(catalogue, recipe, advance, levels=[level])
-    fingerprint = write_config(staging, level, partial(benchmark.rows, level))
+    fingerprint = write_config(staging, level, partial(benchmark.rows, level), partial(benchmark.former_rows, level))
     pool = {split: [recording.as_row() for recording in recordings] for split, recordings in benchmark.pool.items()}
     return Staged({level: fingerprint}, pool)
 
@@ -102,7 +116,8 @@ def _stage_level(staging: Path, catalogue: Catalogue, recipe: Recipe, level: str
 def _stage_households(staging: Path, recipe: Recipe, advance: Advance) -> Staged:
     households = Households(recipe, advance)
     fingerprints = {
-        config: write_config(staging, config, partial(households.rows, config)) for config in HOUSEHOLD.splits
+        config: write_config(staging, config, partial(households.rows, config), partial(households.former_rows, config))
+        for config in HOUSEHOLD.splits
     }
     return Staged(fingerprints, pool={})
 

@@ -66,5 +66,4 @@ def _carry_over_imports(previous: DatasetReader, manifest: Manifest) -> None:
             names = ", ".join(tables.values())
             notice(f"{names} is damaged or missing, so it is left out. Run `pbp import {config} FILE` again.")
             continue
-        manifest.files[config] = tables
-        manifest.fingerprints[config] = previous.manifest.fingerprints[config]
+        manifest.take_config(previous.manifest, config)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pbp_core.fingerprint import Fingerprint
+from pbp_core.fingerprint import fingerprint, former_fingerprint
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes
@@ -23,8 +23,8 @@ def add_config(folder: Path, config: str, rows: Sequence[Row]) -> str:
     if not manifest_in(folder):
         raise UserError(f"There is no dataset at {folder} to import into. Run `pbp build --data {folder}` first.")
     [split] = splits_of(config)
-    fingerprint = Fingerprint.of(config, lambda config, split: rows)
-    path = table_path(config, split, fingerprint)
+    of_rows = fingerprint(rows)
+    path = table_path(config, split, of_rows)
     parquet = io.BytesIO()
     pq.write_table(pa.Table.from_pylist(list(rows), schema_of(config)), parquet, compression=COMPRESSION)
     with editing(folder):
@@ -32,7 +32,8 @@ def add_config(folder: Path, config: str, rows: Sequence[Row]) -> str:
         assert manifest
         DatasetReader.open(folder).require_sound(except_config=config)
         manifest.files[config] = {split: path}
-        manifest.fingerprints[config] = fingerprint
+        manifest.fingerprints[config] = {split: of_rows}
+        manifest.former_fingerprints[config] = former_fingerprint(config, lambda split: rows)
         write_bytes(folder / path, parquet.getvalue())
         publish(folder, manifest)
-    return fingerprint
+    return of_rows

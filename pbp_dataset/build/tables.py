@@ -1,13 +1,13 @@
 """The dataset's columns, and writing a config's rows as Parquet tables."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pbp_core.fingerprint import Fingerprint
+from pbp_core.fingerprint import Fingerprinter, Fingerprints, RowsOfSplit
 from pbp_core.support.layout import ROWS_PER_GROUP, TABLES
 from pbp_core.tracks import POOL_CONFIGS, splits_of
 from pbp_dataset.manifest import table_path
@@ -52,18 +52,21 @@ def row_groups(rows: Rows) -> Iterator[list[Mapping[str, Any]]]:
         yield group
 
 
-def write_config(folder: Path, config: str, rows_of: Callable[[str], Rows]) -> str:
-    """Write each split to its `table_path` under `folder`. Returns the config's fingerprint."""
+def write_config(
+    folder: Path, config: str, rows_of: RowsOfSplit, former_rows_of: RowsOfSplit = lambda split: ()
+) -> Fingerprints:
+    """Write each split to its `table_path` under `folder`. `former_rows_of` is as `Fingerprinter.finish` takes it."""
     schema = schema_of(config)
-    fingerprint = Fingerprint()
+    fingerprinter = Fingerprinter(config)
     config_folder = folder / TABLES / config
     config_folder.mkdir(parents=True)
     for split in splits_of(config):
         with pq.ParquetWriter(config_folder / split, schema, compression=COMPRESSION) as file:
             for rows in row_groups(rows_of(split)):
-                fingerprint.add(split, rows)
+                fingerprinter.add(split, rows)
                 file.write_table(pa.Table.from_pylist(rows, schema))
-    # The files' names carry the fingerprint, which is known only now.
+    fingerprints = fingerprinter.finish(former_rows_of)
+    # The files' names carry the fingerprints, which are known only now.
     for split in splits_of(config):
-        (config_folder / split).replace(folder / table_path(config, split, str(fingerprint)))
-    return str(fingerprint)
+        (config_folder / split).replace(folder / table_path(config, split, fingerprints.of_splits[split]))
+    return fingerprints

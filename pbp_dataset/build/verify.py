@@ -24,11 +24,12 @@ def as_build(dataset: DatasetReader) -> Build:
     arguments: dict[str, Any] = manifest.recipe
     recipe = Recipe(**arguments)
     full_size = recipe.full_size and not manifest.custom
-    return Build(dataset.catalogue, recipe, manifest.fingerprints, dataset.rows, manifest.revision, full_size)
+    fingerprints, former = manifest.fingerprints, manifest.former_fingerprints
+    return Build(dataset.catalogue, recipe, fingerprints, dataset.rows, manifest.revision, full_size, former)
 
 
 def verify(build: Build) -> Iterator[Verdict]:
-    for rule in RULES + HOUSEHOLD_RULES if "household" in build.fingerprints else RULES:
+    for rule in RULES + HOUSEHOLD_RULES if build.splits_of("household") else RULES:
         violations: list[str] = []
         try:
             violations.extend(rule.check(build))

@@ -14,8 +14,8 @@ import subprocess
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple, TypeVar
 
@@ -32,12 +32,20 @@ class _Outcome(NamedTuple):
     error: Exception | None = None
 
 
-def run_in_workers(jobs: Sequence[Callable[[Advance], T]], advance: Advance) -> list[T]:
-    """Like `[job(advance) for job in jobs]`. Jobs and their results must be picklable."""
+def run_in_workers(jobs: Sequence[Callable[[Advance], T]], advance: Advance) -> Generator[T, None, None]:
+    """Yields each `job(advance)` as it ends. Jobs and their results must be picklable.
+
+    Jobs start in order, one a core, so that a long one is not slowed by the short ones after it.
+    """
     # The workers are stopped first, which frees the threads that wait for them.
-    with ThreadPoolExecutor(len(jobs)) as threads, ExitStack() as workers:
+    with ThreadPoolExecutor(usable_cores()) as threads, ExitStack() as workers:
         futures = [threads.submit(_delegate, job, workers.enter_context(_worker()), advance) for job in jobs]
-        return [future.result() for future in futures]
+        for future in as_completed(futures):
+            yield future.result()
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

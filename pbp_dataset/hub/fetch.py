@@ -19,7 +19,7 @@ from pbp_dataset.build.folder import editing, manifest_in, publish
 from pbp_dataset.hub.index import IndexedRender, read_index
 from pbp_dataset.hub.tables import with_playable_columns
 from pbp_dataset.hub_errors import RUN_AGAIN, SILENCE_SECONDS, explaining_hub_errors
-from pbp_dataset.manifest import Manifest, table_path
+from pbp_dataset.manifest import Manifest
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.renders import stored_version
 from pbp_dataset.seals import is_intact
@@ -49,7 +49,7 @@ def pull(dataset: DatasetReader, folder: Path, views: Collection[str]) -> int:
     """Make `folder` the dataset as it was pushed, with one request an archive. Returns how many renders it has."""
     with editing(folder):
         existing = manifest_in(folder)
-        if existing and not _has_same_recordings(existing, dataset.manifest):
+        if existing and not _keeps_recordings(existing, dataset.manifest):
             raise UserError(f"{folder} holds another build than {dataset.name}. Choose another folder with --data.")
         _pull_tables(dataset, folder)
         kinds = {*views, ANNOTATIONS} if views else set()
@@ -64,10 +64,14 @@ def pull(dataset: DatasetReader, folder: Path, views: Collection[str]) -> int:
     return len(in_step)
 
 
-def _has_same_recordings(first: Manifest, second: Manifest) -> bool:
-    """In the tracks that both have."""
-    shared = [config for config in POOL_CONFIGS if config in first.files and config in second.files]
-    return all(first.fingerprints[config] == second.fingerprints[config] for config in shared)
+def _keeps_recordings(own: Manifest, pulled: Manifest) -> bool:
+    """In the tracks that both have. A pool of format 1 may gain `train` and `validation`, but none may lose them."""
+    return all(
+        own.former_fingerprints[config] == pulled.former_fingerprints[config]
+        and own.fingerprints.get(config) in (None, pulled.fingerprints.get(config))
+        for config in POOL_CONFIGS
+        if config in own.files and config in pulled.files
+    )
 
 
 def _keep_own_households(folder: Path, manifest: Manifest) -> None:
@@ -78,8 +82,7 @@ def _keep_own_households(folder: Path, manifest: Manifest) -> None:
     for config in HOUSEHOLD.splits:
         for split in existing.files[config]:
             DatasetReader(str(folder)).table_file(config, split)
-        manifest.files[config] = existing.files[config]
-        manifest.fingerprints[config] = existing.fingerprints[config]
+        manifest.take_config(existing, config)
     manifest.recipe |= {name: existing.recipe[name] for name in ("households", "history")}
 
 
@@ -92,7 +95,7 @@ def _pull_tables(dataset: DatasetReader, folder: Path) -> None:
     contents = {manifest.catalogue: dataset.catalogue_file().read_bytes()}
     for config, splits in dataset.manifest.files.items():
         for split, path_in_repo in splits.items():
-            path = table_path(config, split, manifest.fingerprints[config])
+            path = manifest.table_path(config, split)
             manifest.files[config][split] = path
             source = dataset.table_file(config, split)
             with dataset.reading(source):

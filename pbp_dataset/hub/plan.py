@@ -15,7 +15,7 @@ from pbp_dataset.hub.archives import ARCHIVES, archive_size, pack, write_archive
 from pbp_dataset.hub.index import IndexedRender, index_bytes, index_path, short_hash
 from pbp_dataset.hub.tables import VideoAddresses, with_playable_columns
 from pbp_dataset.hub.uploads import PushPlan, Upload
-from pbp_dataset.manifest import README, Manifest, table_path
+from pbp_dataset.manifest import README, Manifest
 from pbp_dataset.reader import DatasetReader
 
 RendersByPath = Mapping[str, IndexedRender]
@@ -133,7 +133,7 @@ def _table_uploads(
         for split in splits:
             source = dataset.table_file(config, split)
             if is_playable:
-                splits[split] = table_path(config, split, f"{manifest.fingerprints[config]}-{edition}")
+                splits[split] = manifest.table_path(config, split, edition)
             path = splits[split]
             if in_repo.has_sound(path):
                 manifest.checksums[path] = in_repo.checksums[path]

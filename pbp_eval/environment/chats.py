@@ -23,6 +23,7 @@ def conversations(config: str, split: str, setting: str, data: Data = None, *, p
 
     dataset = locate(data)
     require_job(dataset, config, split, setting)
+    dataset.require_trainable(config, split)
     require_choice("prompt", prompt, get_args(PromptStyle))
     examiner = Examiner(dataset.catalogue, config, setting)
     if Stage.SUMMARY in examiner.stages:

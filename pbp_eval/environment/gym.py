@@ -42,6 +42,7 @@ class PbpEnv(gymnasium.Env[str, str]):
         dataset = locate(data)
         require_choice("setting", setting, PLANNING_SETTINGS)
         require_job(dataset, config, split, setting)
+        dataset.require_trainable(config, split)
         if render_mode is not None:
             require_choice("render mode", render_mode, self.metadata["render_modes"])
             if not track_of(config).has_video:

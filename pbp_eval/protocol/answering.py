@@ -109,6 +109,7 @@ class Learner(UnbatchedBaseline):
     settings_without_labels: tuple[str, ...] = ()  # those that it can do where a preference is free text
     # Whether nothing of a training row is withheld. Otherwise it sees each as the run would show it.
     sees_whole_rows = False
+    trains = True  # one that was given its weights only looks at the split
 
     @abstractmethod
     def fit(self, course: Course) -> None: ...

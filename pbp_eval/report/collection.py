@@ -119,7 +119,7 @@ class RunCollection:
 
     def _build_of(self, folder: RunFolder, description: Mapping[str, Any]) -> DatasetReader:
         for build in self._builds:
-            if build.manifest.fingerprints.get(description["config"]) == description["fingerprint"]:
+            if build.has_rows(description["config"], description["split"], description["fingerprint"]):
                 return build
         known = ", ".join(dict.fromkeys(build.name for build in self._builds))
         raise UserError(

@@ -8,6 +8,7 @@ from typing import Any
 
 from pbp_core.support.media import BACKENDS, EMBEDDED, KEY
 from pbp_eval.protocol.settings import AnswerProtocol, marked
+from pbp_eval.runs.identity import trained_on_overlap
 
 
 def one_line(text: str) -> str:
@@ -30,6 +31,8 @@ def agent_name(description: Mapping[str, Any]) -> str:
         parts.append(f"on {backend}")
     if render and render.get("renderer_version") != BACKENDS.get(backend):
         parts.append(f"on renderer {render.get('renderer_version')}")
+    if trained_on_overlap(description):
+        parts.append("trained on overlapping data")
     return marked(one_line(" ".join(parts)), description.get("protocol", AnswerProtocol.FREE))
 
 

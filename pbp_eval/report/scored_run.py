@@ -104,6 +104,11 @@ class ScoredRun:
         return eval_track(self.track)
 
     @property
+    def fingerprint(self) -> str:
+        """Names its split, with the hash of the split's rows."""
+        return f"{self.config}/{self.split} {self.dataset.fingerprint(self.config, self.split)}"
+
+    @property
     def seed(self) -> int:
         """That of its dataset's build."""
         return self.dataset.manifest.recipe["seed"] or 0

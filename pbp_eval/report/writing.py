@@ -78,7 +78,10 @@ def write_report(collection: RunCollection, parts: Sequence[Table | Picture], ou
     contents = {
         "parts": [part for part in parts if part in tables or part in figures],
         "tables": tables,
-        "manifests": [dataset.manifest for dataset in dict.fromkeys(run.dataset for run in collection.runs)],
+        "builds": [
+            (dataset.manifest, sorted({run.fingerprint for run in collection.runs if run.dataset == dataset}))
+            for dataset in dict.fromkeys(run.dataset for run in collection.runs)
+        ],
         "unfinished": collection.unfinished,
         "notices": collection.notices,
     }

@@ -84,7 +84,7 @@ class Benchmark:
             "score_ci95": result.scores[f"{measure}_ci95"],
             "count": result.scores["count"],
             "split_size": len(list(dataset.rows(config, SPLIT, ["id"]))),
-            "fingerprint": dataset.manifest.fingerprints[config],
+            "fingerprint": dataset.fingerprint(config, SPLIT),
         }
 
     def _is_on_default_build(self) -> bool:

@@ -10,7 +10,12 @@ from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.runs.records import JOB_KEYS
 
 # Answers made under different values of these entries of `run.json` never share a folder.
-IDENTITY = ("agent", "model", "options", *JOB_KEYS, "fingerprint", "render", "dialogue", "track_prompts", "modality")
+IDENTITY = (
+    *("agent", "model", "options", *JOB_KEYS, "fingerprint", "trained_on"),
+    *("render", "dialogue", "track_prompts", "modality"),
+)
+# The baselines that PbP 0.1.0 trained. Its runs do not say that they were trained.
+_FORMER_LEARNERS = ("apprentice", "dag_opt", "vivit")
 
 
 def recorded_modality(description: Mapping[str, Any]) -> str:
@@ -25,6 +30,12 @@ def is_unnamed_file(description: Mapping[str, Any]) -> bool:
     return "scored_file" in description and not description.get("agent_named")
 
 
+def trained_on_overlap(description: Mapping[str, Any]) -> bool:
+    """Returns whether its agent learnt from a `train` that overlaps the tests, or loaded weights that did."""
+    is_learner = description["agent"] in _FORMER_LEARNERS and "scored_file" not in description
+    return is_learner and "trained_on" not in description and _settings(description).get("format", 1) == 1
+
+
 def require_same_run(folder: Path, held: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
     """Both are descriptions, as in `run.json`. What `wanted` leaves out is not compared."""
     if not held:
@@ -33,6 +44,8 @@ def require_same_run(folder: Path, held: Mapping[str, Any], wanted: Mapping[str,
     # `--model` may name the checkpoint that was the default when the run began.
     if held["model"] is None and wanted.get("model") == held_settings.get("checkpoint"):
         held = {**held, "model": wanted.get("model")}
+    if held["fingerprint"] == wanted.get("former_fingerprint"):
+        held = {**held, "fingerprint": wanted["fingerprint"]}
     # Whether a run that writes whole plans is `free` or `legal` shows only as its agent answers.
     protocols = [description.get("protocol", AnswerProtocol.FREE) for description in (held, wanted)]
     if "protocol" in wanted and protocols.count(AnswerProtocol.INTERACTIVE) == 1:
@@ -56,6 +69,8 @@ def _refusal(folder: Path, key: str, held: Any, wanted: Any) -> UserError:
     if key == "render" and held and held | {"renderer_version": wanted["renderer_version"]} == wanted:
         versions = f"renderer version {held.get('renderer_version')}, not today's {wanted['renderer_version']}"
         return UserError(f"{folder} holds a run with frames of {versions}, and a run never mixes them. {remedy}.")
+    if key == "trained_on" and not held:
+        return UserError(f"{folder} holds a run that was trained on an earlier, overlapping `train`. {remedy}.")
     if key == "agent_settings.checkpoint":
         remedy = f"Pass --model {held}, or use another --out"
     return UserError(f"{folder} holds a run with {key} {held!r}, not {wanted!r}. {remedy}.")

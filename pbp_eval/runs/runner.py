@@ -28,7 +28,7 @@ from pbp_eval.runs.identity import require_same_run
 from pbp_eval.runs.ranks import Ranks, current_ranks
 from pbp_eval.runs.records import JOB_KEYS
 from pbp_eval.runs.scoring import RunResult, finish_run, read_afresh
-from pbp_eval.runs.teaching import teach
+from pbp_eval.runs.teaching import describe_training, teach
 
 # These options change how fast answers come, not what they are, so a run may be resumed with others.
 SPEED_OPTIONS = ("batch_size", "concurrency", "retries", "workers")
@@ -51,7 +51,8 @@ def describe_job(job: Job, dataset: DatasetReader, data: str) -> dict[str, Any]:
         **{key: getattr(job, key) for key in JOB_KEYS},
         **(played if job.interactive else {"protocol": AnswerProtocol.FREE}),
         **({"track_prompts": prompts} if (prompts := TRACK_PROMPTS.get(track_of(job.config))) else {}),
-        "fingerprint": dataset.manifest.fingerprints[job.config],
+        "fingerprint": dataset.fingerprint(job.config, job.split),
+        "former_fingerprint": dataset.former_fingerprint(job.config, job.split),
         "data": data,
         "recipe": dataset.manifest.recipe,
         "pbp_version": __version__,
@@ -161,6 +162,8 @@ class Runner:
         held = folder.held_run()
         self._require_same_run(folder, held, description)
         description["agent_settings"] = to_jsonable_python(getattr(self.agent, "pbp_settings", {}))
+        if isinstance(self.agent, Learner) and self.agent.trains:
+            description |= describe_training(self.dataset, job.config, folder.finished)
         if modality_of(self.agent) == "video" or "render" in held:
             description["render"] = provenance(self.pixels.backend, FPS)
         if folder.finished and "render" in held:

@@ -6,11 +6,20 @@ from typing import Any
 
 from pbp_core.observation import Observation
 from pbp_core.rows import Row
+from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.answering import Course, Example, Learner
 from pbp_eval.protocol.examiner import Examiner
 
 # What of a run decides the weights, beside the number of demonstrations.
-_DECISIVE = ("agent", "agent_settings", "fingerprint", "setting", "render", "pbp_version")
+_DECISIVE = ("agent", "agent_settings", "trained_on", "setting", "render", "pbp_version")
+
+
+def describe_training(dataset: DatasetReader, config: str, is_finished: bool) -> dict[str, str]:
+    """Returns the entry of `run.json` that names the rows to train on. Refuses a `train` that overlaps the tests."""
+    if is_finished and dataset.training_overlap(config):  # it is only scored again
+        return {}
+    dataset.require_trainable(config)
+    return {"trained_on": dataset.fingerprint(config, "train")}
 
 
 def teach(learner: Learner, examiner: Examiner, rows: Iterable[Row], shots: int, run: Mapping[str, Any]) -> None:

@@ -8,8 +8,8 @@ import pytest
 from support import pbp, refusal
 
 import pbp_dataset
-from pbp_core.support.layout import REVISION
 from pbp_core.tracks import HOUSEHOLD
+from pbp_dataset.loading import locate
 from pbp_dataset.reader import DatasetReader
 
 RUN = ["run", "agent.py:Copier", "--config", "action", "--setting", "two-stage-blind", "--limit", 30]
@@ -22,12 +22,12 @@ def videos_in(folder):
 @pytest.mark.slow
 def test_the_command_that_the_refusal_gives_adds_the_track(stored, monkeypatch):
     folder = (stored / "pbp").rename(stored / "my data")
-    fingerprints, videos = DatasetReader.open(folder).manifest.fingerprints, videos_in(folder)
+    fingerprints, videos = DatasetReader.open(folder).manifest.former_fingerprints, videos_in(folder)
     job = ["run", "induction", "--config", "household", "--setting", "end-to-end", "--limit", 2, "--out", "new"]
     [command] = re.findall("`pbp (.*)`", refusal(*job, "--data", folder))
 
     assert pbp(*shlex.split(command)).exit_code == 0
-    now = DatasetReader.open(folder).manifest.fingerprints
+    now = DatasetReader.open(folder).manifest.former_fingerprints
     assert (now.keys() - fingerprints.keys(), fingerprints.items() <= now.items()) == (set(HOUSEHOLD.splits), True)
     assert videos_in(folder) == videos
     assert pbp("verify", "--no-rules", "--data", folder).stdout.count("1 sound") == 3
@@ -38,12 +38,12 @@ def test_the_command_that_the_refusal_gives_adds_the_track(stored, monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_cached_build_gains_the_track_when_it_is_first_asked_for(stored, monkeypatch):
+def test_a_cached_build_is_made_afresh_and_keeps_its_videos_and_imports(stored, monkeypatch):
     monkeypatch.setattr("huggingface_hub.cached_assets_path", lambda *names: stored.joinpath("assets", *names))
-    cached = stored / "assets" / "pbp" / "default" / f"revision-{REVISION}"
-    shutil.move(stored / "pbp", cached)
-    card, videos = (cached / "README.md").read_text(), videos_in(cached)
+    videos = videos_in(stored / "pbp")
+    shutil.move(stored / "pbp", stored / "assets" / "pbp" / "default" / "revision-1")
     assert len(pbp_dataset.load("action", "test")) == 135
-    assert (cached / "README.md").read_text() == card
+    cached = locate(None)
+    assert cached.training_overlap("action") is None
     assert len(pbp_dataset.load("household", "test")) == 80
-    assert (len(pbp_dataset.load("tidybot", "test")), videos_in(cached)) == (2, videos)
+    assert (len(pbp_dataset.load("tidybot", "test")), videos_in(cached.media_root)) == (2, videos)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pytest
 from huggingface_hub import cached_assets_path
 from stand_in_hub import Hub, Repo
@@ -114,8 +113,8 @@ def test_weights_that_do_not_fit_are_refused(small, trained, tmp_path):
     assert "knows other labels" in refused("preference", config="option")
     (model / "action/planner.safetensors").write_bytes(b"half a file")
     assert "planner.safetensors is damaged" in refused()
-    (model / "config.json").write_text(json.dumps({"apprentice_format": 2}))
-    assert "format 2, not 1" in refused()
+    (model / "config.json").write_text(json.dumps({"apprentice_format": 3}))
+    assert "format 3, not 2" in refused()
 
 
 def test_a_model_and_a_run_that_name_no_dtype_are_in_float32(small, trained, tmp_path):
@@ -222,26 +221,6 @@ def test_training_resumes_and_repeats_from_its_seed(small, tmp_path, monkeypatch
         assert len(saved) <= 8
     assert saved == epochs
     assert weights(tmp_path / "broken") == weights(tmp_path / "unbroken") != weights(tmp_path / "reseeded")
-
-
-def test_a_recording_is_watched_by_a_head_that_was_not_trained_on_it():
-    from baselines.training.apprentice.senses import FOLDS, Clip
-    from baselines.training.apprentice.watching import Jury
-
-    def heads_used(jury, clips):
-        jury.zero_grad()
-        jury(clips).sum().backward()
-        return {fold for fold, head in enumerate(jury.heads) if head.time.weight.grad is not None}
-
-    jury = Jury(symbols=1, features=5)
-    moments = np.random.default_rng(0).normal(size=(40, 3, 5))
-    for fold in range(FOLDS):
-        clips = [Clip(clip, fold) for clip in moments]
-        assert heads_used(jury.train(), clips) == set(range(FOLDS)) - {fold}
-        assert heads_used(jury.eval(), clips) == {fold}
-    mixed = [Clip(clip, fold) for clip, fold in zip(moments, [2, 0, 3, 0, 1, 2], strict=False)]
-    one_by_one = [jury([clip])[0].tolist() for clip in mixed]
-    assert jury(mixed).detach().numpy() == pytest.approx(np.array(one_by_one), abs=1e-4)
 
 
 def test_two_processes_watch_real_videos_and_a_later_run_trains_nothing(small, tmp_path):

@@ -117,7 +117,7 @@ print(len(rows), *[row["embedded_video"]["path"] for row in rows if row["embedde
 def without_households(folder):
     manifest = DatasetReader.open(folder).manifest
     for config in HOUSEHOLD.splits:
-        del manifest.files[config], manifest.fingerprints[config]
+        del manifest.files[config], manifest.fingerprints[config], manifest.former_fingerprints[config]
     manifest.recipe["households"] = 0
     publish(folder, manifest)
     return folder

@@ -3,13 +3,14 @@
 import json
 import re
 import shutil
+import tarfile
 from contextlib import contextmanager
 from random import Random
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import SMALL, pbp, refusal
+from support import ROOT, SMALL, pbp, refusal
 
 import pbp_dataset
 from pbp_core.support.errors import UserError
@@ -28,15 +29,13 @@ def new(small, tmp_path):
 
 
 @pytest.fixture
-def released(new, tmp_path, monkeypatch):
+def released(tmp_path, monkeypatch):
     """As the first release wrote it, with no checksums, and never used before."""
-    readme = new / "README.md"
-    text, count = re.subn(r"  checksums:\n(    .*\n)+  header_checksum: .*\n", "", readme.read_text())
-    assert count == 1
-    readme.write_text(text)
+    with tarfile.open(ROOT / "tests/compatibility/releases/9368e6d/stored.tar.xz") as archive:
+        archive.extractall(tmp_path / "released", filter="data")
     monkeypatch.setattr(integrity, "_records", lambda: tmp_path)
     monkeypatch.setattr(integrity, "_checked", set())
-    return new
+    return tmp_path / "released" / "pbp"
 
 
 @contextmanager
@@ -117,7 +116,7 @@ def test_a_flipped_bit_of_the_readme_is_named_or_changes_no_file_that_is_read(re
                 dataset = DatasetReader.open(readme.parent)
                 dataset.catalogue_file()
                 found = dataset.manifest
-                assert (found.files, found.fingerprints) == (sound.files, sound.fingerprints)
+                assert (found.files, found.former_fingerprints) == (sound.files, sound.former_fingerprints)
                 assert found == sound or build == "released"
             except UserError as error:
                 messages.append(str(error))

@@ -122,5 +122,5 @@ def test_a_damaged_or_newer_dataset_says_so(own):
     (own / DatasetReader.open(own).manifest.files["pool"]["main"]).write_bytes(b"PAR1")
     assert "damaged" in refusal("verify", "--data", own)
     readme = own / "README.md"
-    readme.write_text(readme.read_text().replace("format: 1", "format: 99"))
+    readme.write_text(readme.read_text().replace("format: 2", "format: 99"))
     assert "newer PbP" in refusal("verify", "--data", own)

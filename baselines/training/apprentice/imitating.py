@@ -1,4 +1,4 @@
-"""End to end: the same heads and the same policy, joined by a vector and trained on plans alone, with no label."""
+"""End to end: the same head and the same policy, joined by a vector and trained on plans alone, with no label."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from baselines.training.apprentice.planning import Planner
 from baselines.training.apprentice.recognising import learn_to_recognise
 from baselines.training.apprentice.senses import Clip, Senses, demonstrations_of
 from baselines.training.apprentice.symbols import Bags, Vocabulary, request_symbols, words_of
-from baselines.training.apprentice.watching import Jury, features_of
+from baselines.training.apprentice.watching import HeadOverTime, features_of
 from baselines.training.apprentice.workshop import Workshop
 from pbp_core import Observation
 from pbp_core.observation import footage_of
@@ -47,11 +47,11 @@ class Imitator(Planner):
 
     def __init__(self, symbols: list[str], features: int) -> None:
         super().__init__(symbols=symbols, features=features)
-        self.jury = Jury(len(symbols), features)
+        self.head = HeadOverTime(len(symbols), features)
         self.narrow = nn.Linear(watching.WIDTH, policy.WIDTH)
         # The bias is one more key and value, for when nothing relevant was shown.
         self.recall = nn.MultiheadAttention(policy.WIDTH, HEADS, add_bias_kv=True, batch_first=True)
-        self._watched: dict[str, Any] = {}  # the jury's vector for each recording, by id
+        self._watched: dict[str, Any] = {}  # the head's vector for each recording, by id
 
     @staticmethod
     def told(row: Observation) -> None:
@@ -64,7 +64,7 @@ class Imitator(Planner):
         with torch.no_grad():
             for first in range(0, len(names), watching.BATCH):
                 batch = names[first : first + watching.BATCH]
-                self._watched.update(zip(batch, self.jury([clips[name] for name in batch]), strict=True))
+                self._watched.update(zip(batch, self.head([clips[name] for name in batch]), strict=True))
 
     def wish_vectors(self, wishes: Sequence[Showing]) -> Any:
         requests = self.policy.embed(Bags.joined([wish.request for wish in wishes]))[:, None]
@@ -88,7 +88,7 @@ class Imitator(Planner):
     ) -> "Imitator":
         """Trained all at once, it would learn to shut the demonstrations out before they came to mean anything.
 
-        So the jury learns first, and then stays as it is. What joins it to the policy starts open, and changes slowly.
+        So the head learns first, and then stays as it is. What joins it to the policy starts open, and changes slowly.
         """
         vocabulary = Vocabulary()
         clips = senses.clips_shown(rows, vocabulary)
@@ -96,7 +96,7 @@ class Imitator(Planner):
         imitator = cls(vocabulary.symbols, features_of(next(iter(clips.values()))))
         shown_plans = [shown.actions or () for shown in demonstrations_of(rows).values()]
         annex = workshop.annex("Training the imitator to watch", watching_epochs)
-        learn_to_recognise(imitator.jury, list(clips.values()), shown_plans, annex)
+        learn_to_recognise(imitator.head, list(clips.values()), shown_plans, annex)
         imitator.watch(clips)
         imitator._open_the_joint()
         imitator.imitate(lessons, workshop, slow=[imitator.narrow, imitator.recall])

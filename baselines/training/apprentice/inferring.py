@@ -8,7 +8,7 @@ from torch import nn
 from torch.nn.functional import cross_entropy
 
 from baselines.training.apprentice.layers import Network, padded
-from baselines.training.apprentice.senses import Senses
+from baselines.training.apprentice.senses import Clip, Senses
 from baselines.training.apprentice.symbols import (
     BagEmbedding,
     Bags,
@@ -19,7 +19,7 @@ from baselines.training.apprentice.symbols import (
 )
 from baselines.training.apprentice.watching import Watcher
 from baselines.training.apprentice.workshop import Workshop
-from pbp_core import Demonstration, Observation
+from pbp_core import Observation
 from pbp_core.observation import Stage
 
 WIDTH = 32
@@ -39,26 +39,22 @@ class Evidence(NamedTuple):
 
 
 def evidence_of(row: Observation, vocabulary: Vocabulary, watcher: Watcher, senses: Senses) -> Evidence:
-    """A training row has all of it. Its query is watched by the one head that was not trained on it."""
+    """A training row has all of it."""
 
-    def scores_of(recordings: Sequence[Demonstration]) -> Any:
-        clips = [senses.clip(recording, watcher.vocabulary) for recording in recordings]
+    def scores_of(clips: Sequence[Clip]) -> Any:
         return watcher(clips) if clips else torch.zeros(0, len(watcher.labels), device=watcher.device)
 
     told = {recording.preference for recording in row.demonstrations}
     watched = () if row.stage is Stage.WATCHED else row.demonstrations
+    query = [senses.clip(row.query, watcher.vocabulary)._replace(id=None)] if row.query else []
     with torch.no_grad():
-        if row.query and row.stage is Stage.WATCHED:
-            query_scores = watcher.of_new(senses.clip(row.query, watcher.vocabulary))
-        else:
-            query_scores = scores_of([row.query] if row.query else []).sum(0)
         return Evidence(
             request=vocabulary.bags([request_symbols(row.instruction)]),
             scene=vocabulary.bags([sorted(set(words_of(row.scene_description or "")))]),
             shown_requests=vocabulary.bags(request_symbols(recording.instruction) for recording in watched),
-            shown_scores=scores_of(watched),
+            shown_scores=scores_of([senses.clip(recording, watcher.vocabulary) for recording in watched]),
             is_shown=torch.tensor([float(label in told) for label in watcher.labels], device=watcher.device),
-            query_scores=query_scores,
+            query_scores=scores_of(query).sum(0),
         )
 
 

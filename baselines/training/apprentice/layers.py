@@ -9,6 +9,7 @@ import safetensors.torch
 import torch
 from torch import nn
 
+from baselines.training.apprentice import format_1
 from baselines.training.apprentice.symbols import Vocabulary
 from pbp_core.support.files import write_bytes
 
@@ -34,7 +35,7 @@ class Network(nn.Module):  # type: ignore[misc]
     def load(cls, path: Path) -> Self:
         with safetensors.safe_open(path, "pt") as file:
             network = cls(**json.loads(file.metadata()["arguments"]))
-        network.load_state_dict(safetensors.torch.load_file(path))
+        network.load_state_dict(format_1.adapt(network, safetensors.torch.load_file(path)))
         network.eval()
         return network
 

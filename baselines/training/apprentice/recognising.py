@@ -10,21 +10,23 @@ from torch import nn
 from baselines.training.apprentice.scene import step_symbols
 from baselines.training.apprentice.senses import Clip
 from baselines.training.apprentice.symbols import Vocabulary
-from baselines.training.apprentice.watching import BATCH, DECAY, RATE, WIDTH, Jury
+from baselines.training.apprentice.watching import BATCH, DECAY, RATE, WIDTH, HeadOverTime
 from baselines.training.apprentice.workshop import Workshop
 from pbp_core.world.steps import parse_step
 
 
-def learn_to_recognise(jury: Jury, clips: Sequence[Clip], plans: Sequence[Sequence[str]], workshop: Workshop) -> None:
+def learn_to_recognise(
+    head: HeadOverTime, clips: Sequence[Clip], plans: Sequence[Sequence[str]], workshop: Workshop
+) -> None:
     """Each of `plans` has the steps of that clip's recording."""
     vocabulary = Vocabulary()
     bags = [vocabulary.bags([_plan_symbols(plan)]) for plan in plans]
     is_in_plan = torch.zeros(len(plans), len(vocabulary.symbols))
     for truth, bag in zip(is_in_plan, bags, strict=True):
         truth[bag.numbers.tolist()] = 1
-    head = nn.Linear(WIDTH, len(vocabulary.symbols))
-    head.bias.data = is_in_plan.mean(0).logit(eps=1e-4)  # most symbols are rare
-    network = nn.Sequential(jury, head)
+    readout = nn.Linear(WIDTH, len(vocabulary.symbols))
+    readout.bias.data = is_in_plan.mean(0).logit(eps=1e-4)  # most symbols are rare
+    network = nn.Sequential(head, readout)
 
     def loss_of(batch: list[int]) -> Any:
         scores = network([clips[number] for number in batch])

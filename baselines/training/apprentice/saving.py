@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from huggingface_hub import snapshot_download
 from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
@@ -17,7 +17,7 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.files import sha256_of, write_text
 from pbp_core.support.media import EVEN, LARGEST_SIZE, Sampling
 
-FORMAT = 1  # raise it whenever a network or its symbols change
+FORMAT = 2  # raise it whenever a network or its symbols change
 CONFIG_FILE = "config.json"
 Modality = Literal["text", "video"]
 Size = Annotated[int, Field(ge=64, le=LARGEST_SIZE)]
@@ -41,6 +41,13 @@ class Design:
     dtype: Dtype = "float32"  # the encoder's
 
 
+class _Config(NamedTuple):
+    """The content of `config.json`."""
+
+    format: int
+    design: Design
+
+
 @dataclass(frozen=True)
 class SavedModel:
     """A folder of weights. `name` is what the user called it."""
@@ -57,12 +64,18 @@ class SavedModel:
             return cls(name, Path(snapshot_download(name, allow_patterns=[CONFIG_FILE, "*/*.safetensors"])))
 
     def design(self) -> Design:
+        return self._config().design
+
+    def format(self) -> int:
+        return self._config().format
+
+    def _config(self) -> _Config:
         try:
             content = json.loads((self.folder / CONFIG_FILE).read_bytes())
-            if content["apprentice_format"] != FORMAT:
+            if content["apprentice_format"] not in range(1, FORMAT + 1):
                 cause = f"{self.name} is an apprentice of format {content['apprentice_format']}, not {FORMAT}"
                 raise UserError(f"{cause}. Upgrade PbP.")
-            return TypeAdapter(Design).validate_python(content["design"])
+            return _Config(content["apprentice_format"], TypeAdapter(Design).validate_python(content["design"]))
         except (OSError, json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, ValidationError):
             cause = f"{self.name} has no {CONFIG_FILE} of an apprentice"
             raise UserError(f"{cause}. Name a folder that `--set save` made, or a new one to save in.") from None
@@ -82,16 +95,18 @@ class SavedModel:
         except SafetensorError:
             raise UserError(f"{path} is damaged. Save or download it again.") from None
 
-    def require_room_for(self, design: Design) -> None:
-        """More networks may join those of the same design. Nothing else is written over."""
+    def require_room_for(self, design: Design, format_: int) -> None:
+        """More networks may join those of the same design and format. Nothing else is written over."""
         is_free = not self.folder.exists() or (self.folder.is_dir() and not any(self.folder.glob("[!.]*")))
-        if not is_free and self.design() != design:
-            raise UserError(f"{self.name} holds an apprentice with other options. Save in another folder.")
+        if not is_free and self._config() != (format_, design):
+            raise UserError(
+                f"{self.name} holds an apprentice with other options, or of another format. Save in another folder."
+            )
 
-    def save(self, design: Design, networks: Mapping[str, Mapping[type[Network], Network]]) -> None:
+    def save(self, design: Design, format_: int, networks: Mapping[str, Mapping[type[Network], Network]]) -> None:
         """`networks` are by config."""
-        self.require_room_for(design)
-        content = {"apprentice_format": FORMAT, "design": asdict(design)}
+        self.require_room_for(design, format_)
+        content = {"apprentice_format": format_, "design": asdict(design)}
         write_text(self.folder / CONFIG_FILE, json.dumps(content, indent=2) + "\n")
         for config, parts in networks.items():
             for part, network in parts.items():

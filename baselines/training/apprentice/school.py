@@ -103,7 +103,7 @@ class School:
 
     def _path(self, part: type[Network]) -> Path:
         known = asdict(self.design) | {"render": self.run.get("render")}
-        conditions = [FORMAT, self.run["fingerprint"], *(known[name] for name in DECISIVE[part])]
+        conditions = [FORMAT, self.run["trained_on"], *(known[name] for name in DECISIVE[part])]
         key = hashlib.sha256(repr(conditions).encode()).hexdigest()[:16]
         folder: Path = cached_assets_path("pbp", "apprentice")
         return folder / f"{self.run['config']}-{part.__name__.lower()}-{key}.safetensors"

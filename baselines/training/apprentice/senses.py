@@ -1,7 +1,6 @@
 """A recording as a row of moments: its steps as symbols, or its frames as an image encoder's features."""
 
 import hashlib
-import zlib
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -21,7 +20,6 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.progress import progress
 from pbp_core.world.steps import parse_step
 
-FOLDS = 4
 STAGES = 3  # of a ResNet's four. The last knows ImageNet's classes, and tells these homes' things apart less well
 # ResNets are trained on pixels that were standardised by ImageNet's figures.
 PIXEL_MEAN = (0.485, 0.456, 0.406)
@@ -29,10 +27,10 @@ PIXEL_SPREAD = (0.229, 0.224, 0.225)
 
 
 class Clip(NamedTuple):
-    """A recording's `moments`, and the `fold` that it falls in, which says nothing of what it shows."""
+    """A recording's `moments`, and its `id`, which only weights of format 1 use."""
 
     moments: Any
-    fold: int
+    id: str | None
 
 
 def demonstrations_of(rows: Sequence[Observation]) -> dict[str, Demonstration]:
@@ -47,8 +45,7 @@ class Senses:
         """Do the slow part of `clip` now, with a progress bar."""
 
     def clip(self, recording: Demonstration, vocabulary: Vocabulary) -> Clip:
-        fold = zlib.crc32(footage_of(recording).id.encode()) % FOLDS
-        return Clip(self._moments(recording, vocabulary), fold)
+        return Clip(self._moments(recording, vocabulary), footage_of(recording).id)
 
     def clips_shown(self, rows: Sequence[Observation], vocabulary: Vocabulary) -> dict[str, Clip]:
         return {name: self.clip(shown, vocabulary) for name, shown in demonstrations_of(rows).items()}

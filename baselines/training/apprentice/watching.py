@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from baselines.training.apprentice.layers import Attention, Network, padded
-from baselines.training.apprentice.senses import FOLDS, Clip, Senses
+from baselines.training.apprentice.senses import Clip, Senses
 from baselines.training.apprentice.symbols import BagEmbedding, Bags, Vocabulary, preference_symbols
 from baselines.training.apprentice.workshop import Workshop
 from pbp_core import Observation
@@ -54,28 +54,6 @@ class HeadOverTime(nn.Module):  # type: ignore[misc]
         return self.summarise(torch.cat([mean, peak], dim=1))
 
 
-class Jury(nn.Module):  # type: ignore[misc]
-    """One head for each fold of recordings, which is trained on the other folds and then watches its own.
-
-    The demonstrations of `test` are recordings of `train`. A single head could remember them, and would seem to see.
-    """
-
-    def __init__(self, symbols: int, features: int) -> None:
-        super().__init__()
-        self.heads = nn.ModuleList(HeadOverTime(symbols, features) for _ in range(FOLDS))
-
-    def forward(self, clips: Sequence[Clip]) -> Any:
-        chosen = torch.tensor([clip.fold for clip in clips])
-        if self.training:
-            chosen = (chosen + torch.randint(1, FOLDS, chosen.shape)) % FOLDS
-        seen = [head([clips[place] for place in places]) for head, places in self._shares(chosen)]
-        return torch.cat(seen)[chosen.argsort(stable=True).argsort()]
-
-    def _shares(self, chosen: Any) -> list[tuple[HeadOverTime, list[int]]]:
-        shares = [(head, (chosen == fold).nonzero().flatten().tolist()) for fold, head in enumerate(self.heads)]
-        return [(head, places) for head, places in shares if places]
-
-
 def features_of(clip: Clip) -> int:
     """How many numbers each of its moments has, or 0 for steps."""
     return 0 if isinstance(clip.moments, Bags) else int(clip.moments.shape[1])
@@ -87,16 +65,12 @@ class Watcher(Network):
     def __init__(self, symbols: list[str], labels: list[str], features: int) -> None:
         super().__init__(symbols=symbols, labels=labels, features=features)
         self.labels = labels
-        self.jury = Jury(len(symbols), features)
+        self.head = HeadOverTime(len(symbols), features)
         self.meaning = BagEmbedding(len(symbols), WIDTH, spread=0.02)
         self._label_bags = self.vocabulary.bags(map(preference_symbols, labels))
 
     def forward(self, clips: Sequence[Clip]) -> Any:
-        return self.jury(clips) @ self.meaning(self._label_bags).T
-
-    def of_new(self, clip: Clip) -> Any:
-        """The mean of all heads' scores, for a recording that none was trained on."""
-        return self([clip._replace(fold=fold) for fold in range(FOLDS)]).mean(0)
+        return self.head(clips) @ self.meaning(self._label_bags).T
 
     @classmethod
     def trained(cls, rows: Sequence[Observation], senses: Senses, workshop: Workshop) -> "Watcher":

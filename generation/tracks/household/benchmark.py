@@ -1,7 +1,7 @@
 """The rows of the household track, as a pure function of a recipe."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 from random import Random
 
@@ -11,12 +11,14 @@ from generation.tracks.household.pool import HouseholdPool
 from generation.tracks.household.twins import Population, Twins, draw_twins
 from pbp_core.preferences.household.catalogue import Mix, household_catalogue
 from pbp_core.preferences.household.habits import Kind
+from pbp_core.preferences.household.occasions import OCCASIONS
 from pbp_core.preferences.topics import Preference
 from pbp_core.rows import Row
-from pbp_core.support.splits import HISTORY, SAME_ROWS_AS_TEST
-from pbp_core.tracks import HOUSEHOLD
+from pbp_core.support.splits import HISTORY, SAME_ROWS_AS_TEST, TRAINING_SPLITS
+from pbp_core.tracks import HOUSEHOLD, splits_of
 
 HELD_OUT_SHARE = 1 / 5
+_WORDS = {occasion: words for words, occasion in OCCASIONS.items()}
 
 
 def pairs_by_split(recipe: Recipe) -> dict[str, int]:
@@ -39,13 +41,18 @@ class Point:
 
 
 class Households:
-    """A generated household track, in memory. Its pool is complete once the rows of every split were read."""
+    """A generated household track, in memory.
+
+    All people are first drawn with the recordings of the pool's split `main`. Those of `train` and `validation` are
+    then recorded anew, with the same habits, so that the labels which count as held out stay the same.
+    """
 
     def __init__(self, recipe: Recipe, progress: Callable[[int], None] = lambda done: None) -> None:
         self._recipe = recipe
         self._pool = HouseholdPool(recipe)
         self._requests_made: set[tuple[str, str, str]] = set()
-        self._points: dict[str, list[Point]] = {}
+        self._drawn: dict[str, list[Point]] = {}
+        self._recorded: set[tuple[str, bool]] = set()
         household = household_catalogue()
         train_homes, test_homes = household.train_homes, household.test_homes
         for_training = Population(train_homes, train_homes, _draw_held_out(recipe.rng("held out")), for_test=False)
@@ -53,7 +60,7 @@ class Households:
 
         in_train: set[Preference] = set()
         for split, count in pairs_by_split(recipe).items():
-            points = []
+            points = self._drawn[split] = []
             for number in range(count):
                 pair = f"{split}/{number}"
                 rng = recipe.rng("household", pair)
@@ -61,15 +68,47 @@ class Households:
                 twins = self._draw_new(_mix(number, split, rng), population, rng)
                 if split == "train":
                     in_train.update(_preferences_of(twins))
-                points += self._points_of(pair, twins, in_train, rng, may_ask=split == "ask")
+                points += self._points_of(pair, twins, _held_out(twins, in_train), rng, may_ask=split == "ask")
                 progress(2)
-            self._points[split] = sorted(points, key=lambda point: point.query["id"])
+        self._starts_taken = {point.twins.request.start for points in self._drawn.values() for point in points}
+        self._points = self._drawn | {split: self._record_apart(split) for split in TRAINING_SPLITS}
 
     def rows(self, config: str, split: str) -> Iterator[Mapping[str, object]]:
-        if config in HOUSEHOLD.pools:
-            return (self._pool.recordings[recording_id] for recording_id in sorted(self._pool.recordings))
-        points = self._points["test" if split in SAME_ROWS_AS_TEST else split]
-        return (self._row(point, split) for point in points)
+        if config not in HOUSEHOLD.pools:
+            return self._rows(split, former=False)
+        self._record_histories()
+        recordings = self._pool.recordings[split]
+        return (recordings[recording_id] for recording_id in sorted(recordings))
+
+    def former_rows(self, config: str, split: str) -> Iterator[Mapping[str, object]]:
+        """Yields `train` or `validation` as generator revision 1 had it. They are hashed, never stored."""
+        return self._rows(split, former=True)
+
+    def _rows(self, split: str, former: bool) -> Iterator[Mapping[str, object]]:
+        points = (self._drawn if former else self._points)["test" if split in SAME_ROWS_AS_TEST else split]
+        for point in sorted(points, key=lambda point: point.query["id"]):
+            yield self._row(point, split)
+        self._recorded.add((split, former))
+
+    def _record_histories(self) -> None:
+        """A recording is made when a history first shows it. `main` keeps those of the former histories too."""
+        wanted = [(split, False) for split in splits_of(HOUSEHOLD.name)] + [(split, True) for split in TRAINING_SPLITS]
+        for split, former in wanted:
+            if (split, former) not in self._recorded:
+                for _ in self._rows(split, former):
+                    pass
+
+    def _record_apart(self, split: str) -> list[Point]:
+        points = []
+        drawn = self._drawn[split]
+        for first, second in zip(drawn[::2], drawn[1::2], strict=True):
+            rng = self._recipe.rng("household", first.pair, "apart")
+            requests = first.twins.request.equivalents(split, rng)
+            request = next(other for other in requests if other.start not in self._starts_taken)
+            self._starts_taken.add(request.start)
+            twins = replace(first.twins, request=request)
+            points += self._points_of(first.pair, twins, [first.held_out, second.held_out], rng, may_ask=False)
+        return points
 
     def _draw_new(self, mix: Mix, population: Population, rng: Random) -> Twins:
         while True:
@@ -80,14 +119,10 @@ class Households:
                 return twins
 
     def _points_of(
-        self, pair: str, twins: Twins, in_train: Collection[Preference], rng: Random, may_ask: bool
+        self, pair: str, twins: Twins, held_out: Sequence[Sequence[bool]], rng: Random, may_ask: bool
     ) -> list[Point]:
-        held_out = [
-            [any(preference not in in_train for preference in way.preferences) for way in wishes]
-            for wishes in twins.wishes
-        ]
         queries = [
-            self._pool.add(twins.request.record_wishes(wishes, marks, may_ask))
+            self._pool.add(twins.request.split, twins.request.record_wishes(wishes, marks, may_ask))
             for wishes, marks in zip(twins.wishes, held_out, strict=True)
         ]
         return [
@@ -102,7 +137,7 @@ class Households:
         wishes = zip(twins.wishes[point.position].items(), point.held_out, strict=True)
         return {
             **point.query,
-            "demonstrations": [self._demonstration(event, point.position) for event in events],
+            "demonstrations": [self._demonstration(event, point) for event in events],
             "related": [event.ways[0].topic in evidence for event in events],
             "person": point.person,
             "twin": point.twin_id,
@@ -124,8 +159,8 @@ class Households:
             events += [course.further_event(rng) for course in lengthened]
         return events
 
-    def _demonstration(self, event: Event, position: int) -> dict[str, object]:
-        recording = self._pool.recording(event.staging, event.ways[position])
+    def _demonstration(self, event: Event, point: Point) -> dict[str, object]:
+        recording = self._pool.recording(event.staging, event.ways[point.position], point.twins.request.split)
         return {
             "id": recording["id"],
             "scene": recording["scene"],
@@ -133,7 +168,7 @@ class Households:
             "actions": recording["actions"],
             "preference": recording["preference"],
             "video": recording["video"],
-            "occasion": str(event.occasion),
+            "occasion": _WORDS[event.occasion],
             "topic": recording["topic"],
         }
 
@@ -148,6 +183,12 @@ def _mix(number: int, split: str, rng: Random) -> Mix:
     if has_unknown:
         return Mix(kinds=(*rng.sample(mix.kinds, len(mix.kinds) - 1), Kind.UNKNOWN), chain=mix.chain)
     return mix
+
+
+def _held_out(twins: Twins, in_train: Collection[Preference]) -> list[list[bool]]:
+    return [
+        [any(preference not in in_train for preference in way.preferences) for way in wishes] for wishes in twins.wishes
+    ]
 
 
 def _preferences_of(twins: Twins) -> Iterator[Preference]:

@@ -1,17 +1,21 @@
 """A request that is set up in a home, ready to be recorded in anyone's ways."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
+from random import Random
 
 from generation.planning.planner import feasible, plan_in_ways
 from generation.recording import content_id, text_of
+from generation.setup.household import THINGS_TO_PUT_AWAY, set_up_request
 from pbp_core.preferences.goals import Choose
+from pbp_core.preferences.household.catalogue import household_catalogue
 from pbp_core.preferences.household.habits import Kind, Way
-from pbp_core.preferences.household.requests import chain_among
+from pbp_core.preferences.household.requests import chain_among, word_request
 from pbp_core.preferences.topics import Preference, Topic
 from pbp_core.rows import Row
+from pbp_core.support.errors import UserError
 from pbp_core.support.media import video_path
 from pbp_core.tasks.conditions import Condition, Fact
 from pbp_core.tasks.task import Task, Wish
@@ -20,23 +24,59 @@ from pbp_core.world.description import describe
 from pbp_core.world.things import Thing, World
 
 Rivals = dict[str, list[Condition]]
+MAX_SET_UPS = 100_000  # that are drawn in search of an equivalent staging
+# The simplest requests have few starts. Once so many equivalents were not new, the next may have two bystanders.
+PLAIN_EQUIVALENTS = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Staging:
-    """A request with the world in which it is made. Twins, and other people too, are recorded from the same one."""
+    """A request with the world in which it is made. Twins, and other people too, are recorded from the same one.
+
+    `split` is the pool's split that its recordings go to.
+    """
 
     home: str
     topics: Sequence[Topic]
     instruction: str
     world: World
+    split: str = "main"
 
     @cached_property
     def description(self) -> str:
         return describe(self.world)
 
+    @cached_property
+    def start(self) -> frozenset[str]:
+        """It is equal for two stagings that have the same things in the same places of one home."""
+        return frozenset((self.home, *self.description.splitlines()))
+
     def feasible(self, topic: Topic) -> list[Preference]:
         return [preference for preference in topic.preferences if feasible(self.world, preference)]
+
+    def equivalents(self, split: str, rng: Random) -> Iterator["Staging"]:
+        """Yields fresh stagings of the same topics in the same home, in which every habit shows as it does here."""
+        odd_ones = self._odd_ones(self.world)
+        including = [kind for kinds in odd_ones for kind in kinds[: min(THINGS_TO_PUT_AWAY)]]
+        found = 0
+        for _ in range(MAX_SET_UPS):
+            bystanders = 1 if found < PLAIN_EQUIVALENTS else rng.randint(1, 2)
+            world = set_up_request(self.topics, self.home, rng, including, bystanders)
+            if world and self._odd_ones(world) == odd_ones:
+                other = Staging(self.home, self.topics, word_request(self.topics, world, rng), world, split)
+                if other._rivals_feasible == self._rivals_feasible:
+                    found += 1
+                    yield other
+        raise UserError(f"{self.home} has no more distinct starts for `{self.topics[0].name}`. Use another --seed.")
+
+    def _odd_ones(self, world: World) -> list[list[str]]:
+        """For each topic, the kinds of object in `world` that someone might treat as an exception."""
+        habits = household_catalogue().habits
+        return [[kind for kind in habits[topic.name].exceptions if world.of_kind(kind)] for topic in self.topics]
+
+    @cached_property
+    def _rivals_feasible(self) -> list[list[Preference]]:
+        return [self.feasible(topic) for topic in self.topics]
 
     def record(self, way: Way) -> Row:
         """A recording for a history, which has one topic."""

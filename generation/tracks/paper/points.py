@@ -7,11 +7,11 @@ from itertools import islice
 from random import Random
 
 from generation.recording import Recording
-from generation.tracks.paper.pool import Pool
+from generation.tracks.paper.pool import Material, Pool
 from pbp_core.preferences.topics import Preference, contradict
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
-from pbp_core.support.splits import DEFAULT_SHOTS, SHOTS
+from pbp_core.support.splits import DEFAULT_SHOTS, SHOTS, TRAINING_SPLITS
 from pbp_core.world.scenes import home_of
 
 MAX_ATTEMPTS = 10_000
@@ -33,29 +33,40 @@ class Point:
 
 def make_points(pool: Pool) -> dict[str, list[Point]]:
     """Every split of the pool's level."""
-    dealer = _Dealer(pool)
+    dealer = _Dealer(pool, pool.queries["train"])
     splits: dict[str, list[Point]] = defaultdict(list)
     for query in pool.queries["test"]:
         rng = pool.recipe.rng("points", query.id)
         for shots, point in dealer.nested_points(query, SHOTS, rng).items():
             splits[f"shot_{shots}"].append(point)
         splits["direct"].append(dealer.direct_point(query, rng))
-    for role in "validation", "train":
-        for query in pool.queries[role]:
-            rng = pool.recipe.rng("points", query.id)
-            splits[role].append(dealer.nested_points(query, [DEFAULT_SHOTS], rng)[DEFAULT_SHOTS])
+    for split in TRAINING_SPLITS:
+        splits[split] = _training_points(pool, pool.record_apart(split))
     return {"test": splits[f"shot_{DEFAULT_SHOTS}"], **splits}
 
 
-class _Dealer:
-    """The source of a level's demonstrations. Outside `direct`, only training queries serve as such."""
+def former_points(pool: Pool, split: str) -> list[Point]:
+    """Returns `train` or `validation` as generator revision 1 had it, made of the recordings of `main`."""
+    return _training_points(pool, Material(pool.queries[split], pool.queries["train"]))
 
-    def __init__(self, pool: Pool) -> None:
+
+def _training_points(pool: Pool, material: Material) -> list[Point]:
+    dealer = _Dealer(pool, material.demonstrations)
+    return [
+        dealer.nested_points(query, [DEFAULT_SHOTS], pool.recipe.rng("points", query.id))[DEFAULT_SHOTS]
+        for query in material.queries
+    ]
+
+
+class _Dealer:
+    """It deals `demonstrations` out to queries. Those of `direct` come from the pool."""
+
+    def __init__(self, pool: Pool, demonstrations: Sequence[Recording]) -> None:
         self._pool = pool
         self._recipe = pool.recipe
-        self._training: dict[Preference, list[Recording]] = defaultdict(list)
-        for recording in pool.queries["train"]:
-            self._training[recording.preference].append(recording)
+        self._demonstrations: dict[Preference, list[Recording]] = defaultdict(list)
+        for recording in demonstrations:
+            self._demonstrations[recording.preference].append(recording)
 
     def nested_points(self, query: Recording, shot_counts: Sequence[int], rng: Random) -> dict[int, Point]:
         """A point for each number of demonstrations. Those of a smaller one are among those of a larger."""
@@ -89,9 +100,9 @@ class _Dealer:
 
     def _from_other_homes(self, preference: Preference, query: Recording, count: int, rng: Random) -> list[Recording]:
         home = home_of(query.scene)
-        drawn = _at_random(self._training[preference], rng)
+        drawn = _at_random(self._demonstrations[preference], rng)
         chosen = list(islice((recording for recording in drawn if home_of(recording.scene) != home), count))
-        assert len(chosen) == count, "`Recipe.check` leaves every label enough training recordings"
+        assert len(chosen) == count, "`Recipe.check` leaves every label enough demonstrations"
         return chosen
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, islice
 from random import Random
+from typing import NamedTuple
 
 from generation.recipe import MIN_HOMES, Quota, Recipe
 from generation.recording import Recording, record_each
@@ -24,12 +25,20 @@ MAX_ARRANGEMENTS = 20
 THOROUGH_ARRANGEMENTS = 5
 
 
+class Material(NamedTuple):
+    """The recordings that one split's points are made of."""
+
+    queries: list[Recording]
+    demonstrations: list[Recording]
+
+
 class Pool:
     """The recordings of one level.
 
-    The `main` ones are the queries, by role: test, validation or train. The `direct` ones demonstrate in a test query's
-    own scene. Of those, a twin shows the query's preference with the same objects, from other starting places, and a
-    companion shows an unrelated preference.
+    The `main` ones are `queries`, by the split that generator revision 1 asked them in. Today only those of `test` are
+    asked, and those of `train` are their demonstrations. The `direct` ones demonstrate in a test query's own scene.
+    Of those, a twin shows the query's preference with the same objects, from other starting places, and a companion
+    shows an unrelated preference.
     """
 
     def __init__(self, catalogue: Catalogue, recipe: Recipe, level: str, progress: Callable[[int], None]) -> None:
@@ -47,7 +56,9 @@ class Pool:
         self.twins: dict[str, list[Recording]] = {}  # by the id of a test query
         self._companions: dict[tuple[str, Preference], Recording] = {}
         self._starts_taken: set[tuple[str, str, Preference]] = set()
-        for preference, quota in recipe.quotas(catalogue, level).items():
+        self._progress = progress
+        self._quotas = recipe.quotas(catalogue, level)
+        for preference, quota in self._quotas.items():
             self._record_queries(preference, quota)
             progress(sum(quota))
         for recordings in self.queries.values():
@@ -69,6 +80,29 @@ class Pool:
             self._companions[scene, preference] = recording
         return self._companions[scene, preference]
 
+    def record_apart(self, split: str) -> Material:
+        """Makes the recordings of `train` or `validation`, from starts that no earlier recording has.
+
+        It comes after the last companion, so that no row of a test split depends on it.
+        """
+        queries, demonstrations = [], []
+        for preference, quota in self._quotas.items():
+            rng = self.recipe.rng("pool", split, preference.label)
+            count = getattr(quota, split)
+            own = self._record_across_homes(preference, count, rng)
+            queries += own
+            if split == "train":
+                demonstrations += own
+            else:  # as in `test`, no query is also a demonstration
+                least = self.recipe.min_demonstrations_per_label()
+                demonstrations += self._record_across_homes(preference, max(count, least), rng)
+            self._progress(count)
+        return Material(sorted(queries, key=lambda recording: recording.id), demonstrations)
+
+    def _record_across_homes(self, preference: Preference, count: int, rng: Random) -> list[Recording]:
+        hosts = islice(_deal(list(self._hosts[preference].values()), rng), count)
+        return [recording for host in hosts for recording in self._record_new(host, preference, 1, rng)]
+
     def _record_queries(self, preference: Preference, quota: Quota) -> None:
         rng = self.recipe.rng("pool", preference.label)
         hosts = list(self._hosts[preference].values())
@@ -83,8 +117,7 @@ class Pool:
             self.queries["test"].append(query)
             self.twins[query.id] = twins
         for role, count in ("validation", quota.validation), ("train", quota.train):
-            for host in islice(_deal(hosts, rng), count):
-                self.queries[role] += self._record_new(host, preference, 1, rng)
+            self.queries[role] += self._record_across_homes(preference, count, rng)
 
     def _has_companions(self, scene: str, preference: Preference) -> bool:
         """Whether the scene can show two unrelated preferences that one person could hold beside this one."""

@@ -2,6 +2,8 @@
 
 import copy
 import json
+import re
+from functools import partial
 
 import pytest
 
@@ -9,7 +11,7 @@ from generation.recipe import Recipe
 from generation.rules import HOUSEHOLD_RULES
 from generation.rules.build import Build
 from generation.tracks.household.benchmark import Households
-from pbp_core.fingerprint import Fingerprint
+from pbp_core.fingerprint import Fingerprinter
 from pbp_core.support.layout import REVISION
 from pbp_core.tracks import HOUSEHOLD
 
@@ -19,8 +21,12 @@ RECIPE = Recipe(seed=5, households=3, history=70)
 
 
 @pytest.fixture(scope="module")
-def made():
-    households = Households(RECIPE)
+def households():
+    return Households(RECIPE)
+
+
+@pytest.fixture(scope="module")
+def made(households):
     splits = [(config, split) for config, splits in HOUSEHOLD.splits.items() for split in splits]
     return {key: list(households.rows(*key)) for key in splits}
 
@@ -31,13 +37,18 @@ def tables(made):
 
 
 @pytest.fixture
-def broken(tables, catalogue):
+def broken(households, tables, catalogue):
     def violations(number):
         def rows(*key):
             return tables[key]
 
-        fingerprints = {config: Fingerprint.of(config, rows) for config in HOUSEHOLD.splits}
-        build = Build(catalogue, RECIPE, fingerprints, rows, REVISION, full_size=False)
+        fingerprints, former = {}, {}
+        for config, splits in HOUSEHOLD.splits.items():
+            fingerprinter = Fingerprinter(config)
+            for split in splits:
+                fingerprinter.add(split, rows(config, split))
+            fingerprints[config], former[config] = fingerprinter.finish(partial(households.former_rows, config))
+        build = Build(catalogue, RECIPE, fingerprints, rows, REVISION, full_size=False, former_fingerprints=former)
         return "\n".join(HOUSEHOLD_RULES[number - 1].check(build))
 
     return violations
@@ -73,6 +84,12 @@ def test_held_out(tables, broken):
     wish["held_out"] = not wish["held_out"]
     found = broken(3)
     assert all(fault in found for fault in ("the person is in train", "the home is in train", "wrongly marked"))
+
+
+@pytest.mark.parametrize(("taker", "giver"), [("train", "long"), ("validation", "ask"), ("train", "validation")])
+def test_one_shared_recording_is_found(tables, broken, taker, giver):
+    tables["household", taker][0]["demonstrations"][7] = tables["household", giver][0]["demonstrations"][3]
+    assert re.search(f"household: .*`{taker}`.* share 1 recordings", broken(3))
 
 
 def test_believable(tables, broken):

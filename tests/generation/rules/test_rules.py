@@ -129,8 +129,22 @@ def test_rule_5(tables, broken):
     row = tables["action", "direct"][0]
     row["demonstrations"][row["related"].index(True)]["id"] = tables["option", "train"][0]["id"]
     found = broken(5)
-    for part in ("is a query", "this is a test query", "own home", "same objects"):
+    for part in ("is a query", "the test splits and `validation` share", "own home", "same objects"):
         assert part in found
+
+
+@pytest.mark.parametrize(("taker", "giver"), [("train", "shot_5"), ("validation", "direct"), ("train", "validation")])
+def test_rule_5_finds_one_shared_demonstration(tables, broken, taker, giver):
+    tables["action", taker][0]["demonstrations"][0] = tables["action", giver][0]["demonstrations"][0]
+    found = broken(5)
+    assert re.search(f"action: .*`{taker}`.* share 1 recordings", found)
+    assert f"1 recordings of `{taker}` are not in that part of `pool`" in found
+
+
+def test_rule_5_finds_a_recording_under_another_id(tables, broken):
+    assert broken(5) == ""
+    tables["pool", "train"].append(tables["pool", "direct"][0] | {"id": "f" * 16, "instruction": "In other words."})
+    assert broken(5) == "pool: the test splits and `train` share 1 recordings with the same scene, start and steps"
 
 
 def test_rule_6(tables, broken):
@@ -175,7 +189,7 @@ def test_rule_8(tables, broken, small):
     found = broken(8, recipe=other_seed)
     for part in (
         f"{row['id']} is not the hash",
-        "pool: the rows do not match",
+        "pool/main: the rows do not match",
         "option: the same seed gives other rows",
     ):
         assert part in found

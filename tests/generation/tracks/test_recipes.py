@@ -20,14 +20,15 @@ import sys
 from generation.tracks.paper.benchmark import generate
 from generation.recipe import Recipe
 from pbp_core.preferences.catalogue import default_catalogue
-from pbp_core.fingerprint import Fingerprint
+from pbp_core.fingerprint import fingerprint
+from pbp_core.tracks import splits_of
 benchmark = generate(default_catalogue(), Recipe(0, 2100, 405))
 import pbp_dataset.build.export
 assert not {"torch", "mujoco", "moderngl"} & set(sys.modules)
-print(*(Fingerprint.of(config, benchmark.rows) for config in ("option", "pool")))
+print(*(fingerprint(benchmark.rows(config, split)) for config in ("option", "pool") for split in splits_of(config)))
 """
     stored = DatasetReader.open(small).manifest.fingerprints
-    assert python(code, PYTHONHASHSEED="12345").split() == [stored["option"], stored["pool"]]
+    assert python(code, PYTHONHASHSEED="12345").split() == [*stored["option"].values(), *stored["pool"].values()]
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ from support import python
 
 from generation.recipe import Recipe
 from generation.tracks.paper.benchmark import generate
-from pbp_core.fingerprint import Fingerprint
+from pbp_core.fingerprint import fingerprint
 from pbp_core.support.errors import UserError
 from pbp_dataset.build.workers import run_in_workers
 from pbp_dataset.reader import DatasetReader
@@ -54,19 +54,19 @@ def test_each_job_has_its_own_process_and_reports_its_progress(jobs):
 
 def test_a_jobs_error_is_raised_without_waiting_for_later_jobs(jobs):
     with pytest.raises(KeyError, match="no such thing"):
-        run_in_workers([jobs.fail, jobs.linger], print)
+        list(run_in_workers([jobs.fail, jobs.linger, jobs.linger], print))
 
 
 def test_a_worker_that_dies_is_reported(jobs):
     with pytest.raises(UserError, match="was stopped"):
-        run_in_workers([jobs.die], print)
+        list(run_in_workers([jobs.die], print))
 
 
 def test_workers_end_when_their_parent_is_killed(jobs, tmp_path):
     code = """
 import os, worker_jobs
 from pbp_dataset.build.workers import run_in_workers
-run_in_workers([worker_jobs.linger], lambda done: os.kill(os.getpid(), 9))
+list(run_in_workers([worker_jobs.linger], lambda done: os.kill(os.getpid(), 9)))
 """
     # The worker shares the parent's stderr, so reading that to its end waits for the worker too.
     killed = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, timeout=300)
@@ -97,7 +97,8 @@ def test_a_killed_build_leaves_the_previous_one_whole(small, tmp_path, moment):
     after = DatasetReader.open(folder)
     assert after.manifest == before
     assert all((folder / path).exists() for path in before.paths)
-    assert {config: Fingerprint.of(config, after.rows) for config in before.files} == before.fingerprints
+    for config, of_splits in before.fingerprints.items():
+        assert {split: fingerprint(after.rows(config, split)) for split in of_splits} == of_splits
 
 
 @pytest.mark.slow

@@ -54,7 +54,7 @@ def test_long_histories_are_stored_in_small_groups_on_the_hub_too(one_pair, tmp_
 @pytest.mark.slow
 def test_load_dataset_gives_the_stored_rows(one_pair):
     assert list(one_pair.manifest.files) == ["sequence", "pool", "preferences", "household", "household_pool"]
-    for config, splits in ("household", HOUSEHOLD_SPLITS), ("household_pool", ("main",)):
+    for config, splits in ("household", HOUSEHOLD_SPLITS), ("household_pool", ("main", "train", "validation")):
         theirs = datasets.load_dataset(one_pair.name, config)
         ours = pbp_dataset.load(config, data=one_pair.name)
         assert tuple(theirs) == tuple(ours) == splits
@@ -63,7 +63,9 @@ def test_load_dataset_gives_the_stored_rows(one_pair):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("config", "split"), [("household", "ask"), ("household_pool", "main")])
+@pytest.mark.parametrize(
+    ("config", "split"), [("household", "ask"), ("household_pool", "main"), ("household_pool", "train")]
+)
 def test_the_builder_gives_the_stored_rows(one_pair, tmp_path, config, split):
     from pbp_dataset.build.builder import Pbp
 

@@ -49,7 +49,7 @@ def test_a_request_and_its_history_have_frames_videos_and_annotations(own, point
         assert pbp_dataset.frames(recording["id"], 2, data=own, size=32).std() > 10
     assert pbp_dataset.video(shown["id"], "map", data=own) == own / shown["video"].replace(".ego.", ".map.")
 
-    recordings = len(ids_in(own, "household_pool", "main"))
+    recordings = len(ids_in(own, "household_pool", "main", "train", "validation"))
     line = f"Videos of the household track, map (embedded, 8 fps): 1 sound, {recordings - 1} missing\n"
     result = pbp("verify", "--no-rules", "--data", own)
     assert (result.exit_code, result.stdout) == (0, line)
@@ -59,7 +59,7 @@ def test_a_request_and_its_history_have_frames_videos_and_annotations(own, point
 def test_the_shards_are_the_papers_unless_the_track_is_named(own, asked):
     for which in "1/2", "2/2":
         assert pbp("render", "--shard", which, "--data", own).exit_code == 0
-    assert sorted(asked) == sorted(ids_in(own, "pool", "main", "direct"))
+    assert sorted(asked) == sorted(ids_in(own, "pool", "main", "direct", "train", "validation"))
     asked.clear()
     assert pbp("render", "--track", "household", "--limit", 5, "--data", own).exit_code == 0
     assert asked == ids_in(own, "household_pool", "main")[:5]
