@@ -125,6 +125,6 @@ def test_a_run_that_was_trained_on_the_overlap_is_not_resumed_and_is_marked():
     assert pbp(*LEARNER, "--out", "learners/then", "--data", "old").exit_code == 0
     assert pbp("report", "learners", "runs/apprentice-end-to-end").exit_code == 0
     tables = Path("report/tables.md").read_text()
-    for name in "dag_opt iterations=1", "dag_opt iterations=1 trained on overlapping data":
+    for name in r"dag\_opt iterations=1", r"dag\_opt iterations=1 trained on overlapping data":
         assert f"| {name} | action |" in tables
     assert "apprentice trained on overlapping data (legal) | action |" in tables
