@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from generation.rendering.embedded.audit import driving_frames, missed_by_key_frames
-from generation.rendering.embedded.film import Film
+from generation.rendering.embedded.episode_renderer import EpisodeRenderer
+from generation.rendering.embedded.visibility import driving_frames, missed_by_key_frames
 from pbp_core.support.media import FPS
 from pbp_core.support.progress import progress
 from pbp_core.tracks import PAPER
@@ -33,12 +33,12 @@ def survey(rows: Sequence[Any], segment_every: int) -> dict[str, Any]:
     detours = 0
     with progress("Planning", len(rows)) as advance:
         for number, row in enumerate(sorted(rows, key=lambda row: (row["scene"], row["id"]))):
-            film = Film(row, FPS)
-            missed = None if number % segment_every else missed_by_key_frames(row, film)
-            measured[row["id"]] = Measured(len(film), driving_frames(film), missed)
-            detours += film.detours
-            if film.notes:
-                notes[row["id"]] = [row["scene"], *film.notes]
+            episode = EpisodeRenderer(row, FPS)
+            missed = None if number % segment_every else missed_by_key_frames(row, episode)
+            measured[row["id"]] = Measured(len(episode), driving_frames(episode), missed)
+            detours += episode.detours
+            if episode.notes:
+                notes[row["id"]] = [row["scene"], *episode.notes]
             advance(1)
     by_level = defaultdict(list)
     for row in rows:

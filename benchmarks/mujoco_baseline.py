@@ -19,7 +19,7 @@ from generation.rendering.assets.shapes import Part
 from generation.rendering.embedded.drawing.baked_room import fixed_parts
 from generation.rendering.embedded.drawing.baking import LAMP_HEIGHT
 from generation.rendering.embedded.drawing.items import Item, robot_items, room_items
-from generation.rendering.embedded.film import SEEN_BY_ITSELF, Film
+from generation.rendering.embedded.episode_renderer import SEEN_BY_ITSELF, EpisodeRenderer
 from generation.rendering.embedded.layout import furniture, shell
 from generation.rendering.embedded.layout.geometry import CEILING
 from pbp_core.support.media import SIZE
@@ -41,14 +41,14 @@ class Shot(NamedTuple):
 
 
 class MujocoRenderer:
-    """A MuJoCo model of all that shows in these frames of a film, and MuJoCo's renderer for it."""
+    """A MuJoCo model of all that shows in these frames of an episode, and MuJoCo's renderer for it."""
 
-    def __init__(self, film: Film, indices: Sequence[int]) -> None:
-        self.film = film
+    def __init__(self, episode: EpisodeRenderer, indices: Sequence[int]) -> None:
+        self.episode = episode
         self._bodies: dict[tuple[str, Hashable], int] = {}  # a movable one for each owner and key of an item
         spec = _lit_stage()
         with _without_cuts():
-            for room in film.home.rooms.values():
+            for room in episode.home.rooms.values():
                 _add(spec, spec.worldbody, [part for _, part in fixed_parts(room)])
             for index in indices:
                 for item in self._items(index):
@@ -62,18 +62,18 @@ class MujocoRenderer:
 
     def _items(self, index: int) -> list[Item]:
         """Without those that nobody owns: our drawn shadows, and streams."""
-        now = self.film.moment(index)
-        physics = self.film.physics
+        now = self.episode.moment(index)
+        physics = self.episode.physics
         physics.arrange(now.state)
         physics.pose(now.pose)
         items = []
-        for room in self.film.home.rooms.values():
+        for room in self.episode.home.rooms.values():
             items += [item for item in room_items(physics, now.state, room, room.pieces) if item.owner]
         return [*items, *robot_items(physics, now.state, SEEN_BY_ITSELF)]
 
     def _shot(self, index: int) -> Shot:
         places = {self._bodies[item.owner, item.key]: item.place for item in self._items(index)}
-        places[CAMERA_BODY] = self.film.physics.transform_of("head")
+        places[CAMERA_BODY] = self.episode.physics.transform_of("head")
         positions = self.data.mocap_pos.copy()
         quaternions = self.data.mocap_quat.copy()
         for body, place in places.items():
@@ -81,8 +81,8 @@ class MujocoRenderer:
             mujoco.mju_mat2Quat(quaternions[body], place[:3, :3].flatten())
         shown = np.isin(self.model.body_mocapid[self.model.geom_bodyid], [IMMOVABLE, *places])
         groups = np.where(shown, 0, HIDDEN_GROUP)
-        light = (*self.film.home.room_at(positions[CAMERA_BODY]).floor.centre, LAMP_HEIGHT)
-        return Shot(positions, quaternions, groups, float(self.film.physics.model.cam_fovy[0]), light)
+        light = (*self.episode.home.room_at(positions[CAMERA_BODY]).floor.centre, LAMP_HEIGHT)
+        return Shot(positions, quaternions, groups, float(self.episode.physics.model.cam_fovy[0]), light)
 
     def frame(self, index: int, shadows: bool, posed_before: bool = False) -> np.ndarray:
         shot = self._shots[index] if posed_before else self._shot(index)

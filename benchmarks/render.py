@@ -21,10 +21,10 @@ from mujoco_baseline import MujocoRenderer
 from PIL import Image
 
 import pbp_dataset
-from generation.rendering import job as rendering
+from generation.rendering import render_spec as rendering
 from generation.rendering.embedded.drawing.baked_room import baked_room
 from generation.rendering.embedded.drawing.canvas import shared_canvas
-from generation.rendering.embedded.film import Film, painter_for
+from generation.rendering.embedded.episode_renderer import EpisodeRenderer, load_scene
 from generation.rendering.encoding import encode
 from pbp_core.support.media import EMBEDDED, FPS, VIEWS
 from pbp_core.world.scenes import scenes
@@ -54,12 +54,12 @@ def cpu_seconds(work: Callable[..., object], *arguments: Any) -> float:
     return time.process_time() - start
 
 
-def evenly_spaced(film: Film, count: int) -> list[int]:
-    return np.linspace(0, len(film) - 1, count).astype(int).tolist()
+def evenly_spaced(episode: EpisodeRenderer, count: int) -> list[int]:
+    return np.linspace(0, len(episode) - 1, count).astype(int).tolist()
 
 
-def our_frame(film: Film, index: int) -> np.ndarray:
-    rgba = next(film.frames([index], "ego"))
+def our_frame(episode: EpisodeRenderer, index: int) -> np.ndarray:
+    rgba = next(episode.frames([index], "ego"))
     return rgba[..., :3]
 
 
@@ -68,16 +68,16 @@ def against_mujoco(rows: Rows, picture: Path | None) -> dict[str, float]:
     seconds = defaultdict(list)
     strips = []
     for row in rows:
-        film = Film(row, FPS)
-        indices = evenly_spaced(film, 16)
-        mujoco = MujocoRenderer(film, indices)
+        episode = EpisodeRenderer(row, FPS)
+        indices = evenly_spaced(episode, 16)
+        mujoco = MujocoRenderer(episode, indices)
         renderers = {
-            "ours": partial(our_frame, film),
+            "ours": partial(our_frame, episode),
             "mujoco_flat": partial(mujoco.frame, shadows=False),
             "mujoco_shadows": partial(mujoco.frame, shadows=True),
             "mujoco_flat_posed_before": partial(mujoco.frame, shadows=False, posed_before=True),
         }
-        list(film.frames(indices, "ego"))  # loads the rooms, as compiling did for MuJoCo
+        list(episode.frames(indices, "ego"))  # loads the rooms, as compiling did for MuJoCo
         just_past_the_middle = indices[9]
         strips.append(np.hstack([draw(just_past_the_middle) for draw in list(renderers.values())[:3]]))
         for _ in range(3):
@@ -92,9 +92,9 @@ def against_mujoco(rows: Rows, picture: Path | None) -> dict[str, float]:
     return figures
 
 
-def load_scene(scene: str) -> None:
+def bake_scene(scene: str) -> None:
     """Lay it out, and bake all its rooms."""
-    home = painter_for(scene).home
+    home = load_scene(scene).home
     with shared_canvas() as canvas:
         for room in home.rooms.values():
             baked_room(canvas, home, room)
@@ -108,13 +108,13 @@ def pool_cost(rows: Rows, timed: int) -> dict[str, float]:
     loading = {}
     seconds = 0.0
     with tempfile.TemporaryDirectory() as folder:
-        job = rendering.RenderJob(Path(folder), ["ego"], EMBEDDED, FPS)
+        job = rendering.RenderSpec(Path(folder), ["ego"], EMBEDDED, FPS)
         for row in rows[:timed]:
             if row["scene"] not in loading:
-                loading[row["scene"]] = cpu_seconds(load_scene, row["scene"])
+                loading[row["scene"]] = cpu_seconds(bake_scene, row["scene"])
             seconds += cpu_seconds(job.render, row)
         size = sum(path.stat().st_size for path in Path(folder).rglob("*.mp4"))
-    lengths = [len(Film(row, FPS)) for row in rows]
+    lengths = [len(EpisodeRenderer(row, FPS)) for row in rows]
     timed_frames = sum(lengths[:timed])
     scale = POOL_SIZE * fmean(lengths) / timed_frames
     scene_seconds = fmean(loading.values())
@@ -135,14 +135,14 @@ def frames_cost(rows: Rows, data: str) -> dict[str, float]:
     }
     seconds = defaultdict(list)
     for row in rows:
-        load_scene(row["scene"])
+        bake_scene(row["scene"])
         seconds["key_frames_224_first_call"].append(cpu_seconds(calls["key_frames_224"], row["id"]))
         for name, frames in calls.items():
             frames(row["id"])
-            rendering.film_of.cache_clear()  # so that the motion is planned again
+            rendering.episode_of.cache_clear()  # so that the motion is planned again
             seconds[name].append(cpu_seconds(frames, row["id"]))
         seconds[f"key_frames_224_{row['level']}"].append(seconds["key_frames_224"][-1])
-        seconds["planning"].append(cpu_seconds(Film, row, FPS))
+        seconds["planning"].append(cpu_seconds(EpisodeRenderer, row, FPS))
     return {f"{name}_seconds": fmean(seconds[name]) for name in sorted(seconds)}
 
 
@@ -150,13 +150,13 @@ def worker_memory(rows: Rows) -> dict[str, float]:
     """A worker's peak. It makes 40 frames of each video in all views, and then the whole of the longest one."""
     lengths = {}
     for row in sorted(rows, key=lambda row: row["scene"]):
-        film = rendering.open_film(row, FPS)
-        lengths[row["id"]] = len(film)
+        episode = rendering.open_episode(row, FPS)
+        lengths[row["id"]] = len(episode)
         for view in VIEWS:
-            encode(film.frames(evenly_spaced(film, 40), view), FPS, {})
+            encode(episode.frames(evenly_spaced(episode, 40), view), FPS, {})
     with tempfile.TemporaryDirectory() as folder:
         longest = max(rows, key=lambda row: lengths[row["id"]])
-        rendering.RenderJob(Path(folder), VIEWS, EMBEDDED, FPS).render(longest)
+        rendering.RenderSpec(Path(folder), VIEWS, EMBEDDED, FPS).render(longest)
     return {"worker_megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
 
 

@@ -11,7 +11,7 @@ from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.media import ANNOTATIONS, BACKENDS, EMBEDDED, FPS, VIEWS, RenderFile
 
 if TYPE_CHECKING:
-    from generation.rendering.job import RenderJob
+    from generation.rendering.render_spec import RenderSpec
     from pbp_core.rows import Row
     from pbp_core.tracks import Track
     from pbp_dataset.reader import DatasetReader
@@ -67,7 +67,7 @@ def render(
     track: TrackName = None,
 ) -> None:
     """Render videos and per-frame annotations. The same command carries on where it stopped."""
-    from generation.rendering.job import RenderJob
+    from generation.rendering.render_spec import RenderSpec
     from pbp_dataset.reader import DatasetReader
     from pbp_dataset.videos import batch, setup_check, shards
     from pbp_dataset.videos import slurm as cluster
@@ -84,10 +84,10 @@ def render(
     only_updates = update and views is None
     wanted_views = [] if only_updates else read_views(ALL_VIEWS if views is None else views)
     root = run.expanduser() if run else dataset.media_root
-    job = RenderJob(root, wanted_views, backend, fps, omnigibson_python, update)
-    job.require_valid()
+    spec = RenderSpec(root, wanted_views, backend, fps, omnigibson_python, update)
+    spec.require_valid()
     if check:
-        for line in setup_check.check_setup(dataset, job, ids or []):
+        for line in setup_check.check_setup(dataset, spec, ids or []):
             typer.echo(line)
         return
     plans = _select_plans(root, dataset, ids or [], limit) if run else {}
@@ -98,13 +98,13 @@ def render(
     if shard is not None:
         rows = shards.shard(rows, shard)
     if only_updates:
-        rows = [row for row in rows if outdated_files(job, row)]
+        rows = [row for row in rows if outdated_files(spec, row)]
     if slurm:
         allocation = cluster.Allocation(partition, time or DEFAULT_MINUTES, cpus or 1, memory, gpus, sbatch or [])
-        _print_submission(cluster.submit(job, rows, jobs or DEFAULT_TASKS, allocation, workers))
+        _print_submission(cluster.submit(spec, rows, jobs or DEFAULT_TASKS, allocation, workers))
         return
     failed = set()
-    for recording_id, cause in batch.render_all(job, rows, workers):
+    for recording_id, cause in batch.render_all(spec, rows, workers):
         typer.echo(f"FAILED {recording_id}: {cause}", err=True)
         failed.add(recording_id)
     rendered = [row for row in rows if row["id"] not in failed]
@@ -112,11 +112,11 @@ def render(
     typer.echo(f"{len(rendered)} of {len(rows)} {'plans' if run else 'recordings'} are {outcome}, in {root / 'videos'}")
     if len(rows) <= PATHS_SHOWN:
         for row in rendered:
-            for view in job.views:
-                typer.echo(f"  {job.video(row, view)}")
+            for view in spec.views:
+                typer.echo(f"  {spec.video(row, view)}")
     if run:
         _print_shortfalls([plans[row["id"]] for row in rendered])
-    _print_versions(job, rendered)
+    _print_versions(spec, rendered)
     if failed:
         raise typer.Exit(1)
 
@@ -141,14 +141,14 @@ def _print_shortfalls(plans: Sequence["PlayedPlan"]) -> None:
         typer.echo(f"  {plan.row['id']}: {plan.failure!s}".encode(errors="replace").decode())
 
 
-def _print_versions(job: "RenderJob", rows: Sequence["Row"]) -> None:
+def _print_versions(spec: "RenderSpec", rows: Sequence["Row"]) -> None:
     from pbp_dataset.renders import stored_version
     from pbp_dataset.videos.updating import SUPERSEDED
 
-    if job.update and (job.root / SUPERSEDED).is_dir():
-        typer.echo(f"The old files are kept in {job.root / SUPERSEDED}. Delete that folder to free their space.")
-    today = BACKENDS[job.backend]
-    versions = [stored_version(job.root, RenderFile(row["id"], ANNOTATIONS, job.backend, job.fps)) for row in rows]
+    if spec.update and (spec.root / SUPERSEDED).is_dir():
+        typer.echo(f"The old files are kept in {spec.root / SUPERSEDED}. Delete that folder to free their space.")
+    today = BACKENDS[spec.backend]
+    versions = [stored_version(spec.root, RenderFile(row["id"], ANNOTATIONS, spec.backend, spec.fps)) for row in rows]
     if outdated := [version for version in versions if version and version < today]:
         typer.echo(f"{len(outdated)} of them are from a renderer before version {today}. --update draws them again.")
 

@@ -8,7 +8,7 @@ from filelock import FileLock
 from hypothesis import settings
 from support import SMALL, pbp
 
-from generation.rendering.embedded.film import Film
+from generation.rendering.embedded.episode_renderer import EpisodeRenderer
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_dataset.reader import DatasetReader
 
@@ -68,7 +68,7 @@ def all_rows(rows):
 @pytest.fixture(scope="session")
 def short(rows):
     """Recordings that take a moment to render."""
-    return sorted(rows["action"][:40], key=lambda row: len(Film(row, 8)))[:4]
+    return sorted(rows["action"][:40], key=lambda row: len(EpisodeRenderer(row, 8)))[:4]
 
 
 @pytest.fixture(scope="session")

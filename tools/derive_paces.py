@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from generation.rendering.embedded.film import Film
+from generation.rendering.embedded.episode_renderer import EpisodeRenderer
 from pbp_core.rows import Row
 from pbp_core.support.media import FPS
 from pbp_dataset.reader import DatasetReader
@@ -18,7 +18,7 @@ RECORDINGS_A_SCENE = 50
 
 
 def pace_of(rows: Sequence[Row]) -> int:
-    frames = sum(len(Film(row, FPS)) for row in rows)
+    frames = sum(len(EpisodeRenderer(row, FPS)) for row in rows)
     steps = sum(len(row["actions"]) for row in rows)
     return round(frames / steps)
 

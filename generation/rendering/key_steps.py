@@ -17,7 +17,7 @@ TAKINGS = ("pick up", "uncover")
 _USES_A_TOOL = ("clean", "cut", "pour", "uncover")
 
 
-class Worth(IntEnum):
+class Priority(IntEnum):
     """How much a step's result says about the way in which the work was done. The lowest says most."""
 
     TREATMENT = 0  # a chore's own step
@@ -32,7 +32,7 @@ class Change(NamedTuple):
     """A step that changes the world. Those of one `kind` show much the same, as two mugs that are washed do."""
 
     number: int
-    worth: Worth
+    priority: Priority
     kind: tuple[str, ...]
 
 
@@ -42,14 +42,14 @@ def key_steps(world: World, steps: Sequence[Step], count: int) -> list[int]:
     Each chore and each destination gets one before any gets a second. Of several alike, the last comes first, since
     its result shows the others' too. Of equals, the earlier comes first, so an errand at the end displaces nothing.
     """
-    alike_later: Counter[tuple[Worth, tuple[str, ...]]] = Counter()
+    alike_later: Counter[tuple[Priority, tuple[str, ...]]] = Counter()
     priorities = []
     for change in reversed(list(_changes(world, steps))):
-        repeats = alike_later[change.worth, change.kind]
-        alike_later[change.worth, change.kind] += 1
-        # A second wash still says more than a first door, so the three highest worths take turns, and the rest wait.
-        tier = max(change.worth, Worth.SERVING)
-        priorities.append((tier, repeats, change.worth, change.number))
+        repeats = alike_later[change.priority, change.kind]
+        alike_later[change.priority, change.kind] += 1
+        # A second wash still says more than a first door, so the three highest priorities take turns, and the rest wait.
+        tier = max(change.priority, Priority.SERVING)
+        priorities.append((tier, repeats, change.priority, change.number))
     return sorted(number for *_, number in sorted(priorities)[:count])
 
 
@@ -92,19 +92,19 @@ def _changes(start: World, steps: Sequence[Step]) -> Iterator[Change]:
     for number, step in changing.items():
         is_final = last_change_of[step.target] == number
         if step.verb in TREATMENTS:
-            yield Change(number, Worth.TREATMENT, (step.verb, step.qualifier))
+            yield Change(number, Priority.TREATMENT, (step.verb, step.qualifier))
         elif step.verb in TAKINGS:
-            yield Change(number, Worth.HANDLING, (world[step.target].kind,))
+            yield Change(number, Priority.HANDLING, (world[step.target].kind,))
         elif step.verb in SWITCHES:
             attribute = "door" if step.verb in ("open", "close") else "power"
             lasts = is_final and start[step.target].state.get(attribute) != world[step.target].state.get(attribute)
-            yield Change(number, Worth.LASTING if lasts else Worth.INCIDENTAL, (step.target,))
+            yield Change(number, Priority.LASTING if lasts else Priority.INCIDENTAL, (step.target,))
         elif step.target in tools:
-            yield Change(number, Worth.INCIDENTAL, (step.target,))
+            yield Change(number, Priority.INCIDENTAL, (step.target,))
         else:
-            worth = Worth.STAGING
+            priority = Priority.STAGING
             if is_final and step.target not in last_treatment_of:
-                worth = Worth.LASTING
+                priority = Priority.LASTING
             elif is_final and number > last_treatment_of[step.target] and world[step.other].portable:
-                worth = Worth.SERVING
-            yield Change(number, worth, (step.other, step.qualifier))
+                priority = Priority.SERVING
+            yield Change(number, priority, (step.other, step.qualifier))

@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
-from generation.rendering.job import RenderJob
+from generation.rendering.render_spec import RenderSpec
 from pbp_core.rows import Row
 from pbp_core.support.errors import UndrawableError, UserError
 from pbp_core.support.progress import progress
@@ -18,18 +18,18 @@ from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.sealing import clear_unfinished, render_and_seal, survey_recording
 
 
-def _render_one(job: RenderJob, row: Row) -> str | None:
+def _render_one(spec: RenderSpec, row: Row) -> str | None:
     """Why this recording failed, if it did. What would fail them all, such as a full disk, is raised."""
     try:
-        render_and_seal(job, row)
+        render_and_seal(spec, row)
     except UndrawableError as error:
         return str(error)
     except UserError:
         raise
     except Exception as error:
         return f"{type(error).__name__}: {error}"
-    for file, fault in survey_recording(job, row).faults.items():
-        return f"{job.root / file.path} {fault}. Delete it to render it again."
+    for file, fault in survey_recording(spec, row).faults.items():
+        return f"{spec.root / file.path} {fault}. Delete it to render it again."
     return None
 
 
@@ -42,25 +42,25 @@ def select_recordings(
     return list(distinct.values())[:limit]
 
 
-def render_all(job: RenderJob, rows: Sequence[Row], workers: int | None) -> Iterator[tuple[str, str]]:
+def render_all(spec: RenderSpec, rows: Sequence[Row], workers: int | None) -> Iterator[tuple[str, str]]:
     """The id and cause of each failure. What is already rendered is skipped."""
-    job.require_valid()
-    workers = workers or job.workers_for(_usable_cores())
-    todo = sorted(clear_unfinished(job, rows), key=lambda row: row["scene"])
+    spec.require_valid()
+    workers = workers or spec.workers_for(_usable_cores())
+    todo = sorted(clear_unfinished(spec, rows), key=lambda row: row["scene"])
     with progress("Rendering", len(todo)) as advance:
-        for row, failure in zip(todo, _render_each(job, todo, min(len(todo), workers)), strict=True):
+        for row, failure in zip(todo, _render_each(spec, todo, min(len(todo), workers)), strict=True):
             advance(1)
             if failure:
                 yield row["id"], failure
 
 
-def _render_each(job: RenderJob, rows: Sequence[Row], workers: int) -> Iterator[str | None]:
+def _render_each(spec: RenderSpec, rows: Sequence[Row], workers: int) -> Iterator[str | None]:
     if workers <= 1:
-        yield from map(partial(_render_one, job), rows)
+        yield from map(partial(_render_one, spec), rows)
         return
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _exit_with_parent)
     try:
-        yield from pool.map(partial(_render_one, job), rows)
+        yield from pool.map(partial(_render_one, spec), rows)
     except BrokenProcessPool:
         raise UserError("A worker was killed, perhaps for lack of memory. Run again, with fewer --workers.") from None
     finally:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
     from numpy.typing import NDArray
 
-    from generation.rendering.embedded.film import Film
+    from generation.rendering.embedded.episode_renderer import EpisodeRenderer
     from pbp_dataset.hub.index import IndexedRender
     from pbp_dataset.reader import DatasetReader
     from pbp_dataset.videos.watching import Watcher
@@ -97,9 +97,9 @@ class Pixels:
                 if self.one_renderer:
                     self._require_todays_version(recording_id)
                 return decode(path, choice, partial(self._key_frames, recording_id), int(size))
-        film = self._film(recording_id)
-        indices = choice.among(len(film), film.key_frames)
-        rgba = np.stack(list(film.frames(indices, view, int(size))))
+        episode = self._episode(recording_id)
+        indices = choice.among(len(episode), episode.key_frames)
+        rgba = np.stack(list(episode.frames(indices, view, int(size))))
         # NumPy copies one channel at a time five times as fast as three at once.
         return np.stack([rgba[..., channel] for channel in range(3)], axis=-1)
 
@@ -109,7 +109,7 @@ class Pixels:
 
     def length(self, recording_id: str) -> int:
         """In frames."""
-        return len(self._film(recording_id) if self._is_drawn(recording_id) else self.annotations(recording_id))
+        return len(self._episode(recording_id) if self._is_drawn(recording_id) else self.annotations(recording_id))
 
     def is_outdated(self, recording_id: str) -> bool:
         """Whether an earlier renderer stored it. Asking for a view that it lacks then replaces its other views too."""
@@ -120,7 +120,7 @@ class Pixels:
         from pbp_dataset.videos.stored import annotated_key_frames
 
         if self._is_drawn(recording_id):
-            return self._film(recording_id).key_frames(count)
+            return self._episode(recording_id).key_frames(count)
         step_of_frame = self.annotations(recording_id)["step"].to_pylist()
         return annotated_key_frames(self.dataset.recording(recording_id), step_of_frame, count)
 
@@ -136,15 +136,15 @@ class Pixels:
         self.held(recording_id, ANNOTATIONS)
         if path := self.held(recording_id, view):
             return path
-        from generation.rendering.job import RenderJob
+        from generation.rendering.render_spec import RenderSpec
         from pbp_dataset.videos.sealing import render_and_seal
-        from pbp_dataset.videos.watching import WatchedJob
+        from pbp_dataset.videos.watching import WatchedSpec
 
         row = self._row_to_draw(recording_id, view)
         request = (self.dataset.media_root, [view], self.backend, self.fps)
-        job = WatchedJob(*request, watch=watch) if watch else RenderJob(*request)
-        render_and_seal(job, row)
-        return job.video(row, view)
+        spec = WatchedSpec(*request, watch=watch) if watch else RenderSpec(*request)
+        render_and_seal(spec, row)
+        return spec.video(row, view)
 
     def annotations(self, recording_id: str) -> "pa.Table":
         from pbp_dataset.integrity import read_table
@@ -152,20 +152,20 @@ class Pixels:
         require_options([], self.backend, self.fps)
         if path := self.held(recording_id, ANNOTATIONS):
             return read_table(path)
-        from generation.rendering import job as rendering
+        from generation.rendering import render_spec as rendering
 
         row = self._row_to_draw(recording_id, ANNOTATIONS)
         version = self._stored_version(recording_id)
         if version not in (None, BACKENDS[self.backend]):
             cause = f"The annotations of {row['id']} are missing, and its videos are from renderer version {version}"
             raise UserError(f"{cause}. Copy them too, or run `pbp render {row['id']} --update`.")
-        track = rendering.open_film(row, self.fps).track()
-        return rendering.annotations_of(row, track, rendering.provenance(self.backend, self.fps))
+        trajectory = rendering.open_episode(row, self.fps).trajectory()
+        return rendering.annotations_of(row, trajectory, rendering.provenance(self.backend, self.fps))
 
-    def _film(self, recording_id: str) -> "Film":
-        from generation.rendering.job import open_film
+    def _episode(self, recording_id: str) -> "EpisodeRenderer":
+        from generation.rendering.render_spec import open_episode
 
-        return open_film(self.dataset.recording(recording_id), self.fps)
+        return open_episode(self.dataset.recording(recording_id), self.fps)
 
     def _is_drawn(self, recording_id: str) -> bool:
         """Whether its frames are drawn on demand. Otherwise they are decoded from a stored video."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from generation.rendering.job import RenderJob
+from generation.rendering.render_spec import RenderSpec
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import ANNOTATIONS, RenderFile
@@ -13,34 +13,34 @@ from pbp_dataset.seals import add_seal
 from pbp_dataset.videos.updating import bring_up_to_date, outdated_files
 
 
-def render_and_seal(job: RenderJob, row: Row) -> None:
+def render_and_seal(spec: RenderSpec, row: Row) -> None:
     """An earlier renderer's files are replaced only if the job says so, or needs a file that would not match them."""
-    if (job.update or not job.is_done(row)) and outdated_files(job, row):
-        bring_up_to_date(job, row)
+    if (spec.update or not spec.is_done(row)) and outdated_files(spec, row):
+        bring_up_to_date(spec, row)
     else:
-        for path in job.render(row):
+        for path in spec.render(row):
             add_seal(path)
 
 
-def survey_recording(job: RenderJob, row: Row) -> RenderSurvey:
+def survey_recording(spec: RenderSpec, row: Row) -> RenderSurvey:
     """Of those of the job's files for this recording that exist."""
     survey = RenderSurvey()
-    survey.check(job.root, row, [file for file in _files_of(job, row) if (job.root / file.path).exists()])
+    survey.check(spec.root, row, [file for file in _files_of(spec, row) if (spec.root / file.path).exists()])
     return survey
 
 
-def clear_unfinished(job: RenderJob, rows: Sequence[Row]) -> list[Row]:
+def clear_unfinished(spec: RenderSpec, rows: Sequence[Row]) -> list[Row]:
     """The rows that lack a sound file, or are to be updated. Damaged files are named and deleted, to be drawn again."""
     unfinished = []
     with progress("Checking videos", len(rows)) as advance:
         for row in rows:
-            survey = survey_recording(job, row)
+            survey = survey_recording(spec, row)
             for file, fault in survey.faults.items():
                 if isinstance(fault, DamagedRenderError):
-                    notice(f"{job.root / file.path} {fault}, so it is rendered again.")
-                    _delete(job.root / file.path)
-            is_sound = all(file in survey.sound for file in _files_of(job, row))
-            if not is_sound or (job.update and outdated_files(job, row)):
+                    notice(f"{spec.root / file.path} {fault}, so it is rendered again.")
+                    _delete(spec.root / file.path)
+            is_sound = all(file in survey.sound for file in _files_of(spec, row))
+            if not is_sound or (spec.update and outdated_files(spec, row)):
                 unfinished.append(row)
             advance(1)
     return unfinished
@@ -53,5 +53,5 @@ def _delete(path: Path) -> None:
         raise UserError(f"Cannot replace {path}: {error.strerror}. Make that place writable.") from None
 
 
-def _files_of(job: RenderJob, row: Row) -> list[RenderFile]:
-    return [RenderFile(row["id"], kind, job.backend, job.fps) for kind in (ANNOTATIONS, *job.views)]
+def _files_of(spec: RenderSpec, row: Row) -> list[RenderFile]:
+    return [RenderFile(row["id"], kind, spec.backend, spec.fps) for kind in (ANNOTATIONS, *spec.views)]

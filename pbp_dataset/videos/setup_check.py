@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
-from generation.rendering.job import RenderJob
 from generation.rendering.omnigibson.worker.wire import RecordingError
+from generation.rendering.render_spec import RenderSpec
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import WORKSHOP
@@ -19,30 +19,30 @@ SMALL_SCENE = "Rs_int"
 LOG_LINES = 25
 
 
-def check_setup(dataset: DatasetReader, job: RenderJob, ids: Sequence[str]) -> Iterator[str]:
+def check_setup(dataset: DatasetReader, spec: RenderSpec, ids: Sequence[str]) -> Iterator[str]:
     """Render one recording, apart from the dataset's videos, and yield the lines of a report."""
-    if job.backend != OMNIGIBSON:
+    if spec.backend != OMNIGIBSON:
         raise UserError(f"--check tests --backend {OMNIGIBSON}. Add that.")
     row = dataset.recording(ids[0]) if ids else _short_recording(dataset)
-    job = replace(job, root=job.root / WORKSHOP / "check")
-    shutil.rmtree(job.root, ignore_errors=True)
+    spec = replace(spec, root=spec.root / WORKSHOP / "check")
+    shutil.rmtree(spec.root, ignore_errors=True)
     yield f"{'pbp':<12}{version('pbp')} on Python {platform.python_version()}"
-    session = job.session(row["scene"])
-    yield from (f"{name:<12}{fact}" for name, fact in session.facts.items())
-    yield f"{'log':<12}{session.log}"
-    if session.problem:
-        raise UserError(session.problem)
+    worker = spec.worker(row["scene"])
+    yield from (f"{name:<12}{fact}" for name, fact in worker.facts.items())
+    yield f"{'log':<12}{worker.log}"
+    if worker.problem:
+        raise UserError(worker.problem)
     yield f"{'recording':<12}{row['id']} in {row['scene']}: {', '.join(row['actions'])}"
     began = time.monotonic()
     try:
-        job.render(row)
+        spec.render(row)
     except RecordingError as error:
-        yield from session.log.read_text(errors="replace").splitlines()[-LOG_LINES:]
+        yield from worker.log.read_text(errors="replace").splitlines()[-LOG_LINES:]
         raise UserError(f"The recording failed: {error}. Put all of the above in a bug report.") from None
     finally:
-        session.close()
+        worker.close()
     yield f"Rendered in {time.monotonic() - began:.0f} s, scene loading included. Look at:"
-    yield from (f"  {job.video(row, view)}" for view in job.views)
+    yield from (f"  {spec.video(row, view)}" for view in spec.views)
 
 
 def _short_recording(dataset: DatasetReader) -> Row:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from generation.rendering.job import RenderJob
+from generation.rendering.render_spec import RenderSpec
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_text
@@ -62,24 +62,26 @@ class Submission:
     logs: Path
 
 
-def submit(job: RenderJob, rows: Sequence[Row], tasks: int, allocation: Allocation, workers: int | None) -> Submission:
+def submit(
+    spec: RenderSpec, rows: Sequence[Row], tasks: int, allocation: Allocation, workers: int | None
+) -> Submission:
     """Submit what is neither rendered nor in a task that is still waiting or running."""
-    job.require_valid()
+    spec.require_valid()
     if missing := [name for name in ("sbatch", "squeue", "srun") if not shutil.which(name)]:
         raise UserError(
             f"--slurm needs {missing[0]}. Run this on a login node, or use --shard I/N with your own queue."
         )
-    folder = job.root / WORKSHOP / "slurm"
+    folder = spec.root / WORKSHOP / "slurm"
     with FileLock(folder / "lock"):
         # The queue is read first: a task that ends in between has then left its files.
-        queued = _queued_recordings(job, folder)
-        unfinished = clear_unfinished(job, rows)
+        queued = _queued_recordings(spec, folder)
+        unfinished = clear_unfinished(spec, rows)
         todo = [row for row in unfinished if row["id"] not in queued]
         parts = [part for part in shards(todo, tasks) if part]
         task_ids = []
         if parts:
-            task_ids = _submit_array(job, parts, folder, allocation, workers or job.workers_for(allocation.cpus))
-            _record_tasks(job, task_ids, parts, folder)
+            task_ids = _submit_array(spec, parts, folder, allocation, workers or spec.workers_for(allocation.cpus))
+            _record_tasks(spec, task_ids, parts, folder)
     return Submission(
         done=len(rows) - len(unfinished),
         queued=len(unfinished) - len(todo),
@@ -89,15 +91,15 @@ def submit(job: RenderJob, rows: Sequence[Row], tasks: int, allocation: Allocati
     )
 
 
-def _record_tasks(job: RenderJob, task_ids: Sequence[str], parts: Sequence[Sequence[Row]], folder: Path) -> None:
+def _record_tasks(spec: RenderSpec, task_ids: Sequence[str], parts: Sequence[Sequence[Row]], folder: Path) -> None:
     """So that a later call knows which recordings are in the queue."""
     recordings_of_task = {task: [row["id"] for row in part] for task, part in zip(task_ids, parts, strict=True)}
-    record = {"backend": job.backend, "fps": job.fps, "views": list(job.views), "tasks": recordings_of_task}
+    record = {"backend": spec.backend, "fps": spec.fps, "views": list(spec.views), "tasks": recordings_of_task}
     write_text(folder / f"{task_ids[0]}.json", json.dumps(record))
 
 
-def _queued_recordings(job: RenderJob, folder: Path) -> set[str]:
-    """The ids of those that a waiting or running task will render as `job` asks."""
+def _queued_recordings(spec: RenderSpec, folder: Path) -> set[str]:
+    """The ids of those that a waiting or running task will render as `spec` asks."""
     tasks_in_queue = _tasks_in_queue()
     queued: set[str] = set()
     for path in folder.glob("*.json"):
@@ -108,7 +110,9 @@ def _queued_recordings(job: RenderJob, folder: Path) -> set[str]:
         live_tasks = tasks_in_queue & record["tasks"].keys()
         if not live_tasks:
             path.unlink()  # Slurm uses job ids again
-        elif record["backend"] == job.backend and record["fps"] == job.fps and set(job.views) <= set(record["views"]):
+        elif (
+            record["backend"] == spec.backend and record["fps"] == spec.fps and set(spec.views) <= set(record["views"])
+        ):
             for task in live_tasks:
                 queued.update(record["tasks"][task])
     return queued
@@ -123,7 +127,7 @@ def _tasks_in_queue() -> set[str]:
 
 
 def _submit_array(
-    job: RenderJob, parts: Sequence[Sequence[Row]], folder: Path, allocation: Allocation, workers: int
+    spec: RenderSpec, parts: Sequence[Sequence[Row]], folder: Path, allocation: Allocation, workers: int
 ) -> list[str]:
     import submitit
     from submitit.core.utils import FailedJobError, FailedSubmissionError
@@ -140,7 +144,7 @@ def _submit_array(
     )
     try:
         with redirect_stderr(io.StringIO()):  # submitit would echo what the message below says
-            tasks = executor.map_array(partial(_run_task, job, workers=workers), parts)
+            tasks = executor.map_array(partial(_run_task, spec, workers=workers), parts)
     except (FailedJobError, FailedSubmissionError) as error:
         raise UserError(
             f"Slurm refused the job ({_last_line(str(error))}). Check the options against `sinfo`."
@@ -148,9 +152,9 @@ def _submit_array(
     return [task.job_id for task in tasks]
 
 
-def _run_task(job: RenderJob, rows: Sequence[Row], workers: int) -> None:
+def _run_task(spec: RenderSpec, rows: Sequence[Row], workers: int) -> None:
     failures = 0
-    for recording_id, cause in render_all(job, rows, workers):
+    for recording_id, cause in render_all(spec, rows, workers):
         print(f"FAILED {recording_id}: {cause}", flush=True)
         failures += 1
     if failures:

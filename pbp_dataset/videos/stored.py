@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from generation.rendering.job import render_extra
 from generation.rendering.key_steps import key_steps, padded
+from generation.rendering.render_spec import render_extra
 from pbp_core.rows import Row
 from pbp_core.support.media import SIZE
 from pbp_core.tasks.task import Task

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from generation.rendering.job import RenderJob
+from generation.rendering.render_spec import RenderSpec
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import WORKSHOP
@@ -17,35 +17,35 @@ from pbp_dataset.seals import add_seal
 SUPERSEDED = "videos/superseded"
 
 
-def outdated_files(job: RenderJob, row: Row) -> dict[RenderFile, int]:
+def outdated_files(spec: RenderSpec, row: Row) -> dict[RenderFile, int]:
     """The recording's files that an earlier renderer made, of any view, with its version. Annotations come last."""
-    files = [RenderFile(row["id"], kind, job.backend, job.fps) for kind in (*VIEWS, ANNOTATIONS)]
-    versions = {file: stated_version(job.root, file) for file in files}
-    return {file: version for file, version in versions.items() if version and version < BACKENDS[job.backend]}
+    files = [RenderFile(row["id"], kind, spec.backend, spec.fps) for kind in (*VIEWS, ANNOTATIONS)]
+    versions = {file: stated_version(spec.root, file) for file in files}
+    return {file: version for file, version in versions.items() if version and version < BACKENDS[spec.backend]}
 
 
-def bring_up_to_date(job: RenderJob, row: Row) -> None:
-    """Draw the views that the recording has again, with those that `job` adds, so that all are in step.
+def bring_up_to_date(spec: RenderSpec, row: Row) -> None:
+    """Draw the views that the recording has again, with those that `spec` adds, so that all are in step.
 
     Nothing is moved until all are drawn.
     """
-    outdated_views = [file.kind for file in outdated_files(job, row) if file.kind != ANNOTATIONS]
-    take = job.take(row, [*outdated_views, *job.lacking_views(row)])
+    outdated_views = [file.kind for file in outdated_files(spec, row) if file.kind != ANNOTATIONS]
+    render = spec.draw(row, [*outdated_views, *spec.lacking_views(row)])
     try:
         # Without the lock, a second process could move the first one's new files over the old ones.
-        with FileLock(job.root / WORKSHOP / "update.lock"):
-            moved = outdated_files(job, row)
+        with FileLock(spec.root / WORKSHOP / "update.lock"):
+            moved = outdated_files(spec, row)
             for file, version in moved.items():
-                _move(job.root / file.path, _place_aside(job.root, file, version))
-            for path in job.store(row, take):
+                _move(spec.root / file.path, _place_aside(spec.root, file, version))
+            for path in spec.store(row, render):
                 add_seal(path)
     except OSError as error:
-        cause = f"Cannot bring the videos of {row['id']} in {job.root} up to date: {error.strerror}"
+        cause = f"Cannot bring the videos of {row['id']} in {spec.root} up to date: {error.strerror}"
         raise UserError(f"{cause}. Make that place writable.") from None
-    if moved and not job.update:
+    if moved and not spec.update:
         notice(
             f"{row['id']} was rendered by version {min(moved.values())}, which can draw no further file, so version "
-            f"{BACKENDS[job.backend]} drew all its views again. The old files are kept in {job.root / SUPERSEDED}."
+            f"{BACKENDS[spec.backend]} drew all its views again. The old files are kept in {spec.root / SUPERSEDED}."
         )
 
 

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from generation.rendering.job import RenderJob, Take, film_of, open_film, provenance, render_extra
+from generation.rendering.render_spec import Render, RenderSpec, episode_of, open_episode, provenance, render_extra
 from pbp_core.rows import Row
 from pbp_core.support.media import EMBEDDED
 from pbp_core.support.progress import notice
 from pbp_core.world.steps import Step
 
 if TYPE_CHECKING:
-    from generation.rendering.embedded.film import Film
+    from generation.rendering.embedded.episode_renderer import EpisodeRenderer
     from generation.rendering.encoding import Pixels
 
 # Told, before each piece of work, what share of the video is drawn. If it raises, nothing is stored.
@@ -19,36 +19,38 @@ Watcher = Callable[[float], None]
 
 
 @dataclass(frozen=True)
-class WatchedJob(RenderJob):
+class WatchedSpec(RenderSpec):
     """A render job that calls `watch` before each frame."""
 
     watch: Watcher = field(kw_only=True)
 
-    def _draw(self, row: Row, views: Sequence[str]) -> Take:
-        film = open_film(row, self.fps)
-        for note in film.notes:
+    def _draw(self, row: Row, views: Sequence[str]) -> Render:
+        episode = open_episode(row, self.fps)
+        for note in episode.notes:
             notice(f"{row['id']}: {note}")
         made_by = provenance(self.backend, self.fps)
-        videos = {view: _encode(film, view, {"id": row["id"], "view": view, **made_by}, self.watch) for view in views}
-        return Take(made_by, film.track(), videos)
+        videos = {
+            view: _encode(episode, view, {"id": row["id"], "view": view, **made_by}, self.watch) for view in views
+        }
+        return Render(made_by, episode.trajectory(), videos)
 
 
-def draw_plan(row: Row, plan: Sequence[Step], view: str, fps: int, watch: Watcher) -> tuple[bytes, "Film"]:
+def draw_plan(row: Row, plan: Sequence[Step], view: str, fps: int, watch: Watcher) -> tuple[bytes, "EpisodeRenderer"]:
     """The MP4 of any plan that executes in the row's world, and its film. Only the embedded back end can do this."""
-    film = film_of(row["scene"], (), row["world"], fps)
+    episode = episode_of(row["scene"], (), row["world"], fps)
     for step in plan:
         watch(0)
-        film = film.extended(step)
+        episode = episode.extended(step)
     with render_extra():
-        return _encode(film, view, {"view": view, **provenance(EMBEDDED, fps)}, watch), film
+        return _encode(episode, view, {"view": view, **provenance(EMBEDDED, fps)}, watch), episode
 
 
-def _encode(film: "Film", view: str, comment: Mapping[str, object], watch: Watcher) -> bytes:
+def _encode(episode: "EpisodeRenderer", view: str, comment: Mapping[str, object], watch: Watcher) -> bytes:
     from generation.rendering.encoding import encode
 
     def frames() -> Iterator["Pixels"]:
-        for index, pixels in enumerate(film.frames(range(len(film)), view)):
-            watch(index / len(film))
+        for index, pixels in enumerate(episode.frames(range(len(episode)), view)):
+            watch(index / len(episode))
             yield pixels
 
-    return encode(frames(), film.fps, comment)
+    return encode(frames(), episode.fps, comment)

@@ -19,7 +19,7 @@ from pbp_eval.protocol.simulator import Simulator
 from pbp_metric.scoring import score_rows
 
 if TYPE_CHECKING:
-    from generation.rendering.present import HeadCamera
+    from generation.rendering.live_camera import LiveCamera
 
 LONGEST_SAMPLED_ACTION = 100
 # What an observation has beside its row's own texts: the grammar, headings, and the states that steps bring about.
@@ -48,7 +48,7 @@ class PbpEnv(gymnasium.Env[str, str]):
             if not track_of(config).has_video:
                 raise UserError(f"{config} has no scenes to draw. Leave out `render_mode`.")
         self.render_mode = render_mode
-        self._camera: HeadCamera | None = None
+        self._camera: LiveCamera | None = None
         self._examiner = Examiner(dataset.catalogue, config, setting)
         self._rows = {row["id"]: row for row in dataset.rows(config, split)}
         self._ids = list(self._rows)
@@ -92,10 +92,10 @@ class PbpEnv(gymnasium.Env[str, str]):
         if self._playing is None:
             raise gymnasium.error.ResetNeeded("No episode has begun. Call `reset` first.")
         # Late, since a user's own `generation` may shadow ours without harm to the rest of the environment.
-        from generation.rendering.present import HeadCamera
+        from generation.rendering.live_camera import LiveCamera
 
         row, simulator = self._playing
-        self._camera = self._camera or HeadCamera(row)
+        self._camera = self._camera or LiveCamera(row)
         return self._camera.picture(simulator.steps)
 
     def _choose_row(self, options: dict[str, Any]) -> Row:

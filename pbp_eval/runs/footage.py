@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from generation.rendering.job import provenance
-from generation.rendering.present import HeadCamera
+from generation.rendering.live_camera import LiveCamera
+from generation.rendering.render_spec import provenance
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import EMBEDDED
@@ -48,7 +48,7 @@ class RunCamera:
         self._pixels = pixels
         self._folder = folder
         self._config = row["level"]
-        self._camera = HeadCamera(row)
+        self._camera = LiveCamera(row)
 
     def picture(self, steps: Sequence[str], size: int) -> Any:
         if not track_of(self._config).has_video:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
-from generation.rendering.job import provenance
+from generation.rendering.render_spec import provenance
 from pbp_core import __version__
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError

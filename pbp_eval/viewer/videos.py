@@ -89,10 +89,10 @@ class Videos:
     def _draw_plan(self, row: Row, key: PlanKey, watch: Watcher) -> dict[str, Any]:
         if key not in self._plans:
             watch(0)
-            video, film = draw_plan(row, key.steps, key.view, self.pixels.fps, watch)
+            video, episode = draw_plan(row, key.steps, key.view, self.pixels.fps, watch)
             path = self._new_plan_file()
             write_bytes(path, video)
-            facts = {"fps": film.fps, "steps": [step for step, *_ in film.track()], "notes": film.notes}
+            facts = {"fps": episode.fps, "steps": [step for step, *_ in episode.trajectory()], "notes": episode.notes}
             self._plans[key] = DrawnPlan(path, facts)
         return self._plans[key].facts
 

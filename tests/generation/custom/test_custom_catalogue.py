@@ -11,7 +11,7 @@ import pbp_dataset
 import pbp_metric
 from generation.custom.reading import read_catalogue
 from generation.custom.vocabulary import check_vocabulary
-from generation.rendering.embedded.film import Film
+from generation.rendering.embedded.episode_renderer import EpisodeRenderer
 from pbp_core.support.errors import UserError
 from pbp_core.support.user_yaml import Place, read_yaml, tidy
 from pbp_dataset.reader import DatasetReader
@@ -49,7 +49,7 @@ def test_the_example_builds_verifies_runs_scores_and_renders(small, tmp_path):
     replies = [{"preference": f"**{row['preference'].upper()}**", "actions": row["actions"]} for row in new]
     scores = pbp_metric.load().compute(predictions=replies, references=new)
     assert (scores["count"], scores["accuracy"], scores["preference_satisfied"]) == (3, 1, 1)
-    assert all(pixels >= 200 for row in new for _, _, pixels in Film(row, 8).handled_pixels())
+    assert all(pixels >= 200 for row in new for _, _, pixels in EpisodeRenderer(row, 8).handled_pixels())
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from generation.rendering.assets.props import look_of
-from generation.rendering.embedded.film import Film
+from generation.rendering.embedded.episode_renderer import EpisodeRenderer
 from pbp_core.tasks.task import Task
 from pbp_core.world.legal import legal_steps
 from pbp_core.world.preconditions import StepError
@@ -70,15 +70,15 @@ def walk(row, rng):
     return plan, world
 
 
-def assert_ends_as(film, world):
-    state = film.moment(len(film) - 1).state
+def assert_ends_as(episode, world):
+    state = episode.moment(len(episode) - 1).state
     objects = {name: thing for name, thing in world.things.items() if thing.portable}
     carried = {name for name, thing in objects.items() if world.base_of(thing) is world.held}
     assert {state.held, *state.riding} - {""} == carried
     assert set(state.resting) == set(objects) - carried
     assert state.looks == {name: look_of(thing) for name, thing in objects.items()}
     for name, placement in state.resting.items():
-        piece = film.home.pieces[world.fixture_of(world[name]).id]
+        piece = episode.home.pieces[world.fixture_of(world[name]).id]
         x, y, _ = piece.from_world(placement[:3])
         assert abs(x) < piece.size.width / 2 + 0.1
         assert -0.1 < y < piece.size.depth + 0.1
@@ -89,16 +89,16 @@ def assert_ends_as(film, world):
 
 
 @pytest.mark.slow
-def test_random_walks_are_filmed_and_end_as_the_symbolic_world_does(pool):
+def test_random_walks_are_drawn_and_end_as_the_symbolic_world_does(pool):
     one_of_each_topic = {row["topic"]: row for row in pool if row["scene"] in ("Rs_int", "Beechwood_0_int")}
     verbs = set()
     for row in one_of_each_topic.values():
         plan, world = walk(row, Random(row["id"]))
-        film = Film(row | {"actions": list(map(str, plan))}, 8)
-        assert {step for step, *_ in film.track()} == set(range(len(plan)))
-        assert_ends_as(film, world)
-        assert all(frame.shape == (32, 32, 4) for frame in film.frames(film.key_frames(8), "ego", 32))
-        assert all(note.startswith("step ") and "\n" not in note for note in film.notes)
+        episode = EpisodeRenderer(row | {"actions": list(map(str, plan))}, 8)
+        assert {step for step, *_ in episode.trajectory()} == set(range(len(plan)))
+        assert_ends_as(episode, world)
+        assert all(frame.shape == (32, 32, 4) for frame in episode.frames(episode.key_frames(8), "ego", 32))
+        assert all(note.startswith("step ") and "\n" not in note for note in episode.notes)
         verbs |= {step.verb for step in plan}
     assert verbs == set(FORMS)
 
@@ -119,42 +119,42 @@ def test_a_thing_goes_to_every_spot_of_every_kind_of_furniture_with_either_word(
             for word, spot in product(("on", "in"), ("", *spots_of(fixture.traits))):
                 place = Step("place", odd.id, word, fixture.id, spot)
                 plan += [f"move to {odd.id}", f"pick up {odd.id}", f"move to {fixture.id}", str(place)]
-        film = Film(row | {"actions": plan}, 8)
-        assert_ends_as(film, Task.from_json(row["world"]).execute(film.plan).world)
+        episode = EpisodeRenderer(row | {"actions": plan}, 8)
+        assert_ends_as(episode, Task.from_json(row["world"]).execute(episode.plan).world)
         to_try -= set(fixtures)
     assert not to_try
 
 
 @pytest.mark.slow
-def test_a_film_that_is_extended_step_by_step_is_the_same_film(pool):
+def test_an_episode_that_is_extended_step_by_step_is_the_same_episode(pool):
     row = next(row for row in pool if row["level"] == "sequence")
     plan, _ = walk(row, Random(0))
-    films = [Film(row | {"actions": []}, 8)]
+    episodes = [EpisodeRenderer(row | {"actions": []}, 8)]
     for step in plan:
-        films[-1].extended(Step("wait", "10"))  # a branch that is not followed changes nothing
-        films.append(films[-1].extended(step))
+        episodes[-1].extended(Step("wait", "10"))  # a branch that is not followed changes nothing
+        episodes.append(episodes[-1].extended(step))
     for length in (0, 5, len(plan)):
-        whole = Film(row | {"actions": list(map(str, plan[:length]))}, 8)
-        assert list(films[length].moments()) == list(whole.moments())
-        assert films[length].notes == whole.notes
+        whole = EpisodeRenderer(row | {"actions": list(map(str, plan[:length]))}, 8)
+        assert list(episodes[length].moments()) == list(whole.moments())
+        assert episodes[length].notes == whole.notes
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("view", ["ego", "third", "map"])
 def test_an_empty_plan_is_one_still_frame(pool, view):
-    film = Film(pool[0] | {"actions": []}, 8)
-    assert len(film) == 1
-    assert film.key_frames(3) == [0, 0, 0]
-    assert np.ptp(next(film.frames([0], view, 64))[..., :3]) > 50
+    episode = EpisodeRenderer(pool[0] | {"actions": []}, 8)
+    assert len(episode) == 1
+    assert episode.key_frames(3) == [0, 0, 0]
+    assert np.ptp(next(episode.frames([0], view, 64))[..., :3]) > 50
 
 
 @pytest.mark.slow
-def test_filling_from_a_pitcher_is_filmed_as_pouring(pool):
+def test_filling_from_a_pitcher_is_drawn_as_pouring(pool):
     row = row_of(pool, "pour then rearrange")
     pours = [parse_step(action) for action in row["actions"] if action.startswith("pour")]
     fills = {str(step): f"fill {step.other} with juice to full" for step in pours}
-    filled = Film(row | {"actions": [fills.get(action, action) for action in row["actions"]]}, 8)
-    assert list(filled.moments()) == list(Film(row, 8).moments())
+    filled = EpisodeRenderer(row | {"actions": [fills.get(action, action) for action in row["actions"]]}, 8)
+    assert list(filled.moments()) == list(EpisodeRenderer(row, 8).moments())
 
 
 @pytest.mark.slow
@@ -163,11 +163,13 @@ def test_what_lies_on_a_plate_is_carried_with_it(pool):
     sink = next(action.split()[-1] for action in row["actions"] if action.startswith("toggle on sink"))
     served = next(n for n, action in enumerate(row["actions"]) if action.endswith(" on plate_1"))
     food = parse_step(row["actions"][served]).target
-    carrying = Film(row | {"actions": [*row["actions"][: served + 1], "pick up plate_1", f"move to {sink}"]}, 8)
+    carrying = EpisodeRenderer(
+        row | {"actions": [*row["actions"][: served + 1], "pick up plate_1", f"move to {sink}"]}, 8
+    )
     assert carrying.pixels_of(len(carrying) - 1, [food], 224)[food] > 500
     put_down = carrying.extended(Step("place", "plate_1", "in", sink))
-    before = Film(row | {"actions": row["actions"][: served + 1]}, 8)
-    places = [film.moment(len(film) - 1).state.resting for film in (before, put_down)]
+    before = EpisodeRenderer(row | {"actions": row["actions"][: served + 1]}, 8)
+    places = [episode.moment(len(episode) - 1).state.resting for episode in (before, put_down)]
     assert dist(places[0][food], places[1][food]) > 0.1
     assert dist(*(places[1][name] for name in (food, "plate_1"))) == pytest.approx(
         dist(*(places[0][name] for name in (food, "plate_1")))
@@ -178,16 +180,16 @@ def test_what_lies_on_a_plate_is_carried_with_it(pool):
 def test_a_step_that_changes_nothing_moves_nothing(pool):
     row = row_of(pool, "eggs at top of fridge")
     assert row["actions"][-1].startswith("close")
-    film = Film(row | {"actions": [*row["actions"], row["actions"][-1]]}, 8)
-    assert {segment.after.doors[film.plan[-1].target] for segment in film.steps[-1]} == {0}
-    assert not film.notes
+    episode = EpisodeRenderer(row | {"actions": [*row["actions"], row["actions"][-1]]}, 8)
+    assert {segment.after.doors[episode.plan[-1].target] for segment in episode.steps[-1]} == {0}
+    assert not episode.notes
 
 
 @pytest.mark.slow
 def test_a_very_long_wait_is_cut_short_and_noted(pool):
-    film = Film(pool[0] | {"actions": ["wait 999999"]}, 8)
-    assert 30 <= len(film) / 8 < 32
-    assert film.notes == ["step 1 (wait 999999): only 30 seconds of the wait are filmed"]
+    episode = EpisodeRenderer(pool[0] | {"actions": ["wait 999999"]}, 8)
+    assert 30 <= len(episode) / 8 < 32
+    assert episode.notes == ["step 1 (wait 999999): only 30 seconds of the wait are shown"]
 
 
 @pytest.mark.slow
@@ -196,5 +198,5 @@ def test_a_place_that_is_taken_is_noted(pool):
     odd = Task.from_json(row["world"]).world.with_trait("odd")[0].id
     table = parse_step(row["actions"][-1]).other
     more = [f"move to {odd}", f"pick up {odd}", f"move to {table}", f"place {odd} on {table} at corner"]
-    (note,) = Film(row | {"actions": row["actions"] + more}, 8).notes
+    (note,) = EpisodeRenderer(row | {"actions": row["actions"] + more}, 8).notes
     assert note == f"step 8 ({more[-1]}): {table} has no room for {odd}, which is drawn in another thing's place"

@@ -12,8 +12,8 @@ from generation.rendering.embedded.drawing.ambience import ROLES, ambience_for, 
 from generation.rendering.embedded.drawing.cameras import looking
 from generation.rendering.embedded.drawing.canvas import Drawable, Lighting, shared_canvas
 from generation.rendering.embedded.drawing.culling import Region
-from generation.rendering.embedded.drawing.painter import DARK_ROOM
-from generation.rendering.embedded.drawing.textures import FORMULAS, PLAIN
+from generation.rendering.embedded.drawing.scene_renderer import DARK_ROOM
+from generation.rendering.embedded.drawing.shaders import FORMULAS, PLAIN
 
 WALL = "slab {} -3000 3000 0 1 -3000 3000 glow"
 AMBIENCES = [ambience_for(str(number)) for number in range(200)]

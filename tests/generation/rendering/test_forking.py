@@ -43,7 +43,7 @@ def test_a_worker_draws_though_the_user_asked_mesa_for_threads(draw_then_fork, t
 
 def test_a_worker_draws_though_it_was_forked_while_a_thread_was_drawing(draw_then_fork):
     meanwhile = """
-from generation.rendering.embedded.film import _LOCK
+from generation.rendering.embedded.episode_renderer import _LOCK
 drawing = threading.Event()
 def draw_slowly():
     with _LOCK:

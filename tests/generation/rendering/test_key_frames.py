@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from generation.recording import record
-from generation.rendering.embedded.audit import missed_by_key_frames
-from generation.rendering.embedded.film import Film
+from generation.rendering.embedded.episode_renderer import EpisodeRenderer
+from generation.rendering.embedded.visibility import missed_by_key_frames
 from generation.setup.hosts import hosts_of
 from generation.setup.props import set_up
 from pbp_core.preferences.topics import LEVELS
@@ -29,37 +29,39 @@ def sample(rows, level, count):
 @pytest.mark.parametrize("level", LEVELS)
 def test_eight_key_frames_show_every_chore_and_destination(pool, level):
     rows = sample([row for row in pool if row["scene"] in SCENES], level, 60)
-    missed = {row["id"]: missed_by_key_frames(row, Film(row, 8)) for row in rows}
+    missed = {row["id"]: missed_by_key_frames(row, EpisodeRenderer(row, 8)) for row in rows}
     assert len(rows) == 60
     assert sum(map(bool, missed.values())) <= 3, {name: what for name, what in missed.items() if what}
 
 
 @pytest.mark.slow
 def test_the_audit_misses_what_evenly_spaced_frames_miss(pool, monkeypatch):
-    monkeypatch.setattr(Film, "key_frames", lambda film, count: np.linspace(0, len(film) - 1, count, dtype=int))
+    monkeypatch.setattr(
+        EpisodeRenderer, "key_frames", lambda episode, count: np.linspace(0, len(episode) - 1, count, dtype=int)
+    )
     rows = sample([row for row in pool if row["scene"] == "Rs_int"], "sequence", 10)
-    assert sum(bool(missed_by_key_frames(row, Film(row, 8))) for row in rows) > 5
+    assert sum(bool(missed_by_key_frames(row, EpisodeRenderer(row, 8))) for row in rows) > 5
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("cooker", ["oven", "microwave"])
 def test_cooking_is_seen_through_the_closed_door(pool, cooker):
-    film = Film(next(row for row in pool if row["preference"] == f"cook potato in {cooker}"), 8)
-    (index,) = film.key_frames(1)
-    now = film.moment(index)
-    assert film.plan[now.step].verb == "cook"
+    episode = EpisodeRenderer(next(row for row in pool if row["preference"] == f"cook potato in {cooker}"), 8)
+    (index,) = episode.key_frames(1)
+    now = episode.moment(index)
+    assert episode.plan[now.step].verb == "cook"
     assert not any(opening for name, opening in now.state.doors.items() if name.startswith(cooker))
-    assert film.pixels_of(index, ["potato_1"], 224)["potato_1"] > 300
+    assert episode.pixels_of(index, ["potato_1"], 224)["potato_1"] > 300
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("count", [1, 8, 500])
 def test_there_are_exactly_as_many_as_were_asked_for_in_order(pool, count):
-    film = Film(sample(pool, "action", 1)[0], 8)
-    frames = film.key_frames(count)
+    episode = EpisodeRenderer(sample(pool, "action", 1)[0], 8)
+    frames = episode.key_frames(count)
     assert frames == sorted(frames)
     assert len(frames) == count
-    assert len(set(frames) & set(range(len(film)))) == min(count, len(film))
+    assert len(set(frames) & set(range(len(episode)))) == min(count, len(episode))
 
 
 @pytest.mark.slow
@@ -71,7 +73,7 @@ def test_the_first_key_frames_of_rivals_from_one_start_differ(catalogue):
         world = setup.arrange(rng)
         pictures = {}
         for rival in host.rivals:
-            film = Film(record(setup, world, rival, rng).as_row(), 8)
-            pictures[rival.label] = next(film.frames(film.key_frames(1), "ego", 224)).astype(int)
+            episode = EpisodeRenderer(record(setup, world, rival, rng).as_row(), 8)
+            pictures[rival.label] = next(episode.frames(episode.key_frames(1), "ego", 224)).astype(int)
         for first, second in combinations(pictures, 2):
             assert (np.abs(pictures[first] - pictures[second]).max(axis=2) > 30).sum() > 200, (first, second)

@@ -6,14 +6,14 @@ import pytest
 
 from generation.rendering.assets.props import LOOKS, Look, look_of, model_of, parts_of
 from generation.rendering.assets.shapes import read_shape
-from generation.rendering.embedded.audit import driving_frames
-from generation.rendering.embedded.film import Film, painter_for
+from generation.rendering.embedded.episode_renderer import EpisodeRenderer, load_scene
 from generation.rendering.embedded.layout.navigation import ROBOT_RADIUS
 from generation.rendering.embedded.motion.arm import Pose
 from generation.rendering.embedded.motion.detour import detour
 from generation.rendering.embedded.motion.mover import DRIVE_SPEED
 from generation.rendering.embedded.motion.physics import TOUCH
 from generation.rendering.embedded.motion.timeline import State
+from generation.rendering.embedded.visibility import driving_frames
 from pbp_core.tasks.task import Task
 from pbp_core.world.primitives import perform
 from pbp_core.world.steps import FORMS, parse_step
@@ -23,7 +23,7 @@ CHANGES_NOTHING = ("move to", "rotate to")
 
 
 @pytest.fixture(scope="module")
-def films(default):
+def episodes(default):
     """One recording of every preference, and of every scene."""
     chosen = {}
     for row in DatasetReader.open(default).rows("pool", "main"):
@@ -31,85 +31,90 @@ def films(default):
         chosen.setdefault(row["scene"], row)
     assert len(chosen) == 290 + 50
     rows = sorted({row["id"]: row for row in chosen.values()}.values(), key=lambda row: row["scene"])
-    return [(row, Film(row, 8)) for row in rows]
+    return [(row, EpisodeRenderer(row, 8)) for row in rows]
 
 
 @pytest.mark.slow
-def test_every_step_has_frames_and_all_primitives_are_acted(films):
-    for row, film in films:
-        steps = [step for step, *_ in film.track()]
+def test_every_step_has_frames_and_all_primitives_are_acted(episodes):
+    for row, episode in episodes:
+        steps = [step for step, *_ in episode.trajectory()]
         assert steps == sorted(steps)
         assert set(steps) == set(range(len(row["actions"])))
-    assert {parse_step(action).verb for row, _ in films for action in row["actions"]} == set(FORMS)
+    assert {parse_step(action).verb for row, _ in episodes for action in row["actions"]} == set(FORMS)
 
 
 @pytest.mark.slow
-def test_the_handled_thing_covers_200_pixels(films):
+def test_the_handled_thing_covers_200_pixels(episodes):
     small = []
-    for row, film in films:
-        seen = list(film.handled_pixels())
+    for row, episode in episodes:
+        seen = list(episode.handled_pixels())
         handling = [n for n, action in enumerate(row["actions"]) if not action.startswith(CHANGES_NOTHING)]
         assert [step for step, *_ in seen] == handling
         small += [(row["id"], row["actions"][step], pixels) for step, _, pixels in seen if pixels < 200]
     assert not small
 
 
-def touchable(film, now, step):
+def touchable(episode, now, step):
     if step.verb in CHANGES_NOTHING:
         return []
     if step.verb in ("open", "close"):
         return [f"{step.target}/door"]
     if step.verb.startswith("toggle"):
         return [step.target]
-    segments = film.steps[now.step]
+    segments = episode.steps[now.step]
     resting = {**segments[0].before.resting, **segments[-1].after.resting}
     centres = [resting[name][:2] for name in (step.target, step.other) if name in resting]
     return [name for name, at in resting.items() if any(dist(at[:2], centre) < 0.11 for centre in centres)]
 
 
 @pytest.mark.slow
-def test_the_robot_passes_through_nothing(films):
+def test_the_robot_passes_through_nothing(episodes):
     """At the frames themselves, driving included. Only the gripper may touch, and only what its step is about."""
     hits = []
-    for row, film in films:
-        for now in map(film.moment, range(0, len(film), 2)):
-            film.physics.arrange(now.state)
-            if obstacle := film.physics.obstacle(now.pose, touchable(film, now, parse_step(row["actions"][now.step]))):
+    for row, episode in episodes:
+        for now in map(episode.moment, range(0, len(episode), 2)):
+            episode.physics.arrange(now.state)
+            if obstacle := episode.physics.obstacle(
+                now.pose, touchable(episode, now, parse_step(row["actions"][now.step]))
+            ):
                 hits.append((row["id"], row["actions"][now.step], obstacle))
     assert not hits
 
 
-def positions(film, pose, state):
-    film.physics.arrange(state)
-    film.physics.pose(pose)
+def positions(episode, pose, state):
+    episode.physics.arrange(state)
+    episode.physics.pose(pose)
     found = {name: np.array(at[:3]) for name, at in state.resting.items()}
     if state.held:
         height = model_of(state.held.rpartition("_")[0]).height
-        found[state.held] = (film.physics.transform_of("held") @ (0, 0, -height / 2, 1))[:3]
+        found[state.held] = (episode.physics.transform_of("held") @ (0, 0, -height / 2, 1))[:3]
     return found
 
 
 @pytest.mark.slow
-def test_nothing_teleports(films):
+def test_nothing_teleports(episodes):
     """MuJoCo's forward kinematics puts a held object just where it rested, so this also checks the inverse."""
-    for row, film in films:
-        segments = [segment for step in film.steps for segment in step]
+    for row, episode in episodes:
+        segments = [segment for step in episode.steps for segment in step]
         for first, second in pairwise(segments):
             assert dist(first.end, second.start) < 1e-5
             assert dist(first.start[:2], first.end[:2]) <= 1.001 * DRIVE_SPEED * first.seconds
             if first.after.held != second.before.held:
-                before, after = positions(film, first.end, first.after), positions(film, second.start, second.before)
+                before, after = (
+                    positions(episode, first.end, first.after),
+                    positions(episode, second.start, second.before),
+                )
                 assert max(dist(before[name], after[name]) for name in before) < 0.002, row["id"]
 
 
 @pytest.mark.slow
-def test_the_picture_ends_as_the_symbolic_world_does(films):
-    for row, film in films:
-        world, state = Task.from_json(row["world"]).world, film.moment(len(film) - 1).state
+def test_the_picture_ends_as_the_symbolic_world_does(episodes):
+    for row, episode in episodes:
+        world, state = Task.from_json(row["world"]).world, episode.moment(len(episode) - 1).state
         for action in row["actions"]:
             perform(world, parse_step(action))
         for name, at in state.resting.items():
-            thing, piece = world[name], film.home.pieces[world.fixture_of(world[name]).id]
+            thing, piece = world[name], episode.home.pieces[world.fixture_of(world[name]).id]
             x, y, z = piece.from_world(at[:3])
             assert abs(x) < piece.size[0] / 2
             assert 0 < y < piece.size[1]
@@ -132,8 +137,8 @@ def test_an_egg_that_is_simply_cooked_has_a_yellow_yolk():
 
 
 def test_ompl_finds_a_way_into_the_fridge_and_always_the_same():
-    painter = painter_for("Rs_int")
-    fridge, physics = painter.home.pieces["fridge_1"], painter.physics
+    renderer = load_scene("Rs_int")
+    fridge, physics = renderer.home.pieces["fridge_1"], renderer.physics
     physics.arrange(State({}, {}, doors={"fridge_1": 1}))
 
     def pose(y):
@@ -155,39 +160,39 @@ def test_ompl_finds_a_way_into_the_fridge_and_always_the_same():
 def test_driving_is_at_most_65_percent_of_option_level_frames(default):
     rows = [row for row in DatasetReader.open(default).rows("pool", "main") if row["level"] == "option"]
     sample = sorted(rows, key=lambda row: row["id"])[:300]  # ids are hashes
-    films = [Film(row, 8) for row in sample]
-    assert sum(map(driving_frames, films)) <= 0.65 * sum(map(len, films))
+    episodes = [EpisodeRenderer(row, 8) for row in sample]
+    assert sum(map(driving_frames, episodes)) <= 0.65 * sum(map(len, episodes))
 
 
 @pytest.mark.slow
-def test_no_reference_plan_has_a_note(films):
-    assert not [(row["id"], note) for row, film in films for note in film.notes]
+def test_no_reference_plan_has_a_note(episodes):
+    assert not [(row["id"], note) for row, episode in episodes for note in episode.notes]
 
 
 @pytest.mark.slow
-def test_the_head_rests_on_the_result_of_every_change(films):
-    for row, film in films:
-        for step, segments in zip(film.plan, film.steps, strict=True):
+def test_the_head_rests_on_the_result_of_every_change(episodes):
+    for row, episode in episodes:
+        for step, segments in zip(episode.plan, episode.steps, strict=True):
             still = [part for part in segments if part.start == part.end and part.before == part.after]
             rested = any(part.handled and part.seconds >= 0.5 and part.after == segments[-1].after for part in still)
             assert rested or step.verb in CHANGES_NOTHING, (row["id"], step)
 
 
 @pytest.mark.slow
-def test_what_is_carried_is_in_view(films):
+def test_what_is_carried_is_in_view(episodes):
     hidden = []
-    for row, film in films[::6]:
-        for index in range(0, len(film), 12):
-            now = film.moment(index)
-            if now.state.held and film.plan[now.step].verb in CHANGES_NOTHING:
-                pixels = film.pixels_of(index, [now.state.held], 224)[now.state.held]
+    for row, episode in episodes[::6]:
+        for index in range(0, len(episode), 12):
+            now = episode.moment(index)
+            if now.state.held and episode.plan[now.step].verb in CHANGES_NOTHING:
+                pixels = episode.pixels_of(index, [now.state.held], 224)[now.state.held]
                 if pixels < 100:
                     hidden.append((row["id"], index, pixels))
     assert not hidden
 
 
 def test_the_robot_with_any_load_fits_the_circle_that_homes_leave_for_it(catalogue):
-    physics = painter_for("Rs_int").physics
+    physics = load_scene("Rs_int").physics
     for kind in catalogue.objects:
         physics.arrange(State({}, {}, held=f"{kind}_1"))
         physics.pose(Pose(0, 0, 0))

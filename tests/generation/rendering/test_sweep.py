@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from generation.rendering.embedded.film import Film
+from generation.rendering.embedded.episode_renderer import EpisodeRenderer
 from generation.rendering.embedded.layout.home import home_for
 from generation.rendering.embedded.motion.arm import Pose
 from generation.rendering.embedded.motion.physics import Physics
@@ -59,8 +59,8 @@ def test_no_pose_of_a_move_that_is_surely_free_meets_an_obstacle():
 
 
 @pytest.mark.slow
-def test_films_are_as_if_every_pose_were_checked(rows, monkeypatch):
+def test_episodes_are_as_if_every_pose_were_checked(rows, monkeypatch):
     chosen = rows["sequence"][:3]
-    quick = [Film(row, 8).steps for row in chosen]
+    quick = [EpisodeRenderer(row, 8).steps for row in chosen]
     monkeypatch.setattr(Physics, "is_surely_free", lambda *_: False)
-    assert [Film(row, 8).steps for row in chosen] == quick
+    assert [EpisodeRenderer(row, 8).steps for row in chosen] == quick

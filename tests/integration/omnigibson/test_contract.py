@@ -7,9 +7,9 @@ from importlib.metadata import distribution
 import pytest
 from support import process, read_json
 
-from generation.rendering.omnigibson.jobs import assets, fixture_addresses
-from generation.rendering.omnigibson.session import WORKER_SCRIPT
+from generation.rendering.omnigibson.episode_spec import assets, fixture_addresses
 from generation.rendering.omnigibson.worker.configuration import ROOM_LIGHT_CATEGORIES
+from generation.rendering.omnigibson.worker_process import WORKER_SCRIPT
 from pbp_core.world.scenes import scenes
 
 # In OmniGibson 1.1.1's assets these scenes lack some of our fixtures, and the docs say so.

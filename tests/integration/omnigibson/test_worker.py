@@ -10,7 +10,7 @@ import pytest
 from support import pbp, read_json, refusal
 
 import pbp_dataset
-from generation.rendering.omnigibson import session, shooting
+from generation.rendering.omnigibson import recording, worker_process
 from pbp_core.world.steps import FORMS, parse_step
 from pbp_dataset.reader import DatasetReader
 
@@ -38,7 +38,7 @@ def render(own, simulator):
 @pytest.fixture(scope="module", autouse=True)
 def stop_workers():
     yield
-    for worker in shooting._sessions.values():
+    for worker in recording._workers.values():
         worker.close()
 
 
@@ -152,8 +152,8 @@ def test_a_recording_that_disagrees_is_reported_and_not_saved(render, pool, own,
 
 def test_a_hung_or_crashed_worker_loses_only_its_recording(render, pool, own, simulator, monkeypatch):
     render(pool[3:4], "--views", "map")
-    shooting._sessions[str(simulator.double)]._wire._connection.settimeout(3)
-    monkeypatch.setattr(session, "PARTING_SECONDS", 0.1)
+    recording._workers[str(simulator.double)]._wire._connection.settimeout(3)
+    monkeypatch.setattr(worker_process, "PARTING_SECONDS", 0.1)
     (simulator.assets / "fault").write_text("hang,crash")
     result = render(pool[:3], "--views", "map")
     hung, crashed = (line for line in result.stderr.splitlines() if line.startswith("FAILED"))
@@ -180,4 +180,4 @@ def test_without_the_simulator_it_fails_at_once_and_never_falls_back(own, simula
 
 def test_an_interpreter_in_this_folder_is_not_looked_for_on_the_path(simulator, monkeypatch):
     monkeypatch.chdir(simulator.double.parent)
-    assert session.interpreter("./python") == str(simulator.double)
+    assert worker_process.interpreter("./python") == str(simulator.double)

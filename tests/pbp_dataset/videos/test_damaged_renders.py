@@ -8,7 +8,7 @@ import pytest
 from support import pbp
 
 import pbp_dataset
-from generation.rendering.job import RenderJob
+from generation.rendering.render_spec import RenderSpec
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import ANNOTATIONS, RenderFile
 from pbp_dataset import renders
@@ -24,7 +24,7 @@ def own(rendered, tmp_path):
 def unsealed(small, short, tmp_path):
     """With a render as the first release wrote it."""
     folder = shutil.copytree(small, tmp_path / "old", ignore=shutil.ignore_patterns("videos"))
-    RenderJob(folder, ["map"], "embedded", 8).render(short[0])
+    RenderSpec(folder, ["map"], "embedded", 8).render(short[0])
     assert not any(has_seal(path, path.read_bytes()) for path in folder.glob("videos/**/*.*"))
     return folder
 

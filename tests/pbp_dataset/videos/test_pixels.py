@@ -12,8 +12,8 @@ from sudden_death import python_path_that_kills
 from support import BIN, pbp, python, read_json, read_lines, refusal
 
 import pbp_dataset
-from generation.rendering import job as rendering
-from generation.rendering.embedded.film import Film
+from generation.rendering import render_spec as rendering
+from generation.rendering.embedded.episode_renderer import EpisodeRenderer
 from pbp_core.support.errors import UndrawableError
 from pbp_core.support.media import VIEWS
 from pbp_dataset.reader import DatasetReader
@@ -133,15 +133,15 @@ def test_a_killed_render_leaves_whole_videos_and_two_that_carry_on_at_once_both_
     ("error", "said"), [(RuntimeError("stuck"), "RuntimeError: stuck"), (UndrawableError("Needs ompl."), "Needs ompl.")]
 )
 def test_one_failure_is_listed_and_the_batch_goes_on(own, short, monkeypatch, error, said):
-    begin = Film.__init__
+    begin = EpisodeRenderer.__init__
 
     def failing(self, row, fps):
         if list(row["actions"]) == short[0]["actions"]:
             raise error
         begin(self, row, fps)
 
-    monkeypatch.setattr(Film, "__init__", failing)
-    rendering.film_of.cache_clear()
+    monkeypatch.setattr(EpisodeRenderer, "__init__", failing)
+    rendering.episode_of.cache_clear()
     result = pbp("render", short[0]["id"], short[1]["id"], "--views", "map", "--workers", 1, "--data", own)
     assert (result.exit_code, files_of(own)) == (1, [f"{short[1]['id']}.map.mp4", f"{short[1]['id']}.parquet"])
     assert f"FAILED {short[0]['id']}: {said}" in result.stderr

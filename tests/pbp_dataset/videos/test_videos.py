@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT, pbp, refusal
 
-from generation.rendering.embedded.film import Film
+from generation.rendering.embedded.episode_renderer import EpisodeRenderer
 from pbp_core.support.media import ANNOTATIONS, VIEWS, RenderFile
 from pbp_core.world.scenes import scenes
 from pbp_dataset.build import card
@@ -37,7 +37,7 @@ def test_shards_of_a_small_and_a_large_scene_have_about_as_many_frames(default):
     pool = sorted(DatasetReader.open(default).rows("pool", "main"), key=lambda row: row["id"])
     assert PACES.keys() == scenes().keys()
     small, large = ([row for row in pool if row["scene"] == end(PACES, key=PACES.get)][-20:] for end in (min, max))
-    frames = [sum(len(Film(row, 8)) for row in part) for part in shards(small + large, 3)]
+    frames = [sum(len(EpisodeRenderer(row, 8)) for row in part) for part in shards(small + large, 3)]
     assert max(frames) < 1.4 * min(frames)
 
 

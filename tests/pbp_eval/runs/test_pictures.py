@@ -121,10 +121,10 @@ def test_a_runs_plans_are_filmed_up_to_the_step_that_failed(job, rows, small):
 
 
 def test_what_cannot_be_filmed_gets_one_line(job, small, tmp_path):
-    film = ["render", "--data", small, "--run"]
-    assert "holds no finished run" in refusal(*film, tmp_path / "nowhere")
+    command = ["render", "--data", small, "--run"]
+    assert "holds no finished run" in refusal(*command, tmp_path / "nowhere")
     pbp_eval.run("empty", **job)
-    assert "has no row 'nobody'" in refusal(*film, job["out"], "nobody")
-    assert "Only the embedded" in refusal(*film, job["out"], "--backend", "omnigibson")
+    assert "has no row 'nobody'" in refusal(*command, job["out"], "nobody")
+    assert "Only the embedded" in refusal(*command, job["out"], "--backend", "omnigibson")
     pbp_eval.run("empty", **job | {"setting": "preference", "out": tmp_path / "labels"})
-    assert "has no plans" in refusal(*film, tmp_path / "labels")
+    assert "has no plans" in refusal(*command, tmp_path / "labels")

@@ -11,7 +11,7 @@ from generation.rendering.assets.shapes import Part, bounds_of
 from generation.rendering.embedded.drawing.baking import baked_light
 from generation.rendering.embedded.drawing.canvas import Canvas, Drawable
 from generation.rendering.embedded.drawing.culling import Frustum, boxes_around, planes_of
-from generation.rendering.embedded.drawing.thinning import thinned
+from generation.rendering.embedded.drawing.decimation import decimated
 from generation.rendering.embedded.drawing.vertices import UNTAGGED, Span
 from generation.rendering.embedded.layout.furniture import CHANGING, DOOR_LEAF, Piece
 from generation.rendering.embedded.layout.home import FurnishedRoom, Home
@@ -41,7 +41,7 @@ class BakedRoom(Drawable):
         whole = meshes.joined([part.mesh for part in parts])
         blockers = meshes.joined([part.mesh for part in parts if "glow" not in part.flags])
         light = baked_light(whole, blockers, room.floor)
-        super().__init__(canvas, thinned(parts, light), light, tags)
+        super().__init__(canvas, decimated(parts, light), light, tags)
 
         self._layer_ends = np.array([span.end // 3 for span in self.spans])  # in faces
         opaque_triangles = whole.points[self._faces[: self._layer_ends[-1]]]

@@ -15,8 +15,13 @@ from generation.rendering.assets.shapes import Part
 from generation.rendering.embedded.drawing.ambience import FIRST_COLOURS, WHITE, Tint
 from generation.rendering.embedded.drawing.context import new_context
 from generation.rendering.embedded.drawing.culling import WHOLE_SCREEN, Region
-from generation.rendering.embedded.drawing.shaders import ROOM_BLOCK_BYTES, TAG_SHADER, VERTEX_SHADER, colour_shader
-from generation.rendering.embedded.drawing.textures import PLAIN
+from generation.rendering.embedded.drawing.shaders import (
+    PLAIN,
+    ROOM_BLOCK_BYTES,
+    TAG_SHADER,
+    VERTEX_SHADER,
+    colour_shader,
+)
 from generation.rendering.embedded.drawing.vertices import SEE_THROUGH, UNTAGGED, VERTEX_FORMAT, Span, packed
 from pbp_core.support.media import SIZE
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from generation.rendering.assets.meshes import Array, Mesh, joined
 from generation.rendering.assets.shapes import Part
 from generation.rendering.embedded.drawing.ambience import OWN_COLOUR, ROLES
-from generation.rendering.embedded.drawing.textures import FORMULAS, PLAIN, places_on, texture_of
+from generation.rendering.embedded.drawing.shaders import FORMULAS, PLAIN, places_on, texture_of
 
 UNTAGGED = 0
 SEE_THROUGH = "see-through"

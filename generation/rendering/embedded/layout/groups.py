@@ -96,7 +96,7 @@ def groups_of(room: Room) -> list[Group]:
     """All of the room's furniture that takes up floor."""
     loose = [Piece.of(fixture) for fixture in room.fixtures if fixture.kind not in (*HUNG, "rug")]
 
-    def take(kind: str, most: int, among: Iterable[str] | None = None) -> list[Piece]:
+    def step_frames(kind: str, most: int, among: Iterable[str] | None = None) -> list[Piece]:
         taken = [piece for piece in loose if piece.kind == kind and (among is None or piece.id in among)][:most]
         for piece in taken:
             loose.remove(piece)
@@ -106,15 +106,17 @@ def groups_of(room: Room) -> list[Group]:
     no_consoles = [fixture.id for fixture in room.fixtures if fixture.category != "console_table"]
     has_chairs = any(piece.kind == "chair" for piece in loose)
     if room.kind not in ROOMS_WITH_SIDE_TABLES:
-        groups += [_table_with(table, take("chair", 2)) for table in take("table", len(loose), no_consoles)]
+        groups += [
+            _table_with(table, step_frames("chair", 2)) for table in step_frames("table", len(loose), no_consoles)
+        ]
     elif has_chairs:
-        groups += [_table_with(table, take("chair", 2)) for table in take("table", 1, no_consoles)]
-    for coffee_table in take("coffee_table", len(loose)):
-        if seats := take("sofa", 1) or take("armchair", 1):
+        groups += [_table_with(table, step_frames("chair", 2)) for table in step_frames("table", 1, no_consoles)]
+    for coffee_table in step_frames("coffee_table", len(loose)):
+        if seats := step_frames("sofa", 1) or step_frames("armchair", 1):
             groups.append(_seat_with(seats[0], coffee_table))
         else:
             groups.append(Group([coffee_table], "free"))
-    groups += [_bed_with(bed, take("nightstand", 1)) for bed in take("bed", len(loose))]
+    groups += [_bed_with(bed, step_frames("nightstand", 1)) for bed in step_frames("bed", len(loose))]
     for piece in loose:
         is_in_run = room.kind in ROOMS_WITH_A_RUN and piece.kind in UNITS
         groups.append(Group([against_the_wall(piece)], "run" if is_in_run else "wall"))

@@ -90,7 +90,7 @@ class Handler:
 
     def show_result(self, name: str) -> None:
         self.mover.rest_on(name)
-        self.mover.mark_telling()
+        self.mover.mark_key_frame()
 
     def grip(self, grip: float, name: str) -> None:
         self.mover.glide(self.mover.pose._replace(grip=grip), GRIP_SECONDS, handled=name)

@@ -77,9 +77,9 @@ class Mover:
         """Keep still for a moment, so that a viewer can take in what has become of the thing."""
         self.pause(REST_SECONDS, name)
 
-    def mark_telling(self) -> None:
+    def mark_key_frame(self) -> None:
         """The motion so far ends in the picture that says most about this step."""
-        self.segments[-1] = self.segments[-1]._replace(telling=True)
+        self.segments[-1] = self.segments[-1]._replace(is_key=True)
 
     def obstacle(self, pose: Pose) -> str | None:
         return self._surroundings().obstacle(pose, self.touchable)

@@ -77,7 +77,7 @@ class Segment(NamedTuple):
     seconds: float
     eased: bool  # whether it starts and ends slowly
     handled: str = ""
-    telling: bool = False  # whether it ends in the picture that says most about its step
+    is_key: bool = False  # whether it ends in the picture that says most about its step
 
 
 class Moment(NamedTuple):
@@ -105,8 +105,8 @@ class FrameTime(NamedTuple):
         return Moment(step, pose, state, segment.handled)
 
 
-class Take:
-    """One step on film. It has at least one frame, and ends on one. Frames are numbered as in the whole film."""
+class StepFrames:
+    """The frames of one step, numbered as in the whole episode. A step has at least one frame, and ends on one."""
 
     def __init__(self, step: int, segments: Sequence[Segment], first_frame: int, fps: int) -> None:
         self._step = step
@@ -127,6 +127,6 @@ class Take:
         return next((frame for frame in reversed(self.frames) if is_wanted(self.time_of(frame).segment)), None)
 
     @property
-    def telling_frame(self) -> int:
-        frame = self.last_frame(lambda segment: segment.telling)
+    def key_frame(self) -> int:
+        frame = self.last_frame(lambda segment: segment.is_key)
         return self.frames[-1] if frame is None else frame

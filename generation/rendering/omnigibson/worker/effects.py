@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .geometry import UP, Array, at_height, put, rotated, to_array, to_tensor
-from .studio import Studio
+from .scene import LoadedScene
 
 WATER_COLOUR = (0.12, 0.5, 0.91)
 DIRT_COLOUR = (0.2, 0.12, 0.05)
@@ -35,8 +35,8 @@ PIECE_LAYOUTS = {
 class Solid:
     """A plain coloured shape that stands for a liquid, a stream, a stain or a piece. It starts hidden."""
 
-    def __init__(self, studio: Studio, shape: str = "Cylinder") -> None:
-        self._body = studio.borrow_shape(shape)
+    def __init__(self, scene: LoadedScene, shape: str = "Cylinder") -> None:
+        self._body = scene.borrow_shape(shape)
         self._mesh = self._body.root_link.visual_meshes["visuals"]
         self.hide()
 
@@ -73,10 +73,10 @@ class CutPiece(NamedTuple):
     size: Array
 
 
-def cut_pieces(studio: Studio, cut: str, whole_size: Array) -> list[CutPiece]:
+def cut_pieces(scene: LoadedScene, cut: str, whole_size: Array) -> list[CutPiece]:
     layout = PIECE_LAYOUTS[cut]
     size = np.maximum(whole_size * layout.shares, THINNEST_PIECE)
     spacing = size[:2] + PIECE_GAP
     middle_cell = (np.array(layout.counts) - 1) / 2
     offsets = [at_height((cell - middle_cell) * spacing, 0) for cell in np.ndindex(layout.counts)]
-    return [CutPiece(Solid(studio, layout.shape), offset, size) for offset in offsets]
+    return [CutPiece(Solid(scene, layout.shape), offset, size) for offset in offsets]

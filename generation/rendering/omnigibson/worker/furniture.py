@@ -10,7 +10,7 @@ from omnigibson.object_states import Open
 from omnigibson.utils import sampling_utils
 
 from .geometry import UP, Array, at_height, bounds, floor_distance, position_of, quaternion_of, to_array, to_tensor
-from .studio import Studio
+from .scene import LoadedScene
 from .wire import FixtureSpec, RecordingError
 
 RAY_SPACING = 0.06
@@ -56,8 +56,8 @@ def ray_hits(start: Array, end: Array) -> list[Any]:
 class Furniture:
     """The shape of a fixture: its bounds, how its door moves, and where objects can lie."""
 
-    def __init__(self, studio: Studio, name: str, spec: FixtureSpec) -> None:
-        self._studio = studio
+    def __init__(self, scene: LoadedScene, name: str, spec: FixtureSpec) -> None:
+        self._scene = scene
         self.name = name
         self.room = spec["room"]
         self.kind = spec["kind"]
@@ -79,7 +79,7 @@ class Furniture:
         return "levels" in self.traits or "openable" in self.traits
 
     def _find_body(self, model: str, index: int) -> Any:
-        copies = [body for body in self._studio.bodies_in(self.room) if body.model == model]
+        copies = [body for body in self._scene.bodies_in(self.room) if body.model == model]
         if len(copies) <= index:
             raise RecordingError(f"the scene has no {self.name}: model {model} in {self.room}")
         copies.sort(key=lambda body: str(body.name))
@@ -92,7 +92,7 @@ class Furniture:
         if Open not in self.body.states or not self.body.states[Open].set_value(wide_open, fully=True):
             raise RecordingError(f"{self.name} does not open and close in the simulator")
         joints = to_array(self.body.get_joint_positions())
-        self._studio.step()
+        self._scene.step()
         return joints
 
     def hold_door(self, opening: float) -> None:
@@ -175,7 +175,7 @@ class Furniture:
     def handle(self) -> Array:
         """Where to touch it: on its side that faces the nearest place to stand."""
         middle = (self.low + self.high) / 2
-        nearest = min(self._studio.floor.places(self.room), key=lambda place: floor_distance(place, middle))
+        nearest = min(self._scene.floor.places(self.room), key=lambda place: floor_distance(place, middle))
         lowest = self.low[2] + 0.01
         highest = max(lowest, self.high[2] - 0.05)
         on_its_side = np.clip(nearest, self.low[:2], self.high[:2])

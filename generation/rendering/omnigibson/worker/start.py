@@ -11,4 +11,4 @@ if __name__ == "__main__":
     spec = spec_from_file_location("pbp_worker", folder / "__init__.py")
     assert spec
     sys.modules[spec.name] = module_from_spec(spec)
-    import_module("pbp_worker.serving").serve(int(sys.argv[1]))
+    import_module("pbp_worker.server").serve(int(sys.argv[1]))

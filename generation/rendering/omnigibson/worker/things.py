@@ -11,7 +11,7 @@ from omnigibson.object_states import Cooked, Open, ToggledOn
 from .effects import DIRT_COLOUR, STEAM_COLOUR, WATER_COLOUR, Solid, cut_pieces
 from .furniture import Furniture, RestingPlace
 from .geometry import UP, Array, at_height, blend, position_of, put, rotated, to_tensor
-from .studio import Studio
+from .scene import LoadedScene
 from .wire import FixtureSpec, PropSpec, ThingState
 
 LIGHT_INTENSITIES = {"light_switch": 3e6, "lamp": 6e5}
@@ -42,13 +42,13 @@ class SimulatedObject:
     It lies at a `resting_place`, or on a `carrier` such as a plate. With neither, it is in the hand.
     """
 
-    def __init__(self, studio: Studio, name: str, spec: PropSpec, history: list[ThingState]) -> None:
+    def __init__(self, scene: LoadedScene, name: str, spec: PropSpec, history: list[ThingState]) -> None:
         """`history` is every state that it will have, which tells the solids that it needs."""
-        self._release = studio.release
+        self._release = scene.release
         self.name = name
         self.traits = spec["traits"]
         self._flesh_colour = spec["flesh"]
-        self.body, self.size, self._origin_offset = studio.borrow_prop(name, spec)
+        self.body, self.size, self._origin_offset = scene.borrow_prop(name, spec)
         self.resting_place: RestingPlace | None = None
         self.carrier: SimulatedObject | None = None
         self.offset_on_carrier = np.zeros(3)
@@ -56,10 +56,10 @@ class SimulatedObject:
         self.rotation: Any = None
 
         first, last = history[0], history[-1]
-        self._liquid = Solid(studio) if any(state["fullness"] for state in history) else None
-        self._dirt = Solid(studio, "Sphere") if first["dirty"] else None
-        self._steam = Solid(studio, "Sphere") if last["cooked"] else None
-        self._pieces = cut_pieces(studio, last["cut"], self.size) if last["cut"] else []
+        self._liquid = Solid(scene) if any(state["fullness"] for state in history) else None
+        self._dirt = Solid(scene, "Sphere") if first["dirty"] else None
+        self._steam = Solid(scene, "Sphere") if last["cooked"] else None
+        self._pieces = cut_pieces(scene, last["cut"], self.size) if last["cut"] else []
         self._set_cooked: bool | None = None  # what the simulator was last told
 
     @property
@@ -154,12 +154,12 @@ class SimulatedFixture(Furniture):
     A running tap gets a stream and any other device a light, so it shows even if its model has no switch.
     """
 
-    def __init__(self, studio: Studio, name: str, spec: FixtureSpec, start: ThingState) -> None:
-        super().__init__(studio, name, spec)
+    def __init__(self, scene: LoadedScene, name: str, spec: FixtureSpec, start: ThingState) -> None:
+        super().__init__(scene, name, spec)
         has_tap = "tap" in self.traits
-        self._stream = Solid(studio) if has_tap else None
-        self._light = studio.borrow_light() if "switchable" in self.traits and not has_tap else None
-        self._stain = Solid(studio) if start["dirty"] else None
+        self._stream = Solid(scene) if has_tap else None
+        self._light = scene.borrow_light() if "switchable" in self.traits and not has_tap else None
+        self._stain = Solid(scene) if start["dirty"] else None
         self.stain_place: RestingPlace | None = None
         self.basin: RestingPlace | None = None
         self._on: bool | None = None
@@ -189,11 +189,11 @@ class SimulatedFixture(Furniture):
             self._light.visible = True
             self._light.intensity = LIGHT_INTENSITIES.get(self.kind, GLOW_INTENSITY) if on else 0.0
         if self.kind == "light_switch":
-            self._studio.switch_room_lights(self.room, on)
+            self._scene.switch_room_lights(self.room, on)
 
     def _light_position(self) -> Array:
         if self.kind == "light_switch":
-            return at_height(self._studio.floor.middle(self.room), ROOM_LIGHT_HEIGHT)
+            return at_height(self._scene.floor.middle(self.room), ROOM_LIGHT_HEIGHT)
         if self.kind == "lamp":
             return at_height(position_of(self.body), self.high[2] + 0.08)
         front = self.handle()

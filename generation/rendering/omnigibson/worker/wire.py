@@ -1,6 +1,6 @@
 """What passes between PbP and the worker: a line of JSON, then the bytes of any images.
 
-The worker says `hello`. For each job it sends a `floor_map`, a `frame` at a time, and `done` or `failed`.
+The worker says `hello`. For each episode it sends a `floor_map`, a `frame` at a time, and `done` or `failed`.
 """
 
 import json
@@ -28,7 +28,7 @@ class ThingState(TypedDict):
 ThingStates = dict[str, ThingState]
 
 
-class ScriptedStep(TypedDict):
+class StepSpec(TypedDict):
     """One step of the recording, with the state of every thing after it."""
 
     text: str
@@ -58,8 +58,8 @@ class PropSpec(TypedDict):
     flesh: list[float]  # the colour of its pieces
 
 
-class WorkerJob(TypedDict):
-    """One recording for the worker to act out and film."""
+class EpisodeSpec(TypedDict):
+    """One recording for the worker to perform and record."""
 
     scene: str
     fps: int
@@ -69,7 +69,7 @@ class WorkerJob(TypedDict):
     fixtures: dict[str, FixtureSpec]
     props: dict[str, PropSpec]
     start: ThingStates
-    steps: list[ScriptedStep]
+    steps: list[StepSpec]
 
 
 class RecordingError(Exception):

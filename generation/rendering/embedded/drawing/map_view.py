@@ -20,11 +20,11 @@ NAMES_FROM_SIZE = 160  # in a smaller frame they would cover their rooms
 INTO_THE_WALL = -0.04  # where its line is drawn
 
 
-def birdseye(camera: Camera, rooms: Sequence[FurnishedRoom], photograph: Pixels, poses: Sequence[Pose]) -> Trail:
-    """`photograph` is what the overhead `camera` sees."""
+def map_view(camera: Camera, rooms: Sequence[FurnishedRoom], picture: Pixels, poses: Sequence[Pose]) -> Trail:
+    """`picture` is what the overhead `camera` sees."""
     x, y, _ = camera.eye.tolist()
-    pixels_a_metre = overhead_scale(camera) * len(photograph) / 2
-    trail = Trail(Image.fromarray(photograph).convert("RGB"), (x, y), pixels_a_metre, poses)
+    pixels_a_metre = overhead_scale(camera) * len(picture) / 2
+    trail = Trail(Image.fromarray(picture).convert("RGB"), (x, y), pixels_a_metre, poses)
     pen = ImageDraw.Draw(trail.background)
     line_width = max(1, round(WALL_THICKNESS * pixels_a_metre))
     font = ImageFont.load_default(max(LEAST_TEXT_HEIGHT, trail.scaled(TEXT_HEIGHT)))
@@ -33,7 +33,7 @@ def birdseye(camera: Camera, rooms: Sequence[FurnishedRoom], photograph: Pixels,
             if not span.is_above_doorway:
                 ends = [trail.pixel(span.wall.point(along, INTO_THE_WALL)) for along in (span.start, span.end)]
                 pen.line(ends, INK, line_width)
-        if len(photograph) >= NAMES_FROM_SIZE:
+        if len(picture) >= NAMES_FROM_SIZE:
             middle = trail.pixel(room.floor.centre)
             pen.text(middle, spoken(room.kind), INK, font, "mm", stroke_width=trail.scaled(2), stroke_fill="white")
     return trail

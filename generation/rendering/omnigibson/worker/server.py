@@ -22,26 +22,26 @@ def serve(socket_descriptor: int) -> None:
     wire.send({"type": "hello", "facts": facts, "problem": problem})
     try:
         if not problem:
-            _take_jobs(wire, RELEASES[facts["omnigibson"]])
+            _serve_episodes(wire, RELEASES[facts["omnigibson"]])
     except (EOFError, ConnectionError):
-        pass  # PbP has no more jobs
+        pass  # PbP has no more episodes
     finally:
         if omnigibson := sys.modules.get("omnigibson"):
             omnigibson.cleanup()  # its temporary folder holds decrypted models
     os._exit(0)  # Isaac's own shutdown can hang
 
 
-def _take_jobs(wire: Wire, release: Release) -> None:
+def _serve_episodes(wire: Wire, release: Release) -> None:
     # These import OmniGibson, so they must wait until it is known to be there.
-    from .acting import Actor
-    from .studio import Studio
+    from .primitives import Primitives
+    from .scene import LoadedScene
 
-    studio = None
+    scene = None
     while True:
-        job, _ = wire.receive()
+        episode, _ = wire.receive()
         try:
-            studio = studio or Studio(job["scene"], job["size"], release)
-            Actor(studio, job, wire).act()
+            scene = scene or LoadedScene(episode["scene"], episode["size"], release)
+            Primitives(scene, episode, wire).perform()
         except RecordingError as error:
             wire.send({"type": "failed", "cause": str(error), "fatal": False})
         except Exception as error:  # the simulator's state is now unknown

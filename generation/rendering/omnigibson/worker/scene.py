@@ -1,4 +1,4 @@
-"""A loaded scene, with its robot, its cameras and the puppets that recordings borrow."""
+"""A loaded scene, with its robot, its cameras and the visuals that recordings borrow."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -24,17 +24,17 @@ RENDERS_A_FRAME = 2  # a camera's picture lags behind the scene
 
 
 class MeasuredProp(NamedTuple):
-    """The puppet that plays an object, with its measures."""
+    """The visual that stands for an object, with its measures."""
 
     body: Any
     size: Array
     origin_offset: Array  # from the middle of its underside to its origin
 
 
-class Studio:
+class LoadedScene:
     """A scene in the running simulator, which serves one recording after another.
 
-    Puppets are hidden after use, never removed: removing an object reloads the whole simulator's state.
+    Visuals are hidden after use, never removed: removing an object reloads the whole simulator's state.
     """
 
     def __init__(self, scene: str, size: int, release: Release) -> None:
@@ -43,36 +43,36 @@ class Studio:
             if gm[name] != value:  # one that has been read cannot be set
                 setattr(gm, name, value)
         environment = og.Environment(configs=configuration.environment(scene, size))
-        self._scene = environment.scene
-        self.robot = self._scene.robots[0]
+        self._og_scene = environment.scene
+        self.robot = self._og_scene.robots[0]
         self.robot.control_enabled = False
         self.cameras = {
             "ego": _head_camera(self.robot),
             "third": environment.external_sensors[configuration.THIRD_PERSON],
         }
-        doors = [body for body in self._scene.objects if body.category in configuration.DOOR_CATEGORIES]
-        self.floor = Floor(self._scene, doors)
+        doors = [body for body in self._og_scene.objects if body.category in configuration.DOOR_CATEGORIES]
+        self.floor = Floor(self._og_scene, doors)
         for door in doors:
             door.visible = False
-        _hide_switch_markers(self._scene)
-        self._puppet_numbers = count()
-        self._spare_puppets: dict[str, list[Any]] = defaultdict(list)
-        self._lent_puppets: list[tuple[str, Any]] = []
+        _hide_switch_markers(self._og_scene)
+        self._visual_numbers = count()
+        self._spare_visuals: dict[str, list[Any]] = defaultdict(list)
+        self._lent_visuals: list[tuple[str, Any]] = []
         self._switched_lights: list[Any] = []
 
     def clear(self) -> None:
         """Undo the last recording, however it ended."""
-        self._scene.reset(**self.release.reset_keywords)
+        self._og_scene.reset(**self.release.reset_keywords)
         while self._switched_lights:
             self._switched_lights.pop().visible = True
-        while self._lent_puppets:
-            model, puppet = self._lent_puppets.pop()
-            puppet.visible = False
-            put(puppet, OUT_OF_SIGHT)
-            self._spare_puppets[model].append(puppet)
+        while self._lent_visuals:
+            model, visual = self._lent_visuals.pop()
+            visual.visible = False
+            put(visual, OUT_OF_SIGHT)
+            self._spare_visuals[model].append(visual)
 
     def bodies_in(self, room: str) -> Iterable[Any]:
-        bodies: Iterable[Any] = self._scene.object_registry("in_rooms", room, default_val=[])
+        bodies: Iterable[Any] = self._og_scene.object_registry("in_rooms", room, default_val=[])
         return bodies
 
     def switch_room_lights(self, room: str, on: bool) -> None:
@@ -107,16 +107,16 @@ class Studio:
         return self._borrow("light", LightObject, light_type="Sphere", radius=0.03, intensity=0.0)
 
     def _borrow(self, model: str, body_class: Callable[..., Any], /, **options: Any) -> Any:
-        """A spare puppet of that model, which is made if there is none."""
-        if self._spare_puppets[model]:
-            puppet = self._spare_puppets[model].pop()
+        """A spare visual of that model, which is made if there is none."""
+        if self._spare_visuals[model]:
+            visual = self._spare_visuals[model].pop()
         else:
-            puppet = body_class(name=f"pbp_{next(self._puppet_numbers)}", **options)
-            self._scene.add_object(puppet)
-            put(puppet, OUT_OF_SIGHT)
+            visual = body_class(name=f"pbp_{next(self._visual_numbers)}", **options)
+            self._og_scene.add_object(visual)
+            put(visual, OUT_OF_SIGHT)
             self.step()  # which initialises it
-        self._lent_puppets.append((model, puppet))
-        return puppet
+        self._lent_visuals.append((model, visual))
+        return visual
 
     def step(self) -> None:
         og.sim.step()

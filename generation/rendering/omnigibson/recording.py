@@ -9,9 +9,9 @@ from PIL import Image
 
 from generation.rendering.assets.trail import Trail
 from generation.rendering.encoding import Encoder, encode
-from generation.rendering.omnigibson.jobs import job_for
-from generation.rendering.omnigibson.session import Session
+from generation.rendering.omnigibson.episode_spec import episode_spec
 from generation.rendering.omnigibson.worker.releases import RELEASES
+from generation.rendering.omnigibson.worker_process import WorkerProcess
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import SIZE
 
@@ -20,36 +20,36 @@ WALL_COLOUR = (51, 54, 59)
 FURNITURE_COLOUR = (176, 160, 140)
 FLOOR_COLOUR = (242, 240, 234)
 MAP_MARGIN = 2.5  # metres of the map that show around the robot's path
-_sessions: dict[str, Session] = {}
+_workers: dict[str, WorkerProcess] = {}
 
 
-def session_for(python: str, logs: Path, scene: str) -> Session:
+def worker_for(python: str, logs: Path, scene: str) -> WorkerProcess:
     """This process's worker: the same while the scene is, and a new one after a crash."""
-    session = _sessions.get(python)
-    if session:
-        if session.can_serve(scene):
-            return session
-        session.close()
-    _sessions[python] = Session(python, logs)
-    return _sessions[python]
+    worker = _workers.get(python)
+    if worker:
+        if worker.can_serve(scene):
+            return worker
+        worker.close()
+    _workers[python] = WorkerProcess(python, logs)
+    return _workers[python]
 
 
-def shoot(
-    session: Session,
+def record(
+    worker: WorkerProcess,
     row: Mapping[str, Any],
     views: Sequence[str],
     fps: int,
     metadata_for: Callable[[str], Mapping[str, Any]],
 ) -> tuple[FramePoses, dict[str, bytes]]:
     """The robot's poses and each view's video, if the simulator agreed with the symbolic world after every step."""
-    if session.problem:
-        raise UserError(session.problem)
-    release = RELEASES[session.facts["omnigibson"]]
+    if worker.problem:
+        raise UserError(worker.problem)
+    release = RELEASES[worker.facts["omnigibson"]]
     cameras = [view for view in views if view != "map"]
-    job = job_for(row, cameras, fps, release.inventory)
+    episode = episode_spec(row, cameras, fps, release.inventory)
     encoders = {view: Encoder(fps, metadata_for(view)) for view in cameras}
     poses = FramePoses()
-    for message, images in session.perform(job):
+    for message, images in worker.perform(episode):
         if message["type"] == "floor_map":
             floor_map = np.frombuffer(images["floor_map"], np.uint8).reshape(message["rows"], -1)
             cell_size = message["cell_size"]

@@ -1,4 +1,4 @@
-"""The household's recordings are filmed as they happened: nothing is drawn in another thing's place."""
+"""The household's recordings are drawn as they happened: nothing is drawn in another thing's place."""
 
 from itertools import product
 from random import Random
@@ -7,7 +7,7 @@ import pytest
 
 from generation.planning.planner import plan_in_ways
 from generation.rendering.assets.props import Look, parts_of
-from generation.rendering.embedded.film import Film
+from generation.rendering.embedded.episode_renderer import EpisodeRenderer
 from generation.setup.household import set_up_request
 from pbp_core.preferences.household.catalogue import household_catalogue
 from pbp_core.preferences.household.habits import Way
@@ -18,14 +18,18 @@ HOMES = ["house_single_floor", "Pomaria_1_int"]
 
 
 @pytest.mark.slow
-def test_every_way_and_a_sample_of_requests_are_filmed_without_a_note(small):
+def test_every_way_and_a_sample_of_requests_are_drawn_without_a_note(small):
     pool = list(DatasetReader.open(small).rows("household_pool", "main"))
     labels = household_catalogue().catalogue.preferences
     of_each_way = {row["preference"]: row for row in pool if row["preference"] in labels}
     with_four_wishes = [row for row in pool if row["preference"].count(";") == 3][:20]
     assert len(of_each_way) > 0.9 * len(labels)
     assert {"serve" in row["preference"] for row in with_four_wishes} == {True, False}
-    assert not [(row["id"], note) for row in [*of_each_way.values(), *with_four_wishes] for note in Film(row, 8).notes]
+    assert not [
+        (row["id"], note)
+        for row in [*of_each_way.values(), *with_four_wishes]
+        for note in EpisodeRenderer(row, 8).notes
+    ]
 
 
 @pytest.mark.slow
@@ -46,7 +50,7 @@ def test_jobs_that_share_furniture_fit_it_or_are_never_asked_together(labels):
     for home, seed in product(HOMES, range(3)):
         if world := set_up_request([way.topic for way in ways], home, Random(seed)):
             actions = list(map(str, plan_in_ways(world, ways)))
-            assert not Film({"scene": home, "world": Task(world, {}).to_json(), "actions": actions}, 8).notes
+            assert not EpisodeRenderer({"scene": home, "world": Task(world, {}).to_json(), "actions": actions}, 8).notes
 
 
 @pytest.mark.parametrize("cut", ["halves", "quarters", "slices", "cubes"])

@@ -1,5 +1,6 @@
-"""One recording's things, in their places."""
+"""One recording's things in their places, and whether the simulator, as measured, has them there."""
 
+from collections.abc import Iterator
 from math import cos, sin
 
 import numpy as np
@@ -8,34 +9,35 @@ from scipy.spatial.transform import Rotation
 from .effects import Solid
 from .fetch import FetchPose
 from .furniture import RestingPlace
-from .geometry import UP, Array
-from .placing import TakenSpace, choose_resting_place
-from .studio import Studio
+from .geometry import UP, Array, bounds, centre, to_array, underside
+from .placing import NEXT_TO_DISTANCE, TakenSpace, choose_resting_place
+from .scene import LoadedScene
 from .things import STAIN_WIDTH, SimulatedFixture, SimulatedObject
-from .wire import ThingStates, WorkerJob
+from .wire import EpisodeSpec, ThingState, ThingStates
 
 Support = RestingPlace | SimulatedObject
 ROOM_FOR_A_STAIN = np.array([STAIN_WIDTH, STAIN_WIDTH, 0.05])
 ROOM_UNDER_A_TAP = np.full(3, 0.08)
+POSITION_SLACK = 0.08
 
 
-class FilmSet:
-    """The studio as it is dressed for one recording: its fixtures, and its objects where they lie."""
+class Arrangement:
+    """The scene as it is set up for one recording: its fixtures, and its objects where they lie."""
 
-    def __init__(self, studio: Studio, job: WorkerJob) -> None:
-        studio.clear()
-        self.studio = studio
-        self.floor = studio.floor
-        self.floor.keep_to(list(job["rooms"].values()))
-        start = job["start"]
+    def __init__(self, scene: LoadedScene, episode: EpisodeSpec) -> None:
+        scene.clear()
+        self.scene = scene
+        self.floor = scene.floor
+        self.floor.keep_to(list(episode["rooms"].values()))
+        start = episode["start"]
         self.fixtures: dict[str, SimulatedFixture] = {}
-        for name, fixture_spec in job["fixtures"].items():
-            self.fixtures[name] = SimulatedFixture(studio, name, fixture_spec, start[name])
+        for name, fixture_spec in episode["fixtures"].items():
+            self.fixtures[name] = SimulatedFixture(scene, name, fixture_spec, start[name])
         self.objects: dict[str, SimulatedObject] = {}
-        for name, prop_spec in job["props"].items():
-            history = [start[name], *(step["after"][name] for step in job["steps"])]
-            self.objects[name] = SimulatedObject(studio, name, prop_spec, history)
-        self.pouring_stream = Solid(studio)
+        for name, prop_spec in episode["props"].items():
+            history = [start[name], *(step["after"][name] for step in episode["steps"])]
+            self.objects[name] = SimulatedObject(scene, name, prop_spec, history)
+        self.pouring_stream = Solid(scene)
         self._stains: list[TakenSpace] = []
         self._place_basins_and_stains(start)
         self._lay_out_objects(start)
@@ -126,3 +128,45 @@ class FilmSet:
 
 def _carriers_below(lying: SimulatedObject) -> int:
     return 1 + _carriers_below(lying.carrier) if lying.carrier else 0
+
+
+def disagreements(arrangement: Arrangement, pose: FetchPose, states: ThingStates) -> Iterator[str]:
+    """Yields, in plain words, each way in which the simulator differs from `states`."""
+    hand = to_array(arrangement.scene.robot.get_eef_position())
+    miss = np.linalg.norm(hand - pose.hand)
+    if miss > POSITION_SLACK:
+        yield f"the hand is {miss:.2f} m from where it was sent"
+    for name, thing in (arrangement.fixtures | arrangement.objects).items():
+        state = states[name]
+        # The simulator tells whether a thing is cut or cooked, but not how.
+        wanted = {**state, "cut": bool(state["cut"]), "cooked": bool(state["cooked"])}
+        for key, value in thing.measure().items():
+            if value != wanted[key]:
+                yield f"{name} has {key} = {value}, not {wanted[key]}"
+    for name, checked in arrangement.objects.items():
+        for place in _places_missed(arrangement, checked, states[name], hand):
+            yield f"{name} is not {place}"
+
+
+def _places_missed(arrangement: Arrangement, checked: SimulatedObject, state: ThingState, hand: Array) -> Iterator[str]:
+    """Where the object should be and is not."""
+    point = underside(checked.body)
+    holder = state["holder"]
+    relation = state["relation"]
+    if not holder:
+        if np.linalg.norm(centre(checked.body) - hand) > 2 * POSITION_SLACK:
+            yield "in the hand"
+    elif holder in arrangement.objects:
+        low, high = bounds(arrangement.objects[holder].body)
+        if (point < low - 0.01).any() or (point > high + 0.01).any():
+            yield f"{relation} {holder}"
+    else:
+        fixture = arrangement.fixtures[holder]
+        if not fixture.bears(point) or (relation == "in" and not fixture.encloses(point)):
+            yield f"{relation} {holder}"
+        if state["spot"] and fixture.spot_of(point, relation) != state["spot"]:
+            yield f"at the {state['spot']} of {holder}"
+    if state["beside"]:
+        neighbour = arrangement.objects[state["beside"]]
+        if np.linalg.norm(point - underside(neighbour.body)) > NEXT_TO_DISTANCE + POSITION_SLACK:
+            yield f"next to {neighbour.name}"

@@ -30,11 +30,11 @@ from pbp_core.support.media import (
 from pbp_core.support.progress import notice
 
 if TYPE_CHECKING:
-    from generation.rendering.embedded.film import Film
-    from generation.rendering.omnigibson.session import Session
+    from generation.rendering.embedded.episode_renderer import EpisodeRenderer
+    from generation.rendering.omnigibson.worker_process import WorkerProcess
 
 Trajectory = Sequence[tuple[int, float, float, float]]  # for each frame: its step, and the base's x, y and heading
-SAME_PLACE = 0.05  # metres by which two takes of one recording may differ
+SAME_PLACE = 0.05  # metres by which two renders of one recording may differ
 
 # Packages that the `render` extra leaves out on other systems, for which they have no wheels.
 ONLY_ON = {
@@ -49,8 +49,8 @@ class MismatchError(ValueError):
     """A recording's new views would not be in step with its stored ones."""
 
 
-class Take(NamedTuple):
-    """One performance of a recording: what made it, where the robot went, and the MP4 of each view."""
+class Render(NamedTuple):
+    """One render of a recording: what made it, where the robot went, and the MP4 of each view."""
 
     provenance: Mapping[str, Any]
     trajectory: Trajectory
@@ -69,18 +69,18 @@ def render_extra() -> Iterator[None]:
         raise UserError(f"Rendering needs {error.name}. {remedy}.") from None
 
 
-def open_film(row: Row, fps: int) -> "Film":
-    """The recording's film in the embedded back end, which can draw any one frame."""
-    return film_of(row["scene"], tuple(row["actions"]), row["world"], fps)
+def open_episode(row: Row, fps: int) -> "EpisodeRenderer":
+    """The recording in the embedded back end, which can draw any one frame."""
+    return episode_of(row["scene"], tuple(row["actions"]), row["world"], fps)
 
 
 @lru_cache(maxsize=8)
-def film_of(scene: str, actions: tuple[str, ...], world: str, fps: int) -> "Film":
+def episode_of(scene: str, actions: tuple[str, ...], world: str, fps: int) -> "EpisodeRenderer":
     """`actions` is any plan that executes in `world`, which is that column of a row."""
     with render_extra():
-        from generation.rendering.embedded import film
+        from generation.rendering.embedded import episode_renderer
 
-    return film.Film({"scene": scene, "actions": actions, "world": world}, fps)
+    return episode_renderer.EpisodeRenderer({"scene": scene, "actions": actions, "world": world}, fps)
 
 
 def provenance(backend: str, fps: int) -> dict[str, Any]:
@@ -103,7 +103,7 @@ def annotations_of(row: Row, trajectory: Trajectory, made_by: Mapping[str, Any])
 
 
 @dataclass(frozen=True)
-class RenderJob:
+class RenderSpec:
     """A request for renders: which, and under which folder.
 
     `python` is the interpreter of OmniGibson's environment. With `update`, an earlier renderer's files are drawn again.
@@ -119,7 +119,7 @@ class RenderJob:
     def require_valid(self) -> None:
         require_options(self.views, self.backend, self.fps)
         if self.backend == OMNIGIBSON:
-            from generation.rendering.omnigibson.session import interpreter
+            from generation.rendering.omnigibson.worker_process import interpreter
 
             interpreter(self.python)
         elif self.python:
@@ -142,50 +142,52 @@ class RenderJob:
     def is_done(self, row: Row) -> bool:
         return self.notes(row).exists() and not self.lacking_views(row)
 
-    def session(self, scene: str) -> "Session":
+    def worker(self, scene: str) -> "WorkerProcess":
         """The OmniGibson process for this scene."""
         with render_extra():
-            from generation.rendering.omnigibson.session import interpreter
-            from generation.rendering.omnigibson.shooting import session_for
+            from generation.rendering.omnigibson.recording import worker_for
+            from generation.rendering.omnigibson.worker_process import interpreter
 
-        return session_for(interpreter(self.python), self.root / WORKSHOP / OMNIGIBSON, scene)
+        return worker_for(interpreter(self.python), self.root / WORKSHOP / OMNIGIBSON, scene)
 
     def render(self, row: Row) -> list[Path]:
         """Write the annotations and those views that are not there, and return the new files."""
-        return self.store(row, self.take(row, self.lacking_views(row)))
+        return self.store(row, self.draw(row, self.lacking_views(row)))
 
-    def take(self, row: Row, views: Sequence[str]) -> Take:
+    def draw(self, row: Row, views: Sequence[str]) -> Render:
         with render_extra():
             return self._draw(row, views) if self.backend == EMBEDDED else self._simulate(row, views)
 
-    def store(self, row: Row, take: Take) -> list[Path]:
+    def store(self, row: Row, render: Render) -> list[Path]:
         """Returns the files that were written."""
         written = [] if self.notes(row).exists() else [self.notes(row)]
-        self._store_annotations(row, annotations_of(row, take.trajectory, take.provenance))
-        for view, video in take.videos.items():
+        self._store_annotations(row, annotations_of(row, render.trajectory, render.provenance))
+        for view, video in render.videos.items():
             write_bytes(self.video(row, view), video)
             written.append(self.video(row, view))
         return written
 
-    def _draw(self, row: Row, views: Sequence[str]) -> Take:
+    def _draw(self, row: Row, views: Sequence[str]) -> Render:
         from generation.rendering.encoding import encode
 
-        film = open_film(row, self.fps)
-        for note in film.notes:
+        episode = open_episode(row, self.fps)
+        for note in episode.notes:
             notice(f"{row['id']}: {note}")
         made_by = provenance(self.backend, self.fps)
         videos = {}
         for view in views:
-            videos[view] = encode(film.frames(range(len(film)), view), self.fps, _video_comment(row, made_by, view))
-        return Take(made_by, film.track(), videos)
+            videos[view] = encode(
+                episode.frames(range(len(episode)), view), self.fps, _video_comment(row, made_by, view)
+            )
+        return Render(made_by, episode.trajectory(), videos)
 
-    def _simulate(self, row: Row, views: Sequence[str]) -> Take:
-        from generation.rendering.omnigibson.shooting import shoot
+    def _simulate(self, row: Row, views: Sequence[str]) -> Render:
+        from generation.rendering.omnigibson.recording import record
 
-        session = self.session(row["scene"])
-        made_by = provenance(self.backend, self.fps) | {"simulator": session.facts.get("omnigibson")}
-        trajectory, videos = shoot(session, row, views, self.fps, partial(_video_comment, row, made_by))
-        return Take(made_by, trajectory, videos)
+        worker = self.worker(row["scene"])
+        made_by = provenance(self.backend, self.fps) | {"simulator": worker.facts.get("omnigibson")}
+        trajectory, videos = record(worker, row, views, self.fps, partial(_video_comment, row, made_by))
+        return Render(made_by, trajectory, videos)
 
     def _store_annotations(self, row: Row, table: pa.Table) -> None:
         """Those that are there already stay, and must agree."""
@@ -194,15 +196,17 @@ class RenderJob:
             file = io.BytesIO()
             pq.write_table(table, file, compression="zstd")
             write_bytes(path, file.getvalue())
-        elif not _same_take(pq.ParquetFile(path).read(use_threads=False), table):
-            raise MismatchError(f"{path.with_suffix('.*')} came from another renderer or take. Delete them to redraw.")
+        elif not _in_step(pq.ParquetFile(path).read(use_threads=False), table):
+            raise MismatchError(
+                f"{path.with_suffix('.*')} came from another renderer or simulation. Delete them to redraw."
+            )
 
 
 def _video_comment(row: Row, made_by: Mapping[str, Any], view: str) -> dict[str, Any]:
     return {"id": row["id"], "view": view, **made_by}
 
 
-def _same_take(stored: pa.Table, new: pa.Table) -> bool:
+def _in_step(stored: pa.Table, new: pa.Table) -> bool:
     if stored.schema.metadata[b"pbp"] != new.schema.metadata[b"pbp"] or stored["step"] != new["step"]:
         return False
     return all(np.allclose(stored[axis].to_numpy(), new[axis].to_numpy(), atol=SAME_PLACE) for axis in ("x", "y"))

@@ -34,18 +34,18 @@ AT_THE_LOAD = radians(36)  # the head's nod
 # How many metres are seen across, in close-ups that must show more than one thing.
 WITH_TAP_OR_JUG = 0.5
 WITH_THE_COOKER = 0.7
-# These are acted even where they leave the world as it was.
-ALWAYS_ACTED = ("move to", "rotate to", "wait", "wash", "clean")
+# These get their motion even where they leave the world as it was.
+ALWAYS_SHOWN = ("move to", "rotate to", "wait", "wash", "clean")
 
 
-class Act(NamedTuple):
+class StepMotion(NamedTuple):
     """One step's motion. `trouble` says how its picture departs from the symbolic world, if it does."""
 
     segments: list[Segment]
     trouble: str
 
 
-class Choreographer:
+class MotionPlanner:
     """What turns steps into motion. Each is first performed in the symbolic world, which says how it must end."""
 
     def __init__(self, home: Home, world: World) -> None:
@@ -60,8 +60,8 @@ class Choreographer:
     def handler(self) -> Handler:
         return Handler(self.mover, self.sites)
 
-    def copy(self) -> "Choreographer":
-        """One that can act on apart from this one. `act` replaces the world and the sites, so they can be shared."""
+    def copy(self) -> "MotionPlanner":
+        """Returns a planner that goes on apart. `plan_step` replaces the world and the sites, so they can be shared."""
         other = copy(self)
         other.mover = copy(self.mover)
         return other
@@ -71,7 +71,7 @@ class Choreographer:
         mover = self.mover
         return Segment(mover.pose, mover.pose, mover.state, mover.state, REST_SECONDS, eased=False)
 
-    def act(self, step: Step) -> Act:
+    def plan_step(self, step: Step) -> StepMotion:
         """Raises `StepError` if the step cannot be done."""
         motions: dict[str, Callable[[Step], None]] = {
             "move to": self._move,
@@ -99,12 +99,12 @@ class Choreographer:
         self.world = after
         self.sites = self.sites.following(after)
         self.mover.begin_step()
-        if step.verb in ALWAYS_ACTED or before.things != after.things:
+        if step.verb in ALWAYS_SHOWN or before.things != after.things:
             motions[step.verb](step)
         else:
             self._look_on(step)
         troubles = [*self.sites.troubles, *self.mover.troubles]
-        return Act(self.mover.segments or [self.stillness()], next(iter(troubles), ""))
+        return StepMotion(self.mover.segments or [self.stillness()], next(iter(troubles), ""))
 
     # Getting about
 
@@ -123,7 +123,7 @@ class Choreographer:
     def _wait(self, step: Step) -> None:
         seconds = int(step.target)
         if seconds > LONGEST_WAIT:
-            self.mover.troubles.append(f"only {LONGEST_WAIT} seconds of the wait are filmed")
+            self.mover.troubles.append(f"only {LONGEST_WAIT} seconds of the wait are shown")
         station = self.world.station
         steeping = ""
         for bag in self.world.with_trait("steeps"):
@@ -254,7 +254,7 @@ class Choreographer:
             mover.change(looks={**mover.state.looks, name: wet})
             rubbed = {**mover.state.looks, name: wet._replace(dirt=wet.dirt / 2)}
             self.handler.rub(name, rounds=1 if rinsing else 4, stroke=0.012, looks=rubbed)
-            mover.mark_telling()  # all end clean, so the manner shows only in the doing
+            mover.mark_key_frame()  # all end clean, so the manner shows only in the doing
             mover.pause(STROKE_SECONDS, name, looks=self._looks_after_step())
         mover.rest_on(name)
         self.handler.withdraw(site, gaze)
@@ -272,7 +272,7 @@ class Choreographer:
         gaze = gazes.at_work(site, self._held_model)
         with self.handler.hand_at(site, self._held_model, gaze):
             self.handler.rub(name, rounds=1, stroke=0.05, stains=self._stains_with(name, 0.85))
-            mover.mark_telling()  # a clean table alone would not say that it was wiped
+            mover.mark_key_frame()  # a clean table alone would not say that it was wiped
             self.handler.rub(name, rounds=2, stroke=0.05, stains=self._stains_with(name, 0.0))
         mover.rest_on(name)
         self.handler.withdraw(site, gaze)
@@ -314,7 +314,7 @@ class Choreographer:
         gain = look_of(self.world[step.other]).level - mover.state.looks[step.other].level
         mover.pause(1 + 2 * abs(gain), step.other, looks=self._looks_after_step())
         mover.pause(GRIP_SECONDS, step.other)
-        mover.mark_telling()  # what is poured, and how much
+        mover.mark_key_frame()  # what is poured, and how much
         mover.change(stream=None)
         mover.reach(upright)
         mover.rest_on(step.other)

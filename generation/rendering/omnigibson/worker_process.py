@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from generation.rendering.omnigibson.worker.releases import RELEASES
-from generation.rendering.omnigibson.worker.wire import RecordingError, Wire, WorkerJob
+from generation.rendering.omnigibson.worker.wire import EpisodeSpec, RecordingError, Wire
 from pbp_core.support.errors import UserError
 
 WORKER_SCRIPT = Path(__file__).with_name("worker") / "start.py"
@@ -35,8 +35,8 @@ def interpreter(python: str | None) -> str:
     return str(Path(found).absolute())  # not resolved: an environment's Python is a link to another's
 
 
-class Session:
-    """One running worker, which serves the scene of its first job.
+class WorkerProcess:
+    """One running worker, which serves the scene of its first episode.
 
     `facts` is what the worker found out about its environment, and `problem` why it cannot render, if it cannot.
     Isaac Sim's own output goes to the file `log`.
@@ -82,13 +82,13 @@ class Session:
     def can_serve(self, scene: str) -> bool:
         return self._alive and self._scene in (None, scene)
 
-    def perform(self, job: WorkerJob) -> Iterator[tuple[Any, dict[str, bytes]]]:
-        """The job's messages with their images, up to its end. If they are not all read, the worker is stopped."""
-        self._scene = job["scene"]
+    def perform(self, episode: EpisodeSpec) -> Iterator[tuple[Any, dict[str, bytes]]]:
+        """The episode's messages with their images, up to its end. If they are not all read, the worker is stopped."""
+        self._scene = episode["scene"]
         ready_for_another = False
         try:
             with suppress(OSError):  # reading will say what became of it
-                self._wire.send(job)
+                self._wire.send(episode)
             message, images = self._receive()
             while message["type"] not in ("done", "failed"):
                 yield message, images

@@ -14,7 +14,7 @@ OFF_THE_SURFACE = 5e-4
 ROUNDING = 1e-6
 
 
-def thinned(parts: Sequence[Part], light: Array) -> list[Part]:
+def decimated(parts: Sequence[Part], light: Array) -> list[Part]:
     """They keep all their vertices, by which `light` goes, but lose faces."""
     solids = _Solids(parts)
     lighter = []

@@ -23,7 +23,7 @@ _IN_PLACE = np.eye(4)
 _ANY_AMBIENCE = ambience_for("")
 
 
-class Painter:
+class SceneRenderer:
     """What draws a home. The robot, the doors and the head camera are where `physics` last posed them."""
 
     def __init__(self, home: Home, physics: Physics) -> None:
@@ -34,7 +34,7 @@ class Painter:
         forward, _, _, eye = self.physics.transform_of("head")[:3].T
         return looking(eye, forward, self.physics.model.cam_fovy[0])
 
-    def paint(
+    def draw(
         self,
         canvas: Canvas,
         camera: Camera,

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from .arrangement import Arrangement
 from .configuration import MAP_CELL
 from .fetch import RESTING_ARM, FetchPose, arm_for, set_pose
-from .film_set import FilmSet
 from .geometry import UP, Array, at_height, camera_rotation, floor_distance, put
-from .wire import RecordingError, Wire, WorkerJob
+from .wire import EpisodeSpec, RecordingError, Wire
 
 # In metres or radians a second.
 DRIVING_SPEED = 0.6
@@ -22,40 +22,40 @@ CAMERA_TARGET = np.array([0.3, 0, 0.8])  # in the robot's frame
 WAITING_DISTANCE = 0.16
 
 
-class Filming:
-    """The filming of one recording: the robot's motions, each sent to PbP frame by frame.
+class Recorder:
+    """The robot's motions in one recording, each sent to PbP frame by frame.
 
     Things are shown as `shown_states` says. A motion with `change=True` takes them gradually to `next_states`.
     """
 
-    def __init__(self, film_set: FilmSet, job: WorkerJob, wire: Wire) -> None:
-        self._set = film_set
-        self._studio = film_set.studio
-        self._floor = film_set.floor
+    def __init__(self, arrangement: Arrangement, episode: EpisodeSpec, wire: Wire) -> None:
+        self._arrangement = arrangement
+        self._scene = arrangement.scene
+        self._floor = arrangement.floor
         self._wire = wire
-        self._fps = job["fps"]
-        self._cameras = job["cameras"]
+        self._fps = episode["fps"]
+        self._cameras = episode["cameras"]
         self._camera_place: Array | None = None
 
-        first_room = next(iter(job["rooms"].values()))
+        first_room = next(iter(episode["rooms"].values()))
         base = np.append(self._floor.middle(first_room), 0)
         self.pose = FetchPose(base, gaze=_point_ahead(base))
         self.step_index = 0
         self.frames_sent = 0
-        self.shown_states = job["start"]
-        self.next_states = job["start"]
+        self.shown_states = episode["start"]
+        self.next_states = episode["start"]
 
         floor_map = self._floor.as_map()
         message = {"type": "floor_map", "rows": len(floor_map), "cell_size": MAP_CELL}
         wire.send(message, {"floor_map": floor_map.tobytes()})
 
     def pose_everything(self, progress: float = 0.0) -> None:
-        set_pose(self._studio.robot, self.pose)
-        self._set.show(self.pose, self.shown_states, self.next_states, progress)
-        self._studio.step()
+        set_pose(self._scene.robot, self.pose)
+        self._arrangement.show(self.pose, self.shown_states, self.next_states, progress)
+        self._scene.step()
 
     def move(self, seconds: float, change: bool = False, **pose_changes: Any) -> None:
-        """Film `seconds`, during which the named fields of the pose go evenly to their new values."""
+        """Record `seconds`, during which the named fields of the pose go evenly to their new values."""
         start = self.pose
         end = replace(start, **pose_changes)
         frame_count = max(1, round(seconds * self._fps))
@@ -70,14 +70,14 @@ class Filming:
             self.shown_states = self.next_states
 
     def _send_frame(self) -> None:
-        pictures = self._studio.pictures(self._cameras) if self._cameras else {}
+        pictures = self._scene.pictures(self._cameras) if self._cameras else {}
         self._wire.send({"type": "frame", "step": self.step_index, "pose": self.pose.base.tolist()}, pictures)
         self.frames_sent += 1
 
     def _aim_third_person_camera(self) -> None:
         self._camera_place = self._floor.camera_place(self.pose, self._camera_place)
         eye = at_height(self._camera_place, CAMERA_HEIGHT)
-        put(self._studio.cameras["third"], eye, camera_rotation(eye, self.pose.to_world(CAMERA_TARGET)))
+        put(self._scene.cameras["third"], eye, camera_rotation(eye, self.pose.to_world(CAMERA_TARGET)))
 
     def face(self, point: Array) -> None:
         heading = self.pose.heading_to(point)

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from generation.rendering.assets.props import LOOKS, look_of
 from generation.rendering.assets.shapes import colour
 from generation.rendering.omnigibson.worker.wire import (
+    EpisodeSpec,
     FixtureSpec,
     PropSpec,
     RecordingError,
-    ScriptedStep,
+    StepSpec,
     ThingState,
     ThingStates,
-    WorkerJob,
 )
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.support.media import SIZE
@@ -60,7 +60,7 @@ def fixture_addresses(scene: str, inventory: str) -> dict[str, FixtureAddress | 
     return addresses
 
 
-def job_for(row: Mapping[str, Any], cameras: list[str], fps: int, inventory: str) -> WorkerJob:
+def episode_spec(row: Mapping[str, Any], cameras: list[str], fps: int, inventory: str) -> EpisodeSpec:
     world = Task.from_json(row["world"]).world
     steps = [step for step in map(parse_step, row["actions"]) if step]
     addresses = fixture_addresses(row["scene"], inventory)
@@ -80,7 +80,7 @@ def job_for(row: Mapping[str, Any], cameras: list[str], fps: int, inventory: str
         rooms[fixture.holder] = address.room
     props = {thing.id: _prop_spec(thing) for thing in world.things.values() if thing.portable}
     start = _thing_states(world)
-    return WorkerJob(
+    return EpisodeSpec(
         scene=row["scene"],
         fps=fps,
         size=SIZE,
@@ -112,13 +112,13 @@ def _is_open_on_or_dirty(fixture: Thing) -> bool:
     return state.get("door") == "open" or state.get("power") == "on" or state.get("dirt") == "dirty"
 
 
-def _play(world: World, steps: list[Step]) -> list[ScriptedStep]:
+def _play(world: World, steps: list[Step]) -> list[StepSpec]:
     """Perform the steps in `world`, and note the states after each."""
-    script = []
+    specs = []
     for step in steps:
         perform(world, step)
-        script.append(
-            ScriptedStep(
+        specs.append(
+            StepSpec(
                 text=str(step),
                 verb=step.verb,
                 target=step.target,
@@ -128,7 +128,7 @@ def _play(world: World, steps: list[Step]) -> list[ScriptedStep]:
                 after=_thing_states(world),
             )
         )
-    return script
+    return specs
 
 
 def _prop_spec(thing: Thing) -> PropSpec:

@@ -11,48 +11,48 @@ from generation.rendering.embedded.drawing import baked_room, cameras
 from generation.rendering.embedded.drawing.ambience import ambience_for
 from generation.rendering.embedded.drawing.canvas import shared_canvas
 from generation.rendering.embedded.drawing.items import room_items
-from generation.rendering.embedded.film import WHOLE_ROBOT, Film
+from generation.rendering.embedded.episode_renderer import WHOLE_ROBOT, EpisodeRenderer
 from pbp_core.support.media import VIEWS
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def film(rows):
-    return Film(rows["option"][0], 8)
+def episode(rows):
+    return EpisodeRenderer(rows["option"][0], 8)
 
 
-def key_frame(film, view="ego", size=512):
-    (pixels,) = film.frames(film.key_frames(1), view, size)
+def key_frame(episode, view="ego", size=512):
+    (pixels,) = episode.frames(episode.key_frames(1), view, size)
     return pixels[..., :3]
 
 
 @pytest.mark.parametrize("view", VIEWS)
-def test_every_size_shows_the_same_picture(film, view):
-    full = Image.fromarray(key_frame(film, view))
+def test_every_size_shows_the_same_picture(episode, view):
+    full = Image.fromarray(key_frame(episode, view))
     for size in (97, 224, 700):
         resized = np.asarray(full.resize((size, size), Image.Resampling.BOX), float)
-        assert np.abs(key_frame(film, view, size) - resized).mean() < 8
-    assert key_frame(film, view, 16).shape == (16, 16, 3)
+        assert np.abs(key_frame(episode, view, size) - resized).mean() < 8
+    assert key_frame(episode, view, 16).shape == (16, 16, 3)
 
 
-def test_things_segmented_together_get_the_pixels_that_each_gets_alone(film):
-    (index,) = film.key_frames(1)
-    objects = list(film.moment(index).state.resting)
-    together = film.pixels_of(index, [*objects, *film.home.pieces], 224)
+def test_things_segmented_together_get_the_pixels_that_each_gets_alone(episode):
+    (index,) = episode.key_frames(1)
+    objects = list(episode.moment(index).state.resting)
+    together = episode.pixels_of(index, [*objects, *episode.home.pieces], 224)
     shown = [name for name, pixels in together.items() if pixels]
     assert {name in objects for name in shown} == {True, False}
     for name in shown:
-        assert film.pixels_of(index, [name], 224) == {name: together[name]}
+        assert episode.pixels_of(index, [name], 224) == {name: together[name]}
 
 
-def test_thinning_leaves_the_picture_as_it_was(film, monkeypatch):
-    indices = np.linspace(0, len(film) - 1, 12).astype(int).tolist()
-    thin = np.array(list(film.frames(indices, "ego", 224)), int)
+def test_thinning_leaves_the_picture_as_it_was(episode, monkeypatch):
+    indices = np.linspace(0, len(episode) - 1, 12).astype(int).tolist()
+    thin = np.array(list(episode.frames(indices, "ego", 224)), int)
     monkeypatch.setattr(baked_room, "thinned", lambda parts, light: parts)
     with shared_canvas() as canvas:
         monkeypatch.setattr(canvas, "_drawables", OrderedDict())
-    whole = np.array(list(film.frames(indices, "ego", 224)), int)
+    whole = np.array(list(episode.frames(indices, "ego", 224)), int)
     changed = np.abs(thin - whole).max(axis=3) > 30
     assert changed.mean(axis=(1, 2)).max() < 0.003
 
@@ -60,21 +60,21 @@ def test_thinning_leaves_the_picture_as_it_was(film, monkeypatch):
 def test_furniture_does_not_hide_the_robot_from_the_third_person_camera(rows):
     at_the_fridge = [row for row in rows["option"] if any("open fridge" in action for action in row["actions"])]
     for row in at_the_fridge[:4]:
-        film = Film(row, 8)
-        for now in map(film.moment, film.key_frames(4)):
-            camera = cameras.third_person(film.home.room_at(now.pose.base), now.pose, now.pose)
-            with film._posed(now) as canvas:
-                assert film.painter.pixels_of(canvas, camera, now.state, WHOLE_ROBOT, ["robot"], 224)["robot"] > 500
+        episode = EpisodeRenderer(row, 8)
+        for now in map(episode.moment, episode.key_frames(4)):
+            camera = cameras.third_person(episode.home.room_at(now.pose.base), now.pose, now.pose)
+            with episode._posed(now) as canvas:
+                assert episode.scene.pixels_of(canvas, camera, now.state, WHOLE_ROBOT, ["robot"], 224)["robot"] > 500
     assert at_the_fridge
 
 
-def test_one_home_has_many_looks_from_one_baking(film, monkeypatch):
-    key_frame(film, "third", 64)
+def test_one_home_has_many_looks_from_one_baking(episode, monkeypatch):
+    key_frame(episode, "third", 64)
     monkeypatch.setattr(baked_room, "baked_light", lambda *_: pytest.fail("It was baked again."))
 
     def look(seed):
-        film.ambience = ambience_for(seed)
-        return key_frame(film, "third", 64).astype(float)
+        episode.ambience = ambience_for(seed)
+        return key_frame(episode, "third", 64).astype(float)
 
     assert (look("a") == look("a")).all()
     for first, second in combinations(map(look, "abcd"), 2):
@@ -84,8 +84,8 @@ def test_one_home_has_many_looks_from_one_baking(film, monkeypatch):
 @pytest.mark.parametrize("view", VIEWS)
 def test_choosing_the_faces_in_view_leaves_the_picture_as_it_was(rows, view, monkeypatch):
     def pictures():
-        film = Film(rows["option"][0], 8)
-        return np.array(list(film.frames(range(0, len(film), len(film) // 6), view, 224)))
+        episode = EpisodeRenderer(rows["option"][0], 8)
+        return np.array(list(episode.frames(range(0, len(episode), len(episode) // 6), view, 224)))
 
     chosen = pictures()
     with shared_canvas() as canvas:
@@ -96,17 +96,17 @@ def test_choosing_the_faces_in_view_leaves_the_picture_as_it_was(rows, view, mon
 
 def test_the_taps_stream_ends_in_a_vessel_that_is_held_under_it(rows):
     row = next(row for row in rows["sequence"] + rows["action"] if any("with water" in step for step in row["actions"]))
-    film = Film(row, 8)
-    filling = next(number for number, step in enumerate(film.plan) if step.verb == "fill" and step.other == "water")
+    episode = EpisodeRenderer(row, 8)
+    filling = next(number for number, step in enumerate(episode.plan) if step.verb == "fill" and step.other == "water")
 
     def stream_bottom(segment):
-        film.physics.arrange(segment.after)
-        film.physics.pose(segment.end)
-        room = film.home.room_at(segment.end.base)
+        episode.physics.arrange(segment.after)
+        episode.physics.pose(segment.end)
+        room = episode.home.room_at(segment.end.base)
         sinks = [piece for piece in room.pieces if piece.kind == "sink" and segment.after.power.get(piece.id)]
-        *_, tap = room_items(film.physics, segment.after, room, sinks)
+        *_, tap = room_items(episode.physics, segment.after, room, sinks)
         stream = max(tap.parts(), key=lambda part: part.bounds[1][2])
         return stream.bounds[0][2] - sinks[0].size.top
 
-    assert stream_bottom(next(segment for segment in film.steps[filling] if segment.telling)) > 0
-    assert stream_bottom(film.steps[filling][-1]) < -0.1
+    assert stream_bottom(next(segment for segment in episode.steps[filling] if segment.is_key)) > 0
+    assert stream_bottom(episode.steps[filling][-1]) < -0.1
