@@ -21,11 +21,12 @@ from mujoco_baseline import MujocoRenderer
 from PIL import Image
 
 import pbp_dataset
-from generation.rendering import render_spec as rendering
 from generation.rendering.embedded.drawing.baked_room import baked_room
 from generation.rendering.embedded.drawing.canvas import shared_canvas
 from generation.rendering.embedded.episode_renderer import EpisodeRenderer, load_scene
+from generation.rendering.embedded.renderer import EmbeddedRenderer, episode_of
 from generation.rendering.encoding import encode
+from generation.rendering.render_spec import RenderSpec
 from pbp_core.support.media import EMBEDDED, FPS, VIEWS
 from pbp_core.world.scenes import scenes
 from pbp_dataset.reader import DatasetReader
@@ -108,11 +109,11 @@ def pool_cost(rows: Rows, timed: int) -> dict[str, float]:
     loading = {}
     seconds = 0.0
     with tempfile.TemporaryDirectory() as folder:
-        job = rendering.RenderSpec(Path(folder), ["ego"], EMBEDDED, FPS)
+        spec = RenderSpec(Path(folder), ["ego"], EMBEDDED, FPS)
         for row in rows[:timed]:
             if row["scene"] not in loading:
                 loading[row["scene"]] = cpu_seconds(bake_scene, row["scene"])
-            seconds += cpu_seconds(job.render, row)
+            seconds += cpu_seconds(spec.render, row)
         size = sum(path.stat().st_size for path in Path(folder).rglob("*.mp4"))
     lengths = [len(EpisodeRenderer(row, FPS)) for row in rows]
     timed_frames = sum(lengths[:timed])
@@ -139,7 +140,7 @@ def frames_cost(rows: Rows, data: str) -> dict[str, float]:
         seconds["key_frames_224_first_call"].append(cpu_seconds(calls["key_frames_224"], row["id"]))
         for name, frames in calls.items():
             frames(row["id"])
-            rendering.episode_of.cache_clear()  # so that the motion is planned again
+            episode_of.cache_clear()  # so that the motion is planned again
             seconds[name].append(cpu_seconds(frames, row["id"]))
         seconds[f"key_frames_224_{row['level']}"].append(seconds["key_frames_224"][-1])
         seconds["planning"].append(cpu_seconds(EpisodeRenderer, row, FPS))
@@ -150,13 +151,13 @@ def worker_memory(rows: Rows) -> dict[str, float]:
     """A worker's peak. It makes 40 frames of each video in all views, and then the whole of the longest one."""
     lengths = {}
     for row in sorted(rows, key=lambda row: row["scene"]):
-        episode = rendering.open_episode(row, FPS)
+        episode = EmbeddedRenderer().episode(row, FPS)
         lengths[row["id"]] = len(episode)
         for view in VIEWS:
             encode(episode.frames(evenly_spaced(episode, 40), view), FPS, {})
     with tempfile.TemporaryDirectory() as folder:
         longest = max(rows, key=lambda row: lengths[row["id"]])
-        rendering.RenderSpec(Path(folder), VIEWS, EMBEDDED, FPS).render(longest)
+        RenderSpec(Path(folder), VIEWS, EMBEDDED, FPS).render(longest)
     return {"worker_megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
 
 

@@ -8,7 +8,7 @@ import typer
 
 from baselines.backends.command import Backend, Data
 from pbp_core.support.errors import UserError, require_choice
-from pbp_core.support.media import ANNOTATIONS, BACKENDS, EMBEDDED, FPS, VIEWS, RenderFile
+from pbp_core.support.media import ANNOTATIONS, BACKENDS, DEFAULT_BACKEND, FPS, VIEWS, RenderFile
 
 if TYPE_CHECKING:
     from generation.rendering.render_spec import RenderSpec
@@ -46,7 +46,7 @@ def read_track(name: str | None) -> "Track":
 def render(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="By default, all of --track.")] = None,
     views: Annotated[str | None, typer.Option(metavar="LIST", help="Any of ego, third and map. [default: all]")] = None,
-    backend: Backend = EMBEDDED,
+    backend: Backend = DEFAULT_BACKEND,
     fps: Fps = FPS,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N recordings.")] = None,
     workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="By default, one a core.")] = None,
@@ -62,12 +62,14 @@ def render(
     gpus: Annotated[int | None, typer.Option(min=1, metavar="N", help="Slurm: a task's GPUs.")] = None,
     sbatch: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Slurm: any other option.")] = None,
     data: Data = "pbp",
-    run: Annotated[Path | None, typer.Option(metavar="DIR", help="Film this run's own plans, into its folder.")] = None,
+    run: Annotated[Path | None, typer.Option(metavar="DIR", help="Draw this run's own plans, into its folder.")] = None,
     update: Annotated[bool, typer.Option("--update", help="Draw again what an earlier renderer drew.")] = False,
     track: TrackName = None,
 ) -> None:
     """Render videos and per-frame annotations. The same command carries on where it stopped."""
+    from generation.rendering.backends import renderer_for
     from generation.rendering.render_spec import RenderSpec
+    from generation.rendering.renderer import Capability
     from pbp_dataset.reader import DatasetReader
     from pbp_dataset.videos import batch, setup_check, shards
     from pbp_dataset.videos import slurm as cluster
@@ -75,8 +77,10 @@ def render(
 
     if not slurm and any((jobs, partition, time, cpus, memory, gpus, sbatch)):
         raise UserError("--jobs, --partition, --time, --cpus, --memory, --gpus and --sbatch need --slurm. Add it.")
-    if run and (backend != EMBEDDED or check):
-        raise UserError(f"Only the {EMBEDDED} back end films a run's plans. Leave out --backend and --check.")
+    if run and check:
+        raise UserError("--check chooses its own recording. Leave out --run.")
+    if run:
+        renderer_for(backend).require(Capability.ANY_PLAN, "Leave out --backend.")
     if track is not None and (ids or run or check):
         raise UserError("Ids, --run and --check choose their own recordings. Leave out --track.")
     dataset = DatasetReader.open(data)

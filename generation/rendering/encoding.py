@@ -5,13 +5,9 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any, BinaryIO
 
-import av
-import numpy as np
-from numpy.typing import NDArray
-
+from generation.rendering.renderer import Pixels, render_extra
 from pbp_core.support.media import SIZE
 
-Pixels = NDArray[np.uint8]
 # Key frames closer than this barely speed up sampling, and cost much space.
 KEY_FRAME_EVERY = 64
 X264 = {
@@ -32,6 +28,9 @@ class Encoder:
     """An MP4 in memory, with `provenance` as JSON in its comment."""
 
     def __init__(self, fps: int, provenance: Mapping[str, object]) -> None:
+        with render_extra():
+            import av
+
         self._file = io.BytesIO()
         self._count = 0
         self._container = av.open(self._file, "w", format="mp4")
@@ -47,6 +46,8 @@ class Encoder:
 
     def add(self, pixels: Pixels) -> None:
         """RGBA. The same array again is not converted again."""
+        import av
+
         if pixels is not self._last_pixels:
             frame = av.VideoFrame.from_numpy_buffer(pixels, "rgba")
             # The size stays, so only the colour planes are resampled, and the cheapest way does not show.
@@ -76,6 +77,7 @@ def encode(frames: Iterable[Pixels], fps: int, provenance: Mapping[str, object])
 def reader(video: BinaryIO) -> Any:
     """A `decord.VideoReader`."""
     # Imported late and opened for each call: decord crashes if it precedes torch on CUDA, or outlives a fork.
-    import decord
+    with render_extra():
+        import decord
 
     return decord.VideoReader(video, num_threads=1)

@@ -47,7 +47,7 @@ def key_steps(world: World, steps: Sequence[Step], count: int) -> list[int]:
     for change in reversed(list(_changes(world, steps))):
         repeats = alike_later[change.priority, change.kind]
         alike_later[change.priority, change.kind] += 1
-        # A second wash still says more than a first door, so the three highest priorities take turns, and the rest wait.
+        # A second wash still says more than a first door, so the three highest priorities take turns.
         tier = max(change.priority, Priority.SERVING)
         priorities.append((tier, repeats, change.priority, change.number))
     return sorted(number for *_, number in sorted(priorities)[:count])

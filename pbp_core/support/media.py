@@ -21,6 +21,7 @@ KEY: Sampling = "key"
 SAMPLINGS = (EVEN, KEY)
 EMBEDDED = "embedded"
 OMNIGIBSON = "omnigibson"
+DEFAULT_BACKEND = EMBEDDED
 # Each with its renderer version. Raise that whenever the same recording comes to look or move differently.
 BACKENDS = {EMBEDDED: 2, OMNIGIBSON: 1}
 RENDER_FORMAT = 1
@@ -33,6 +34,11 @@ def require_options(views: Iterable[str], backend: str, fps: int) -> None:
         require_choice("view", view, VIEWS)
     require_choice("back end", backend, BACKENDS)
     require_choice("frame rate", str(fps), list(map(str, FRAME_RATES)))
+
+
+def provenance(backend: str, fps: int) -> dict[str, Any]:
+    """Returns what every render, and every run that saw one, records of how it was made."""
+    return {"format": RENDER_FORMAT, "backend": backend, "renderer_version": BACKENDS[backend], "fps": fps}
 
 
 def is_whole_number(value: object) -> bool:

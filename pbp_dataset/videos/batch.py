@@ -45,7 +45,7 @@ def select_recordings(
 def render_all(spec: RenderSpec, rows: Sequence[Row], workers: int | None) -> Iterator[tuple[str, str]]:
     """The id and cause of each failure. What is already rendered is skipped."""
     spec.require_valid()
-    workers = workers or spec.workers_for(_usable_cores())
+    workers = workers or spec.renderer.workers_for(_usable_cores())
     todo = sorted(clear_unfinished(spec, rows), key=lambda row: row["scene"])
     with progress("Rendering", len(todo)) as advance:
         for row, failure in zip(todo, _render_each(spec, todo, min(len(todo), workers)), strict=True):

@@ -11,12 +11,13 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.media import (
     ANNOTATIONS,
     BACKENDS,
+    DEFAULT_BACKEND,
     DEFAULT_COUNT,
-    EMBEDDED,
     EVEN,
     FPS,
     SIZE,
     RenderFile,
+    provenance,
     require_options,
     require_size,
 )
@@ -28,10 +29,9 @@ if TYPE_CHECKING:
     import pyarrow as pa
     from numpy.typing import NDArray
 
-    from generation.rendering.embedded.episode_renderer import EpisodeRenderer
+    from generation.rendering.renderer import FrameSource, Watcher
     from pbp_dataset.hub.index import IndexedRender
     from pbp_dataset.reader import DatasetReader
-    from pbp_dataset.videos.watching import Watcher
 
 
 def frames(
@@ -39,7 +39,7 @@ def frames(
     count: int = DEFAULT_COUNT,
     view: str = "ego",
     data: Data = None,
-    backend: str = EMBEDDED,
+    backend: str = DEFAULT_BACKEND,
     *,
     size: int = SIZE,
     indices: Iterable[int] | None = None,
@@ -54,18 +54,18 @@ def frames(
 
 
 def frame_indices(
-    id: str, count: int = DEFAULT_COUNT, sampling: str = EVEN, data: Data = None, backend: str = EMBEDDED
+    id: str, count: int = DEFAULT_COUNT, sampling: str = EVEN, data: Data = None, backend: str = DEFAULT_BACKEND
 ) -> list[int]:
     """Which frames `frames` gives, as numbered in `annotations`. This needs no GL."""
     return Pixels(locate(data), backend).frame_indices(id, FrameChoice.of(count, sampling))
 
 
-def video(id: str, view: str = "ego", data: Data = None, backend: str = EMBEDDED, fps: int = FPS) -> Path:
+def video(id: str, view: str = "ego", data: Data = None, backend: str = DEFAULT_BACKEND, fps: int = FPS) -> Path:
     """The path of an H.264 MP4."""
     return Pixels(locate(data), backend, fps).video(id, view)
 
 
-def annotations(id: str, data: Data = None, backend: str = EMBEDDED, fps: int = FPS) -> "pa.Table":
+def annotations(id: str, data: Data = None, backend: str = DEFAULT_BACKEND, fps: int = FPS) -> "pa.Table":
     """A row a frame: `frame`, `step`, `action`, and the base's `x`, `y` and `yaw`. This needs no GL."""
     return Pixels(locate(data), backend, fps).annotations(id)
 
@@ -79,7 +79,7 @@ class Pixels:
     """
 
     dataset: "DatasetReader"
-    backend: str = EMBEDDED
+    backend: str = DEFAULT_BACKEND
     fps: int = FPS
     one_renderer: bool = False
 
@@ -138,11 +138,9 @@ class Pixels:
             return path
         from generation.rendering.render_spec import RenderSpec
         from pbp_dataset.videos.sealing import render_and_seal
-        from pbp_dataset.videos.watching import WatchedSpec
 
         row = self._row_to_draw(recording_id, view)
-        request = (self.dataset.media_root, [view], self.backend, self.fps)
-        spec = WatchedSpec(*request, watch=watch) if watch else RenderSpec(*request)
+        spec = RenderSpec(self.dataset.media_root, [view], self.backend, self.fps, watch=watch)
         render_and_seal(spec, row)
         return spec.video(row, view)
 
@@ -152,26 +150,32 @@ class Pixels:
         require_options([], self.backend, self.fps)
         if path := self.held(recording_id, ANNOTATIONS):
             return read_table(path)
-        from generation.rendering import render_spec as rendering
+        from generation.rendering.render_spec import annotations_of
 
         row = self._row_to_draw(recording_id, ANNOTATIONS)
         version = self._stored_version(recording_id)
         if version not in (None, BACKENDS[self.backend]):
             cause = f"The annotations of {row['id']} are missing, and its videos are from renderer version {version}"
             raise UserError(f"{cause}. Copy them too, or run `pbp render {row['id']} --update`.")
-        trajectory = rendering.open_episode(row, self.fps).trajectory()
-        return rendering.annotations_of(row, trajectory, rendering.provenance(self.backend, self.fps))
+        trajectory = self._episode(recording_id).trajectory()
+        return annotations_of(row, trajectory, provenance(self.backend, self.fps))
 
-    def _episode(self, recording_id: str) -> "EpisodeRenderer":
-        from generation.rendering.render_spec import open_episode
+    def _episode(self, recording_id: str) -> "FrameSource":
+        from generation.rendering.backends import renderer_for
 
-        return open_episode(self.dataset.recording(recording_id), self.fps)
+        return renderer_for(self.backend).episode(self.dataset.recording(recording_id), self.fps)
+
+    def _draws_on_demand(self) -> bool:
+        from generation.rendering.backends import renderer_for
+        from generation.rendering.renderer import Capability
+
+        return renderer_for(self.backend).can(Capability.ON_DEMAND)
 
     def _is_drawn(self, recording_id: str) -> bool:
         """Whether its frames are drawn on demand. Otherwise they are decoded from a stored video."""
-        if self.backend != EMBEDDED:
+        if not self._draws_on_demand():
             return False
-        return self.one_renderer or self._stored_version(recording_id) in (None, BACKENDS[EMBEDDED])
+        return self.one_renderer or self._stored_version(recording_id) in (None, BACKENDS[self.backend])
 
     def _stored_version(self, recording_id: str) -> int | None:
         from pbp_dataset.renders import stored_version
@@ -196,9 +200,9 @@ class Pixels:
         return None
 
     def _row_to_draw(self, recording_id: str, kind: str) -> Row:
-        """Only the embedded back end draws on demand, and it never stands in for another."""
+        """A back end that draws on demand never stands in for one that does not."""
         row = self.dataset.recording(recording_id)
-        if self.backend != EMBEDDED:
+        if not self._draws_on_demand():
             command = f"pbp render {row['id']} --backend {self.backend} --fps {self.fps} --omnigibson-python PATH"
             raise UserError(f"{self.backend} has not rendered this recording's {kind}. Run `{command}` first.")
         return row

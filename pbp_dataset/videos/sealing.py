@@ -1,4 +1,4 @@
-"""Running a render job so that only sound files count as rendered."""
+"""Running a render so that only sound files count as rendered."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ from pbp_dataset.videos.updating import bring_up_to_date, outdated_files
 
 
 def render_and_seal(spec: RenderSpec, row: Row) -> None:
-    """An earlier renderer's files are replaced only if the job says so, or needs a file that would not match them."""
+    """An earlier renderer's files are replaced only if the spec says so, or needs a file that would not match them."""
     if (spec.update or not spec.is_done(row)) and outdated_files(spec, row):
         bring_up_to_date(spec, row)
     else:
@@ -23,7 +23,7 @@ def render_and_seal(spec: RenderSpec, row: Row) -> None:
 
 
 def survey_recording(spec: RenderSpec, row: Row) -> RenderSurvey:
-    """Of those of the job's files for this recording that exist."""
+    """Of those of the spec's files for this recording that exist."""
     survey = RenderSurvey()
     survey.check(spec.root, row, [file for file in _files_of(spec, row) if (spec.root / file.path).exists()])
     return survey

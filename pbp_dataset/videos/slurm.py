@@ -80,7 +80,9 @@ def submit(
         parts = [part for part in shards(todo, tasks) if part]
         task_ids = []
         if parts:
-            task_ids = _submit_array(spec, parts, folder, allocation, workers or spec.workers_for(allocation.cpus))
+            task_ids = _submit_array(
+                spec, parts, folder, allocation, workers or spec.renderer.workers_for(allocation.cpus)
+            )
             _record_tasks(spec, task_ids, parts, folder)
     return Submission(
         done=len(rows) - len(unfinished),

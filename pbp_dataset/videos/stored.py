@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
+from generation.rendering.encoding import reader
 from generation.rendering.key_steps import key_steps, padded
-from generation.rendering.render_spec import render_extra
 from pbp_core.rows import Row
 from pbp_core.support.media import SIZE
 from pbp_core.tasks.task import Task
@@ -24,11 +25,7 @@ def annotated_key_frames(row: Row, step_of_frame: Sequence[int], count: int) -> 
 
 
 def decode(path: Path, choice: FrameChoice, key_frames: Callable[[int], list[int]], size: int) -> NDArray[np.uint8]:
-    with render_extra(), path.open("rb") as file:
-        from PIL import Image
-
-        from generation.rendering.encoding import reader
-
+    with path.open("rb") as file:
         video = reader(file)
         frames = np.array(video.get_batch(choice.among(len(video), key_frames)).asnumpy())
     if size == SIZE:

@@ -19,7 +19,7 @@ from pbp_eval.protocol.simulator import Simulator
 from pbp_metric.scoring import score_rows
 
 if TYPE_CHECKING:
-    from generation.rendering.live_camera import LiveCamera
+    from generation.rendering.renderer import LiveCamera
 
 LONGEST_SAMPLED_ACTION = 100
 # What an observation has beside its row's own texts: the grammar, headings, and the states that steps bring about.
@@ -92,10 +92,10 @@ class PbpEnv(gymnasium.Env[str, str]):
         if self._playing is None:
             raise gymnasium.error.ResetNeeded("No episode has begun. Call `reset` first.")
         # Late, since a user's own `generation` may shadow ours without harm to the rest of the environment.
-        from generation.rendering.live_camera import LiveCamera
+        from generation.rendering.backends import renderer_for
 
         row, simulator = self._playing
-        self._camera = self._camera or LiveCamera(row)
+        self._camera = self._camera or renderer_for().live_camera(row)
         return self._camera.picture(simulator.steps)
 
     def _choose_row(self, options: dict[str, Any]) -> Row:

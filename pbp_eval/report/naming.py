@@ -6,7 +6,7 @@ from os.path import commonpath, relpath
 from pathlib import Path
 from typing import Any
 
-from pbp_core.support.media import BACKENDS, EMBEDDED, KEY
+from pbp_core.support.media import BACKENDS, DEFAULT_BACKEND, KEY
 from pbp_eval.protocol.settings import AnswerProtocol, marked
 from pbp_eval.runs.identity import trained_on_overlap
 
@@ -26,8 +26,8 @@ def agent_name(description: Mapping[str, Any]) -> str:
     if KEY in description.get("sampling", ()) and f"sampling={KEY}" not in parts:
         parts.append(f"sampling={KEY}")
     render = description.get("render", {})
-    backend = render.get("backend", EMBEDDED)
-    if backend != EMBEDDED:
+    backend = render.get("backend", DEFAULT_BACKEND)
+    if backend != DEFAULT_BACKEND:
         parts.append(f"on {backend}")
     if render and render.get("renderer_version") != BACKENDS.get(backend):
         parts.append(f"on renderer {render.get('renderer_version')}")

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from generation.rendering.live_camera import LiveCamera
-from generation.rendering.render_spec import provenance
+from generation.rendering.backends import renderer_for
+from generation.rendering.renderer import Capability, LiveCamera
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import EMBEDDED
+from pbp_core.support.media import provenance
 from pbp_core.tracks import track_of
 from pbp_dataset.videos.frame_choice import FrameChoice
 from pbp_dataset.videos.pixels import Pixels
@@ -47,15 +47,16 @@ class RunCamera:
     def __init__(self, pixels: Pixels, folder: RunFolder, row: Row) -> None:
         self._pixels = pixels
         self._folder = folder
+        self._row = row
         self._config = row["level"]
-        self._camera = LiveCamera(row)
+        self._camera: LiveCamera | None = None
 
     def picture(self, steps: Sequence[str], size: int) -> Any:
         if not track_of(self._config).has_video:
             raise UserError(f"{self._config} has no video, so its turns have no frame. Choose another config.")
-        if self._pixels.backend != EMBEDDED:
-            cause = f"Only the {EMBEDDED} back end draws a turn's frame, and one run never mixes back ends"
-            raise UserError(f"{cause}. Leave out --backend or --interactive.")
+        renderer = renderer_for(self._pixels.backend)
+        renderer.require(Capability.LIVE_CAMERA, "One run never mixes back ends: leave out --backend or --interactive.")
+        self._camera = self._camera or renderer.live_camera(self._row)
         picture = self._camera.picture(steps, size)
-        self._folder.note_render(provenance(EMBEDDED, self._pixels.fps))
+        self._folder.note_render(provenance(self._pixels.backend, self._pixels.fps))
         return picture

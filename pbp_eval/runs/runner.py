@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
-from generation.rendering.render_spec import provenance
 from pbp_core import __version__
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import EMBEDDED, FPS, require_options
+from pbp_core.support.media import EMBEDDED, FPS, provenance, require_options
 from pbp_core.tracks import Track, track_of
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.pixels import Pixels

@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import EMBEDDED, VIEWS
+from pbp_core.support.media import VIEWS
 from pbp_dataset.videos.pixels import Pixels
 from pbp_eval.viewer.addresses import read_selection, search_elsewhere
 from pbp_eval.viewer.household import Household
@@ -32,7 +32,7 @@ _TEMPLATES = Environment(
     loader=PackageLoader("pbp_eval.viewer"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
 _TEMPLATES.filters["query"] = _query_string
-_TEMPLATES.globals.update(VIEWS=VIEWS, EMBEDDED=EMBEDDED)
+_TEMPLATES.globals.update(VIEWS=VIEWS)
 
 
 class Pages:
@@ -145,7 +145,11 @@ class Pages:
         return bool(recording_id) and recording_id in self.library.dataset.recording_ids()
 
     def _page(self, template: str, status: int = 200, **values: Any) -> Response:
-        shared = {"library": self.library, "backend": self.videos.pixels.backend}
+        shared = {
+            "library": self.library,
+            "backend": self.videos.pixels.backend,
+            "plan_backend": self.videos.plan_renderer.name,
+        }
         html = _TEMPLATES.get_template(f"{template}.html").render(**shared, **values)
         return HTMLResponse(html.encode(errors="replace"), status)  # a reply may hold half a surrogate pair
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pbp_core.support.errors import UserError
 
 if TYPE_CHECKING:
-    from pbp_dataset.videos.watching import Watcher
+    from generation.rendering.renderer import Watcher
 
 # A page asks again as soon as it is answered. One that is silent for this long has been left.
 PATIENCE_SECONDS = 3.0

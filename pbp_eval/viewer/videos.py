@@ -9,13 +9,14 @@ from threading import Lock
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+from generation.rendering.backends import renderer_for
+from generation.rendering.renderer import Capability, Watcher
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.files import write_bytes
 from pbp_core.support.media import VIEWS
 from pbp_core.world.steps import Step
 from pbp_dataset.videos.pixels import Pixels
-from pbp_dataset.videos.watching import Watcher, draw_plan
 from pbp_eval.viewer.render_queue import RenderQueue
 
 CLOSING_SECONDS = 1
@@ -44,6 +45,8 @@ class Videos:
 
     def __init__(self, pixels: Pixels) -> None:
         self.pixels = pixels
+        chosen = renderer_for(pixels.backend)
+        self.plan_renderer = chosen if chosen.can(Capability.ANY_PLAN) else renderer_for()
         self._queue = RenderQueue()
         self._plans: dict[PlanKey, DrawnPlan] = {}
         self._plan_folder: Path | None = None
@@ -89,10 +92,12 @@ class Videos:
     def _draw_plan(self, row: Row, key: PlanKey, watch: Watcher) -> dict[str, Any]:
         if key not in self._plans:
             watch(0)
-            video, episode = draw_plan(row, key.steps, key.view, self.pixels.fps, watch)
+            played = row.copy()
+            played["actions"] = list(map(str, key.steps))
+            render = self.plan_renderer.render(played, [key.view], self.pixels.fps, watch)
             path = self._new_plan_file()
-            write_bytes(path, video)
-            facts = {"fps": episode.fps, "steps": [step for step, *_ in episode.trajectory()], "notes": episode.notes}
+            write_bytes(path, render.videos[key.view])
+            facts = {"fps": self.pixels.fps, "steps": [step for step, *_ in render.trajectory], "notes": render.notes}
             self._plans[key] = DrawnPlan(path, facts)
         return self._plans[key].facts
 

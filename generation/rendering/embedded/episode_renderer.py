@@ -15,7 +15,7 @@ from generation.rendering.assets.props import LOOKS
 from generation.rendering.assets.trail import Trail
 from generation.rendering.embedded.drawing.ambience import ambience_for
 from generation.rendering.embedded.drawing.cameras import overhead, overhead_scale, third_person
-from generation.rendering.embedded.drawing.canvas import Canvas, Pixels, shared_canvas
+from generation.rendering.embedded.drawing.canvas import Canvas, shared_canvas
 from generation.rendering.embedded.drawing.culling import WHOLE_SCREEN, visible_rooms
 from generation.rendering.embedded.drawing.map_view import map_view
 from generation.rendering.embedded.drawing.scene_renderer import SceneRenderer
@@ -24,6 +24,7 @@ from generation.rendering.embedded.motion.physics import Physics
 from generation.rendering.embedded.motion.primitives import MotionPlanner
 from generation.rendering.embedded.motion.timeline import Moment, Segment, State, StepFrames
 from generation.rendering.key_steps import key_steps, padded
+from generation.rendering.renderer import Pixels, Trajectory
 from pbp_core.support.media import SIZE
 from pbp_core.tasks.task import Task
 from pbp_core.world.steps import Step, parse_step
@@ -117,8 +118,7 @@ class EpisodeRenderer:
             step_frames.time_of(frame).moment() for step_frames in self._step_frames for frame in step_frames.frames
         )
 
-    def trajectory(self) -> list[tuple[int, float, float, float]]:
-        """The trajectory. For each frame: its step, and the base's x, y and heading."""
+    def trajectory(self) -> Trajectory:
         return [(now.step, now.pose.x, now.pose.y, now.pose.yaw) for now in self.moments()]
 
     def key_frames(self, count: int) -> list[int]:

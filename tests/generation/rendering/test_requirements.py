@@ -9,7 +9,7 @@ from support import ROOT, python
 
 from generation.rendering.embedded.motion.arm import Pose
 from generation.rendering.embedded.motion.detour import detour
-from generation.rendering.render_spec import render_extra
+from generation.rendering.renderer import render_extra
 from pbp_core.support.errors import UserError
 
 PACKAGES = {"av", "decord", "decord2", "embreex", "moderngl", "mujoco", "ompl", "submitit"}

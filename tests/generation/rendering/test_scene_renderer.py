@@ -46,10 +46,10 @@ def test_things_segmented_together_get_the_pixels_that_each_gets_alone(episode):
         assert episode.pixels_of(index, [name], 224) == {name: together[name]}
 
 
-def test_thinning_leaves_the_picture_as_it_was(episode, monkeypatch):
+def test_decimation_leaves_the_picture_as_it_was(episode, monkeypatch):
     indices = np.linspace(0, len(episode) - 1, 12).astype(int).tolist()
     thin = np.array(list(episode.frames(indices, "ego", 224)), int)
-    monkeypatch.setattr(baked_room, "thinned", lambda parts, light: parts)
+    monkeypatch.setattr(baked_room, "decimated", lambda parts, light: parts)
     with shared_canvas() as canvas:
         monkeypatch.setattr(canvas, "_drawables", OrderedDict())
     whole = np.array(list(episode.frames(indices, "ego", 224)), int)

@@ -10,7 +10,7 @@ import pytest
 from support import pbp, read_json, refusal
 
 import pbp_dataset
-from generation.rendering.omnigibson import recording, worker_process
+from generation.rendering.omnigibson import renderer, worker_process
 from pbp_core.world.steps import FORMS, parse_step
 from pbp_dataset.reader import DatasetReader
 
@@ -38,7 +38,7 @@ def render(own, simulator):
 @pytest.fixture(scope="module", autouse=True)
 def stop_workers():
     yield
-    for worker in recording._workers.values():
+    for worker in renderer._workers.values():
         worker.close()
 
 
@@ -152,7 +152,7 @@ def test_a_recording_that_disagrees_is_reported_and_not_saved(render, pool, own,
 
 def test_a_hung_or_crashed_worker_loses_only_its_recording(render, pool, own, simulator, monkeypatch):
     render(pool[3:4], "--views", "map")
-    recording._workers[str(simulator.double)]._wire._connection.settimeout(3)
+    renderer._workers[str(simulator.double)]._wire._connection.settimeout(3)
     monkeypatch.setattr(worker_process, "PARTING_SECONDS", 0.1)
     (simulator.assets / "fault").write_text("hang,crash")
     result = render(pool[:3], "--views", "map")

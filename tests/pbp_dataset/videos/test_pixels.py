@@ -12,8 +12,8 @@ from sudden_death import python_path_that_kills
 from support import BIN, pbp, python, read_json, read_lines, refusal
 
 import pbp_dataset
-from generation.rendering import render_spec as rendering
 from generation.rendering.embedded.episode_renderer import EpisodeRenderer
+from generation.rendering.embedded.renderer import episode_of
 from pbp_core.support.errors import UndrawableError
 from pbp_core.support.media import VIEWS
 from pbp_dataset.reader import DatasetReader
@@ -141,7 +141,7 @@ def test_one_failure_is_listed_and_the_batch_goes_on(own, short, monkeypatch, er
         begin(self, row, fps)
 
     monkeypatch.setattr(EpisodeRenderer, "__init__", failing)
-    rendering.episode_of.cache_clear()
+    episode_of.cache_clear()
     result = pbp("render", short[0]["id"], short[1]["id"], "--views", "map", "--workers", 1, "--data", own)
     assert (result.exit_code, files_of(own)) == (1, [f"{short[1]['id']}.map.mp4", f"{short[1]['id']}.parquet"])
     assert f"FAILED {short[0]['id']}: {said}" in result.stderr

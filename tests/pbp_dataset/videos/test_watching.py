@@ -12,5 +12,5 @@ def test_a_watched_render_reports_each_frame_and_is_the_same_file(rendered, shor
     pixels, shares = Pixels(DatasetReader.open(data)), []
     path = pixels.video(short[0]["id"], "ego", shares.append)
     frames = pixels.length(short[0]["id"])
-    assert shares == [index / frames for index in range(frames)]
+    assert shares == [0] * len(short[0]["actions"]) + [index / frames for index in range(frames)]
     assert path.read_bytes() == (rendered / short[0]["video"]).read_bytes()

@@ -125,6 +125,6 @@ def test_what_cannot_be_filmed_gets_one_line(job, small, tmp_path):
     assert "holds no finished run" in refusal(*command, tmp_path / "nowhere")
     pbp_eval.run("empty", **job)
     assert "has no row 'nobody'" in refusal(*command, job["out"], "nobody")
-    assert "Only the embedded" in refusal(*command, job["out"], "--backend", "omnigibson")
+    assert "cannot draw an agent's own plans" in refusal(*command, job["out"], "--backend", "omnigibson")
     pbp_eval.run("empty", **job | {"setting": "preference", "out": tmp_path / "labels"})
     assert "has no plans" in refusal(*command, tmp_path / "labels")

@@ -23,9 +23,9 @@ from generation.rendering.embedded.drawing.shaders import (
     colour_shader,
 )
 from generation.rendering.embedded.drawing.vertices import SEE_THROUGH, UNTAGGED, VERTEX_FORMAT, Span, packed
+from generation.rendering.renderer import Pixels
 from pbp_core.support.media import SIZE
 
-Pixels = NDArray[np.uint8]
 CACHED_BYTES = 120_000_000  # enough for the rooms of all scenes
 BACKGROUND = (0.55, 0.5, 0.45, 1.0)  # dull, since it shows through the odd crack between triangles
 # The viewport is this many pictures wide, so that OpenGL need not cut up the triangles that cross the picture's edge.

@@ -6,11 +6,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from generation.rendering.assets.trail import Trail
 from generation.rendering.embedded.drawing.cameras import Camera, overhead_scale
-from generation.rendering.embedded.drawing.canvas import Pixels
 from generation.rendering.embedded.layout.geometry import WALL_THICKNESS
 from generation.rendering.embedded.layout.home import FurnishedRoom
 from generation.rendering.embedded.layout.shell import wall_spans
 from generation.rendering.embedded.motion.arm import Pose
+from generation.rendering.renderer import Pixels
 from pbp_core.world.steps import spoken
 
 INK = "#33363b"

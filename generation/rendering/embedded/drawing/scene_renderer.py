@@ -9,13 +9,14 @@ import numpy as np
 from generation.rendering.embedded.drawing.ambience import Ambience, ambience_for, colours_in
 from generation.rendering.embedded.drawing.baked_room import baked_room, furniture_tags
 from generation.rendering.embedded.drawing.cameras import Camera, looking
-from generation.rendering.embedded.drawing.canvas import Canvas, Drawable, Lighting, Pixels
+from generation.rendering.embedded.drawing.canvas import Canvas, Drawable, Lighting
 from generation.rendering.embedded.drawing.culling import WHOLE_SCREEN, Frustum, Region, visible_rooms
 from generation.rendering.embedded.drawing.items import Item, robot_items, room_items
 from generation.rendering.embedded.drawing.vertices import UNTAGGED
 from generation.rendering.embedded.layout.home import FurnishedRoom, Home
 from generation.rendering.embedded.motion.physics import Physics
 from generation.rendering.embedded.motion.timeline import State
+from generation.rendering.renderer import Pixels
 from pbp_core.support.media import SIZE
 
 DARK_ROOM = (0.3, 0.32, 0.42)
