@@ -82,7 +82,7 @@ class RowScore:
         conditions = [pair for way in ways for pair in zip(task.rivals[way], outcome.met[way], strict=True)]
         self.failure = outcome.failure
         self.missed = [missed_in_words(condition, outcome.world) for condition, is_met in conditions if not is_met]
-        self.harms = harms(task, label, outcome.world)
+        self.harms = harms(task, label, outcome.episode)
         is_satisfied = not outcome.failure and not self.missed
         is_success = is_satisfied and not self.harms
         self.values = {

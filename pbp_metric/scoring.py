@@ -18,7 +18,7 @@ from pbp_metric.row_score import RowScore, read_plan_for
 from pbp_metric.summary import summarise
 
 # Raise this whenever the same reply to the same row comes to get other scores. Each run records it.
-METRIC_VERSION = 2
+METRIC_VERSION = 3
 
 # It scores a prediction against its reference.
 Scorer = Callable[[Any, Any], RowScore]

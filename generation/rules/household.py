@@ -162,7 +162,7 @@ def watchable(build: Build) -> Iterator[str]:
         task = Task.from_json(row["world"])
         outcome, idle = _execute(task, row["actions"]), task.execute([])
         wishes = task.wishes_of(row["preference"])
-        if outcome.failure or not all(map(outcome.holds, wishes)) or harms(task, row["preference"], outcome.world):
+        if outcome.failure or not all(map(outcome.holds, wishes)) or harms(task, row["preference"], outcome.episode):
             yield f"{row['id']}: the plan is no success"
         if any(any(met) for met in idle.met.values()):
             yield f"{row['id']}: a condition holds at the start"

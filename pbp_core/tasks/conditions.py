@@ -97,6 +97,8 @@ _DERIVED: dict[str, Callable[[World, Thing], str]] = {
     "fixture": _fixture,
     "place": _place,
     "spot": lambda world, thing: world.base_of(thing).state.get("spot", ""),
+    # Things that are lined up, each next to the last, are all next to the first.
+    "beside": lambda world, thing: thing.state.get("lined up from", thing.state.get("beside", "")),
     "room": _room,
     "brew": _brew,
     "chosen": _chosen,

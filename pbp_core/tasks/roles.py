@@ -1,14 +1,34 @@
-"""What a request makes of each thing in the world. It is read off the rivals' conditions, so it needs no catalogue."""
+"""What each thing is, and what a request makes of it. It is read off a row's `world`, so it needs no catalogue."""
 
 from collections.abc import Iterable
-from functools import cached_property
 
 from pbp_core.tasks.conditions import Check, Fact
 from pbp_core.world.things import Thing, World
 
-TOOL_TRAITS = frozenset(("supply", "blade", "board", "wiper", "cover", "remote", "cookware", "steeps"))
+_WASHABLE_TRAITS = frozenset(("blade", "board", "wiper", "cover", "cookware", "vessel", "kitchenware"))
+_TOOL_TRAITS = _WASHABLE_TRAITS | {"supply", "remote", "steeps"}
+_FOOD_TRAITS = frozenset(("fruit", "food", "cuttable", "cookable"))
 # The attributes that say where a thing is. A room is not among them: it names no particular place.
-PLACE_ATTRIBUTES = frozenset(("holder", "fixture", "place", "spot", "beside"))
+_PLACE_ATTRIBUTES = frozenset(("holder", "fixture", "place", "spot", "beside"))
+
+
+def is_food(thing: Thing) -> bool:
+    return not _FOOD_TRAITS.isdisjoint(thing.traits) and "vessel" not in thing.traits
+
+
+def is_dish(thing: Thing) -> bool:
+    return "vessel" in thing.traits or "cookware" in thing.traits or "kitchenware" in thing.traits
+
+
+def is_utensil(thing: Thing) -> bool:
+    """Returns whether it is a dish, or a tool that water does not damage."""
+    return not _WASHABLE_TRAITS.isdisjoint(thing.traits)
+
+
+def is_produce(thing: Thing) -> bool:
+    """Returns whether it is a fruit or a vegetable. Stored rows give vegetables no category, so they go by traits."""
+    is_vegetable = thing.kind == "potato" or ("cuttable" in thing.traits and "food" not in thing.traits)
+    return is_vegetable or "fruit" in thing.traits
 
 
 class Roles:
@@ -16,46 +36,43 @@ class Roles:
 
     def __init__(self, checks: Iterable[Check]) -> None:
         self._checks = set(checks)
-        self._facts = [fact for check in self._checks for fact in check]
+        self._facts = {fact for check in self._checks for fact in check}
         # `Fruit next to drinks` speaks of the drinks only to say that they stay where they are.
         self._landmarks = {fact.thing for fact in self._facts if fact.attribute == "moved"}
         self.subjects = {fact.thing for fact in self._facts} - self._landmarks
 
-    def may_be_handled(self, thing: Thing) -> bool:
-        """Whether it is a subject of the request, or a tool or supply for some way of fulfilling it."""
-        if thing.id in self.subjects:
-            return True
-        if thing.id in self._landmarks:
+    def is_tool(self, thing: Thing) -> bool:
+        """Returns whether it is a tool or supply for some way of fulfilling the request, such as a knife or ice."""
+        if thing.id in self.subjects or thing.id in self._landmarks:
             return False
-        return not TOOL_TRAITS.isdisjoint(thing.traits) or any(_calls_for(fact, thing) for fact in self._facts)
+        return not _TOOL_TRAITS.isdisjoint(thing.traits) or self.is_ingredient(thing)
 
-    @cached_property
-    def ingredients(self) -> set[str]:
-        """What some rival adds to a subject, such as `honey` or `ice_cube`."""
-        return {fact.ingredient for fact in self._facts if fact.ingredient and fact.true and fact.value != "0"}
+    def is_ingredient(self, thing: Thing) -> bool:
+        return any(fact.ingredient == thing.kind for fact in self._facts)
+
+    def values(self, thing: Thing, attribute: str) -> set[str]:
+        """Returns the values that the rivals want this attribute of the thing to have."""
+        return {fact.value for fact in self._facts if fact[:2] == (thing.id, attribute) and fact.true}
+
+    def is_to_be_washed(self, thing: Thing) -> bool:
+        return bool(self.values(thing, "washed") or self.values(thing, "dirt"))
 
     def is_in_place(self, thing: Thing, world: World) -> bool:
-        """Whether the request, or any rival, puts the thing where it is now."""
-        if world[thing.holder].contents:
-            return thing.kind in self.ingredients or Fact(thing.id, "holder", thing.holder) in self._facts
+        """Returns whether some rival puts the thing where it is now, though perhaps at another spot."""
         for check in self._checks:
             facts = [fact for fact in check if fact.thing == thing.id]
             # A check's first fact about a thing says what the check is for.
-            if facts and facts[0].attribute in PLACE_ATTRIBUTES and _is_where_said(facts, world):
+            if facts and facts[0].attribute in _PLACE_ATTRIBUTES and all(_is_so(fact, world) for fact in facts):
                 return True
         return False
 
+    def is_in_its_room(self, thing: Thing, world: World) -> bool:
+        room = world.room_of(thing)
+        return room is not None and Fact(thing.id, "room", room.kind) in self._facts
 
-def _calls_for(fact: Fact, thing: Thing) -> bool:
-    """Such as the ice cube that goes in the tea, the bowl to wash in, and the plate to serve on."""
-    return fact.ingredient == thing.kind or fact.value in (f"in {thing.kind}", thing.id)
 
-
-def _is_where_said(facts: Iterable[Fact], world: World) -> bool:
-    for fact in facts:
-        if fact.attribute == "beside":
-            if world[fact.thing].holder != world[fact.value].holder:
-                return False
-        elif fact.attribute in PLACE_ATTRIBUTES and not fact.holds(world):
-            return False
-    return True
+def _is_so(fact: Fact, world: World) -> bool:
+    """Returns whether the thing is on or in what the fact says. A fact about anything else counts as being so."""
+    if fact.attribute == "beside":
+        return world[fact.thing].holder == world[fact.value].holder
+    return fact.attribute not in ("holder", "fixture", "place") or fact.holds(world)

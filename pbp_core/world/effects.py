@@ -5,6 +5,7 @@ from pbp_core.world.things import Thing, World
 
 DOOR_AFTER = {"open": "open", "close": "closed"}
 POWER_AFTER = {"toggle on": "on", "toggle off": "off"}
+NO_DONENESS = "done"  # how food is cooked by a step that names no doneness
 
 
 def move(world: World, step: Step) -> None:
@@ -27,6 +28,7 @@ def _take(world: World, thing: Thing) -> None:
     thing.relation = thing.holder = ""
     thing.state.pop("spot", None)
     thing.state.pop("beside", None)
+    thing.state.pop("lined up from", None)
     thing.state["moved"] = "yes"
     world.held = thing
 
@@ -55,6 +57,8 @@ def place(world: World, step: Step) -> None:
     if step.link == "next to":
         thing.relation, thing.holder = other.relation, other.holder
         thing.state["beside"] = other.id
+        if "beside" in other.state:
+            thing.state["lined up from"] = other.state.get("lined up from", other.state["beside"])
         spot = other.state.get("spot", "")
     else:
         thing.relation, thing.holder = relation_to(other, step.link), other.id
@@ -103,7 +107,7 @@ def cut(world: World, step: Step) -> None:
 def cook(world: World, step: Step) -> None:
     food = world[step.target]
     if "cooked" not in food.state:
-        food.state.update(cooked=step.qualifier or "done", cooker=world.station.kind if world.station else "")
+        food.state.update(cooked=step.qualifier or NO_DONENESS, cooker=world.station.kind if world.station else "")
 
 
 def way_of_washing(world: World, step: Step) -> str:
@@ -113,10 +117,7 @@ def way_of_washing(world: World, step: Step) -> str:
 
 
 def wash(world: World, step: Step) -> None:
-    thing, how = world[step.target], way_of_washing(world, step)
-    if thing.state.get("washed", how) != how:
-        thing.state["washed before"] = thing.state["washed"]
-    thing.state.update(washed=how, dirt="clean")
+    world[step.target].state.update(washed=way_of_washing(world, step), dirt="clean")
 
 
 def clean(world: World, step: Step) -> None:

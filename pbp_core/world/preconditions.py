@@ -4,7 +4,7 @@ A step whose result is already so, such as closing a closed door, can be done, a
 """
 
 from pbp_core.world.effects import as_pouring
-from pbp_core.world.steps import AMOUNTS, TAP_WATER, Step, spots_of
+from pbp_core.world.steps import AMOUNTS, PIECES, TAP_WATER, Step, choose_from, spots_of
 from pbp_core.world.things import Thing, World
 
 
@@ -111,13 +111,14 @@ def can_place(world: World, step: Step) -> None:
     if place.state.get("door") == "closed":
         raise StepError(f"{place.id} is closed")
     _require_uncovered(world, place)
-    if step.qualifier and step.qualifier not in spots_of(place.traits):
-        raise StepError(f"{place.id} has no {step.qualifier}")
+    if step.qualifier and step.qualifier not in (spots := spots_of(place.traits)):
+        raise StepError(f"{place.id} has no {step.qualifier}; {choose_from(spots) if spots else 'name no spot'}")
 
 
 def can_fill(world: World, step: Step) -> None:
     vessel = _require_thing(world, step.target, "vessel", "cannot be filled")
-    _require(step.other and step.qualifier, "`fill` needs a substance and an amount")
+    if not step.other or not step.qualifier:
+        raise StepError(f"`fill` needs a substance and an amount; {choose_from(AMOUNTS)}")
     if pouring := as_pouring(world, step):
         can_pour(world, pouring)
         return
@@ -148,7 +149,8 @@ def can_open_or_close(world: World, step: Step) -> None:
 
 def can_cut(world: World, step: Step) -> None:
     food = _require_thing(world, step.target, "cuttable", "cannot be cut")
-    _require(step.qualifier, "`cut` needs the pieces")
+    if not step.qualifier:
+        raise StepError(f"`cut` needs the pieces; {choose_from(PIECES)}")
     _require_tool(world, "blade", "knife")
     _require_reachable(world, food)
     _require("board" in world[food.holder].traits, f"{food.id} is not on a chopping board")

@@ -92,6 +92,22 @@ def parse_step(text: str) -> Step | None:
     return _EXACT.read(text)
 
 
+def why_unreadable(text: str) -> str:
+    """Says why `text` is no step. If only its qualifier is wrong, that is named, with those that are allowed."""
+    for verb, form in FORMS.items():
+        if form.qualifiers:
+            # The qualifier follows its own little word or, failing that, the step's last id or substance.
+            lead = rf".+ {form.lead}|" if form.lead else ""
+            found = re.search(rf"\b{verb} (?:{lead}.*(?:\w_\d+|\bwith \w+) )(.+)", text)
+            if found and found[1] not in form.qualifiers and not re.search(r"_\d", found[1]):
+                return f"`{verb}` does not take `{found[1][:40]}`; {choose_from(form.qualifiers)}"
+    return "this is not one of the primitives"
+
+
+def choose_from(qualifiers: Collection[str]) -> str:
+    return f"choose from {', '.join(qualifiers)}"
+
+
 def spots_of(traits: Collection[str]) -> tuple[str, ...]:
     """The spots that a fixture with these traits offers."""
     levels = SHELF_LEVELS if "levels" in traits else ()

@@ -79,6 +79,13 @@ class World:
     def held_by(self, holder: Thing, relation: str) -> list[Thing]:
         return [thing for thing in self.things.values() if thing.holder == holder.id and thing.relation == relation]
 
+    def load_of(self, holder: Thing) -> list[Thing]:
+        """All that lies on, in or over `holder`, and all that lies on those in turn."""
+        if not holder.is_receptacle and "cover" not in holder.state:
+            return []
+        load = [thing for thing in self.things.values() if thing.holder == holder.id]
+        return load + [part for thing in load for part in self.load_of(thing)]
+
     def base_of(self, thing: Thing) -> Thing:
         """The lowest object of the pile that `thing` is part of: the plate, for a steak on a plate."""
         while thing.holder and self.things[thing.holder].portable:
