@@ -82,7 +82,8 @@ class PbpEnv(gymnasium.Env[str, str]):
             return text, 0.0, False, False, info
         [scored] = score_rows([{"actions": simulator.steps}], [row])
         info["scores"] = scored.as_dict() | {"illegal_steps": simulator.illegal_steps} | simulator.question_counts
-        return text, plan_reward(scored, row), simulator.said_done, not simulator.said_done, info
+        wasted_tries = simulator.illegal_steps + simulator.question_counts.get("needless_questions", 0)
+        return text, plan_reward(scored, row, wasted_tries), simulator.said_done, not simulator.said_done, info
 
     def render(self) -> Any:
         """What the head camera sees now, as a uint8 array `[512, 512, 3]`. Nothing is drawn until this is called."""

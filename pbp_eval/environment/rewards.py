@@ -13,12 +13,14 @@ from pbp_metric.scoring import score_rows
 
 # A success earns 0.5, and up to as much again for its efficiency.
 SUCCESS = 0.5
-# Any progress in the user's way earns the first, and up to the second more. It gains the third if every step can be
-# done, and again if it does no harm.
-OWN_WAY_BEGUN, OWN_WAY_PROGRESS, CLEAN_BONUS = 0.1, 0.3, 0.02
+# Any progress in the user's way earns the first, and up to the second more.
+OWN_WAY_BEGUN, OWN_WAY_PROGRESS = 0.1, 0.35
 # Work that is not in the user's way earns up to the first. A rival's finished way gains up to the second for what it
 # shares with the user's. Together they stay below any progress in the user's way.
 OTHER_WAY, SHARED_WITH_OWN_WAY = 0.05, 0.04
+# What each fault costs. A reward is divided by 1 plus the costs, but for the part that keeps it above a lower rank. A
+# full gripper costs more than leaving out the step that empties it could gain in efficiency.
+HARM, FULL_GRIPPER, WASTED_TRY = 0.5, 0.25, 0.1
 _NEEDED_COLUMNS = ("preference", "actions", "world")
 
 
@@ -41,26 +43,25 @@ def reward(completions: Sequence[Any], **columns: Any) -> list[float]:
     return rewards
 
 
-def plan_reward(scored: RowScore, row: Mapping[str, Any]) -> float:
-    if scored.values["success"]:
-        return SUCCESS + (1 - SUCCESS) * scored.values["efficiency"]
+def plan_reward(scored: RowScore, row: Mapping[str, Any], wasted_tries: int = 0) -> float:
+    """Returns the reward of a scored plan. `wasted_tries` counts an episode's illegal steps and needless questions."""
     task = Task.from_json(row["world"])
     outcome = task.execute(scored.plan)
-    return fmean(_wish_reward(wish, task, outcome, scored) for wish in task.wishes_of(row["preference"]))
+    costs = HARM * len(scored.harms) + WASTED_TRY * (wasted_tries + bool(outcome.failure))
+    share = 1 / (1 + costs + FULL_GRIPPER * bool(outcome.world.held))
+    if scored.values["success"]:
+        return SUCCESS + (1 - SUCCESS) * scored.values["efficiency"] * share
+    return fmean(_wish_reward(wish, task, outcome, share) for wish in task.wishes_of(row["preference"]))
 
 
-def _wish_reward(wish: Wish, task: Task, outcome: Outcome, scored: RowScore) -> float:
+def _wish_reward(wish: Wish, task: Task, outcome: Outcome, share: float) -> float:
+    """`share` is the part of the reward that the plan's faults leave."""
     progress = _own_progress(wish, task, outcome)
     if outcome.does_the_job(wish) and not outcome.holds(wish):
-        return OTHER_WAY + SHARED_WITH_OWN_WAY * progress
+        return (OTHER_WAY + SHARED_WITH_OWN_WAY * progress) * share
     if not progress:
-        return OTHER_WAY * max(map(outcome.progress, wish.rivals))
-    earned = OWN_WAY_BEGUN + OWN_WAY_PROGRESS * progress
-    if not scored.failure:
-        earned += CLEAN_BONUS
-    if not scored.harms:
-        earned += CLEAN_BONUS
-    return earned
+        return OTHER_WAY * max(map(outcome.progress, wish.rivals)) * share
+    return OWN_WAY_BEGUN + OWN_WAY_PROGRESS * progress * share
 
 
 def _own_progress(wish: Wish, task: Task, outcome: Outcome) -> float:

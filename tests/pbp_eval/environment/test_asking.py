@@ -2,6 +2,7 @@ import gymnasium
 import pytest
 from gymnasium.utils.env_checker import check_env
 
+from pbp_core.tasks.task import Task
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.simulator import Simulator
@@ -29,7 +30,19 @@ def test_asking_about_everything_tells_every_wish_and_changes_nothing(small, row
         env.step(step)
     _, reward, _, _, info = env.step("done")
     counts = [info["scores"][key] for key in ("questions", "needless_questions", "illegal_steps")]
-    assert (reward, counts) == (1, [len(questions), len(questions) - 1, 0])
+    assert counts == [len(questions), len(questions) - 1, 0]
+    assert 0.5 < reward < 1
+
+
+def test_a_needed_question_is_free_and_each_needless_one_costs(small, row):
+    env = make(small, "ask")
+    [unknown] = [wish for wish in Task.from_json(row["world"]).wishes if wish.kind == "unknown"]
+    rewards = []
+    for times in 1, 2, 3:
+        env.reset(options={"id": row["id"]})
+        steps = [f"ask about {unknown.things[0]}"] * times + row["actions"]
+        rewards.append([env.step(step)[1] for step in [*steps, "done"]][-1])
+    assert 1 == rewards[0] > rewards[1] > rewards[2] > 0.5
 
 
 def test_a_question_may_be_untidy_but_must_name_one_thing(row):

@@ -66,7 +66,20 @@ def test_the_environment_the_metric_and_the_reward_agree(envs, all_rows, data):
         done += [] if info["error"] else [step]
     _, earned, _, _, info = env.step("done")
     assert info["scores"] == pbp_metric.score_row({"actions": done}, row) | {"illegal_steps": illegal}
-    assert [earned] == pbp_eval.reward(["\n".join(done)], **{column: [value] for column, value in row.items()})
+    [of_plan] = pbp_eval.reward(["\n".join(done)], **{column: [value] for column, value in row.items()})
+    assert earned <= of_plan if illegal else earned == of_plan
+    assert (earned > 0.5) == (of_plan > 0.5)
+
+
+@pytest.mark.parametrize("amount", ["half", "full"])
+def test_each_illegal_step_costs_in_the_users_way_and_in_a_rivals(env, row, amount):
+    rewards = []
+    for illegal in 15, 2, 1, 0:
+        env.reset(options={"id": row["id"]})
+        steps = ["juggle"] * illegal + [step.replace("to half", f"to {amount}") for step in row["actions"]]
+        rewards.append([env.step(step)[1] for step in [*steps, "done"]][-1])
+    assert rewards == sorted(set(rewards))
+    assert rewards[0] > (0.5 if amount == "half" else 0)
 
 
 def test_only_the_told_setting_gives_the_label_away(small, env, row):
@@ -85,6 +98,17 @@ def test_actions_are_read_as_leniently_as_plans(env):
     [
         ("pick up cup_1", "not near cup_1"),
         ("move to 月_1", "there is no 月_1"),
+        ("cut pear_1 into strips", "`cut` does not take `strips`; choose from halves, quarters, slices, cubes"),
+        ("Cut the pear into thin strips.", "`thin strips`; choose from halves,"),
+        ("cut pear_1 in two", "`in two`; choose from halves,"),
+        ("fill cup_1 with water to brim", "`brim`; choose from quarter, half, full"),
+        ("fill cup_1 with water", "an amount; choose from quarter,"),
+        ("pour cup_1 into bowl_1 to third", "`third`; choose from quarter,"),
+        ("cook egg_1 until crispy", "`crispy`; choose from warm,"),
+        ("wash cup_1 gently", "`gently`; choose from quickly, carefully"),
+        ("place cup_1 on table_1 at left", "`left`; choose from top,"),
+        ("place cup_1 under table_1", "not one of the primitives"),
+        ("juggle cup_1", "not one of the primitives"),
         ("", "exactly one step"),
         ("move to cup_1\npick up cup_1", "exactly one step"),
         pytest.param("move to cup_1, " * 70_000, "at most 10,000 characters", id="a megabyte"),

@@ -59,6 +59,24 @@ def test_doing_harm_earns_under_half(all_rows):
     assert 0.1 < earned(row, [step for step in row["actions"] if not step.startswith("close")]) < 0.5
 
 
+@pytest.mark.parametrize("way", ["cook potato in oven", "cook potato in microwave"])
+def test_each_harm_costs_in_the_users_way_and_in_a_rivals(all_rows, catalogue, way):
+    rows = [row for row in all_rows if row["preference"] == "cook potato in oven"]
+    row = next(row for row in rows if "microwave_1" in row["scene_description"])
+    plan = plan_of(catalogue, row, way)
+    cooker = plan[-1].removeprefix("toggle off ")
+    rewards = [earned(row, steps) for steps in ([*plan[:-1], f"open {cooker}"], plan[:-1], plan)]
+    assert 0 < rewards[0] < rewards[1] < rewards[2]
+
+
+@pytest.mark.parametrize("way", ["cut fruit into halves", "cut fruit into cubes"])
+def test_ending_with_a_full_gripper_costs_more_than_the_step_that_it_saves(all_rows, catalogue, way):
+    row = row_of(all_rows, "cut fruit into halves")
+    for plan in plan_of(catalogue, row, way), ["wait 1", *plan_of(catalogue, row, way)]:
+        assert 0 < earned(row, plan[:-1]) < earned(row, plan)
+        assert (earned(row, plan[:-1]) > 0.5) == (way == row["preference"])
+
+
 def test_it_takes_chats_and_trls_keywords_and_is_safe_in_threads_and_pickles(all_rows):
     rows = all_rows[::40]
     plans = ["\n".join(row["actions"]) for row in rows]
