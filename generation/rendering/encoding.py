@@ -5,7 +5,8 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any, BinaryIO
 
-from generation.rendering.renderer import Pixels, render_extra
+from generation.rendering.frame_source import Pixels
+from generation.rendering.renderer import render_extra
 from pbp_core.support.media import SIZE
 
 # Key frames closer than this barely speed up sampling, and cost much space.

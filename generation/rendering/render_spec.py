@@ -13,7 +13,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from generation.rendering.backends import renderer_for
-from generation.rendering.renderer import Render, Renderer, Trajectory, Watcher
+from generation.rendering.frame_source import Trajectory
+from generation.rendering.renderer import Render, Renderer, Watcher
 from pbp_core.rows import Row
 from pbp_core.support.files import write_bytes
 from pbp_core.support.layout import WORKSHOP

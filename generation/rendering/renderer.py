@@ -1,22 +1,18 @@
 """The interface that every back end implements. `backends.py` finds one by its name."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
+from generation.rendering.frame_source import FrameSource, Pixels, Trajectory
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import SIZE
 
-Pixels = NDArray[np.uint8]
-Trajectory = Sequence[tuple[int, float, float, float]]  # for each frame: its step, and the base's x, y and heading
 # Told, before each piece of work, what share of a video is drawn. If it raises, the render is given up.
 Watcher = Callable[[float], None]
 
@@ -35,6 +31,7 @@ class Capability(Enum):
     ON_DEMAND = "draw on demand"
     ANY_PLAN = "draw an agent's own plans"
     LIVE_CAMERA = "draw an episode in progress"
+    GEOMETRY = "give depth, segmentation, objects or cameras"
     OWN_PYTHON = "run in a Python environment of its own"
 
 
@@ -45,18 +42,6 @@ class Render(NamedTuple):
     trajectory: Trajectory
     videos: Mapping[str, bytes]  # the MP4 of each view
     notes: Sequence[str] = ()
-
-
-class FrameSource(Protocol):
-    """The frames of one plan, any of which can be drawn without the others."""
-
-    def __len__(self) -> int: ...
-
-    def trajectory(self) -> Trajectory: ...
-
-    def key_frames(self, count: int) -> list[int]: ...
-
-    def frames(self, indices: Iterable[int], view: str, size: int = SIZE) -> Iterator[Pixels]: ...
 
 
 class LiveCamera(Protocol):

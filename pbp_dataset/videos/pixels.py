@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
     from numpy.typing import NDArray
 
-    from generation.rendering.renderer import FrameSource, Watcher
+    from generation.rendering.frame_source import FrameSource
+    from generation.rendering.renderer import Watcher
     from pbp_dataset.hub.index import IndexedRender
     from pbp_dataset.reader import DatasetReader
 
@@ -84,8 +85,6 @@ class Pixels:
     one_renderer: bool = False
 
     def frames(self, recording_id: str, choice: FrameChoice, view: str, size: int = SIZE) -> "NDArray[np.uint8]":
-        import numpy as np
-
         from pbp_dataset.videos.stored import decode
 
         require_options([view], self.backend, self.fps)
@@ -98,10 +97,7 @@ class Pixels:
                     self._require_todays_version(recording_id)
                 return decode(path, choice, partial(self._key_frames, recording_id), int(size))
         episode = self._episode(recording_id)
-        indices = choice.among(len(episode), episode.key_frames)
-        rgba = np.stack(list(episode.frames(indices, view, int(size))))
-        # NumPy copies one channel at a time five times as fast as three at once.
-        return np.stack([rgba[..., channel] for channel in range(3)], axis=-1)
+        return episode.array(choice.among(len(episode), episode.key_frames), view, int(size))
 
     def frame_indices(self, recording_id: str, choice: FrameChoice) -> list[int]:
         require_options([], self.backend, self.fps)

@@ -14,17 +14,18 @@ from typing import Any, NamedTuple
 from generation.rendering.assets.props import LOOKS
 from generation.rendering.assets.trail import Trail
 from generation.rendering.embedded.drawing.ambience import ambience_for
-from generation.rendering.embedded.drawing.cameras import overhead, overhead_scale, third_person
+from generation.rendering.embedded.drawing.cameras import Camera, overhead, overhead_scale, third_person
 from generation.rendering.embedded.drawing.canvas import Canvas, shared_canvas
-from generation.rendering.embedded.drawing.culling import WHOLE_SCREEN, visible_rooms
+from generation.rendering.embedded.drawing.culling import WHOLE_SCREEN, Region, visible_rooms
 from generation.rendering.embedded.drawing.map_view import map_view
 from generation.rendering.embedded.drawing.scene_renderer import SceneRenderer
 from generation.rendering.embedded.layout.home import home_for
 from generation.rendering.embedded.motion.physics import Physics
 from generation.rendering.embedded.motion.primitives import MotionPlanner
 from generation.rendering.embedded.motion.timeline import Moment, Segment, State, StepFrames
+from generation.rendering.frame_source import Calibration, FrameSource, Geometry, Pixels, Trajectory
 from generation.rendering.key_steps import key_steps, padded
-from generation.rendering.renderer import Pixels, Trajectory
+from pbp_core.support.errors import UserError
 from pbp_core.support.media import SIZE
 from pbp_core.tasks.task import Task
 from pbp_core.world.steps import Step, parse_step
@@ -53,7 +54,7 @@ def load_scene(scene: str) -> SceneRenderer:
     return SceneRenderer(home, Physics(home.rooms.values()))
 
 
-class EpisodeRenderer:
+class EpisodeRenderer(FrameSource):
     """A plan's frames, each drawn when it is asked for. Making one plans the whole motion, which needs no GL.
 
     The plan is the row's `actions`, and may be any that executes. An empty one gives a single frame of the start.
@@ -63,6 +64,7 @@ class EpisodeRenderer:
     def __init__(self, row: Mapping[str, Any], fps: int) -> None:
         self.fps = fps
         self._start = Task.from_json(row["world"]).world
+        self.things = [thing.id for thing in self._start.things.values() if "room" not in thing.traits]
         # Nothing that depends on the preference may colour the picture.
         self.ambience = ambience_for(json.dumps([row["scene"], *map(Thing.to_data, self._start.things.values())]))
         self.plan: list[Step] = []
@@ -122,12 +124,10 @@ class EpisodeRenderer:
         return [(now.step, now.pose.x, now.pose.y, now.pose.yaw) for now in self.moments()]
 
     def key_frames(self, count: int) -> list[int]:
-        """Exactly `count`, in order of time: the key frame of each key step, and others if those are too few."""
         frames = [self._step_frames[step].key_frame for step in key_steps(self._start, self.plan, count)]
         return padded(frames, len(self), count)
 
     def frames(self, indices: Iterable[int], view: str, size: int = SIZE) -> Iterator[Pixels]:
-        """RGBA. A frame in which nothing has changed is the same array again."""
         if view == "map":
             if size not in self._trails:
                 self._trails[size] = self._draw_map(size)
@@ -138,15 +138,27 @@ class EpisodeRenderer:
             shot = now.step if view == "third" else None  # that camera may cut between steps
             shown = (now.pose, now.state, shot)
             if shown != last_shown:
-                pixels = self._draw(now, view, size)
+                with self._posed(now) as canvas:
+                    pixels = self.scene.draw(canvas, *self._view(now, view), self.ambience, size)
                 last_shown = shown
             yield pixels
 
-    def pixels_of(self, index: int, names: Collection[str], size: int = SIZE) -> dict[str, int]:
-        """How many pixels of a frame of the egocentric view show each of these objects and pieces of furniture."""
+    def geometry(self, index: int, view: str, size: int = SIZE) -> Geometry:
         now = self.moment(index)
         with self._posed(now) as canvas:
-            return self.scene.pixels_of(canvas, self.scene.head_camera(), now.state, SEEN_BY_ITSELF, names, size)
+            return self.scene.geometry(canvas, *self._view(now, view), self.things, size)
+
+    def calibration(self, index: int, view: str, size: int = SIZE) -> Calibration:
+        now = self.moment(index)
+        with _LOCK:
+            self.physics.pose(now.pose)
+            camera, *_ = self._view(now, view)
+        return camera.calibration(size)
+
+    def pixels_of(self, index: int, names: Collection[str], size: int = SIZE) -> dict[str, int]:
+        """Returns how many pixels of a frame of the egocentric view show each of these things."""
+        shown = self.geometry(index, "ego", size).segmentation
+        return {name: int((shown == self.things.index(name) + 1).sum()) for name in names}
 
     def handled_pixels(self) -> Iterator[Sighting]:
         """One for each step that handles something, in the last frame in which that is picked, changed or placed."""
@@ -163,18 +175,17 @@ class EpisodeRenderer:
             self.physics.pose(now.pose)
             yield canvas
 
-    def _draw(self, now: Moment, view: str, size: int = SIZE) -> Pixels:
-        with self._posed(now) as canvas:
-            room = self.home.room_at(now.pose.base)
-            if view == "ego":
-                camera = self.scene.head_camera()
-                robot_bodies = SEEN_BY_ITSELF
-            else:
-                ending = self.steps[now.step][-1].end if self.steps else now.pose
-                camera = third_person(room, now.pose, ending)
-                robot_bodies = WHOLE_ROBOT
-            rooms = visible_rooms(self.home, camera) | {room.id: WHOLE_SCREEN}
-            return self.scene.draw(canvas, camera, rooms, now.state, robot_bodies, self.ambience, size)
+    def _view(self, now: Moment, view: str) -> tuple[Camera, dict[str, Region], State, tuple[str, ...]]:
+        """Returns the camera, and the rooms, state and bodies of the robot that it sees. The robot must be posed."""
+        room = self.home.room_at(now.pose.base)
+        if view == "ego":
+            camera, robot_bodies = self.scene.head_camera(), SEEN_BY_ITSELF
+        elif view == "third":
+            ending = self.steps[now.step][-1].end if self.steps else now.pose
+            camera, robot_bodies = third_person(room, now.pose, ending), WHOLE_ROBOT
+        else:
+            raise UserError(f"The {view} view is a diagram, without depth, objects or a camera. Choose ego or third.")
+        return camera, visible_rooms(self.home, camera) | {room.id: WHOLE_SCREEN}, now.state, robot_bodies
 
     def _draw_map(self, size: int) -> Trail:
         """It frames the rooms that the robot visits, and shows all that fall inside that frame, without objects."""

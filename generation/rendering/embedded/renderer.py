@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from generation.rendering.encoding import encode
-from generation.rendering.renderer import Capability, Pixels, Render, Renderer, Watcher, render_extra
+from generation.rendering.frame_source import Pixels
+from generation.rendering.renderer import Capability, Render, Renderer, Watcher, render_extra
 from pbp_core.rows import Row
 from pbp_core.support.media import EMBEDDED, FPS, SIZE, provenance, require_size
 from pbp_core.support.progress import notice

@@ -8,11 +8,12 @@ from PIL import Image
 
 from generation.rendering.assets.trail import Trail
 from generation.rendering.encoding import Encoder, encode
+from generation.rendering.frame_source import Trajectory
 from generation.rendering.omnigibson.episode_spec import episode_spec
 from generation.rendering.omnigibson.worker.releases import RELEASES
 from generation.rendering.omnigibson.worker.wire import RecordingError
 from generation.rendering.omnigibson.worker_process import WorkerProcess, interpreter
-from generation.rendering.renderer import Capability, Render, Renderer, Trajectory, Watcher
+from generation.rendering.renderer import Capability, Render, Renderer, Watcher
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import OMNIGIBSON, SIZE, provenance

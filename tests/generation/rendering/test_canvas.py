@@ -85,13 +85,14 @@ def test_a_room_keeps_to_its_region_at_any_size(size):
     assert not is_wall[:, : size // 2].any()
 
 
-def test_tags_of_two_bytes_show_through_glass():
+def test_glass_is_a_surface_except_before_what_is_seen_through_it_and_steam_is_none():
     behind = read_shape("slab red -3000 0 0 1 -3000 3000\nslab red 0 3000 0 1 -3000 3000").parts
     glass = read_shape("slab #ffffff80 -3000 3000 -11 -10 -3000 3000").parts
+    steam = read_shape("slab #ffffff80 -3000 3000 -21 -20 -3000 3000 glow").parts
     with shared_canvas() as canvas:
-        canvas.begin(facing_the_wall(1), 64, segmenting=True)
+        canvas.begin(facing_the_wall(1), 64, geometry=True)
         canvas.light(PLAIN_LIGHT)
-        canvas.draw(Drawable(canvas, behind + glass, tags=[255, 700, 3]), np.eye(4))
-        tags = canvas.finish_tags()
-    assert (tags[:, :32] == 255).all()
-    assert (tags[:, 32:] == 700).all()
+        canvas.draw(Drawable(canvas, behind + glass + steam, tags=[255, 700, 3, 4]), np.eye(4))
+        tags, depth = canvas.finish_geometry([700])
+    assert (tags == [3] * 32 + [700] * 32).all()
+    assert np.allclose(depth, [0.89] * 32 + [1] * 32, atol=1e-4)

@@ -14,7 +14,7 @@ from generation.rendering.embedded.layout.geometry import Move, Rect
 from generation.rendering.embedded.layout.groups import HUNG, UNITS
 from generation.rendering.embedded.layout.home import home_for
 from generation.rendering.embedded.layout.navigation import ROBOT_RADIUS, RoomMap
-from generation.rendering.embedded.layout.shell import shell_of
+from generation.rendering.embedded.layout.shell import floor_of, shell_of
 from generation.rendering.embedded.motion.stances import in_lane
 from pbp_core.world.scenes import scenes
 
@@ -232,5 +232,7 @@ def test_no_ornament_is_named_like_a_thing_of_the_symbolic_world(catalogue):
 
 def test_floors_and_walls_name_their_textures():
     rooms = home_for("Benevolence_0_int").rooms
-    assert {"boards", "wall"} <= {part.role for part in shell_of(rooms["corridor_1"])}
+    assert {"boards", "wall"} <= {
+        part.role for part in (*floor_of(rooms["corridor_1"]), *shell_of(rooms["corridor_1"]))
+    }
     assert {"tiles", "wall"} <= {part.role for part in shell_of(rooms["bathroom_1"])}

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from generation.rendering.embedded.drawing import baked_room, cameras
+from generation.rendering.embedded.drawing import baked_room
 from generation.rendering.embedded.drawing.ambience import ambience_for
 from generation.rendering.embedded.drawing.canvas import shared_canvas
 from generation.rendering.embedded.drawing.items import room_items
-from generation.rendering.embedded.episode_renderer import WHOLE_ROBOT, EpisodeRenderer
+from generation.rendering.embedded.episode_renderer import EpisodeRenderer
 from pbp_core.support.media import VIEWS
 
 pytestmark = pytest.mark.slow
@@ -36,16 +36,6 @@ def test_every_size_shows_the_same_picture(episode, view):
     assert key_frame(episode, view, 16).shape == (16, 16, 3)
 
 
-def test_things_segmented_together_get_the_pixels_that_each_gets_alone(episode):
-    (index,) = episode.key_frames(1)
-    objects = list(episode.moment(index).state.resting)
-    together = episode.pixels_of(index, [*objects, *episode.home.pieces], 224)
-    shown = [name for name, pixels in together.items() if pixels]
-    assert {name in objects for name in shown} == {True, False}
-    for name in shown:
-        assert episode.pixels_of(index, [name], 224) == {name: together[name]}
-
-
 def test_decimation_leaves_the_picture_as_it_was(episode, monkeypatch):
     indices = np.linspace(0, len(episode) - 1, 12).astype(int).tolist()
     thin = np.array(list(episode.frames(indices, "ego", 224)), int)
@@ -62,9 +52,8 @@ def test_furniture_does_not_hide_the_robot_from_the_third_person_camera(rows):
     for row in at_the_fridge[:4]:
         episode = EpisodeRenderer(row, 8)
         for now in map(episode.moment, episode.key_frames(4)):
-            camera = cameras.third_person(episode.home.room_at(now.pose.base), now.pose, now.pose)
             with episode._posed(now) as canvas:
-                assert episode.scene.pixels_of(canvas, camera, now.state, WHOLE_ROBOT, ["robot"], 224)["robot"] > 500
+                assert episode.scene.geometry(canvas, *episode._view(now, "third"), ["robot"], 224)[1].sum() > 500
     assert at_the_fridge
 
 

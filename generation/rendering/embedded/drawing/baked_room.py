@@ -15,7 +15,7 @@ from generation.rendering.embedded.drawing.decimation import decimated
 from generation.rendering.embedded.drawing.vertices import UNTAGGED, Span
 from generation.rendering.embedded.layout.furniture import CHANGING, DOOR_LEAF, Piece
 from generation.rendering.embedded.layout.home import FurnishedRoom, Home
-from generation.rendering.embedded.layout.shell import shell_of
+from generation.rendering.embedded.layout.shell import floor_of, shell_of
 
 
 def furniture_tags(home: Home) -> dict[str, int]:
@@ -28,6 +28,9 @@ def fixed_parts(room: FurnishedRoom) -> Iterator[tuple[Piece | None, Part]]:
     for piece in room.pieces:
         for part in piece.parts():
             yield piece, part.moved((*piece.origin, 0), piece.rotation)
+    floor = next((piece for piece in room.pieces if piece.kind == "floor"), None)
+    for part in floor_of(room):
+        yield floor, part
     for part in shell_of(room):
         yield None, part
 

@@ -14,6 +14,7 @@ from generation.rendering.embedded.layout.furniture import DOOR_LEAF
 from generation.rendering.embedded.layout.geometry import CEILING, Point
 from generation.rendering.embedded.layout.home import FurnishedRoom
 from generation.rendering.embedded.motion.arm import Pose
+from generation.rendering.frame_source import Calibration
 
 # The nearest and the furthest that is drawn.
 NEAR = 0.05
@@ -40,6 +41,15 @@ class Camera(NamedTuple):
 
     eye: Array
     matrix: Array  # from the world to clip space, upside down
+
+    def calibration(self, size: int) -> Calibration:
+        """Returns a perspective camera's intrinsics and pose, for a picture of `size` pixels a side."""
+        right, down, _, forward = self.matrix[:, :3]
+        zoom = float(np.linalg.norm(right))
+        focal_length, middle = zoom * size / 2, (size - 1) / 2
+        pose = np.eye(4)
+        pose[:3] = np.column_stack([right / zoom, down / zoom, forward, self.eye])
+        return Calibration(np.array([[focal_length, 0, middle], [0, focal_length, middle], [0, 0, 1]]), pose)
 
 
 def looking(eye: Array, forward: Array, field_of_view: float) -> Camera:

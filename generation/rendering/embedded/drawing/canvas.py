@@ -16,14 +16,14 @@ from generation.rendering.embedded.drawing.ambience import FIRST_COLOURS, WHITE,
 from generation.rendering.embedded.drawing.context import new_context
 from generation.rendering.embedded.drawing.culling import WHOLE_SCREEN, Region
 from generation.rendering.embedded.drawing.shaders import (
+    GEOMETRY_SHADER,
     PLAIN,
     ROOM_BLOCK_BYTES,
-    TAG_SHADER,
     VERTEX_SHADER,
     colour_shader,
 )
 from generation.rendering.embedded.drawing.vertices import SEE_THROUGH, UNTAGGED, VERTEX_FORMAT, Span, packed
-from generation.rendering.renderer import Pixels
+from generation.rendering.frame_source import Pixels
 from pbp_core.support.media import SIZE
 
 CACHED_BYTES = 120_000_000  # enough for the rooms of all scenes
@@ -31,7 +31,7 @@ BACKGROUND = (0.55, 0.5, 0.45, 1.0)  # dull, since it shows through the odd crac
 # The viewport is this many pictures wide, so that OpenGL need not cut up the triangles that cross the picture's edge.
 GUARD_BAND = 3
 _INTO_GUARD_BAND = np.diag([1 / GUARD_BAND, 1 / GUARD_BAND, 1, 1])
-_TAGS = "tags"  # the name of the program that segments; the others are named after their textures
+_GEOMETRY = "geometry"  # the name of the program for depth and tags; the others are named after their textures
 
 
 class Lighting(NamedTuple):
@@ -86,30 +86,30 @@ class Canvas:
         self.gl = new_context()
         self.device = self.gl.info["GL_RENDERER"]
         self.gl.front_face = "cw"  # see `finish`
-        self._screen = self._new_screen(SIZE)
+        self._screens: dict[bool, Any] = {}  # one for colour, and one for geometry
         self._program = cache(self._compile)
         self._room_block = self.gl.buffer(reserve=ROOM_BLOCK_BYTES)
         self._room_block.bind_to_uniform_block(0)
         self._drawables: OrderedDict[Hashable, Drawable] = OrderedDict()  # the least recently used first
         self._cached_bytes = 0
-        self._see_through: list[tuple[Drawable, Span, bytes, Lighting]] = []  # these wait until all else is drawn
+        self._see_through: list[tuple[Drawable, Span, bytes, int, Lighting]] = []  # these are drawn last
 
     def _compile(self, name: str) -> Any:
-        program = self.gl.program(VERTEX_SHADER, TAG_SHADER if name == _TAGS else colour_shader(name))
+        program = self.gl.program(VERTEX_SHADER, GEOMETRY_SHADER if name == _GEOMETRY else colour_shader(name))
         program["Room"].binding = 0
         return program
 
-    def _new_screen(self, size: int) -> Any:
-        screen = self.gl.framebuffer(self.gl.renderbuffer((size, size)), self.gl.depth_renderbuffer((size, size)))
+    def _screen_for(self, size: int, geometry: bool) -> Any:
+        old = self._screens.get(geometry)
+        if old and old.width == size:
+            return old
+        for resource in (old, *old.color_attachments, old.depth_attachment) if old else ():
+            resource.release()
+        target = self.gl.renderbuffer((size, size), 2, dtype="f4") if geometry else self.gl.renderbuffer((size, size))
+        screen = self._screens[geometry] = self.gl.framebuffer(target, self.gl.depth_renderbuffer((size, size)))
         margin = size * (GUARD_BAND - 1) // 2
         screen.viewport = -margin, -margin, size + 2 * margin, size + 2 * margin
         return screen
-
-    def _resize(self, size: int) -> None:
-        old = self._screen
-        self._screen = self._new_screen(size)
-        for resource in (old, *old.color_attachments, old.depth_attachment):
-            resource.release()
 
     def cached(self, key: Hashable, make: Callable[[], AnyDrawable]) -> AnyDrawable:
         if key not in self._drawables:
@@ -118,21 +118,20 @@ class Canvas:
         self._drawables.move_to_end(key)
         return cast(AnyDrawable, self._drawables[key])
 
-    def begin(self, view: Array, size: int = SIZE, segmenting: bool = False) -> None:
-        """A picture of `size` pixels a side. When `segmenting`, end it with `finish_tags`."""
-        if size != self._screen.width:
-            self._resize(size)
+    def begin(self, view: Array, size: int = SIZE, geometry: bool = False) -> None:
+        """Begins a picture of `size` pixels a side. With `geometry`, end it with `finish_geometry`."""
+        self._screen = self._screen_for(size, geometry)
         while self._cached_bytes > CACHED_BYTES:
             _, oldest = self._drawables.popitem(last=False)
             self._cached_bytes -= oldest.bytes
             oldest.release()
         self._see_through.clear()
         self._lighting: Lighting | None = None
-        self._segmenting = segmenting
+        self._geometry = geometry
         self._view = _by_column(_INTO_GUARD_BAND.dot(view))
         self._screen.use()
         self._screen.scissor = None
-        background = (UNTAGGED, 0, 0, 1) if segmenting else BACKGROUND
+        background = (UNTAGGED, 0) if geometry else BACKGROUND
         self._screen.clear(*background)
         self.gl.enable_only(self.gl.DEPTH_TEST | self.gl.CULL_FACE)
 
@@ -149,35 +148,46 @@ class Canvas:
     def draw(self, drawable: Drawable, place: Array, tag: int = UNTAGGED, spans: Sequence[Span] | None = None) -> None:
         """`place` takes it into the home. `spans` are those of its opaque faces to draw, if not all."""
         matrix = _by_column(place)
-        if self._segmenting:
-            self._program(_TAGS)["tag_offset"].value = tag
-        elif drawable.see_through:
+        if drawable.see_through:
             assert self._lighting
-            self._see_through.append((drawable, drawable.see_through, matrix, self._lighting))
+            self._see_through.append((drawable, drawable.see_through, matrix, tag, self._lighting))
         for span in drawable.spans if spans is None else spans:
-            self._render(drawable, span, _TAGS if self._segmenting else span.layer, matrix)
+            self._render(drawable, span, matrix, tag)
 
-    def _render(self, drawable: Drawable, span: Span, program_name: str, matrix: bytes) -> None:
-        program = self._program(program_name)
+    def _render(self, drawable: Drawable, span: Span, matrix: bytes, tag: int) -> None:
+        if self._geometry:
+            program = self._program(_GEOMETRY)
+            program["tag_offset"].value = tag
+        else:
+            program = self._program(PLAIN if span.layer == SEE_THROUGH else span.layer)
         program["place"].write(matrix)
         drawable.render(program, span)
+
+    def _render_see_through(self) -> None:
+        for drawable, span, matrix, tag, lighting in self._see_through:
+            self.light(lighting)
+            self._render(drawable, span, matrix, tag)
 
     def finish(self) -> Pixels:
         """RGBA, top row first: the cameras' projections are upside down to that end."""
         if self._see_through:
             self.gl.enable(self.gl.BLEND)
             self._screen.depth_mask = False
-        for drawable, span, matrix, lighting in self._see_through:
-            self.light(lighting)
-            self._render(drawable, span, PLAIN, matrix)
+        self._render_see_through()
         self._screen.depth_mask = True
         pixels = np.empty((*self._screen.size, 4), np.uint8)
         self._screen.read_into(pixels, components=4)
         return pixels
 
-    def finish_tags(self) -> NDArray[np.uint16]:
-        """The tag of what each pixel shows. Its low byte was drawn as red, and its high byte as green."""
-        return self.finish().view("<u2")[..., 0]
+    def finish_geometry(self, seen_through_glass: Sequence[int]) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """Returns each pixel's tag and depth. Glass is a surface, except before what has one of the given tags."""
+        opaque, nearest = np.empty((2, *self._screen.size, 2), np.float32)
+        self._screen.read_into(opaque, components=2, dtype="f4")
+        self._render_see_through()
+        self._screen.read_into(nearest, components=2, dtype="f4")
+        shows = np.isin(opaque[..., 0].astype(np.int32), seen_through_glass)
+        tags, depth = (np.where(shows, opaque[..., plane], nearest[..., plane]) for plane in range(2))
+        return tags.astype(np.int32), depth
 
 
 @lru_cache(maxsize=200)

@@ -10,7 +10,7 @@ from generation.rendering.embedded.layout.geometry import WALL_THICKNESS
 from generation.rendering.embedded.layout.home import FurnishedRoom
 from generation.rendering.embedded.layout.shell import wall_spans
 from generation.rendering.embedded.motion.arm import Pose
-from generation.rendering.renderer import Pixels
+from generation.rendering.frame_source import Pixels
 from pbp_core.world.steps import spoken
 
 INK = "#33363b"

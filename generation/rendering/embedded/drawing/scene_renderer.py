@@ -1,6 +1,6 @@
 """Drawing one moment in one home."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import chain
 
@@ -10,13 +10,13 @@ from generation.rendering.embedded.drawing.ambience import Ambience, ambience_fo
 from generation.rendering.embedded.drawing.baked_room import baked_room, furniture_tags
 from generation.rendering.embedded.drawing.cameras import Camera, looking
 from generation.rendering.embedded.drawing.canvas import Canvas, Drawable, Lighting
-from generation.rendering.embedded.drawing.culling import WHOLE_SCREEN, Frustum, Region, visible_rooms
+from generation.rendering.embedded.drawing.culling import Frustum, Region
 from generation.rendering.embedded.drawing.items import Item, robot_items, room_items
 from generation.rendering.embedded.drawing.vertices import UNTAGGED
 from generation.rendering.embedded.layout.home import FurnishedRoom, Home
 from generation.rendering.embedded.motion.physics import Physics
 from generation.rendering.embedded.motion.timeline import State
-from generation.rendering.renderer import Pixels
+from generation.rendering.frame_source import Geometry, Pixels
 from pbp_core.support.media import SIZE
 
 DARK_ROOM = (0.3, 0.32, 0.42)
@@ -49,25 +49,26 @@ class SceneRenderer:
         self._draw(canvas, camera, rooms, state, robot_bodies, ambience, tags={})
         return canvas.finish()
 
-    def pixels_of(
+    def geometry(
         self,
         canvas: Canvas,
         camera: Camera,
+        rooms: Mapping[str, Region],
         state: State,
         robot_bodies: Sequence[str],
-        names: Collection[str],
+        names: Sequence[str],
         size: int = SIZE,
-    ) -> dict[str, int]:
-        """How many pixels show each of the named objects and pieces of furniture. Glass shows what is behind it."""
+    ) -> Geometry:
+        """Returns what `draw` shows, with the `names` numbered from 1. An object behind glass counts as seen."""
         tags = furniture_tags(self.home)
-        for name in names:
+        for name in (*state.looks, *names):
             tags.setdefault(name, len(tags) + 1)
-        robots_room = self.home.room_at(self.physics.base)
-        rooms = visible_rooms(self.home, camera) | {robots_room.id: WHOLE_SCREEN}
-        canvas.begin(camera.matrix, size, segmenting=True)
+        canvas.begin(camera.matrix, size, geometry=True)
         self._draw(canvas, camera, rooms, state, robot_bodies, _ANY_AMBIENCE, tags)
-        shown = canvas.finish_tags()
-        return {name: int(np.count_nonzero(shown == tags[name])) for name in names}
+        shown, depth = canvas.finish_geometry([tags[name] for name in state.looks])
+        numbers = np.zeros(len(tags) + 1, np.int32)
+        numbers[[tags[name] for name in names]] = range(1, len(names) + 1)
+        return Geometry(depth, numbers[shown])
 
     def _draw(
         self,

@@ -85,6 +85,7 @@ in float light, role, tag;
 out vec3 shade;
 out vec2 at;
 flat out float opacity, id;
+invariant gl_Position;  // so that colour and geometry cover the same pixels
 void main() {{
     vec4 position = place * vec4(point, 1.0);
     vec3 from_lamp = position.xyz - lamp.xyz;
@@ -93,16 +94,16 @@ void main() {{
     shade = colour.rgb * colours[int(role)].rgb * lit * (tint + lamplight);
     at = surface * texture_scale;
     opacity = colour.a;
-    id = tag + tag_offset;
+    id = tag < 0.0 ? tag : tag + tag_offset;
     gl_Position = view * position;
 }}"""
 
-TAG_SHADER = """#version 330
+GEOMETRY_SHADER = """#version 330
 flat in float id;
-out vec4 pixel;
+out vec2 pixel;
 void main() {
-    float high_byte = floor(id / 256.0);
-    pixel = vec4((id - 256.0 * high_byte) / 255.0, high_byte / 255.0, 0.0, 1.0);
+    if (id < 0.0) discard;
+    pixel = vec2(id, 1.0 / gl_FragCoord.w);  // the tag, and the distance along the camera's axis
 }"""
 
 

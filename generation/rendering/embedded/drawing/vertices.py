@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from generation.rendering.assets.meshes import Array, Mesh, joined
-from generation.rendering.assets.shapes import Part
+from generation.rendering.assets.shapes import OPAQUE, Part
 from generation.rendering.embedded.drawing.ambience import OWN_COLOUR, ROLES
 from generation.rendering.embedded.drawing.shaders import FORMULAS, PLAIN, places_on, texture_of
 
 UNTAGGED = 0
+NO_SURFACE = -1  # the tag of steam and shadows, which depth and segmentation pass through
 SEE_THROUGH = "see-through"
 LAYERS = (*FORMULAS, SEE_THROUGH)  # in the order of drawing
 UNBAKED_LIGHT = 0.82  # the shader adds to this, or takes from it, by the way that a surface faces
@@ -74,6 +75,7 @@ def _vertices(parts: Sequence[Part], mesh: Mesh, light: Array | None, tags: Sequ
     vertices["colour"] = np.repeat([_colour(part) for part in parts], counts, axis=0)
     vertices["role"] = np.repeat([ROLES.index(_role(part)) for part in parts], counts)
     vertices["tag"] = np.repeat(tags, counts) if tags else UNTAGGED
+    vertices["tag"][~shaded & (vertices["colour"][:, 3] < OPAQUE)] = NO_SURFACE
     first = 0
     for part, count in zip(parts, counts, strict=True):
         if texture_of(part) != PLAIN:

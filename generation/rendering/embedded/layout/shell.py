@@ -61,8 +61,8 @@ def wall_spans(room: FurnishedRoom) -> Iterator[WallSpan]:
 
 
 def shell_of(room: FurnishedRoom) -> list[Part]:
-    """With the room's ornaments."""
-    parts = [*_floor(room), _ceiling(room)]
+    """Returns its ceiling, walls and ornaments."""
+    parts = [_ceiling(room)]
     parts += [part for ornament in ornaments_of(room) for part in ornament.parts]
     for span in wall_spans(room):
         parts += _wall_bands(span, is_tiled=room.kind in LOOKS["tiled_rooms"])
@@ -113,7 +113,7 @@ def _trim(wall: Wall, start: float, end: float, bottom: float, top: float) -> Pa
     return Part(box.moved((*rect.centre, (bottom + top) / 2)), TRIM, UNSHADED)
 
 
-def _floor(room: FurnishedRoom) -> Iterator[Part]:
+def floor_of(room: FurnishedRoom) -> Iterator[Part]:
     """In patches of a few cells each."""
     extent = room.floor.grown(WALL_THICKNESS / 2)
     xs = np.linspace(extent.left, extent.right, ceil(extent.width / PATCH) + 1)
