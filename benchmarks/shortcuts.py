@@ -132,6 +132,7 @@ def shares(rows: Sequence[Row], guessed: Sequence[Sequence[str]]) -> tuple[float
 
 def main(split: str = "test", data: str = "pbp") -> None:
     dataset = DatasetReader.open(data)
+    dataset.require_trainable("household")
     rows, train = list(dataset.rows("household", split)), list(dataset.rows("household", "train"))
     guessers = {name: by_rule(rule) for name, rule in RULES.items()}
     guessers["a classifier on request, occasion and scene"] = by_classifier(request_and_scene, train)

@@ -2,14 +2,17 @@
 
 import argparse
 import json
-import resource
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
+
+import psutil
 
 from pbp_dataset.reader import DatasetReader
 from pbp_metric.parsing.replies import MAX_CHARACTERS
@@ -57,10 +60,28 @@ def measure_scoring(data: str) -> dict[str, float]:
     }
 
 
+def measure_build(data: str) -> dict[str, float]:
+    """The memory is the peak of all its processes together, sampled ten times a second."""
+    start, before, peak = time.perf_counter(), os.times(), 0
+    build = psutil.Popen([PBP, "build", "--data", data], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while build.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, sum(process.memory_info().rss for process in (build, *build.children())))
+        time.sleep(0.1)
+    if build.returncode:
+        raise SystemExit("`pbp build` failed.")
+    after = os.times()
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    return {
+        "build_seconds": round(time.perf_counter() - start, 1),
+        "build_cpu_seconds": round(cpu, 1),
+        "build_megabytes": peak // 10**6,
+    }
+
+
 def measure(folder: str, tenfold: bool) -> dict[str, float]:
     found = {"help_seconds": min(command("--help") for _ in range(3))}
-    found["build_seconds"] = command("build", "--data", f"{folder}/pbp")
-    found["build_megabytes"] = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
+    found |= measure_build(f"{folder}/pbp")
     found |= measure_scoring(f"{folder}/pbp")
     if tenfold:
         larger = command("build", "--recordings", "150000", "--test-points", "50000", "--data", f"{folder}/pbp")
@@ -71,8 +92,12 @@ def measure(folder: str, tenfold: bool) -> dict[str, float]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tenfold", action="store_true", help="also build ten times the recordings and test points")
+    parser.add_argument("--build-only", action="store_true", help="only time the default build")
     parser.add_argument("--scoring-only", metavar="DATA", help="build nothing, and time scoring on this dataset")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        found = measure_scoring(options.scoring_only) if options.scoring_only else measure(scratch, options.tenfold)
+        if options.scoring_only:
+            found = measure_scoring(options.scoring_only)
+        else:
+            found = measure_build(f"{scratch}/pbp") if options.build_only else measure(scratch, options.tenfold)
     print(json.dumps(found, indent=2))

@@ -14,6 +14,7 @@ from pbp_core.rows import Row
 from pbp_core.support.errors import UndrawableError, UserError
 from pbp_core.support.progress import progress
 from pbp_core.tracks import PAPER, Track
+from pbp_dataset.build.workers import usable_cores
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.sealing import clear_unfinished, render_and_seal, survey_recording
 
@@ -45,7 +46,7 @@ def select_recordings(
 def render_all(spec: RenderSpec, rows: Sequence[Row], workers: int | None) -> Iterator[tuple[str, str]]:
     """The id and cause of each failure. What is already rendered is skipped."""
     spec.require_valid()
-    workers = workers or spec.renderer.workers_for(_usable_cores())
+    workers = workers or spec.renderer.workers_for(usable_cores())
     todo = sorted(clear_unfinished(spec, rows), key=lambda row: row["scene"])
     with progress("Rendering", len(todo)) as advance:
         for row, failure in zip(todo, _render_each(spec, todo, min(len(todo), workers)), strict=True):
@@ -65,10 +66,6 @@ def _render_each(spec: RenderSpec, rows: Sequence[Row], workers: int) -> Iterato
         raise UserError("A worker was killed, perhaps for lack of memory. Run again, with fewer --workers.") from None
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _exit_with_parent() -> None:
