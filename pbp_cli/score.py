@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from baselines.backends.command import Config, Data, Split, print_warnings
+from baselines.backends.command import Data, print_warnings
 from pbp_core.support.errors import UserError
 
 
 def score(
-    file: Annotated[Path, typer.Argument(help="JSON Lines or a JSON array: id, and preference, actions or both.")],
-    config: Config,
-    split: Split = "test",
+    file: Annotated[Path, typer.Argument(help="JSON, CSV or Parquet: id, and preference, actions or both.")],
+    config: Annotated[str | None, typer.Option(metavar="LEVEL", help="Needed unless the file states it.")] = None,
+    split: Annotated[str | None, typer.Option(metavar="NAME", help="By default the file's own, or else test.")] = None,
     partial: Annotated[
         bool, typer.Option("--partial", help="Score a file that lacks rows, marked as partial.")
     ] = False,
@@ -34,20 +34,31 @@ def score(
     from pbp_dataset.reader import DatasetReader
     from pbp_metric.display import as_text
     from pbp_metric.inputs import ROW_COLUMNS
-    from pbp_metric.prediction_file import score_file
+    from pbp_metric.prediction_file import PredictionFile
 
     origin = {"setting": setting, "name": name, "protocol": protocol, "modality": modality}
     for option, value in origin.items():
         if value and not out:
             raise UserError(f"--{option} is only recorded in a run's folder. Add --out, or leave it out.")
     dataset = DatasetReader.open(data)
+    if config:  # a mistake in the command is named before one in the file
+        dataset.require_points(config, split or "test")
+    source = PredictionFile.read(file)
+    config, split = source.settle("config", config), source.settle("split", split)
+    if not config:
+        raise UserError(f"{file} does not say which config it answers. Pass --config.")
+    if out and not split and source.is_from_a_run:
+        raise UserError(f"{file} is from a run of PbP 0.1.0, and does not say which split it answers. Pass --split.")
+    split = split or "test"
     dataset.require_points(config, split)
+    if "fingerprint" in source.job and not dataset.has_rows(config, split, source.job["fingerprint"]):
+        raise UserError(f"{file} answers another build's {config}/{split} than that of {data}. Name it with --data.")
     rows = list(dataset.rows(config, split, ["id", *ROW_COLUMNS]))
-    scores = score_file(file, rows, split, list(dataset.catalogue.preferences), partial)
+    scores = source.score(rows, split, list(dataset.catalogue.preferences), partial)
     if out:
         from pbp_eval.runs.from_file import Origin, run_from_file
 
-        result = run_from_file(file, data, config, split, Origin(**origin), partial, out)
+        result = run_from_file(source, data, config, split, Origin(**origin), out)
         print_warnings(result.warnings)
         # The setting may score less than the file gives.
         scores = result.scores | {key: scores[key] for key in ("partial", "missing") if key in scores}

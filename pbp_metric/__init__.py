@@ -22,7 +22,6 @@ def score_row(prediction: Mapping[str, Any] | None, row: Mapping[str, Any]) -> d
     Beside the metric's keys it gives, in plain words, `failure` (the step that could not be done and why, or `None`),
     `missed` (each condition that does not hold) and `harms`.
     """
-    from pbp_metric.scoring import score_rows
+    from pbp_metric.scoring import score_one
 
-    [scored] = score_rows([prediction], [row])
-    return scored.as_dict()
+    return score_one(prediction, row).as_dict()

@@ -1,20 +1,22 @@
 """What callers hand the metric: making it plain, and refusing what would give a wrong score."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
-from pbp_core.support.layout import PLAYABLE
+from pbp_core.tracks import POINT_CONFIGS, TRACKS, splits_of
 from pbp_metric.row_score import Reply
 
 ANSWERS = ("preference", "actions")
 # The columns of a row that the metric reads.
 ROW_COLUMNS = ("id", *ANSWERS, "level", "world", "twin")
-# Columns that no model writes: a prediction that has one was made from a row of the dataset.
-DATASET_ONLY_COLUMNS = frozenset(("world", "related", "demonstrations", "scene_description", "video"))
-_SOUNDS_LIKE_AN_ANSWER = re.compile("pred|output|response|completion|answer|generat|plan", re.IGNORECASE)
+# What a prediction can state of the job that it answers, with the values that each may have.
+_JOB_VALUES = {
+    "config": set(POINT_CONFIGS),
+    "split": {split for config in POINT_CONFIGS for split in splits_of(config)},
+    "setting": {setting for track in TRACKS for setting in track.settings},
+    "protocol": {"free", "legal", "interactive"},
+}
 
 
 class RowError(UserError):
@@ -73,26 +75,19 @@ def answers_to(row: Mapping[str, Any], prediction: Any) -> Mapping[str, Any]:
     return answers
 
 
-def copied_answers(predictions: Sequence[Any], rows: Sequence[Mapping[str, Any]]) -> list[str]:
-    """Those of `preference` and `actions` in which every prediction is its row's own, to the letter."""
-    pairs = list(zip(predictions, rows, strict=True))
-    return [key for key in ANSWERS if all(_is_copied(key, prediction, row) for prediction, row in pairs)]
+def job_stated_by(prediction: Mapping[str, Any]) -> dict[str, str]:
+    """Returns its config, split, setting and protocol and, if PbP wrote it, the fingerprint of its split.
+
+    A user's column of such a name may mean something else, so only values that PbP knows are taken.
+    """
+    values = {key: value.strip().lower() for key in _JOB_VALUES if isinstance(value := prediction.get(key), str)}
+    job = {key: value for key, value in values.items() if value in _JOB_VALUES[key]}
+    if prediction.get("fingerprint") and (raw_replies(prediction) or "pbp_run_format" in prediction):
+        job["fingerprint"] = str(prediction["fingerprint"])
+    return job
 
 
-def _is_copied(key: str, prediction: Any, row: Mapping[str, Any]) -> bool:
-    return isinstance(prediction, Mapping) and key in prediction and plain(prediction[key]) == plain(row.get(key))
-
-
-def require_own_answers(predictions: Sequence[Any], rows: Sequence[Mapping[str, Any]]) -> None:
-    """Dataset rows to which a column of predictions was added would score 100% on the answers that they came with."""
-    first = predictions[0]
-    if not isinstance(first, Mapping):
-        return
-    added = [str(key) for key in first if key not in Row.__annotations__ and not str(key).endswith(PLAYABLE)]
-    if DATASET_ONLY_COLUMNS.isdisjoint(first):
-        added = list(filter(_SOUNDS_LIKE_AN_ANSWER.search, added))
-    if added and len(copied_answers(predictions, rows)) == len(first.keys() & ANSWERS) > 0:
-        raise UserError(
-            f"The predictions hold the dataset's own answers, beside a column `{added[0]}` that would not be scored. "
-            "Keep only `id`, with your model's answers as `preference`, `actions` or both."
-        )
+def raw_replies(prediction: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Returns the replies that a line of a run keeps beside its answers, and nothing for any other prediction."""
+    replies = prediction.get("reply")
+    return replies if isinstance(replies, Mapping) and replies.keys() == prediction.keys() & ANSWERS else {}

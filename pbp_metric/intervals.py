@@ -1,6 +1,6 @@
 """95% confidence intervals."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from math import sqrt
 from statistics import NormalDist, fmean, pstdev, stdev
@@ -10,21 +10,38 @@ from scipy.special import stdtrit
 _UPPER = 0.975
 
 
-def interval(values: Sequence[float], groups: Sequence[Hashable], lowest: float, highest: float) -> list[float]:
-    """For a mean that must lie between `lowest` and `highest`. Values of one group need not be independent."""
-    count = len(set(groups))
+def interval(
+    values: Sequence[float],
+    groups: Sequence[Hashable],
+    lowest: float,
+    highest: float,
+    rows: Sequence[Hashable] | None = None,
+) -> list[float]:
+    """Returns the interval of a mean that must lie between `lowest` and `highest`.
+
+    Values of one group need not be independent. Values of one of the `rows` are samples of it, and count once.
+    """
+    rows = range(len(values)) if rows is None else rows
+    count, row_count = len(set(groups)), _effective_count(rows)
     # A share that is 0 in every row is no surer than a rate that is, but Student's interval would be a point.
     is_rate = (lowest, highest) == (0, 1) and set(values) <= {0, 1}
+    if count == len(set(rows)) and is_rate:
+        return wilson(values, row_count)
     if count == len(values):
-        return wilson(values) if is_rate else student(values, lowest, highest)
+        return student(values, lowest, highest)
     mean, variance = fmean(values), variance_of_mean(values, groups)
     if is_rate:
         # As many independent rows would give this variance. It is never taken for more rows than there are.
-        return wilson(values, min(len(values), mean * (1 - mean) / variance) if variance else count)
+        return wilson(values, min(row_count, mean * (1 - mean) / variance if variance else count))
     if count < 2:
         return [float(lowest), float(highest)]
     half = float(stdtrit(count - 1, _UPPER)) * sqrt(variance)
     return [max(float(lowest), mean - half), min(float(highest), mean + half)]
+
+
+def _effective_count(rows: Sequence[Hashable]) -> float:
+    """Returns how many different rows there are, or fewer if some weigh more than others (Kish's formula)."""
+    return len(rows) ** 2 / sum(samples**2 for samples in Counter(rows).values())
 
 
 def variance_of_mean(values: Sequence[float], groups: Sequence[Hashable]) -> float:

@@ -1,131 +1,133 @@
-"""Predictions that were made elsewhere: JSON Lines or a JSON array, matched to rows by id."""
+"""A file of predictions: what it says of the job that it answers, and its answers, matched to rows by id."""
 
 import json
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pbp_core.support.errors import UserError
 from pbp_core.tracks import track_of_row
-from pbp_metric.inputs import (
-    ANSWERS,
-    DATASET_ONLY_COLUMNS,
-    copied_answers,
-    label_reply,
-    plan_reply,
-    require_own_answers,
-)
-from pbp_metric.scoring import score
-
-MAX_BYTES = 256_000_000
-_BETWEEN_ENTRIES = re.compile(r"[\s,\ufeff]*")
+from pbp_metric.file_formats import read_entries
+from pbp_metric.inputs import ANSWERS, job_stated_by, label_reply, plan_reply, raw_replies
+from pbp_metric.scoring import METRIC_VERSION, score
 
 
-def score_file(
-    path: Path, rows: Sequence[Mapping[str, Any]], split: str, labels: Sequence[str], partial: bool
-) -> dict[str, Any]:
-    """With `partial`, missing rows are left out, and the scores say so."""
-    predictions = read_predictions(path, rows, split, partial)
-    answered = [row for row in rows if row["id"] in predictions]
-    scores = score([predictions[row["id"]] for row in answered], answered, labels)
-    missing = len(rows) - len(answered)
-    return scores | ({"partial": True, "missing": missing} if missing else {})
+@dataclass(frozen=True)
+class PredictionFile:
+    """A file's predictions by id as they are `written`, the place of each in the file, and the job that it states."""
 
+    path: Path
+    written: Mapping[str, dict[str, Any]]
+    places: Mapping[str, str]
+    job: Mapping[str, str]
 
-def read_predictions(
-    path: Path, rows: Sequence[Mapping[str, Any]], split: str, partial: bool
-) -> dict[str, dict[str, Any]]:
-    """The file's predictions, by id. Unless `partial`, every row must have one."""
-    row_of = {row["id"]: row for row in rows}
-    predictions: dict[str, dict[str, Any]] = {}
-    line_of: dict[str, int] = {}
-    for line, entry in _entries(path):
-        try:
-            prediction = _as_prediction(entry)
-            row_id = prediction["id"]
-            if row_id not in row_of:
-                cause = f"the id {row_id[:40]!r} is not in the split {split}"
+    @classmethod
+    def read(cls, path: Path) -> "PredictionFile":
+        """Reads a JSON, CSV or Parquet file, and the `run.json` beside it if there is one."""
+        predictions: dict[str, dict[str, Any]] = {}
+        places: dict[str, str] = {}
+        for place, entry in read_entries(path):
+            try:
+                prediction = _as_prediction(entry)
+                row_id = prediction["id"]
+                if row_id in predictions:
+                    raise UserError(f"the id {row_id[:40]!r} was already given on {places[row_id]}. Keep one.")
+            except UserError as error:
+                raise UserError(f"{path}, {place}: {error}") from None
+            predictions[row_id], places[row_id] = prediction, place
+        if not predictions:
+            raise UserError(f"{path} holds no predictions.")
+        return cls(path, predictions, places, _job_of(path, list(predictions.values())))
+
+    @cached_property
+    def predictions(self) -> dict[str, dict[str, Any]]:
+        """The predictions to score. A run's answers are as its parser read them, so older runs give their replies."""
+        return {
+            row_id: line if str(line.get("metric_version")) == str(METRIC_VERSION) else {**line, **raw_replies(line)}
+            for row_id, line in self.written.items()
+        }
+
+    @property
+    def is_from_a_run(self) -> bool:
+        """Whether PbP wrote its lines."""
+        return any(map(raw_replies, self.predictions.values()))
+
+    def settle(self, key: str, option: str | None) -> str | None:
+        """Returns the config, split, setting or protocol that the file states, or else the user's `option` for it."""
+        stated = self.job.get(key)
+        if stated and option and option != stated:
+            speaker = self.path if _run_beside(self.path).get(key) != stated else f"The run.json beside {self.path}"
+            raise UserError(f"{speaker} says that its {key} is {stated}, not {option}. Leave out --{key}.")
+        return stated or option
+
+    def score(
+        self, rows: Sequence[Mapping[str, Any]], split: str, labels: Sequence[str], partial: bool
+    ) -> dict[str, Any]:
+        """Returns the scores on the `rows` of a split. With `partial` some may be missing, and the scores say so."""
+        ids = {row["id"] for row in rows}
+        for row_id, place in self.places.items():
+            if row_id not in ids:
+                cause = f"{self.path}, {place}: the id {row_id[:40]!r} is not in the split {split}"
                 raise UserError(f"{cause}. Check --config, --split and --data.")
-            if row_id in predictions:
-                raise UserError(f"the id {row_id} was already given on line {line_of[row_id]}. Keep one.")
+        missing = len(rows) - len(self.predictions)
+        if missing and not partial:
+            cause = f"{self.path} lacks {missing} of the {len(rows)} rows"
+            raise UserError(f"{cause}. Add them, or pass --partial for a partial score.")
+        if any("actions" in prediction for prediction in self.predictions.values()):
+            track_of_row(rows[0]).require_plannable(split)
+        answered = [row for row in rows if row["id"] in self.predictions]
+        try:
+            scores = score([self.predictions[row["id"]] for row in answered], answered, labels)
         except UserError as error:
-            raise UserError(f"{path}, line {line}: {error}") from None
-        predictions[row_id], line_of[row_id] = prediction, line
-
-    if not predictions:
-        raise UserError(f"{path} holds no predictions.")
-    if len(predictions) < len(rows) and not partial:
-        cause = f"{path} lacks {len(rows) - len(predictions)} of the {len(rows)} rows"
-        raise UserError(f"{cause}. Add them, or pass --partial for a partial score.")
-    if any("actions" in prediction for prediction in predictions.values()):
-        track_of_row(rows[0]).require_plannable(split)
-    try:
-        _require_not_the_dataset(list(predictions.values()), [row_of[row_id] for row_id in predictions])
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from None
-    return predictions
+            raise UserError(f"{self.path}: {error}") from None
+        return scores | ({"partial": True, "missing": missing} if missing else {})
 
 
 def _as_prediction(entry: Any) -> dict[str, Any]:
-    prediction = {key.strip().lower(): value for key, value in entry.items()} if isinstance(entry, dict) else {}
+    prediction: dict[str, Any] = {}
+    for name, value in entry.items() if isinstance(entry, dict) else ():
+        key = name.strip().lower()
+        if key in prediction and key in ("id", *ANSWERS):
+            raise UserError(f"two columns are named `{key}`. Keep one.")
+        prediction[key] = value
     if not isinstance(prediction.get("id"), str) or not prediction.keys() & ANSWERS:
         raise UserError("expected an object with `id` as text, and `preference`, `actions` or both.")
     prediction["id"] = prediction["id"].strip().lower()
-    # A run of the metric's version 1 has no `scores`, and its answers are as an older parser read them.
-    raw = prediction.get("reply")
-    if "scores" not in prediction and isinstance(raw, dict) and raw.keys() == prediction.keys() & ANSWERS:
-        prediction |= raw
-    for key, as_reply in (("preference", label_reply), ("actions", plan_reply)):
-        if key in prediction:
-            prediction[key] = as_reply(prediction[key])
+    if "preference" in prediction:
+        prediction["preference"] = label_reply(prediction["preference"])
+    if "actions" in prediction:
+        prediction["actions"] = plan_reply(prediction["actions"])
     return prediction
 
 
-def _require_not_the_dataset(predictions: Sequence[Mapping[str, Any]], rows: Sequence[Mapping[str, Any]]) -> None:
-    """In dataset rows whose `actions` were overwritten with a model's, `preference` is still the right answer."""
-    require_own_answers(predictions, rows)
-    copied = copied_answers(predictions, rows)
-    if len(copied) == 1 and predictions[0].keys() >= set(ANSWERS) and DATASET_ONLY_COLUMNS & predictions[0].keys():
-        raise UserError(
-            f"These are rows of the dataset, and `{copied[0]}` is still its own answer. Keep only `id`, with your "
-            "model's answers."
-        )
+def _job_of(path: Path, predictions: Sequence[Mapping[str, Any]]) -> dict[str, str]:
+    values = defaultdict(set)
+    for prediction in predictions:
+        for key, value in job_stated_by(prediction).items():
+            values[key].add(value)
+    for key, found in values.items():
+        if len(found) > 1:
+            raise UserError(f"{path} mixes {' and '.join(sorted(found))} answers. Keep those of one {key}.")
+    in_lines = {key: value for key, [value] in values.items()}
+    beside = _run_beside(path)
+    for key, value in in_lines.items():
+        if beside.get(key, value) != value:
+            cause = f"{path} says that its {key} is {value}, but the run.json beside it says {beside[key]}"
+            raise UserError(f"{cause}. Move it out of that run's folder.")
+    return beside | in_lines
 
 
-def _entries(path: Path) -> Iterator[tuple[int, Any]]:
-    """Each value, and the line on which it starts."""
-    text = _read(path).rstrip()
-    position = _skip(text, 0)
-    if text.startswith("[", position):
-        if not text.endswith("]"):
-            raise UserError(f"{path}, line {len(text.splitlines())}: the JSON array is not closed.")
-        text, position = text[:-1], _skip(text[:-1], position + 1)
-    line, counted, decoder = 1, 0, json.JSONDecoder()
-    while position < len(text):
-        line, counted = line + text.count("\n", counted, position), position
-        try:
-            value, end = decoder.raw_decode(text, position)
-        except (ValueError, RecursionError) as error:
-            raise UserError(
-                f"{path}, line {line}: this entry is not valid JSON ({getattr(error, 'msg', error)})."
-            ) from None
-        yield line, value
-        position = _skip(text, end)
-
-
-def _skip(text: str, position: int) -> int:
-    gap = _BETWEEN_ENTRIES.match(text, position)
-    assert gap
-    return gap.end()
-
-
-def _read(path: Path) -> str:
+def _run_beside(path: Path) -> dict[str, str]:
+    """Returns what the `run.json` in a file's folder states, if PbP wrote it."""
+    record = path.resolve().with_name("run.json")
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise UserError(f"{path} is over {MAX_BYTES // 10**6} MB. Keep only `id`, `preference` and `actions`.")
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        content = record.read_bytes() if record.is_file() else b""
+        if b'"pbp_run_format"' not in content:
+            return {}
+        run = dict(json.loads(content))
+    except (OSError, ValueError, TypeError, RecursionError):
+        raise UserError(f"{record} cannot be read. Restore it, or move {path.name} out of its folder.") from None
+    return job_stated_by(run | ({"setting": None} if run.get("setting_assumed") else {}))

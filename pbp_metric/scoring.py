@@ -2,15 +2,17 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from pbp_core.preferences.catalogue import default_catalogue
-from pbp_core.rows import pair_of
+from pbp_core.rows import Row, pair_of
 from pbp_core.support.errors import UserError
 from pbp_core.tasks.task import Task
 from pbp_core.tracks import track_of_row
-from pbp_metric.inputs import ANSWERS, RowError, answers_to, label_reply, paired, plain, plan_reply, require_own_answers
+from pbp_metric.inputs import ANSWERS, RowError, answers_to, label_reply, paired, plain, plan_reply
+from pbp_metric.own_answers import other_columns, require_models_answers
 from pbp_metric.parsing.labels import LabelReader, reader_of
 from pbp_metric.parsing.naming import read_named_plan
 from pbp_metric.parsing.plans import read_plan
@@ -45,6 +47,33 @@ def score_rows(predictions: Any, references: Any, labels: Iterable[str] | None =
     return rows
 
 
+def score_one(prediction: Any, row: Mapping[str, Any]) -> RowScore:
+    """Scores one row alone.
+
+    One right answer is no sign of a copy, so only two kinds of other column cast doubt on it: the dataset's own, and
+    one that holds a different answer.
+    """
+    if isinstance(prediction, Mapping) and (answers := prediction.keys() & ANSWERS):
+        harmless = [
+            name
+            for name in other_columns(prediction)
+            if name not in Row.__annotations__ and not _is_wrong_answer(prediction.get(name), answers, row)
+        ]
+        prediction = {name: value for name, value in prediction.items() if str(name) not in harmless}
+    [scored] = score_rows([prediction], [row])
+    return scored
+
+
+def _is_wrong_answer(value: Any, keys: Iterable[str], row: Mapping[str, Any]) -> bool:
+    """Returns whether `value` can be read as a label or a plan, of these `keys`, that is not the row's."""
+    for key in keys:
+        with suppress(UserError):  # it is of another type
+            [scored] = score_rows([{key: value}], [row])
+            if not scored.unparsed and not scored.values["exact_match" if key == "actions" else "accuracy"]:
+                return True
+    return False
+
+
 def _scorer_for(predictions: Sequence[Any], references: Sequence[Any], labels: frozenset[str] | None) -> Scorer:
     if all(isinstance(reference, str) for reference in references):
         return partial(_against_label, reader=_label_reader(references, labels))
@@ -56,7 +85,7 @@ def _scorer_for(predictions: Sequence[Any], references: Sequence[Any], labels: f
     needed = {"preference", "actions", "world"} if "actions" in scored else {"preference"}
     if missing := sorted({column for row in references for column in needed - row.keys()}):
         raise UserError(f"The reference rows lack {', '.join(missing)}. Pass whole rows of the dataset.")
-    require_own_answers(predictions, references)
+    require_models_answers(predictions, references, scored)
     reader = None
     if "preference" in scored:
         reader = _label_reader([row["preference"] for row in references], labels, _custom_rivals(references))
@@ -91,7 +120,10 @@ def _against_plan(prediction: Any, reference: Sequence[str]) -> RowScore:
 
 def _against_row(prediction: Any, row: Mapping[str, Any], reader: LabelReader | None, scores_plan: bool) -> RowScore:
     answers = answers_to(row, prediction)
-    scored = RowScore(id=row.get("id"), pair=pair_of(row))
+    # Where a row has lost its id, its world tells it from others, so that its samples still count once.
+    scored = RowScore(
+        id=row.get("id") or (f"{row['preference']}{row['world']}" if "world" in row else None), pair=pair_of(row)
+    )
     if reader:
         scored.add_label(label_reply(answers.get("preference")), row["preference"], reader)
     if scores_plan:

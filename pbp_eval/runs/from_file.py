@@ -1,6 +1,6 @@
 """A run's folder for predictions that were made elsewhere."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from pbp_eval.runs.records import checksum
 from pbp_eval.runs.runner import Job, describe_job
 from pbp_eval.runs.scoring import RunResult, finish_run
 from pbp_metric.inputs import ANSWERS
-from pbp_metric.prediction_file import read_predictions
+from pbp_metric.prediction_file import PredictionFile
 
 
 class Origin(NamedTuple):
@@ -29,15 +29,17 @@ class Origin(NamedTuple):
     modality: str | None = None
 
 
-def run_from_file(
-    file: Path, data: str, config: str, split: str, origin: Origin, partial: bool, out: Path
-) -> RunResult:
-    """Score `file` into `out`. Without a setting, one is assumed from what the file gives, and recorded as such."""
-    setting = origin.setting
+def run_from_file(source: PredictionFile, data: str, config: str, split: str, origin: Origin, out: Path) -> RunResult:
+    """Makes a run in `out` of a file that has been scored on this split, and so has been checked.
+
+    If neither the file nor the user states a setting, one is assumed from what the file gives, and recorded as such.
+    """
+    file, found = source.path, source.predictions
+    setting = source.settle("setting", origin.setting)
+    protocol = source.settle("protocol", origin.protocol) or AnswerProtocol.FREE
+    require_choice("protocol", protocol, [known.value for known in AnswerProtocol])
     dataset = DatasetReader.open(data)
-    dataset.require_points(config, split)
     all_rows = list(dataset.rows(config, split))
-    found = read_predictions(file, all_rows, split, partial)
     given = {key for prediction in found.values() for key in ANSWERS if key in prediction}
     limit = len(found) if len(found) < len(all_rows) else None
     job = Job(config, split, setting or _assumed_setting(config, given), limit)
@@ -50,16 +52,18 @@ def run_from_file(
         cause = f"{file} holds neither all rows nor the sample of `pbp run --limit {limit}`, so no run compares with it"
         raise UserError(f"{cause}. Add the missing rows, or leave out --out.")
 
-    replies = [{answer: _as_reply(found[row["id"]].get(answer)) for answer in answers} for row in rows]
+    replies, written = (
+        [{answer: _as_reply(lines[row["id"]].get(answer)) for answer in answers} for row in rows]
+        for lines in (found, source.written)
+    )
     description = {**_describe_agent(file, origin), **describe_job(job, dataset, data)}
-    description |= {"scored_file": str(file), "setting_assumed": not setting, "agent_sources": [checksum(replies)]}
-    protocol = _protocol(file, found.values(), origin)
+    description |= {"scored_file": str(file), "setting_assumed": not setting, "agent_sources": [checksum(written)]}
     mark = {} if protocol == AnswerProtocol.FREE else {"protocol": protocol}
     predictions = [{"id": row["id"], "reply": reply, **mark} for row, reply in zip(rows, replies, strict=True)]
     description["protocol"] = protocol
     folder = RunFolder(out)
     with folder.locked():
-        _require_same_file(folder, description)
+        _require_same_file(folder, description, checksum(replies))
         folder.begin(description)
         result = finish_run(folder, Examiner(dataset.catalogue, config, job.setting), rows, predictions)
     if not setting:
@@ -77,20 +81,6 @@ def _describe_agent(file: Path, origin: Origin) -> dict[str, Any]:
     return description
 
 
-def _protocol(file: Path, predictions: Iterable[Mapping[str, Any]], origin: Origin) -> str:
-    """A file that came from a run keeps that run's protocol."""
-    marks = [prediction.get("protocol") for prediction in predictions]
-    stated = {protocol.value for protocol in (AnswerProtocol.LEGAL, AnswerProtocol.INTERACTIVE) if protocol in marks}
-    if len(stated) > 1:
-        raise UserError(f"{file} mixes legal and interactive answers, which are never pooled. Keep one protocol's.")
-    if origin.protocol:
-        require_choice("protocol", origin.protocol, [protocol.value for protocol in AnswerProtocol])
-        if stated - {origin.protocol}:
-            raise UserError(f"{file} says that its protocol is {stated.pop()}. Leave out --protocol.")
-        return origin.protocol
-    return stated.pop() if stated else AnswerProtocol.FREE
-
-
 def _assumed_setting(config: str, given: Collection[str]) -> str:
     """The setting that gives these answers and shows the agent least."""
     if "actions" not in given:
@@ -105,11 +95,12 @@ def _as_reply(answer: Any) -> Any:
     return [step or "" for step in answer] if isinstance(answer, list) else answer
 
 
-def _require_same_file(folder: RunFolder, description: Mapping[str, Any]) -> None:
+def _require_same_file(folder: RunFolder, description: Mapping[str, Any], of_replies: str) -> None:
+    """PbP 0.1.0 recorded the checksum `of_replies` for a file whose replies it read again."""
     held = folder.held_run()
     require_same_run(folder.path, held, description)
     held_protocol = held.get("protocol", AnswerProtocol.FREE)
     if held and held_protocol != description["protocol"]:
         raise UserError(f"{folder.path} holds a run with the protocol {held_protocol}. Use another --out.")
-    if held and held.get("agent_sources") != description["agent_sources"]:
+    if held and held.get("agent_sources") not in (description["agent_sources"], [of_replies]):
         raise UserError(f"{description['scored_file']} has changed since {folder.path} was made. Use another --out.")

@@ -1,7 +1,7 @@
 """Scoring a run from its raw replies, so that every route, and every age of run, is read by today's metric."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pbp_core.rows import Row
@@ -83,8 +83,15 @@ def finish_run(
         "requests": _distinct_served(scored, "request"),
     }
     notes |= {key: total for key, total in totals.items() if total}
-    folder.finish(scored, scores, notes)
+    origin = _origin(folder.description() or {})
+    folder.finish([prediction | origin for prediction in scored], scores, notes)
     return RunResult(scores, warnings_of(folder.held_run(), len(rows)), notes["protocol"])
+
+
+def _origin(run: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns what each line says of its run. Splits share their ids, so a copied file could not otherwise be told."""
+    keys = ("config", "split", "fingerprint", *(() if run.get("setting_assumed") else ("setting",)))
+    return {key: run[key] for key in keys} | {"metric_version": METRIC_VERSION}
 
 
 def _total_usage(predictions: Sequence[Prediction]) -> Counter[str]:

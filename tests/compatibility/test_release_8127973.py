@@ -91,7 +91,8 @@ def test_the_render_is_used_as_it_is(stored):
 @pytest.mark.parametrize("name", ["household", "interactive", "own", "file"])
 def test_a_finished_run_keeps_its_answers_and_scores(name):
     run = f"runs/{name}"
-    answers, scores = answers_in(run), scores_of(run)
+    # A file that came from a run is read from that run's raw replies.
+    answers, scores = answers_in("runs/own" if name == "file" else run), scores_of(run)
     succeeds(COMMANDS[name], "--out", run)
     assert answers_in(run) == answers
     assert_scores(run, scores)

@@ -53,7 +53,7 @@ from datasets import load_dataset
 metric = evaluate.load("pbp_metric")
 for config in "action", "option", "sequence", "tidybot":
     rows = load_dataset("pbp", config, split="test").select_columns(["preference", "actions", "world"])
-    print(metric.compute(predictions=list(rows), references=rows)["preference_satisfied"])
+    print(metric.compute(predictions=rows.remove_columns("world"), references=rows)["preference_satisfied"])
 """
     assert python(code, HF_HUB_OFFLINE="1").split() == ["1.0"] * 4
 

@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 from support import pbp, read_json, read_lines, refusal
 
@@ -114,3 +115,68 @@ def test_what_the_user_says_of_a_file_is_recorded_and_never_changed_silently(com
     assert (run["agent"], run["protocol"], run["modality"]) == ("mine", "legal", "video")
     assert "with the protocol legal" in refusal(*command(text, *options))
     assert "with modality 'video'" in refusal(*command(legal, *options, "--modality", "text"))
+
+
+@pytest.fixture
+def easy_run(small, tmp_path):
+    """A run that was shown more than `test` and `end-to-end` show, and the end of a command that scores it again."""
+    job = ["--config", "option", "--split", "shot_5", "--setting", "two-stage-gt", "--limit", 3, "--data", small]
+    assert pbp("run", "guess", *job, "--out", tmp_path / "run").exit_code == 0
+    return tmp_path / "run/predictions.jsonl", ["--partial", "--data", small, "--out", tmp_path / "again"]
+
+
+def as_released(path):
+    """Returns the lines as PbP 0.1.0 wrote them."""
+    new = ("config", "split", "fingerprint", "setting", "metric_version")
+    return [{key: value for key, value in line.items() if key not in new} for line in read_lines(path)]
+
+
+@pytest.mark.parametrize("place", ["copied away", "as CSV", "as Parquet", "released, in its run"])
+def test_a_runs_predictions_keep_their_config_split_and_setting(easy_run, tmp_path, place):
+    file, options = easy_run
+    if place == "copied away":
+        file = file.rename(tmp_path / "copy.jsonl")
+    elif place == "as CSV":
+        pd.DataFrame(read_lines(file)).to_csv(file := tmp_path / "copy.csv")
+    elif place == "as Parquet":
+        pd.DataFrame(read_lines(file)).to_parquet(file := tmp_path / "copy.parquet")
+    else:
+        file.write_text(json.dumps(as_released(file)))
+    job = {"config": "option", "split": "shot_5", "setting": "two-stage-gt"}
+    for key, other in {"config": "action", "split": "test", "setting": "end-to-end"}.items():
+        assert f"its {key} is {job[key]}, not {other}" in refusal("score", file, *options, f"--{key}", other)
+    assert "rows of option/shot_5" in pbp("score", file, *options).stdout
+    assert read_json(tmp_path / "again/run.json").items() >= (job | {"setting_assumed": False}).items()
+    assert all(line.items() >= job.items() for line in read_lines(tmp_path / "again/predictions.jsonl"))
+
+
+def test_no_split_is_assumed_for_a_released_runs_lines_and_their_replies_are_read_again(easy_run, tmp_path):
+    file, options = easy_run
+    (tmp_path / "copy.json").write_text(json.dumps([line | {"actions": []} for line in as_released(file)]))
+    assert "Pass --config" in refusal("score", tmp_path / "copy.json", *options)
+    command = ["score", tmp_path / "copy.json", *options, "--config", "option"]
+    assert "Pass --split" in refusal(*command)
+    assert pbp(*command, "--split", "shot_5").exit_code == 0
+    assert read_json(tmp_path / "again/scores.json") == read_json(tmp_path / "run/scores.json")
+    assert "setting" not in read_lines(tmp_path / "again/predictions.jsonl")[0]  # it was only assumed
+
+
+def test_lines_that_contradict_each_other_or_their_folder_are_refused(easy_run, tmp_path):
+    file, options = easy_run
+    first, *others = read_lines(file)
+    (tmp_path / "mixed.json").write_text(json.dumps([first | {"split": "test"}, *others]))
+    assert "mixes shot_5 and test answers" in refusal("score", tmp_path / "mixed.json", *options)
+    file.write_text(json.dumps([line | {"split": "test"} for line in (first, *others)]))
+    assert "the run.json beside it says shot_5" in refusal("score", file, *options)
+
+
+def test_the_answers_to_another_build_are_refused_though_its_ids_are_the_same(easy_run, tmp_path):
+    file, options = easy_run
+    (tmp_path / "copy.json").write_text(json.dumps([line | {"fingerprint": "0" * 16} for line in read_lines(file)]))
+    assert "another build's option/shot_5" in refusal("score", tmp_path / "copy.json", *options)
+
+
+def test_a_users_own_config_and_run_json_mean_nothing(command, lines, tmp_path):
+    (tmp_path / "run.json").write_text('{"split": "shot_0"} and more')
+    text = json.dumps([json.loads(line) | {"config": {"seed": 1}, "preference": None} for line in lines])
+    assert "option/test" in pbp(*[part for part in command(text) if part != "--json"]).stdout

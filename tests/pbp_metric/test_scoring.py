@@ -27,12 +27,16 @@ def plan_of(catalogue, row, label):
     return [str(step) for step in plan_for(Task.from_json(row["world"]).world, catalogue.preferences[label], place)]
 
 
+def answers_of(row):
+    return {key: row[key] for key in ("id", "preference", "actions")}
+
+
 def scored(row, actions):
     return score([{"actions": actions}], [row])
 
 
 def test_every_reference_scores_perfectly_against_itself(all_rows):
-    scores = score(all_rows, all_rows)
+    scores = score(list(map(answers_of, all_rows)), all_rows)
     assert [scores[key] for key in PERFECT] == [1] * 8
     assert (scores["levenshtein"], scores["unparsed"], scores["count"]) == (0, 0, 405)
     assert {key for key in scores if f"{key}_ci95" in scores} == {
@@ -62,7 +66,7 @@ def test_an_empty_answer_earns_nothing_and_is_counted(all_rows, nothing):
 
 def test_a_row_without_the_key_that_others_have_is_not_dropped(rows):
     first, second = rows["option"][:2]
-    scores = score([first, {"preference": second["preference"]}], [first, second])
+    scores = score([answers_of(first), {"preference": second["preference"]}], [first, second])
     assert (scores["accuracy"], scores["exact_match"], scores["unparsed"]) == (1, 0.5, 1)
 
 
@@ -146,16 +150,6 @@ def test_shuffled_predictions_are_refused_and_not_scored_as_wrong(rows):
         score(predictions[::-1], references)
 
 
-@pytest.mark.parametrize("columns", [None, ["id", "preference", "actions"]])
-def test_dataset_rows_with_an_added_column_are_no_predictions(rows, columns):
-    references = rows["option"][:3]
-    added = [{key: row[key] for key in columns or row} | {"prediction": "wait 1"} for row in references]
-    with pytest.raises(ValueError, match="dataset's own answers, beside a column `prediction`"):
-        score(added, references)
-    parsed = [{"id": row["id"], "actions": ["wait 1"], "prediction": "1. Wait 1"} for row in references]
-    assert score(parsed, references)["executable"] == 1
-
-
 @pytest.mark.slow
 def test_compute_takes_a_pandas_frame_checks_ids_and_keeps_its_rows_when_it_fails(rows):
     references, metric = rows["option"][:3], pbp_metric.load()
@@ -179,7 +173,7 @@ def test_a_row_is_scored_with_its_reasons_in_words(all_rows):
     assert f"{last} should be in the fridge" in scores["missed"]
     assert scores["harms"] == [f"{fridge} was left open"]
     assert [scores[key] for key in ("accuracy", "success", "harmful", "unparsed")] == [0, 0, 1, 1]
-    perfect = pbp_metric.score_row(row, row)
+    perfect = pbp_metric.score_row(answers_of(row), row)
     assert (perfect["failure"], perfect["missed"], perfect["harms"], perfect["success"]) == (None, [], [], 1)
 
 
