@@ -14,12 +14,14 @@ from pbp_core.world.legal import legal_steps
 from pbp_core.world.preconditions import StepError
 from pbp_core.world.steps import Step
 from pbp_eval.protocol.person import ASK, Person
+from pbp_eval.protocol.tool_calls import actions_in
 from pbp_metric.parsing.replies import without_reasoning
 from pbp_metric.row_score import read_plan_for
 
 DONE = "done"
 MAX_ACTION_CHARACTERS = 10_000  # outside any reasoning
 QUOTED_CHARACTERS = 200
+_NOT_ONE_STEP = f"give exactly one step, or `{DONE}`"
 _SAYS_DONE = re.compile(r"(?:(?:next|final|action|step|answer|i am|i m|all|\d+) )*(?:done|stop|end)(?: answer)?")
 
 
@@ -103,9 +105,10 @@ class Simulator:
             raise UserError(f"An action is one step as text, or `{DONE}`, not a {type(text).__name__}.")
         step: Step | str = text
         try:
-            if self._ask(text):
+            action = text if self._legal and text in self._legal else _action_in(text)
+            if self._ask(action):
                 return None
-            step = self._read(text)
+            step = self._read(action)
             if step == DONE:
                 self.said_done = True
                 return None
@@ -119,7 +122,7 @@ class Simulator:
 
     def _ask(self, text: str) -> bool:
         """If `text` is a question, the person answers it. Returns whether it was."""
-        thing = self._person.thing_asked_about(_last_words(_answer_in(text))) if self._person else None
+        thing = self._person.thing_asked_about(_last_words(text)) if self._person else None
         if self._person and thing:
             self._person.answer(thing)
             self.history.append((f"{ASK} {thing}", None))
@@ -133,12 +136,11 @@ class Simulator:
     def _read(self, text: str) -> Step | str:
         if self._legal and text in self._legal:
             return self._legal[text]
-        answer = _answer_in(text)
         steps = read_plan_for(self._scene, text)
-        if not any(isinstance(step, Step) for step in steps) and _SAYS_DONE.fullmatch(_last_words(answer)):
+        if not any(isinstance(step, Step) for step in steps) and _SAYS_DONE.fullmatch(_last_words(text)):
             return DONE
         if len(steps) != 1:
-            raise StepError(f"give exactly one step, or `{DONE}`")
+            raise StepError(_NOT_ONE_STEP)
         return steps[0]
 
 
@@ -147,11 +149,15 @@ def _on_one_line(text: str) -> str:
     return " ".join("".join(letter if letter.isprintable() else " " for letter in text[:QUOTED_CHARACTERS]).split())
 
 
-def _answer_in(text: str) -> str:
+def _action_in(text: str) -> str:
+    """Returns the text without its reasoning, and without the tags or the tool call around the action."""
     answer = without_reasoning(text)
     if len(answer) > MAX_ACTION_CHARACTERS:
         raise StepError(f"an action may have at most {MAX_ACTION_CHARACTERS:,} characters")
-    return answer
+    action, *others = dict.fromkeys(actions_in(answer))
+    if others:
+        raise StepError(_NOT_ONE_STEP)
+    return action
 
 
 def _last_words(answer: str) -> str:

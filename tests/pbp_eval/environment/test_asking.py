@@ -1,3 +1,5 @@
+import json
+
 import gymnasium
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -50,7 +52,10 @@ def test_a_question_may_be_untidy_but_must_name_one_thing(row):
     question = next(step for step in simulator.legal if step.startswith("ask about"))
     assert simulator.step(f"<think>ask about moon_1</think>\n1. **{question.title()}?**") is None
     assert "by its id" in simulator.step("ask about moon_1")
-    assert [asked for asked, _ in simulator.answers] == [question]
+    call = {"name": "ask_about", "arguments": {"thing": question.split()[-1]}}
+    assert simulator.step(f"<tool_call>{json.dumps(call)}</tool_call>") is None
+    assert simulator.step(f"<action>{question}</action>") is None
+    assert [asked for asked, _ in simulator.answers] == [question] * 3
 
 
 def test_nobody_answers_elsewhere(small, row, catalogue):

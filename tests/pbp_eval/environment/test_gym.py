@@ -94,6 +94,32 @@ def test_actions_are_read_as_leniently_as_plans(env):
 
 
 @pytest.mark.parametrize(
+    "wrapping",
+    [
+        "<action>STEP</action>",
+        "<think>Perhaps <action>wait 1</action>.</think>I will not stop early.\n<action>\nSTEP\n</action>",
+        '{"name": "NAME", "arguments": ARGUMENTS}',
+        '```json\n{"name": "NAME", "parameters": ARGUMENTS}\n```',
+        '<tool_call>\n{"name": "NAME", "arguments": ARGUMENTS}\n</tool_call>',
+        '<tool_call>{"name": "act", "arguments": {"step": "STEP"}}',
+        '{"type": "function", "function": {"name": "act", "arguments": "{\\"step\\": \\"STEP\\"}"}}',
+        "<tool_call>\n<function=act>\n<parameter=step>\nSTEP\n</parameter>\n</function>\n</tool_call>",
+        "<tool_call>act\n<arg_key>step</arg_key>\n<arg_value>STEP</arg_value>\n</tool_call>",
+    ],
+)
+def test_a_step_or_done_may_be_in_tags_or_a_tool_call(env, wrapping):
+    def step(words, name, **arguments):
+        return env.step(
+            wrapping.replace("STEP", words).replace("NAME", name).replace("ARGUMENTS", json.dumps(arguments))
+        )
+
+    assert step("move to cup_1", "move_to", target="cup_1")[0].startswith("Done: move to cup_1.")
+    assert step("pick up cup_1", "pick_up", object="cup_1")[0].startswith("Done: pick up cup_1.")
+    assert "`strips`" in step("cut cup_1 into strips", "cut", object="cup_1", pieces="strips")[4]["error"]
+    assert step("done", "done")[2]
+
+
+@pytest.mark.parametrize(
     ("action", "cause"),
     [
         ("pick up cup_1", "not near cup_1"),
@@ -110,6 +136,9 @@ def test_actions_are_read_as_leniently_as_plans(env):
         ("place cup_1 under table_1", "not one of the primitives"),
         ("juggle cup_1", "not one of the primitives"),
         ("", "exactly one step"),
+        ("<action>move to cup_1</action><action>done</action>", "exactly one step"),
+        ("<action>not done</action>", "exactly one step"),
+        pytest.param("[" * 9000, "exactly one step", id="deep brackets"),
         ("move to cup_1\npick up cup_1", "exactly one step"),
         pytest.param("move to cup_1, " * 70_000, "at most 10,000 characters", id="a megabyte"),
     ],
