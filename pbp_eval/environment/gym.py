@@ -99,6 +99,10 @@ class PbpEnv(gymnasium.Env[str, str]):
         self._camera = self._camera or renderer_for().live_camera(row)
         return self._camera.picture(simulator.steps)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Leaves out the camera, whose planned motions cannot be pickled. `render` makes a new one from the steps."""
+        return vars(self) | {"_camera": None}
+
     def _choose_row(self, options: dict[str, Any]) -> Row:
         for name in options:
             require_choice("option", name, ["id"])

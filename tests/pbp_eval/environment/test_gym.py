@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 
 import gymnasium
@@ -180,6 +181,17 @@ def test_it_works_in_vector_environments(small, envs, mode):
     texts, _, terminated, _, infos = many.step(("done", infos["legal"][1][0]))
     assert (terminated.tolist(), infos["scores"]["success"][0], texts[1][:5]) == ([True, False], 0, "Done:")
     many.close()
+
+
+@pytest.mark.slow
+def test_it_can_be_pickled_after_it_has_rendered_a_move(small, row):
+    env = make(small, render_mode="rgb_array")
+    env.reset(options={"id": row["id"]})
+    env.step(row["actions"][0])
+    picture = env.render()
+    copy = pickle.loads(pickle.dumps(env))
+    assert (copy.render() == picture).all()
+    assert [copy.step(step)[1] for step in [*row["actions"][1:], "done"]][-1] == 1
 
 
 def test_tidybots_things_go_by_their_own_names(small, tmp_path):
