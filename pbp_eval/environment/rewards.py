@@ -1,5 +1,6 @@
 """Rewards for reinforcement learning. They do not go through `evaluate`, whose metrics are not safe in threads."""
 
+import re
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
@@ -8,6 +9,7 @@ from pbp_core.observation import Stage
 from pbp_core.support.errors import UserError
 from pbp_core.tasks.task import Outcome, Task, Wish
 from pbp_metric.inputs import ROW_COLUMNS
+from pbp_metric.parsing.replies import without_reasoning
 from pbp_metric.row_score import RowScore
 from pbp_metric.scoring import score_rows
 
@@ -21,14 +23,17 @@ OTHER_WAY, SHARED_WITH_OWN_WAY = 0.05, 0.04
 # What each fault costs. A reward is divided by 1 plus the costs, but for the part that keeps it above a lower rank. A
 # full gripper costs more than leaving out the step that empties it could gain in efficiency.
 HARM, FULL_GRIPPER, WASTED_TRY = 0.5, 0.25, 0.1
+_LONGEST_TAG = 40
+_LAST_TAG = re.compile(r"[<\[◁][^<\[◁]+[>\]▷]\Z")
 _NEEDED_COLUMNS = ("preference", "actions", "world")
 
 
 def reward(completions: Sequence[Any], **columns: Any) -> list[float]:
     """One reward in 0..1 for each completion, which is text or a list of chat messages.
 
-    `columns` are those of `conversations` or of the dataset, each a list with an entry a completion. Other keywords,
-    such as TRL passes, are ignored. A label earns 1 if it is right, and otherwise 0.
+    `columns` are those of `conversations` or of the dataset, each a list with an entry a completion. A label earns 1
+    if it is right, and otherwise 0. Reasoning that was cut off earns 0. To tell whether the chat template opened it,
+    `prompts` must be text, or come from TRL's trainer, or come with `tokenizer` and `completion_ids`.
     """
     for name in _NEEDED_COLUMNS:
         if isinstance(columns.get(name), str | None) or len(columns[name]) != len(completions):
@@ -38,7 +43,8 @@ def reward(completions: Sequence[Any], **columns: Any) -> list[float]:
     for index, completion in enumerate(completions):
         row = {name: columns[name][index] for name in ROW_COLUMNS if name in columns}
         stage = Stage(stages[index])
-        [scored] = score_rows([{stage.answer: _text_of(completion)}], [row])
+        text = "" if _is_cut_off(completion, index, columns) else _text_of(completion)
+        [scored] = score_rows([{stage.answer: text}], [row])
         rewards.append(plan_reward(scored, row) if stage is Stage.PLAN else scored.values["accuracy"])
     return rewards
 
@@ -73,6 +79,23 @@ def _own_progress(wish: Wish, task: Task, outcome: Outcome) -> float:
     # A stated errand is the same for everyone.
     own = [condition for condition in conditions if not all(condition in task.rivals[rival] for rival in wish.rivals)]
     return sum(map(outcome.episode.meets, own)) / len(own)
+
+
+def _is_cut_off(completion: Any, index: int, columns: Mapping[str, Any]) -> bool:
+    """Returns whether all of the completion is reasoning, even if the prompt has the tag that opens it."""
+    prompts = columns.get("prompts")
+    prompt, written = prompts[index] if prompts else "", _text_of(completion)
+    # TRL passes neither the rendered prompt nor the tokenizer, but its `log_metric` is a method of the trainer.
+    trainer = getattr(columns.get("log_metric"), "__self__", None)
+    tokenizer = columns.get("tokenizer") or getattr(trainer, "processing_class", None)
+    if tokenizer is not None and columns.get("completion_ids"):
+        # TRL's text has lost the tags that are special tokens, and all tags where the tokenizer parses responses.
+        written = tokenizer.decode(columns["completion_ids"][index], skip_special_tokens=False)
+        if not isinstance(prompt, str):
+            options = getattr(trainer, "chat_template_kwargs", {})
+            prompt = tokenizer.apply_chat_template(prompt, add_generation_prompt=True, tokenize=False, **options)
+    last_tag = _LAST_TAG.search(prompt.rstrip()[-_LONGEST_TAG:]) if isinstance(prompt, str) else None
+    return not without_reasoning((last_tag[0] if last_tag else "") + written)
 
 
 def _text_of(completion: Any) -> str:

@@ -9,6 +9,7 @@ import transformers as hf
 import trl
 from support import BIN, ROOT, SMOL, pbp, process, read_json
 
+import pbp_eval
 from pbp_dataset.reader import DatasetReader
 
 
@@ -45,6 +46,25 @@ def test_grpo_plays_the_environment(small, tmp_path):
     options = ["--model", tmp_path / "tiny", "--multi-turn", "--steps", 2, "--generations", 2, "--reply-tokens", 8]
     state = launch("reinforce.py", small, tmp_path / "out", *options)
     assert [entry["rewards/Robot/mean"] for entry in state["log_history"][:2]] == [0, 0]
+
+
+@pytest.mark.parametrize(("thinks", "of_bare_plan"), [(True, 0), (False, 1)])
+def test_grpo_gives_nothing_for_a_draft_in_reasoning_that_the_template_opened(small, tmp_path, thinks, of_bare_plan):
+    """A tiny random model stands in, and the trainer is handed completions as it would decode them."""
+    tokenizer = hf.AutoTokenizer.from_pretrained(SMOL)
+    tokenizer.chat_template = (Path(trl.__file__).parent / "chat_templates/qwen3_5_think.jinja").read_text()
+    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    model = hf.LlamaForCausalLM(hf.LlamaConfig(vocab_size=len(tokenizer), **sizes))
+    chats = pbp_eval.conversations("action", "train", "end-to-end", small)
+    options = {"use_cpu": True, "bf16": False, "report_to": "none", "chat_template_kwargs": {"enable_thinking": thinks}}
+    arguments = trl.GRPOConfig(output_dir=str(tmp_path), **options)
+    trainer = trl.GRPOTrainer(model, pbp_eval.reward, args=arguments, train_dataset=chats, processing_class=tokenizer)
+    row = chats[0]
+    plan = row["completion"][0]["content"]
+    texts = [plan, f"Let me see.\n</think>\n\n{plan}"]
+    completions = [[{"role": "assistant", "content": text}] for text in texts]
+    rewards = trainer._calculate_rewards([row] * 2, [row["prompt"]] * 2, completions, tokenizer(texts)["input_ids"])
+    assert rewards.flatten().tolist() == [of_bare_plan, 1]
 
 
 @pytest.mark.parametrize("last_words", [[], ["done", "wait 1"]])

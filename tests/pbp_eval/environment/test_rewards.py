@@ -92,6 +92,18 @@ def test_it_takes_chats_and_trls_keywords_and_is_safe_in_threads_and_pickles(all
         reward(plans, preference=plans, actions=plans)
 
 
+@pytest.mark.parametrize("ending", ["<|im_start|>assistant\n<think>\n", "<|assistant|><think>", "[/INST][THINK]"])
+def test_reasoning_that_the_prompt_opened_earns_nothing_until_it_is_closed(all_rows, ending):
+    plan = "\n".join(all_rows[0]["actions"])
+    prompts = [f"Plan. {ending}"] * 2 + [f"Plan. {ending}</think>\n", "Do not write <think> tags.\n<|assistant|>"]
+    assert reward([plan, f"Hm.</think>{plan}", plan, plan], prompts=prompts, **columns_of(all_rows[:1] * 4)) == [
+        0,
+        1,
+        1,
+        1,
+    ]
+
+
 @given(st.text() | st.none())
 def test_nothing_that_a_model_writes_raises(all_rows, text):
     completions = [text, [{"role": "assistant", "content": text}], []]
