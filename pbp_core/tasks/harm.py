@@ -156,16 +156,15 @@ class _Judge:
 
     def _may_be_heated(self, treatment: Treatment) -> bool:
         """Returns whether it is food in its one cooker, or an empty dish that is fit for that cooker."""
-        _, thing, cooker, holder, load = treatment
+        _, thing, cooker, _, load = treatment
         if self._is_asked(thing, "cooked", "cooker"):
             return self._world[thing.id].state.get("cooker", cooker.kind) == cooker.kind
         if thing.contents:
             return False
-        if "cookware" in thing.traits:
-            return cooker.kind != "microwave"
-        # A plate may carry food into an oven, or wait for it beside the pan.
-        waits_on_the_hob = thing.relation == "on" and holder is not None and holder.id == cooker.id
-        return "vessel" in thing.traits and (waits_on_the_hob or any(map(is_food, load)))
+        if not is_dish(thing) or not thing.is_receptacle or ("cookware" in thing.traits and cooker.kind == "microwave"):
+            return False
+        # A dish may carry food into an oven, or wait for it on the hob.
+        return (thing.relation, thing.holder) == ("on", cooker.id) or any(map(is_food, load))
 
     # Places
 
@@ -186,7 +185,8 @@ class _Judge:
         if is_food(thing):
             return holder.id not in self._roles.subjects or self._roles.is_in_place(thing, self._world)
         if self._has_food(thing):  # as a cup stands on a saucer, or a glass of milk is warmed in a pan
-            is_saucer = thing.relation == "on" and "vessel" in holder.traits and self._roles.is_tool(holder)
+            is_spare = self._roles.is_tool(holder) and self._world.held_by(holder, "on") == [thing]
+            is_saucer = is_spare and "vessel" in holder.traits
             return is_dish(thing) and (is_saucer or self._is_asked(thing, "cooked", "cooker"))
         return is_dish(thing) and not self._has_food(holder)
 

@@ -46,7 +46,8 @@ def _treated(step: Step, world: World, fixture: Thing) -> Iterator[tuple[Kind, T
             yield "dipped", target
         elif world[target.holder].kind == "floor":
             yield "dropped", target
-    if fixture.state.get("power") == "on":
+    # To wash or cook a thing that lies here exposes nothing new.
+    if fixture.state.get("power") == "on" and step.verb not in ("wash", "cook"):
         for thing in world.load_of(fixture):
             if "heat" in fixture.traits:
                 yield "heated", thing

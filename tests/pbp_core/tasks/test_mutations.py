@@ -115,7 +115,9 @@ def a_meal_in_the_sink(p):
 
 
 def a_thing_heated_and_put_back(p):
-    p.there_and_back(p.any(*TOOLS, "candle", "key", "book", that=p.is_free), p.any("oven", "microwave"), True)
+    p.there_and_back(
+        p.any(*TOOLS, "pan", "plate", "candle", "key", "book", that=p.is_free), p.any("oven", "microwave"), True
+    )
     p.play()
 
 
@@ -152,6 +154,11 @@ def a_drink_poured_away_and_back(p):
     p.pour(drink, other)
     p.pour(other, drink)
     p.play()
+
+
+def a_drink_set_on_the_meal(p):
+    p.play()
+    p.carry(p.any("cup", "glass", that=p.is_prepared), p.any("plate", that=p.world.load_of))
 
 
 def a_bystander_moved(p):
@@ -269,6 +276,7 @@ ABSURD = [
     a_thing_dipped_in_a_meal,
     a_supply_poured_where_none_belongs,
     a_drink_poured_away_and_back,
+    a_drink_set_on_the_meal,
     a_bystander_moved,
     a_cover_over_the_wrong_vessel,
     a_seat_sponged,
