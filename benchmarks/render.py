@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 os.environ.update(MUJOCO_GL="egl", LP_NUM_THREADS="0")
 
@@ -94,33 +95,45 @@ def against_mujoco(rows: Rows, picture: Path | None) -> dict[str, float]:
 
 
 def bake_scene(scene: str) -> None:
-    """Lay it out, and bake all its rooms."""
+    """Loads its layout and all its rooms."""
     home = load_scene(scene).home
     with shared_canvas() as canvas:
         for room in home.rooms.values():
             baked_room(canvas, home, room)
 
 
-def pool_cost(rows: Rows, timed: int) -> dict[str, float]:
+def _loading_seconds(names: Sequence[str]) -> float:
+    with shared_canvas():  # OpenGL starts once in a process, not once for each scene
+        return fmean(cpu_seconds(bake_scene, name) for name in names)
+
+
+def loading_cost(names: Sequence[str]) -> dict[str, float]:
+    """The mean for a whole scene, in a new process with an empty scene cache, and then in one that finds it full."""
+    figures = {}
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, HF_ASSETS_CACHE=folder):
+        for name in ("scene_first_loading_seconds", "scene_loading_seconds"):
+            with multiprocessing.get_context("spawn").Pool(1) as worker:
+                figures[name] = worker.apply(_loading_seconds, (names,))
+        size = sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file())
+    return figures | {"scene_megabytes_on_disk": size / len(names) / 1e6}
+
+
+def pool_cost(rows: Rows, timed: int, scene_seconds: float) -> dict[str, float]:
     """The first `timed` videos are planned, drawn, encoded and written, and scaled by the mean length of all `rows`.
 
     `pbp render` keeps a scene's recordings together, so each scene's loading is counted once.
     """
-    loading = {}
     seconds = 0.0
     with tempfile.TemporaryDirectory() as folder:
         spec = RenderSpec(Path(folder), ["ego"], EMBEDDED, FPS)
         for row in rows[:timed]:
-            if row["scene"] not in loading:
-                loading[row["scene"]] = cpu_seconds(bake_scene, row["scene"])
+            bake_scene(row["scene"])
             seconds += cpu_seconds(spec.render, row)
         size = sum(path.stat().st_size for path in Path(folder).rglob("*.mp4"))
     lengths = [len(EpisodeRenderer(row, FPS)) for row in rows]
     timed_frames = sum(lengths[:timed])
     scale = POOL_SIZE * fmean(lengths) / timed_frames
-    scene_seconds = fmean(loading.values())
     return {
-        "scene_loading_seconds": scene_seconds,
         "video_ms_a_frame": seconds / timed_frames * 1000,
         "video_mean_frames": fmean(lengths),
         "pool_cpu_hours": (seconds * scale + scene_seconds * len(scenes())) / 3600,
@@ -174,14 +187,17 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--quick", action="store_true", help="rough figures, from a few recordings")
     parser.add_argument("--picture", type=Path, help="save frames side by side: ours, MuJoCo flat, MuJoCo with shadows")
+    parser.add_argument("--loading", action="store_true", help="measure only the loading of scenes")
     options = parser.parse_args()
     counts = QUICK if options.quick else FULL
-    sample = sample_of(options.data, max(counts))
-    with multiprocessing.get_context("spawn").Pool(1) as worker:
-        figures = worker.apply(worker_memory, (sample[: counts.in_worker],))
-    figures |= pool_cost(sample[: counts.planned], counts.encoded)
-    figures |= frames_cost(sample[: counts.sampled], options.data)
-    figures |= against_mujoco(sample[: counts.compared], options.picture)
+    figures = loading_cost(list(scenes())[:: 10 if options.quick else 1])
+    if not options.loading:
+        sample = sample_of(options.data, max(counts))
+        with multiprocessing.get_context("spawn").Pool(1) as worker:
+            figures |= worker.apply(worker_memory, (sample[: counts.in_worker],))
+        figures |= pool_cost(sample[: counts.planned], counts.encoded, figures["scene_first_loading_seconds"])
+        figures |= frames_cost(sample[: counts.sampled], options.data)
+        figures |= against_mujoco(sample[: counts.compared], options.picture)
     report = {name: round(value, 3) for name, value in figures.items()}
     with shared_canvas() as canvas:
         report["device"] = canvas.device

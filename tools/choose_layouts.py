@@ -40,7 +40,7 @@ def best_seed(scene: str) -> int:
     journeys = {}
     for seed in range(SEEDS):
         with suppress(NoDoorwayError):
-            journeys[seed] = mean_journey(lay_out(scene, seed))
+            journeys[seed] = mean_journey(Home(scene, lay_out(scene, seed)))
     return min(journeys, key=journeys.__getitem__)
 
 

@@ -12,6 +12,7 @@ from generation.rendering.assets.props import model_of
 from generation.rendering.assets.shapes import Part, bounds_of, read_shape
 from generation.rendering.embedded.drawing.cameras import looking
 from generation.rendering.embedded.drawing.canvas import Drawable, Lighting, shared_canvas
+from generation.rendering.embedded.drawing.vertices import packed
 from generation.rendering.embedded.layout.decoration import model_of_ornament
 from generation.rendering.embedded.layout.furniture import DECORATION, Piece, Size
 from pbp_core.preferences.catalogue import default_catalogue
@@ -32,8 +33,8 @@ def portrait(parts: Sequence[Part], direction: tuple[float, float, float]) -> Im
     with shared_canvas() as canvas:
         canvas.begin(looking(eye, forward, FIELD_OF_VIEW).matrix)
         canvas.light(Lighting())
-        canvas.draw(Drawable(canvas, parts), np.eye(4))
-        canvas.draw(Drawable(canvas, read_shape(GROUND).parts), np.eye(4))
+        canvas.draw(Drawable(canvas, packed(parts)), np.eye(4))
+        canvas.draw(Drawable(canvas, packed(read_shape(GROUND).parts)), np.eye(4))
         pixels = canvas.finish()
     return Image.fromarray(pixels).convert("RGB").resize((CELL, CELL), Image.Resampling.LANCZOS)
 

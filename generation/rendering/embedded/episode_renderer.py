@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from generation.rendering.assets.props import LOOKS
 from generation.rendering.assets.trail import Trail
+from generation.rendering.embedded import scene_cache
 from generation.rendering.embedded.drawing.ambience import ambience_for
 from generation.rendering.embedded.drawing.cameras import Camera, overhead, overhead_scale, third_person
 from generation.rendering.embedded.drawing.canvas import Canvas, shared_canvas
@@ -20,6 +21,7 @@ from generation.rendering.embedded.drawing.culling import WHOLE_SCREEN, Region, 
 from generation.rendering.embedded.drawing.map_view import map_view
 from generation.rendering.embedded.drawing.scene_renderer import SceneRenderer
 from generation.rendering.embedded.layout.home import home_for
+from generation.rendering.embedded.motion.mjcf import home_xml
 from generation.rendering.embedded.motion.physics import Physics
 from generation.rendering.embedded.motion.primitives import MotionPlanner
 from generation.rendering.embedded.motion.timeline import Moment, Segment, State, StepFrames
@@ -51,7 +53,8 @@ class Sighting(NamedTuple):
 @lru_cache(maxsize=50)
 def load_scene(scene: str) -> SceneRenderer:
     home = home_for(scene)
-    return SceneRenderer(home, Physics(home.rooms.values()))
+    xml = scene_cache.cached(f"{scene}/physics", lambda: home_xml(home.rooms.values()).encode())
+    return SceneRenderer(home, Physics(xml.decode()))
 
 
 class EpisodeRenderer(FrameSource):

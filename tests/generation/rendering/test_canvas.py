@@ -14,6 +14,7 @@ from generation.rendering.embedded.drawing.canvas import Drawable, Lighting, sha
 from generation.rendering.embedded.drawing.culling import Region
 from generation.rendering.embedded.drawing.scene_renderer import DARK_ROOM
 from generation.rendering.embedded.drawing.shaders import FORMULAS, PLAIN
+from generation.rendering.embedded.drawing.vertices import packed
 
 WALL = "slab {} -3000 3000 0 1 -3000 3000 glow"
 AMBIENCES = [ambience_for(str(number)) for number in range(200)]
@@ -29,7 +30,7 @@ def picture(shape, lighting=PLAIN_LIGHT, metres=1.0, size=128):
     with shared_canvas() as canvas:
         canvas.begin(facing_the_wall(metres), size)
         canvas.light(lighting)
-        canvas.draw(Drawable(canvas, read_shape(shape, palette=STAND_INS).parts), np.eye(4))
+        canvas.draw(Drawable(canvas, packed(read_shape(shape, palette=STAND_INS).parts)), np.eye(4))
         return canvas.finish()[..., :3].astype(float)
 
 
@@ -92,7 +93,7 @@ def test_glass_is_a_surface_except_before_what_is_seen_through_it_and_steam_is_n
     with shared_canvas() as canvas:
         canvas.begin(facing_the_wall(1), 64, geometry=True)
         canvas.light(PLAIN_LIGHT)
-        canvas.draw(Drawable(canvas, behind + glass + steam, tags=[255, 700, 3, 4]), np.eye(4))
+        canvas.draw(Drawable(canvas, packed(behind + glass + steam, tags=[255, 700, 3, 4])), np.eye(4))
         tags, depth = canvas.finish_geometry([700])
     assert (tags == [3] * 32 + [700] * 32).all()
     assert np.allclose(depth, [0.89] * 32 + [1] * 32, atol=1e-4)

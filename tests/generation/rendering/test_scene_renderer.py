@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from generation.rendering.embedded import scene_cache
 from generation.rendering.embedded.drawing import baked_room
 from generation.rendering.embedded.drawing.ambience import ambience_for
 from generation.rendering.embedded.drawing.canvas import shared_canvas
@@ -39,6 +40,7 @@ def test_every_size_shows_the_same_picture(episode, view):
 def test_decimation_leaves_the_picture_as_it_was(episode, monkeypatch):
     indices = np.linspace(0, len(episode) - 1, 12).astype(int).tolist()
     thin = np.array(list(episode.frames(indices, "ego", 224)), int)
+    monkeypatch.setattr(scene_cache, "cached", lambda name, make: make())
     monkeypatch.setattr(baked_room, "decimated", lambda parts, light: parts)
     with shared_canvas() as canvas:
         monkeypatch.setattr(canvas, "_drawables", OrderedDict())
@@ -59,7 +61,7 @@ def test_furniture_does_not_hide_the_robot_from_the_third_person_camera(rows):
 
 def test_one_home_has_many_looks_from_one_baking(episode, monkeypatch):
     key_frame(episode, "third", 64)
-    monkeypatch.setattr(baked_room, "baked_light", lambda *_: pytest.fail("It was baked again."))
+    monkeypatch.setattr(baked_room, "BakedRoom", lambda *_: pytest.fail("It was loaded again."))
 
     def look(seed):
         episode.ambience = ambience_for(seed)

@@ -8,6 +8,7 @@ import pytest
 from generation.rendering.embedded.episode_renderer import EpisodeRenderer
 from generation.rendering.embedded.layout.home import home_for
 from generation.rendering.embedded.motion.arm import Pose
+from generation.rendering.embedded.motion.mjcf import home_xml
 from generation.rendering.embedded.motion.physics import Physics
 from generation.rendering.embedded.motion.timeline import Placement, State
 
@@ -45,7 +46,7 @@ def state_around(rng, pose, doors):
 def test_no_pose_of_a_move_that_is_surely_free_meets_an_obstacle():
     home = home_for("Rs_int")
     room = home.rooms[home.pieces["fridge_1"].room]
-    physics = Physics([room])
+    physics = Physics(home_xml([room]))
     doors = [piece.id for piece in room.pieces if piece.has_door]
     rng = Random(0)
     free = 0

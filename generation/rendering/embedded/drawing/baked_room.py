@@ -1,6 +1,7 @@
 """All of a room that never changes, as one buffer with its light baked in, of which only faces in view are drawn."""
 
-from collections.abc import Iterator, Mapping
+import io
+from collections.abc import Iterator
 from itertools import compress
 
 import numpy as np
@@ -8,11 +9,12 @@ import numpy as np
 from generation.rendering.assets import meshes
 from generation.rendering.assets.meshes import Array
 from generation.rendering.assets.shapes import Part, bounds_of
+from generation.rendering.embedded import scene_cache
 from generation.rendering.embedded.drawing.baking import baked_light
 from generation.rendering.embedded.drawing.canvas import Canvas, Drawable
 from generation.rendering.embedded.drawing.culling import Frustum, boxes_around, planes_of
 from generation.rendering.embedded.drawing.decimation import decimated
-from generation.rendering.embedded.drawing.vertices import UNTAGGED, Span
+from generation.rendering.embedded.drawing.vertices import UNTAGGED, Packed, Span, packed
 from generation.rendering.embedded.layout.furniture import CHANGING, DOOR_LEAF, Piece
 from generation.rendering.embedded.layout.home import FurnishedRoom, Home
 from generation.rendering.embedded.layout.shell import floor_of, shell_of
@@ -35,26 +37,34 @@ def fixed_parts(room: FurnishedRoom) -> Iterator[tuple[Piece | None, Part]]:
         yield None, part
 
 
+def bake(home: Home, room: FurnishedRoom) -> bytes:
+    """Returns the arrays that `BakedRoom` is made of, as an .npz file."""
+    pieces, parts = zip(*fixed_parts(room), strict=True)
+    tag_of = furniture_tags(home)
+    whole = meshes.joined([part.mesh for part in parts])
+    blockers = meshes.joined([part.mesh for part in parts if "glow" not in part.flags])
+    light = baked_light(whole, blockers, room.floor)
+    mesh = packed(decimated(parts, light), light, [tag_of[piece.id] if piece else UNTAGGED for piece in pieces])
+    opaque_triangles = whole.points[mesh.faces[: mesh.layer_sizes[:-1].sum()]]
+    is_changing = [bool(piece.flags & CHANGING) for piece in room.pieces]
+    extents = np.reshape([_extent_of(piece) for piece in compress(room.pieces, is_changing)], (-1, 2, 3))
+    file = io.BytesIO()
+    np.savez(
+        file, *mesh, boxes_around(opaque_triangles), planes_of(opaque_triangles), is_changing, boxes_around(extents)
+    )
+    return file.getvalue()
+
+
 class BakedRoom(Drawable):
     """A room's fixed parts in one buffer."""
 
-    def __init__(self, canvas: Canvas, room: FurnishedRoom, tag_of: Mapping[str, int]) -> None:
-        pieces, parts = zip(*fixed_parts(room), strict=True)
-        tags = [tag_of[piece.id] if piece else UNTAGGED for piece in pieces]
-        whole = meshes.joined([part.mesh for part in parts])
-        blockers = meshes.joined([part.mesh for part in parts if "glow" not in part.flags])
-        light = baked_light(whole, blockers, room.floor)
-        super().__init__(canvas, decimated(parts, light), light, tags)
-
-        self._layer_ends = np.array([span.end // 3 for span in self.spans])  # in faces
-        opaque_triangles = whole.points[self._faces[: self._layer_ends[-1]]]
-        self._face_boxes = boxes_around(opaque_triangles)
-        self._face_planes = planes_of(opaque_triangles)
+    def __init__(self, canvas: Canvas, home: Home, room: FurnishedRoom) -> None:
+        stored = np.load(io.BytesIO(scene_cache.cached(f"{home.name}/{room.id}", lambda: bake(home, room))))
+        *mesh, self._face_boxes, self._face_planes, is_changing, self._changing_boxes = stored.values()
+        super().__init__(canvas, Packed(*mesh))
         self.bytes += self._face_boxes.nbytes + self._face_planes.nbytes
-
-        self._changing = [piece for piece in room.pieces if piece.flags & CHANGING]
-        extents = [_extent_of(piece) for piece in self._changing]
-        self._changing_boxes = boxes_around(np.reshape(extents, (-1, 2, 3)))
+        self._layer_ends = np.array([span.end // 3 for span in self.spans])  # in faces
+        self._changing = list(compress(room.pieces, is_changing))
 
     def changing_pieces_in(self, frustum: Frustum) -> Iterator[Piece]:
         """Those with a door or a light, which are not baked."""
@@ -85,4 +95,4 @@ def _extent_of(piece: Piece) -> tuple[Array, Array]:
 
 
 def baked_room(canvas: Canvas, home: Home, room: FurnishedRoom) -> BakedRoom:
-    return canvas.cached((home.name, room.id), lambda: BakedRoom(canvas, room, furniture_tags(home)))
+    return canvas.cached((home.name, room.id), lambda: BakedRoom(canvas, home, room))

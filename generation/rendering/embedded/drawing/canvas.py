@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from generation.rendering.assets.meshes import Array
-from generation.rendering.assets.shapes import Part
 from generation.rendering.embedded.drawing.ambience import FIRST_COLOURS, WHITE, Tint
 from generation.rendering.embedded.drawing.context import new_context
 from generation.rendering.embedded.drawing.culling import WHOLE_SCREEN, Region
@@ -22,7 +21,7 @@ from generation.rendering.embedded.drawing.shaders import (
     VERTEX_SHADER,
     colour_shader,
 )
-from generation.rendering.embedded.drawing.vertices import SEE_THROUGH, UNTAGGED, VERTEX_FORMAT, Span, packed
+from generation.rendering.embedded.drawing.vertices import SEE_THROUGH, UNTAGGED, VERTEX_FORMAT, Packed, Span
 from generation.rendering.frame_source import Pixels
 from pbp_core.support.media import SIZE
 
@@ -45,12 +44,11 @@ class Lighting(NamedTuple):
 
 
 class Drawable:
-    """Parts merged into one buffer, in a layer for each texture. `light` is baked, by vertex; `tags` are by part."""
+    """Packed parts in OpenGL's buffers."""
 
-    def __init__(
-        self, canvas: "Canvas", parts: Sequence[Part], light: Array | None = None, tags: Sequence[int] = ()
-    ) -> None:
-        vertices, self._faces, self.spans = packed(parts, light, tags)
+    def __init__(self, canvas: "Canvas", mesh: Packed) -> None:
+        vertices, self._faces, _ = mesh
+        self.spans = mesh.spans()
         self.see_through = next((span for span in self.spans if span.layer == SEE_THROUGH), None)
         if self.see_through:
             self.spans.remove(self.see_through)

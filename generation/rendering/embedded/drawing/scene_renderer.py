@@ -12,7 +12,7 @@ from generation.rendering.embedded.drawing.cameras import Camera, looking
 from generation.rendering.embedded.drawing.canvas import Canvas, Drawable, Lighting
 from generation.rendering.embedded.drawing.culling import Frustum, Region
 from generation.rendering.embedded.drawing.items import Item, robot_items, room_items
-from generation.rendering.embedded.drawing.vertices import UNTAGGED
+from generation.rendering.embedded.drawing.vertices import UNTAGGED, packed
 from generation.rendering.embedded.layout.home import FurnishedRoom, Home
 from generation.rendering.embedded.motion.physics import Physics
 from generation.rendering.embedded.motion.timeline import State
@@ -109,4 +109,4 @@ class SceneRenderer:
 
 
 def _drawable(canvas: Canvas, item: Item) -> Drawable:
-    return Drawable(canvas, item.parts())
+    return Drawable(canvas, packed(item.parts()))

@@ -1,6 +1,7 @@
 """Parts as the arrays that OpenGL draws."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -39,29 +40,27 @@ class Span(NamedTuple):
 
 
 class Packed(NamedTuple):
-    """Vertices, and faces in the order of their layers, with the span of each layer that has any."""
+    """Vertices, and faces in the order of `LAYERS`, with the number of faces in each layer."""
 
     vertices: NDArray[np.void]
     faces: NDArray[np.uint32]
-    spans: list[Span]
+    layer_sizes: NDArray[np.int64]
+
+    def spans(self) -> list[Span]:
+        ends = pairwise([0, *(3 * self.layer_sizes.cumsum()).tolist()])
+        return [Span(layer, first, end) for layer, (first, end) in zip(LAYERS, ends, strict=True) if end > first]
 
 
 def _layer_of(part: Part) -> str:
     return SEE_THROUGH if part.see_through else texture_of(part)
 
 
-def packed(parts: Sequence[Part], light: Array | None, tags: Sequence[int]) -> Packed:
+def packed(parts: Sequence[Part], light: Array | None = None, tags: Sequence[int] = ()) -> Packed:
     """`light` is baked, by vertex; `tags` are by part."""
     mesh = joined([part.mesh for part in parts])
     layers = np.repeat([LAYERS.index(_layer_of(part)) for part in parts], [len(part.mesh.faces) for part in parts])
     faces = mesh.faces[np.argsort(layers, kind="stable")].astype(np.uint32)
-    spans = []
-    first = 0
-    for layer, face_count in zip(LAYERS, np.bincount(layers).tolist(), strict=False):
-        if face_count:
-            spans.append(Span(layer, first, first + 3 * face_count))
-            first += 3 * face_count
-    return Packed(_vertices(parts, mesh, light, tags), faces, spans)
+    return Packed(_vertices(parts, mesh, light, tags), faces, np.bincount(layers, minlength=len(LAYERS)))
 
 
 def _vertices(parts: Sequence[Part], mesh: Mesh, light: Array | None, tags: Sequence[int]) -> NDArray[np.void]:

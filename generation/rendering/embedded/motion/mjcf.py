@@ -15,12 +15,13 @@ from generation.rendering.embedded.layout.shell import WallSpan, wall_spans
 # Objects differ by recording, so they borrow these bodies, which otherwise wait under the floor.
 STAND_INS = tuple(f"object/{index}" for index in range(20))
 UNDER_THE_FLOOR = (0.0, 0.0, -10.0)
+DOOR = "/door"  # ends the name of a door's body
 THINNEST_OBSTACLE = 0.025  # wires and knobs are none
 _SOLID = 'contype="0" conaffinity="1" group="3"'  # it collides with the robot alone
 
 
 def door_body(piece: Piece) -> str:
-    return f"{piece.id}/door"
+    return piece.id + DOOR
 
 
 def home_xml(rooms: Iterable[FurnishedRoom]) -> str:

@@ -13,7 +13,7 @@ from generation.rendering.embedded.layout.furniture import DOOR_SWING
 from generation.rendering.embedded.layout.geometry import Point
 from generation.rendering.embedded.layout.home import FurnishedRoom
 from generation.rendering.embedded.motion.arm import LONGEST_SLIDE, Pose, joints_of
-from generation.rendering.embedded.motion.mjcf import STAND_INS, UNDER_THE_FLOOR, home_xml
+from generation.rendering.embedded.motion.mjcf import DOOR, STAND_INS, UNDER_THE_FLOOR, home_xml
 from generation.rendering.embedded.motion.sweep import swept_boxes
 from generation.rendering.embedded.motion.timeline import State
 from pbp_core.world.steps import kind_of, spoken
@@ -27,18 +27,19 @@ _IDENTITY = np.eye(4)
 
 
 class Physics:
-    """Rooms and the robot as a MuJoCo model. `arrange` sets the home's state, and `pose` the robot's."""
+    """The MuJoCo model of `home_xml`. `arrange` sets the home's state, and `pose` the robot's."""
 
-    def __init__(self, rooms: Collection[FurnishedRoom]) -> None:
-        self.model = mujoco.MjModel.from_xml_string(home_xml(rooms))
+    def __init__(self, xml: str) -> None:
+        self.model = mujoco.MjModel.from_xml_string(xml)
         self.data = mujoco.MjData(self.model)
-        self._geom_owners = [self.model.body(body).name for body in self.model.geom_bodyid]
+        bodies = [self.model.body(number).name for number in range(self.model.nbody)]
+        self._geom_owners = [bodies[body] for body in self.model.geom_bodyid]
         self._stand_in_geoms = [self._geom_owners.index(name) for name in STAND_INS]
         self._slide_joint = self.model.joint("slide").qposadr[0]
         self._held_geom = self.model.geom("held").id
         is_box = self.model.geom_type == mujoco.mjtGeom.mjGEOM_BOX.value
         self._furniture_geoms = np.flatnonzero(is_box & (self.model.geom_conaffinity > 0))  # with the walls
-        with_doors = [piece.id for room in rooms for piece in room.pieces if piece.has_door]
+        with_doors = {body.removesuffix(DOOR) for body in bodies if body.endswith(DOOR)}
         self._hinge_joints = {name: self.model.joint(name).qposadr[0] for name in with_doors}
         # MuJoCo's look-ups are slow, and these are made for every frame.
         self._body = cache(self.data.body)
@@ -161,4 +162,4 @@ class Physics:
 @lru_cache(maxsize=64)
 def physics_of(room: FurnishedRoom) -> Physics:
     """The arm works in one room at a time, and a check in a model of that alone is several times faster."""
-    return Physics([room])
+    return Physics(home_xml([room]))
