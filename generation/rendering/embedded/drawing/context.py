@@ -4,6 +4,7 @@ Mesa's CPU driver, llvmpipe, can draw in threads of its own. A forked child inhe
 and would wait for them for ever.
 """
 
+import ctypes
 import os
 import sys
 from contextlib import suppress
@@ -15,6 +16,9 @@ import moderngl
 from pbp_core.support.errors import UserError
 
 GL_PACKAGES = "sudo apt-get install libegl1 libgl1 libgl1-mesa-dri"
+LOCAL_RANKS = ("LOCAL_RANK", "SLURM_LOCALID")  # as torchrun and accelerate, or else srun, number a machine's processes
+_EGL_EXTENSIONS = 0x3055
+_MOST_DEVICES = 64
 _threaded_drivers: set[int] = set()  # the processes in which llvmpipe had threads when they forked
 
 
@@ -27,11 +31,36 @@ def new_context() -> Any:
     # Whatever the user has set, which costs nothing: one process a core is faster than the threads are.
     os.environ["LP_NUM_THREADS"] = "0"
     os.environ.setdefault("MESA_SHADER_CACHE_DISABLE", "true")
-    options: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
     try:
+        options = {"backend": "egl", "device_index": _device_index()} if sys.platform == "linux" else {}
         return moderngl.create_context(330, standalone=True, **options)
     except Exception as error:  # glcontext raises plain exceptions
         raise UserError(f"OpenGL is not available ({error}). On Debian or Ubuntu: {GL_PACKAGES}") from None
+
+
+def _device_index() -> int:
+    """Returns this rank's EGL device. glcontext takes GLCONTEXT_DEVICE_INDEX instead, if that is set.
+
+    EGL may list each GPU once for each driver, and lists Mesa's CPU driver last. So ranks take turns among the devices
+    of the first one's driver.
+    """
+    rank = int(next(filter(None, map(os.environ.get, LOCAL_RANKS)), 0))
+    if rank <= 0:
+        return 0
+    drivers = _egl_device_extensions()
+    alike = [index for index, driver in enumerate(drivers) if driver == drivers[0]] or [0]
+    return alike[rank % len(alike)]
+
+
+def _egl_device_extensions() -> list[bytes]:
+    """Returns the extensions of each device, which tell one driver's devices from another's."""
+    address_of = ctypes.CDLL("libEGL.so.1").eglGetProcAddress
+    address_of.restype = pointer = ctypes.c_void_p
+    list_devices = ctypes.CFUNCTYPE(ctypes.c_uint, ctypes.c_int, pointer, pointer)(address_of(b"eglQueryDevicesEXT"))
+    describe = ctypes.CFUNCTYPE(ctypes.c_char_p, pointer, ctypes.c_int)(address_of(b"eglQueryDeviceStringEXT"))
+    devices, count = (pointer * _MOST_DEVICES)(), ctypes.c_int()
+    list_devices(_MOST_DEVICES, devices, ctypes.byref(count))
+    return [describe(device, _EGL_EXTENSIONS) for device in devices[: count.value]]
 
 
 def _note_driver_threads() -> None:
