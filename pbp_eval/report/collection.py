@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pbp_core.support.errors import UserError
-from pbp_core.support.splits import DEFAULT_SHOTS
-from pbp_core.tracks import POINT_CONFIGS
+from pbp_core.tracks import POINT_CONFIGS, track_of
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.sampling import sample
@@ -23,10 +22,6 @@ from pbp_eval.runs.asking import Interview
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.identity import is_unnamed_file, recorded_modality
 from pbp_eval.tracks import eval_track
-
-CEILING = "induction"
-ASKING_SPLIT = "ask"
-ASKERS = ("asker", CEILING)
 
 
 class RunCollection:
@@ -72,7 +67,7 @@ class RunCollection:
 
     def _reference_run(self, agent: str, like: ScoredRun) -> ScoredRun:
         # Where the run could ask, so can the reference. Anywhere else, its whole plan gives the same steps sooner.
-        asks = agent in ASKERS and like.split == ASKING_SPLIT and like.protocol == AnswerProtocol.INTERACTIVE
+        asks = agent in like.eval_track.askers.get(like.split, ()) and like.protocol == AnswerProtocol.INTERACTIVE
         key = (agent, asks, like.dataset, like.split, like.setting, like.row_ids)
         if key not in self._reference_runs:
             self._reference_runs[key] = self._run_reference_agent(agent, like, asks)
@@ -93,9 +88,7 @@ class RunCollection:
         description = folder.description() or {}
         config = description["config"]
         dataset = self._build_of(folder, description)
-        split = description["split"]
-        if split == f"shot_{DEFAULT_SHOTS}":  # another name for the same rows
-            split = "test"
+        split = track_of(config).main_name_of(description["split"])
         all_rows = self._rows(dataset, config, split)
         rows = sample(all_rows, description["limit"])
         saved = folder.predictions()

@@ -7,10 +7,6 @@ ACCURACY = "accuracy"
 DISTANCE = "levenshtein"
 SATISFIED = "preference_satisfied"
 HARMFUL = "harmful"
-PAIR_SUCCESS = "pair_success"
-WISHES_MET = "wishes_met"
-QUESTIONS = "questions"
-NEEDLESS_QUESTIONS = "needless_questions"
 LOWER_IS_BETTER = (DISTANCE, HARMFUL)
 
 
@@ -36,3 +32,7 @@ def value_text(measure: str, value: float) -> str:
 def estimate_text(measure: str, estimate: Estimate) -> str:
     mean, low, high = (value_text(measure, value) for value in estimate)
     return f"{mean} ({low} to {high})"
+
+
+def axis_label(measure: str) -> str:
+    return "edit distance (lower is better)" if measure == DISTANCE else f"{measure.replace('_', ' ')} (%)"

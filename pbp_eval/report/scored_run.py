@@ -12,7 +12,7 @@ from pbp_core.tracks import Track, track_of
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.settings import SETTINGS
-from pbp_eval.report.measures import ACCURACY, DISTANCE
+from pbp_eval.report.measures import ACCURACY
 from pbp_eval.runs.estimates import Estimate
 from pbp_eval.runs.scoring import score_predictions
 from pbp_eval.tracks import EvalTrack, eval_track
@@ -72,6 +72,11 @@ class ScoredRun:
     def row_ids(self) -> tuple[str, ...]:
         return tuple(row["id"] for row in self.rows)
 
+    @cached_property
+    def units(self) -> list[str]:
+        """The name of each row's unit. The scores of rows in one unit are not independent."""
+        return [self.track.unit_of(row) or row["id"] for row in self.rows]
+
     def on_rows(self, row_ids: Collection[str]) -> "ScoredRun":
         """Returns the run as it would be had it answered only these of its rows."""
         if len(row_ids) == len(self.rows):
@@ -91,11 +96,6 @@ class ScoredRun:
         return self.track.headline if self.plans else ACCURACY
 
     @property
-    def paper_measure(self) -> str:
-        """What the paper reports for this setting."""
-        return DISTANCE if self.plans else ACCURACY
-
-    @property
     def track(self) -> Track:
         return track_of(self.config)
 
@@ -112,10 +112,6 @@ class ScoredRun:
     def seed(self) -> int:
         """That of its dataset's build."""
         return self.dataset.manifest.recipe["seed"] or 0
-
-    @property
-    def shots(self) -> int:
-        return len(self.rows[0]["demonstrations"])
 
 
 def grouped(runs: Iterable[ScoredRun], key: Callable[[ScoredRun], Hashable]) -> list[list[ScoredRun]]:

@@ -11,22 +11,20 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes, write_text
 from pbp_eval.report.collection import RunCollection
-from pbp_eval.report.figures.by_scene import outcomes_by_scene
-from pbp_eval.report.figures.by_setting import distance_by_setting, success_by_setting
-from pbp_eval.report.figures.by_shots import scores_by_shots
-from pbp_eval.report.figures.households import scores_by_history, success_by_questions
+from pbp_eval.report.figures.by_setting import bar_figures
 from pbp_eval.report.figures.plotting import STYLE, Picture
 from pbp_eval.report.naming import one_line
+from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.report.tables.differences import differences
-from pbp_eval.report.tables.households import asking, by_history, by_kind
 from pbp_eval.report.tables.mistakes import confusions, failures, harms
-from pbp_eval.report.tables.scores import score_tables
+from pbp_eval.report.tables.scores import plan_tables
 from pbp_eval.report.tables.table import Table
 from pbp_eval.report.tables.topics import by_topic
+from pbp_eval.report.track_report import TrackReport, report_of
+from pbp_eval.tracks import EVAL_TRACKS
 
 MARKER = ".pbp-report"
 FILE_OF_TEMPLATE = {"page.html": "index.html", "tables.md": "tables.md", "tables.tex": "tables.tex"}
-FIGURE_NAMES = ("figure5", "figure6", "figure7", "figure_success", "figure_history", "figure_questions")
 LATEX_ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -49,24 +47,22 @@ def require_report_folder(out: Path) -> None:
 
 def report_parts(collection: RunCollection) -> list[Table | Picture]:
     """All that follows the ranking, in order. Those for which there are no runs are empty."""
+    return [
+        *plan_tables(collection),
+        *(table for report, runs in _by_track(collection.runs) for table in report.tables(collection, runs)),
+        *_figures(collection, collection.runs),
+        *(details(collection) for details in (by_topic, differences, confusions, failures, harms)),
+    ]
+
+
+def _figures(collection: RunCollection, runs: Sequence[ScoredRun]) -> list[Picture]:
     with matplotlib.rc_context(STYLE):
-        return [
-            *score_tables(collection),
-            by_kind(collection),
-            by_history(collection),
-            asking(collection),
-            success_by_setting(collection),
-            distance_by_setting(collection),
-            outcomes_by_scene(collection),
-            scores_by_shots(collection),
-            scores_by_history(collection),
-            success_by_questions(collection),
-            by_topic(collection),
-            differences(collection),
-            confusions(collection),
-            failures(collection),
-            harms(collection),
-        ]
+        of_tracks = [figure for report, own in _by_track(runs) for figure in report.figures(collection, own)]
+        return bar_figures(collection, runs) + of_tracks
+
+
+def _by_track(runs: Sequence[ScoredRun]) -> list[tuple[TrackReport, list[ScoredRun]]]:
+    return [(report_of(track), [run for run in runs if run.eval_track is track]) for track in EVAL_TRACKS]
 
 
 def write_report(collection: RunCollection, parts: Sequence[Table | Picture], out: Path) -> Path:
@@ -74,7 +70,7 @@ def write_report(collection: RunCollection, parts: Sequence[Table | Picture], ou
     tables = [part for part in parts if isinstance(part, Table) and part.rows]
     figures = [part for part in parts if isinstance(part, Picture) and part.panels]
     write_text(out / MARKER, "")
-    _write_figures(figures, out)
+    _write_figures(collection, figures, out)
     contents = {
         "parts": [part for part in parts if part in tables or part in figures],
         "tables": tables,
@@ -91,10 +87,10 @@ def write_report(collection: RunCollection, parts: Sequence[Table | Picture], ou
     return out / "index.html"
 
 
-def _write_figures(figures: Sequence[Picture], out: Path) -> None:
+def _write_figures(collection: RunCollection, figures: Sequence[Picture], out: Path) -> None:
     """An earlier report's figure would pass for one of this report, so it is removed."""
-    for name in FIGURE_NAMES:
-        (out / f"{name}.png").unlink(missing_ok=True)
+    for figure in _figures(collection, runs=[]):
+        (out / f"{figure.name}.png").unlink(missing_ok=True)
     with matplotlib.rc_context(STYLE):
         for figure in figures:
             write_bytes(out / f"{figure.name}.png", figure.as_one_png())

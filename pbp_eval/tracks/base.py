@@ -1,31 +1,38 @@
 """What `pbp_eval` knows of a track."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
-from types import ModuleType
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TypeVar
 
 from pbp_core.tracks import Track
 from pbp_eval.tracks.reference import Reference
+
+Part = TypeVar("Part")
 
 
 @dataclass(frozen=True, eq=False)
 class EvalTrack:
     """A track's part in testing agents. It is declared as `TRACK` in the folder that has the track's name.
 
+    That folder's `agents.py`, `report.py` and `viewer.py` build on layers that themselves need the track, so each is
+    imported only when it is first asked for.
+
     Attributes:
         core: Its splits, settings and scores.
         floors: The reference agents that a score must beat. On any rows, the best of them is the floor.
         landmarks: Reference agents that reports show between the floor and the ceiling.
         ceiling: The reference agent that shows what can be reached, if there is one.
-        partial_credit: Scores that an agent can raise without raising the headline, and which so name no winner.
+        askers: For each split in which the person answers questions, the reference agents that ask them.
     """
 
     core: Track
     floors: tuple[str, ...]
     landmarks: tuple[str, ...] = ()
     ceiling: str | None = None
-    partial_credit: tuple[str, ...] = ()
+    askers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def shown_agents(self) -> tuple[str, ...]:
@@ -35,9 +42,18 @@ class EvalTrack:
     @property
     def reference_agents(self) -> Mapping[str, type[Reference]]:
         """The agents without a model, by the name that `pbp run` takes."""
-        agents: Mapping[str, type[Reference]] = self.module("agents").AGENTS
+        agents: Mapping[str, type[Reference]] = import_module(f"{self._package}.agents").AGENTS
         return agents
 
-    def module(self, name: str) -> ModuleType:
-        """Imports the track's `agents`, `report` or `viewer`. They build on layers that themselves need the track."""
-        return import_module(f"pbp_eval.tracks.{self.core.name}.{name}")
+    def part(self, module: str, default: Part) -> Part:
+        """Returns the `PART` of the track's `report` or `viewer`, or `default` if it has no such module."""
+        name = f"{self._package}.{module}"
+        return import_module(name).PART if find_spec(name) else default
+
+    @property
+    def folder(self) -> Path:
+        return Path(__file__).with_name(self.core.name)
+
+    @property
+    def _package(self) -> str:
+        return f"{__package__}.{self.core.name}"

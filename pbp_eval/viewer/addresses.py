@@ -7,10 +7,10 @@ from starlette.datastructures import QueryParams
 
 from pbp_core.support.errors import require_choice
 from pbp_eval.viewer.library import Library, Listing, Place, no_such_run
-from pbp_eval.viewer.selection import FILTERS, Selection
+from pbp_eval.viewer.selection import FILTERS, TRACK_FILTERS, Selection
 
 # The filters whose values make sense only under one level or topic.
-DEPENDENT_FILTERS = {"level": ("topic", "label", "kind"), "topic": ("label",)}
+DEPENDENT_FILTERS = {"level": ("topic", "label", *TRACK_FILTERS), "topic": ("label",)}
 
 
 class Reading(NamedTuple):

@@ -13,8 +13,10 @@ import pyarrow.parquet as pq
 
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
+from pbp_core.tracks import track_of
 from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.scored_run import ScoredRun
+from pbp_eval.tracks import EvalTrack, eval_track
 from pbp_eval.viewer.review import Review
 
 # A list does without these, which are most of a split's size.
@@ -39,6 +41,10 @@ class Listing:
     run: str
     rows: Sequence[Row]
     reviews: Mapping[str, Review]
+
+    @property
+    def track(self) -> EvalTrack:
+        return eval_track(track_of(self.level))
 
     @property
     def place(self) -> Place:

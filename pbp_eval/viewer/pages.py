@@ -7,20 +7,19 @@ from time import time
 from typing import Any
 from urllib.parse import urlencode
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, PrefixLoader, StrictUndefined, Template
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import VIEWS
 from pbp_dataset.videos.pixels import Pixels
+from pbp_eval.tracks import EVAL_TRACKS
 from pbp_eval.viewer.addresses import read_selection, search_elsewhere
-from pbp_eval.viewer.household import Household
 from pbp_eval.viewer.library import Library
 from pbp_eval.viewer.selection import Selection
-from pbp_eval.viewer.sunburst import sunburst
+from pbp_eval.viewer.track_viewer import viewer_of
 from pbp_eval.viewer.videos import Videos
 
 
@@ -28,8 +27,12 @@ def _query_string(parameters: Mapping[str, Any]) -> str:
     return urlencode({name: value for name, value in parameters.items() if value}, doseq=True)
 
 
+_OF_TRACKS = PrefixLoader({track.core.name: FileSystemLoader(track.folder / "templates") for track in EVAL_TRACKS})
 _TEMPLATES = Environment(
-    loader=PackageLoader("pbp_eval.viewer"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    loader=ChoiceLoader([PackageLoader("pbp_eval.viewer"), _OF_TRACKS]),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
 )
 _TEMPLATES.filters["query"] = _query_string
 _TEMPLATES.globals.update(VIEWS=VIEWS)
@@ -44,7 +47,7 @@ class Pages:
 
     def routes(self) -> list[Route]:
         return [
-            Route("/", self.catalogue),
+            Route("/", self.home),
             Route("/search", self.search),
             Route("/points", self.points),
             Route("/points/{id}", self.point),
@@ -55,12 +58,8 @@ class Pages:
             Route("/renders/{id}/runs/{run}/{view}/progress", self.plan_progress, methods=["POST"]),
         ]
 
-    def catalogue(self, request: Request) -> Response:
-        sunbursts = {}
-        for level in LEVELS:
-            if preferences := self.library.dataset.catalogue.preferences_of(level):
-                sunbursts[level] = (len(preferences), sunburst(preferences))
-        return self._page("catalogue", sunbursts=sunbursts)
+    def home(self, request: Request) -> Response:
+        return self._page("home.html", track_viewers={track.core.name: viewer_of(track) for track in EVAL_TRACKS})
 
     def search(self, request: Request) -> Response:
         """From any page. It leads to the first level that has a match."""
@@ -72,9 +71,9 @@ class Pages:
 
     def points(self, request: Request) -> Response:
         selection, remarks = read_selection(self.library, request.query_params)
-        return self._page(
+        return self._track_page(
             "points",
-            selection=selection,
+            selection,
             remarks=remarks,
             page=_page_number(request.query_params.get("page", ""), selection.page_count),
             elsewhere=search_elsewhere(self.library, selection) if selection.search else [],
@@ -91,7 +90,7 @@ class Pages:
                 remarks.append(f"{self.library.runs[listing.run].name} did not answer this test point.")
             place = self.library.place_of(row_id, listing.place)
             if place is None:
-                return self._page("recording", row=self.library.dataset.recording(row_id[:40]))
+                return self._page("recording.html", row=self.library.dataset.recording(row_id[:40]))
             if place == listing.place:
                 selection = replace(selection, listing=self.library.of_split(place), failures_only=False)
             else:
@@ -127,30 +126,30 @@ class Pages:
     def refusal(self, request: Request, error: Exception) -> Response:
         if request.method == "POST":
             return JSONResponse({"error": str(error)}, 404)
-        return self._page("refusal", 404, message=str(error))
+        return self._page("refusal.html", 404, message=str(error))
 
     def _point_page(self, row_id: str, selection: Selection, remarks: list[str]) -> Response:
-        place = selection.listing.place
-        row = self.library.whole_row(place, row_id)
-        return self._page(
-            "point",
-            row=row,
-            review=selection.listing.reviews.get(row_id),
-            household=Household(row, self.library.whole_row(place, row["twin"])) if "twin" in row else None,
-            selection=selection,
-            remarks=remarks,
+        row = self.library.whole_row(selection.listing.place, row_id)
+        return self._track_page(
+            "point", selection, row=row, review=selection.listing.reviews.get(row_id), remarks=remarks
         )
 
     def _is_recording(self, recording_id: str) -> bool:
         return bool(recording_id) and recording_id in self.library.dataset.recording_ids()
 
-    def _page(self, template: str, status: int = 200, **values: Any) -> Response:
+    def _track_page(self, template: str, selection: Selection, **values: Any) -> Response:
+        """Renders the template of the selection's track, if it has one of that name, and otherwise the viewer's."""
+        track = selection.listing.track
+        names: list[str | Template] = [f"{track.core.name}/{template}.html", f"{template}.html"]
+        return self._page(names, selection=selection, track_viewer=viewer_of(track), **values)
+
+    def _page(self, template: str | list[str | Template], status: int = 200, **values: Any) -> Response:
         shared = {
             "library": self.library,
             "backend": self.videos.pixels.backend,
             "plan_backend": self.videos.plan_renderer.name,
         }
-        html = _TEMPLATES.get_template(f"{template}.html").render(**shared, **values)
+        html = _TEMPLATES.get_or_select_template(template).render(**shared, **values)
         return HTMLResponse(html.encode(errors="replace"), status)  # a reply may hold half a surrogate pair
 
 

@@ -9,10 +9,13 @@ from string import punctuation
 from typing import Any, NamedTuple
 
 from pbp_core.rows import Row
+from pbp_eval.tracks import EVAL_TRACKS
 from pbp_eval.viewer.library import Listing
+from pbp_eval.viewer.track_viewer import TrackViewer, viewer_of
 
 ROWS_PER_PAGE = 50
-FILTERS = ("topic", "label", "kind", "scene")
+TRACK_FILTERS = tuple(dict.fromkeys(name for track in EVAL_TRACKS for name in viewer_of(track).filters))
+FILTERS = ("topic", "label", *TRACK_FILTERS, "scene")
 # Shorter than six digits, it could be a word such as `bed` or `face`.
 _ID_START = re.compile(r"[0-9a-f]{6,}")
 _PUNCTUATION_TO_SPACES = str.maketrans(dict.fromkeys(punctuation, " "))
@@ -40,7 +43,9 @@ class Selection:
 
     @cached_property
     def rows(self) -> list[Row]:
-        rows = [row for row in self.listing.rows if any(_passes(facet, self.filters) for facet in _facets(row))]
+        rows = [
+            row for row in self.listing.rows if any(_passes(facet, self.filters) for facet in self._viewer.facets(row))
+        ]
         if self.failures_only:
             rows = [row for row in rows if self.listing.reviews[row["id"]].is_failure]
         return list(filter(self._matches_search, rows)) if self.search else rows
@@ -87,7 +92,7 @@ class Selection:
     def offered(self, name: str) -> set[str]:
         """The values of a filter that the listing has. Of labels, only those of the chosen topics."""
         wider = {"topic": self.filters["topic"]} if name == "label" else {}
-        facets = (facet for row in self.listing.rows for facet in _facets(row))
+        facets = (facet for row in self.listing.rows for facet in self._viewer.facets(row))
         return {facet[name] for facet in facets if name in facet and _passes(facet, wider)}
 
     def menu(self, name: str) -> list[Option]:
@@ -102,28 +107,22 @@ class Selection:
         return options + [Option(value, value, [value] == chosen) for value in sorted(offered)]
 
     @cached_property
+    def _viewer(self) -> TrackViewer:
+        return viewer_of(self.listing.track)
+
+    @cached_property
     def _ids(self) -> list[str]:
         return [row["id"] for row in self.rows]
 
     def _matches_search(self, row: Row) -> bool:
         """Each word must begin the id, or a word of the row's texts."""
-        texts = [row["instruction"], *row["actions"], row.get("occasion", ""), row.get("person", "")]
-        for facet in _facets(row):
+        texts = self._viewer.search_texts(row)
+        for facet in self._viewer.facets(row):
             texts += facet.values()
         if review := self.listing.reviews.get(row["id"]):
             texts += [review.first_reason, *review.score.missed, *review.score.harms]
         words_of_row = _spaced(" ".join([row["id"], *texts]))
         return all(_spaced(word) in words_of_row for word in self.search.split())
-
-
-def _facets(row: Row) -> list[dict[str, str]]:
-    """The row's value for each filter. A household's has these for each wish, so that filters meet in one wish."""
-    if "wishes" not in row:
-        return [{"topic": row["topic"], "label": row["preference"], "scene": row["scene"]}]
-    return [
-        {"topic": wish["topic"], "label": wish["preference"], "kind": wish["kind"], "scene": row["scene"]}
-        for wish in row["wishes"]
-    ]
 
 
 def _passes(facet: Mapping[str, str], filters: Mapping[str, Sequence[str]]) -> bool:

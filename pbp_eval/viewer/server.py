@@ -3,6 +3,7 @@
 import os
 import socket
 from collections.abc import Callable
+from pathlib import Path
 from types import FrameType
 
 import uvicorn
@@ -16,6 +17,7 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from pbp_core.support.errors import UserError
+from pbp_eval.tracks import EVAL_TRACKS
 from pbp_eval.viewer.pages import Pages
 
 HOST = "127.0.0.1"
@@ -45,8 +47,11 @@ class _Server(uvicorn.Server):
 
 
 def serve(pages: Pages, port: int, announce: Callable[[str], None]) -> None:
+    folders = {f"/static/{track.core.name}": track.folder / "static" for track in EVAL_TRACKS}
+    folders["/static"] = Path(__file__).with_name("static")
+    files = [Mount(path, StaticFiles(directory=folder)) for path, folder in folders.items() if folder.is_dir()]
     app = Starlette(
-        routes=[*pages.routes(), Mount("/static", StaticFiles(packages=[("pbp_eval.viewer", "static")]))],
+        routes=[*pages.routes(), *files],
         middleware=[
             Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"]),
             Middleware(BaseHTTPMiddleware, dispatch=_own_pages_only),

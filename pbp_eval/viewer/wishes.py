@@ -1,4 +1,4 @@
-"""How a plan fared with one wish. Outside the household track, a row's preference is its only wish."""
+"""How a plan fared with one wish. A row with one preference has that as its only wish."""
 
 from dataclasses import dataclass
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.figures.plotting import (
-    AXIS_LABELS,
     GREEN,
     GREY,
     LINE_INCHES,
@@ -19,7 +18,7 @@ from pbp_eval.report.figures.plotting import (
     whiskers,
     wrapped,
 )
-from pbp_eval.report.measures import DISTANCE, as_shown, value_text
+from pbp_eval.report.measures import DISTANCE, as_shown, axis_label, value_text
 from pbp_eval.report.scored_run import ScoredRun, grouped
 
 BAR_COLOUR = "#7aa6d6"
@@ -29,20 +28,15 @@ MARK_STYLE: dict[str, Any] = {"linestyle": "", "markersize": 6, "clip_on": False
 NOTE = "Whiskers are 95% intervals. The marks under each bar are for the same rows."
 
 
-def success_by_setting(collection: RunCollection) -> Picture:
-    return Picture("figure_success", "Success by setting", f"Higher is better. {NOTE}", _panels(collection))
-
-
-def distance_by_setting(collection: RunCollection) -> Picture:
-    title = "Figure 5. Edit distance by setting"
-    return Picture("figure5", title, f"Lower is better. {NOTE}", _panels(collection, DISTANCE))
-
-
-def _panels(collection: RunCollection, measure: str | None = None) -> list[Panel]:
-    """Returns a panel for each config, by default of its headline score."""
-    runs = [run for run in collection.runs if run.plans and run.split == "test"]
-    groups = grouped(runs, lambda run: run.config)
-    return [_bars_panel(collection, group, measure or group[0].main_measure) for group in groups]
+def bar_figures(collection: RunCollection, runs: Sequence[ScoredRun]) -> list[Picture]:
+    runs = [run for run in runs if run.plans and run.split == "test"]
+    by_config = grouped(runs, lambda run: run.config)
+    success = [_bars_panel(collection, group, group[0].main_measure) for group in by_config]
+    distance = [_bars_panel(collection, group, DISTANCE) for group in by_config]
+    return [
+        Picture("figure_success", "Success by setting", f"Higher is better. {NOTE}", success),
+        Picture("figure5", "Figure 5. Edit distance by setting", f"Lower is better. {NOTE}", distance),
+    ]
 
 
 def _bars_panel(collection: RunCollection, runs: Sequence[ScoredRun], measure: str) -> Panel:
@@ -60,7 +54,7 @@ def _bars_panel(collection: RunCollection, runs: Sequence[ScoredRun], measure: s
     reach = whiskers(measure, [run.estimate(measure) for run in runs])
     axis.barh(positions, _means(runs, measure), height=0.8, xerr=reach, color=BAR_COLOUR, error_kw={"linewidth": 1})
     legend = _draw_marks(axis, collection, runs, measure, [position + 0.85 for position in positions])
-    axis.set(xlabel=AXIS_LABELS[measure], yticks=[], ylim=(bottom, 0))
+    axis.set(xlabel=axis_label(measure), yticks=[], ylim=(bottom, 0))
     axis.set_xlim(0, None if measure == DISTANCE else 100)
     return finish_panel(axis, runs[0].config, legend, legend_columns=2)
 

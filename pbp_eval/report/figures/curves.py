@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from matplotlib.lines import Line2D
 
 from pbp_eval.report.collection import RunCollection
-from pbp_eval.report.figures.plotting import AXIS_LABELS, GREY, Panel, finish_panel, new_axis, role_label, whiskers
-from pbp_eval.report.measures import DISTANCE, as_shown
+from pbp_eval.report.figures.plotting import GREY, Panel, finish_panel, new_axis, role_label, whiskers
+from pbp_eval.report.measures import DISTANCE, as_shown, axis_label
 from pbp_eval.report.scored_run import ScoredRun
 
 # Their numbers share no factor, so 42 curves pass before a colour and a marker meet again.
@@ -55,7 +55,7 @@ def curves_panel(
         axis, curves, [collection.ceilings(curve.runs) for curve in curves], measure, "ceiling", DOT
     )
     axis.set_xticks(list(ticks), list(ticks.values()))
-    axis.set(xlabel=x_label, ylabel=AXIS_LABELS[measure], xlim=(min(ticks) - 0.4, max(ticks) + 0.4))
+    axis.set(xlabel=x_label, ylabel=axis_label(measure), xlim=(min(ticks) - 0.4, max(ticks) + 0.4))
     if measure != DISTANCE:
         axis.set_ylim(-4, 104)
     return finish_panel(axis, first.config, legend)

@@ -9,17 +9,10 @@ from typing import Any
 from matplotlib.figure import Figure
 from PIL import Image
 
-from pbp_eval.report.measures import ACCURACY, DISTANCE, PAIR_SUCCESS, SUCCESS, WISHES_MET, as_shown
+from pbp_eval.report.measures import as_shown
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.runs.estimates import Estimate
 
-AXIS_LABELS = {
-    SUCCESS: "success (%)",
-    ACCURACY: "accuracy (%)",
-    DISTANCE: "edit distance (lower is better)",
-    PAIR_SUCCESS: "pair success (%)",
-    WISHES_MET: "wishes met (%)",
-}
 # Told apart with any colour vision.
 ORANGE = "#d55e00"
 YELLOW = "#f0c75e"

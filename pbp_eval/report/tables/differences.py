@@ -7,12 +7,13 @@ from pbp_eval.report.comparison import paired_lead
 from pbp_eval.report.measures import ACCURACY, DISTANCE, SATISFIED, SUCCESS, estimate_text
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.report.tables.table import Table
+from pbp_eval.report.track_report import report_of
 
 MEASURES = (SUCCESS, ACCURACY, DISTANCE, SATISFIED)
 HEADER = ("level", "A", "B", "measure", "rows", "B - A (95%)", "really better")
 NOTE = (
     f"B less A, row by row; rates in points. For {DISTANCE}, lower is better. One is really better if the interval "
-    "leaves out 0. Twins count as one. Only runs on the same rows are paired. Give two runs to pair any two."
+    "leaves out 0. Rows that depend on each other count as one. Only runs on the same rows are paired. Give two runs to pair any two."
 )
 
 
@@ -26,10 +27,10 @@ def differences(collection: RunCollection) -> Table:
 
 
 def _differ_in_one_way(first: ScoredRun, second: ScoredRun) -> bool:
-    """A grid has thousands of pairs. These show the effect of one choice, and Figure 7 shows that of the shots."""
+    """A grid has thousands of pairs. These show the effect of one choice."""
     changed = [part for part in ("name", "split", "setting") if getattr(first, part) != getattr(second, part)]
-    varies_shots = any(run.split.startswith("shot_") for run in (first, second))
-    return len(changed) == 1 and first.protocol == second.protocol and not varies_shots
+    are_paired = all(report_of(run.eval_track).is_paired(run) for run in (first, second))
+    return len(changed) == 1 and first.protocol == second.protocol and are_paired
 
 
 def _shared_measures(first: ScoredRun, second: ScoredRun) -> list[str]:
@@ -41,7 +42,7 @@ def _line(first: ScoredRun, second: ScoredRun, measure: str) -> list[str]:
     names = [f"{run.name}, {run.split}, {run.setting}" for run in (first, second)]
     lead = paired_lead(second, first, measure)
     better = "neither"
-    if measure in first.eval_track.partial_credit:
+    if measure in report_of(first.eval_track).partial_credit:
         better = f"see {first.main_measure}"
     elif lead.low > 0 or lead.high < 0:
         second_is_better = lead.mean < 0 if measure == DISTANCE else lead.mean > 0

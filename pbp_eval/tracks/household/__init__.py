@@ -8,5 +8,5 @@ TRACK = EvalTrack(
     floors=("hedge", "latest", "majority"),
     landmarks=("heuristic",),
     ceiling="induction",
-    partial_credit=("success", "preference_satisfied", "levenshtein", "wishes_met"),
+    askers={"ask": ("asker", "induction")},
 )

@@ -2,7 +2,6 @@ import { Filters } from "./filters.js";
 import { Loader } from "./loader.js";
 import { Player } from "./player.js";
 import { Replay } from "./replay.js";
-import { Timeline } from "./timeline.js";
 
 const form = document.querySelector("#filters");
 if (form) new Filters(form);
@@ -14,11 +13,9 @@ const turns = document.querySelector("#turns");
 const planPlayer = players.find((player) => player.element.closest("#plan"));
 if (turns) new Replay(turns, planPlayer);
 
-const timeline = document.querySelector("#history");
-if (timeline) new Timeline(timeline);
-// A recording of a history comes on show when it is opened, or the history is widened again.
-timeline?.addEventListener("toggle", (event) => loader.loadNow(event.target), { capture: true });
-timeline?.addEventListener("narrowed", () => loader.run());
+// A player comes on show when its `details` is opened, or when a track's script says so.
+document.addEventListener("toggle", (event) => loader.loadNow(event.target), { capture: true });
+document.addEventListener("playersshown", () => loader.run());
 
 document.querySelector("#view-choice")?.addEventListener("change", (event) => {
   for (const figure of document.querySelectorAll(".comparison figure")) {

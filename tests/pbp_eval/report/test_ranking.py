@@ -27,7 +27,7 @@ def scored(small, rows, tmp_path):
 
 @pytest.fixture
 def report(small, tmp_path, monkeypatch):
-    monkeypatch.setattr("pbp_eval.report.figures.by_setting._panels", lambda *_: [])  # drawing takes most of the time
+    monkeypatch.setattr("pbp_eval.report.writing.bar_figures", lambda *_: [])  # drawing takes most of the time
 
     def make():
         assert pbp("report", tmp_path / "runs", "--data", small, "--out", tmp_path / "report").exit_code == 0

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from math import cos, degrees, sin, tau
 from typing import NamedTuple
 
+from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.goals import Put, PutInRoom
-from pbp_core.preferences.topics import Preference
+from pbp_core.preferences.topics import LEVELS, Preference
+from pbp_eval.viewer.track_viewer import TrackViewer
 
 RINGS = ((46, 132), (132, 232), (232, 400))  # each one's inner and outer radius
 LARGEST_FONT = 14
@@ -58,8 +60,18 @@ class Wedge(NamedTuple):
     colour: str
 
 
-def sunburst(preferences: Sequence[Preference]) -> list[Wedge]:
-    return list(_wedges(preferences, ring=0, start=0.0, angle_each=tau / len(preferences), parent_hue=None))
+class PaperViewer(TrackViewer):
+    """The part of the viewer that shows the catalogue on the first page."""
+
+    def sunbursts(self, catalogue: Catalogue) -> Iterator[tuple[str, int, list[Wedge]]]:
+        """Yields each level that has preferences, with their number and the wedges."""
+        for level in LEVELS:
+            if preferences := catalogue.preferences_of(level):
+                wedges = _wedges(preferences, ring=0, start=0.0, angle_each=tau / len(preferences), parent_hue=None)
+                yield level, len(preferences), list(wedges)
+
+
+PART = PaperViewer()
 
 
 def _wedges(

@@ -1,4 +1,4 @@
-"""A household point's history, with the evidence for each wish."""
+"""Households in the viewer: a point's wishes, and its history with the evidence for each."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,6 +9,8 @@ from typing import NamedTuple
 from pbp_core.preferences.household.catalogue import household_catalogue
 from pbp_core.preferences.household.habits import Kind
 from pbp_core.rows import DemonstrationRow, Row, WishRow
+from pbp_eval.viewer.library import Library, Place
+from pbp_eval.viewer.track_viewer import TrackViewer
 
 WHAT_THE_HISTORY_SHOWS = {
     Kind.PLAIN: "the same way every time",
@@ -68,3 +70,25 @@ class Household:
     def topics(self) -> list[tuple[str, int]]:
         """Each with its number of recordings."""
         return sorted(Counter(recording["topic"] for recording in self.row["demonstrations"]).items())
+
+
+class HouseholdViewer(TrackViewer):
+    """The part of the viewer that knows of wishes and twins."""
+
+    filters = ("kind",)
+
+    def facets(self, row: Row) -> list[dict[str, str]]:
+        """Each wish is a facet, so that the filters meet in one wish."""
+        return [
+            {"topic": wish["topic"], "label": wish["preference"], "kind": wish["kind"], "scene": row["scene"]}
+            for wish in row["wishes"]
+        ]
+
+    def search_texts(self, row: Row) -> list[str]:
+        return [*super().search_texts(row), row["occasion"], row["person"]]
+
+    def household(self, library: Library, place: Place, row: Row) -> Household:
+        return Household(row, library.whole_row(place, row["twin"]))
+
+
+PART = HouseholdViewer()

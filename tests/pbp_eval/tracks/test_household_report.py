@@ -8,15 +8,14 @@ from support import pbp, read_json
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.report.comparison import paired_lead
+from pbp_eval.tracks import household
 from pbp_metric.row_score import RowScore
 
 
 def run_with(successes, twins):
-    scores = [
-        RowScore({"success": float(success)}, id=str(index), pair=f"pair {index // 2}" if twins else None)
-        for index, success in enumerate(successes)
-    ]
-    return SimpleNamespace(row_scores=scores, row_ids=[score.id for score in scores])
+    units = [str(index // 2 if twins else index) for index in range(len(successes))]
+    scores = [RowScore({"success": float(success)}) for success in successes]
+    return SimpleNamespace(row_scores=scores, units=units, eval_track=household.TRACK)
 
 
 def test_twins_that_agree_count_once_in_a_difference():

@@ -1,7 +1,6 @@
 /** A household's history. What it is narrowed to stands in the address's fragment, and carries over to the twin. */
-export class Timeline {
+class Timeline {
   constructor(element) {
-    this.element = element;
     this.menu = element.querySelector("select");
     this.events = [...element.querySelectorAll(".timeline > li")];
     this.ticks = element.querySelector(".strip").children;
@@ -26,6 +25,8 @@ export class Timeline {
     });
     document.querySelector("#twin").hash = key;
     history.replaceState(null, "", key ? `#${key}` : location.pathname + location.search);
-    this.element.dispatchEvent(new Event("narrowed"));
+    document.dispatchEvent(new Event("playersshown"));
   }
 }
+
+new Timeline(document.querySelector("#history"));
