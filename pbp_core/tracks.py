@@ -1,11 +1,12 @@
 """Tracks: the families of configs. All that differs between them is declared here, so that no other code asks."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.topics import LEVELS
+from pbp_core.rows import pair_of
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.splits import HOUSEHOLD_SPLITS, POINT_SPLITS, TRAINING_SPLITS
 from pbp_core.tasks.task import Task
@@ -36,6 +37,10 @@ class Track:
     headline: str = "success"
     # Scores that reports show for this track alone, each with the title of its table.
     own_measures: Mapping[str, str] = field(default_factory=dict)
+    # Splits that are only another name for the rows of a split.
+    split_aliases: Mapping[str, str] = field(default_factory=dict)
+    # The name of a row's unit, if rows come in units: `--limit` keeps a unit whole, and intervals count it as one draw.
+    unit_of: Callable[[Mapping[str, Any]], str | None] = lambda row: None
 
     @property
     def point_configs(self) -> list[str]:
@@ -66,6 +71,7 @@ PAPER = Track(
     step_limits={"action": 30, "option": 60, "sequence": 150},
     label_only_splits=("direct",),
     pools=("pool",),
+    split_aliases={"shot_3": "test"},
 )
 TIDYBOT = Track(
     name="tidybot",
@@ -87,6 +93,7 @@ HOUSEHOLD = Track(
     pools=("household_pool",),
     videos_have_requests=False,
     headline="pair_success",
+    unit_of=pair_of,
     own_measures={
         "pair_success": "Households. Pairs of twins in which both plans succeed (%)",
         "wishes_met": "Households. Wishes met (%)",

@@ -88,7 +88,7 @@ class RunCollection:
         description = folder.description() or {}
         config = description["config"]
         dataset = self._build_of(folder, description)
-        split = track_of(config).main_name_of(description["split"])
+        split = track_of(config).split_aliases.get(description["split"], description["split"])
         all_rows = self._rows(dataset, config, split)
         rows = sample(all_rows, description["limit"])
         saved = folder.predictions()

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support import ROOT
 
@@ -19,3 +21,11 @@ def test_a_rows_track_is_known_with_and_without_its_level(all_rows):
     for row, track in (all_rows[0], PAPER), (scenario, TIDYBOT):
         assert track_of_row(row) is track_of_row({"world": row["world"]}) is track
     assert track_of_row({"preference": "iced tea"}) is PAPER
+
+
+def test_the_shared_report_and_viewer_name_no_track_and_none_of_its_columns():
+    words = re.compile(r"household|tidybot|PAPER\b|twin|occasion|pair_success|wishes_met|shot_|\"direct\"|\"ask\"")
+    files = [path for folder in ("report", "viewer") for path in (ROOT / "pbp_eval" / folder).rglob("*.*")]
+    sources = [path for path in files if path.suffix != ".pyc"]
+    assert len(sources) > 30
+    assert {path.name: found for path in sources if (found := words.findall(path.read_text()))} == {}

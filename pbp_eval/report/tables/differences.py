@@ -13,7 +13,8 @@ MEASURES = (SUCCESS, ACCURACY, DISTANCE, SATISFIED)
 HEADER = ("level", "A", "B", "measure", "rows", "B - A (95%)", "really better")
 NOTE = (
     f"B less A, row by row; rates in points. For {DISTANCE}, lower is better. One is really better if the interval "
-    "leaves out 0. Rows that depend on each other count as one. Only runs on the same rows are paired. Give two runs to pair any two."
+    "leaves out 0. Rows that depend on each other count as one. Only runs on the same rows are paired. "
+    "Give two runs to pair any two."
 )
 
 
