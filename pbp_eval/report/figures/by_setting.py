@@ -30,9 +30,10 @@ NOTE = "Whiskers are 95% intervals. The marks under each bar are for the same ro
 
 def bar_figures(collection: RunCollection, runs: Sequence[ScoredRun]) -> list[Picture]:
     runs = [run for run in runs if run.plans and run.split == "test"]
-    by_config = grouped(runs, lambda run: run.config)
-    success = [_bars_panel(collection, group, group[0].main_measure) for group in by_config]
-    distance = [_bars_panel(collection, group, DISTANCE) for group in by_config]
+    # Bars that stand together invite comparison, so they are of the same rows.
+    groups = grouped(runs, lambda run: (run.config, run.row_ids))
+    success = [_bars_panel(collection, group, group[0].main_measure) for group in groups]
+    distance = [_bars_panel(collection, group, DISTANCE) for group in groups]
     return [
         Picture("figure_success", "Success by setting", f"Higher is better. {NOTE}", success),
         Picture("figure5", "Figure 5. Edit distance by setting", f"Lower is better. {NOTE}", distance),
@@ -56,11 +57,11 @@ def _bars_panel(collection: RunCollection, runs: Sequence[ScoredRun], measure: s
     legend = _draw_marks(axis, collection, runs, measure, [position + 0.85 for position in positions])
     axis.set(xlabel=axis_label(measure), yticks=[], ylim=(bottom, 0))
     axis.set_xlim(0, None if measure == DISTANCE else 100)
-    return finish_panel(axis, runs[0].config, legend, legend_columns=2)
+    return finish_panel(axis, f"{runs[0].config}, {len(runs[0].rows)} rows", legend, legend_columns=2)
 
 
 def _label(run: ScoredRun, measure: str) -> str:
-    return wrapped(f"{run.name}, {run.setting}, n={len(run.rows)}: {value_text(measure, run.scores[measure])}")
+    return wrapped(f"{run.name}, {run.setting}: {value_text(measure, run.scores[measure])}")
 
 
 def _means(runs: Sequence[ScoredRun], measure: str) -> list[float]:
