@@ -57,8 +57,8 @@ def report_parts(collection: RunCollection) -> list[Table | Picture]:
 
 def _figures(collection: RunCollection, runs: Sequence[ScoredRun]) -> list[Picture]:
     with matplotlib.rc_context(STYLE):
-        of_tracks = [figure for report, own in _by_track(runs) for figure in report.figures(collection, own)]
-        return bar_figures(collection, runs) + of_tracks
+        shared = bar_figures(collection, runs)
+        return shared + [figure for report, own in _by_track(runs) for figure in report.figures(collection, own)]
 
 
 def _by_track(runs: Sequence[ScoredRun]) -> list[tuple[TrackReport, list[ScoredRun]]]:

@@ -2,9 +2,7 @@
 
 from pbp_core.tracks import Track
 from pbp_eval.tracks import household, paper, tidybot
-from pbp_eval.tracks.base import EvalTrack
-
-__all__ = ["EVAL_TRACKS", "EvalTrack", "eval_track", "reference_names"]
+from pbp_eval.tracks.base import EvalTrack as EvalTrack
 
 EVAL_TRACKS = (paper.TRACK, tidybot.TRACK, household.TRACK)
 

@@ -37,7 +37,7 @@ def score_table(collection: RunCollection, name: str, title: str, measure: str, 
     """Returns a table with a line for each run, below the means that their tracks ask for."""
     by_track = grouped(runs, lambda run: run.track)
     means = [group for own in by_track for group in report_of(own[0].eval_track).averaged(own)]
-    roles = {}
+    roles: dict[str, str] = {}
     for track in (own[0].eval_track for own in by_track):
         roles |= {agent: report_of(track).roles[agent] for agent in track.shown_agents}
     agents = sorted(roles, key=lambda agent: any(agent == run.eval_track.ceiling for run in runs))

@@ -1,0 +1,57 @@
+"""What every track declares."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pbp_core.preferences.catalogue import Catalogue
+from pbp_core.support.errors import UserError
+from pbp_core.tasks.task import Task
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One family of configs, with the terms on which agents are tested there."""
+
+    name: str
+    # The splits of each config. A config that has `test` holds test points.
+    splits: Mapping[str, tuple[str, ...]]
+    settings: tuple[str, ...]
+    # With labels, an agent chooses among the catalogue's and is scored on that. Otherwise a preference is free text.
+    has_labels: bool
+    has_video: bool
+    # How many steps an episode of each config may try. It is far above any reference plan, so it tells nothing.
+    step_limits: Mapping[str, int]
+    # Splits in which the plan could be copied from a demonstration, so that only labels are scored.
+    label_only_splits: tuple[str, ...] = ()
+    # Whether its rows come from `pbp import`. Otherwise `pbp build` makes them.
+    imported: bool = False
+    # The configs that hold its recordings.
+    pools: tuple[str, ...] = ()
+    # Whether a video agent is told the request of each recording that it watches.
+    videos_have_requests: bool = True
+    # The score by which plans are ranked, drawn and compared.
+    headline: str = "success"
+    # Scores that reports show for this track alone, each with the title of its table.
+    own_measures: Mapping[str, str] = field(default_factory=dict)
+    # Splits that are only another name for the rows of a split.
+    split_aliases: Mapping[str, str] = field(default_factory=dict)
+    # The name of a row's unit, if rows come in units: `--limit` keeps a unit whole, and intervals count it as one draw.
+    unit_of: Callable[[Mapping[str, Any]], str | None] = lambda row: None
+    # Whether a task is of this track, for a row that was cut down and has lost its `level`.
+    recognises: Callable[[Task], bool] = lambda task: False
+
+    @property
+    def point_configs(self) -> list[str]:
+        return [config for config, splits in self.splits.items() if "test" in splits]
+
+    def choices(self, catalogue: Catalogue, config: str) -> tuple[str, ...] | None:
+        """The labels that an agent may choose from, if there is a closed list."""
+        if not self.has_labels:
+            return None
+        return tuple(preference.label for preference in catalogue.preferences_of(config))
+
+    def require_plannable(self, split: str) -> None:
+        if split in self.label_only_splits:
+            cause = f"The split `{split}` is for labels only, since its plans can be copied"
+            raise UserError(f"{cause}. Choose another split.")
