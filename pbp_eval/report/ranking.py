@@ -1,18 +1,20 @@
-"""Which agents can be ranked together: by the same score, on the same rows."""
+"""Which agents can be ranked together, by the same score on the same rows, and how far one is ahead of another."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 from typing import NamedTuple
 
 from pbp_core.tracks import POINT_CONFIGS
 from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.report.collection import RunCollection
-from pbp_eval.report.comparison import paired_lead
-from pbp_eval.report.measures import merit
+from pbp_eval.report.measures import DISTANCE, merit
 from pbp_eval.report.scored_run import ScoredRun, grouped
+from pbp_eval.report.track_report import report_of
 from pbp_eval.runs import benchmark
 from pbp_eval.runs.estimates import Estimate, mean_of
+from pbp_metric.intervals import bonett_price, student
 
 # The blind settings are the headline, so they come first.
 SETTING_ORDER = ("end-to-end", "two-stage-blind", "two-stage", "two-stage-gt", "preference-blind", "preference")
@@ -141,3 +143,19 @@ def _importance(key: RankingKey) -> tuple[object, ...]:
         key.split,
         list(AnswerProtocol).index(AnswerProtocol(key.protocol)),
     )
+
+
+def paired_lead(run: ScoredRun, other: ScoredRun, measure: str) -> Estimate:
+    """Returns `run` less `other`. Both answered the same rows."""
+    own, others = (report_of(run.eval_track).values_by_unit(one, measure) for one in (run, other))
+    # Rows of one unit are not independent, so a unit gives one gap. All units of a run are equally large.
+    gaps = [fmean(own[unit]) - fmean(others[unit]) for unit in own]
+    values = {value for unit in own for value in (*own[unit], *others[unit])}
+    if measure == DISTANCE:
+        longest = max(score.longer_plan for score in (*run.row_scores, *other.row_scores))
+        interval = student(gaps, -longest, longest)
+    elif values <= {0, 1}:
+        interval = bonett_price(gaps)
+    else:
+        interval = student(gaps, -1, 1)
+    return Estimate(fmean(gaps), *interval)

@@ -16,9 +16,8 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.media import VIEWS
 from pbp_dataset.videos.pixels import Pixels
 from pbp_eval.tracks import EVAL_TRACKS
-from pbp_eval.viewer.addresses import read_selection, search_elsewhere
 from pbp_eval.viewer.library import Library
-from pbp_eval.viewer.selection import Selection
+from pbp_eval.viewer.selection import Selection, read_selection, search_elsewhere
 from pbp_eval.viewer.track_viewer import viewer_of
 from pbp_eval.viewer.videos import Videos
 

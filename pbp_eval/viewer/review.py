@@ -1,18 +1,103 @@
-"""One answer of a run, and why it succeeded or failed."""
+"""One answer of a run, and why it succeeded or failed: wish by wish, and turn by turn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 from pbp_core.rows import Row
-from pbp_core.tasks.task import Outcome, Task
+from pbp_core.tasks.task import Outcome, Task, Wish
+from pbp_core.tasks.wording import missed_in_words
+from pbp_core.world.description import describe
 from pbp_core.world.steps import Step
 from pbp_eval.protocol.examiner import Prediction
 from pbp_eval.report.measures import ACCURACY, SUCCESS
 from pbp_eval.viewer.alignment import AlignedLine, aligned
-from pbp_eval.viewer.turns import ReplayedTurn, replayed
-from pbp_eval.viewer.wishes import WishReview
 from pbp_metric.row_score import RowScore
+
+
+@dataclass(frozen=True)
+class WishReview:
+    """One wish, judged where a plan ends or fails."""
+
+    wish: Wish
+    task: Task
+    outcome: Outcome
+
+    @property
+    def holds(self) -> bool:
+        return self.outcome.holds(self.wish)
+
+    @property
+    def conditions_met(self) -> str:
+        met = self.outcome.met[self._own_way]
+        return f"{met.count(True)} of {len(met)}"
+
+    @property
+    def missed(self) -> list[str]:
+        conditions = zip(self.task.rivals[self._own_way], self.outcome.met[self._own_way], strict=True)
+        return [missed_in_words(condition, self.outcome.world) for condition, is_met in conditions if not is_met]
+
+    @property
+    def followed(self) -> list[str]:
+        """The rivals whose conditions all hold, unless the wish does too."""
+        if self.holds:
+            return []
+        return [label for label in self.wish.rivals if all(self.outcome.met[label])]
+
+    @property
+    def approached(self) -> str | None:
+        """If the plan follows no rival: the one that it is closest to, unless another or the wish is as close."""
+        if self.holds or self.followed:
+            return None
+        most = max(map(self.outcome.progress, self.wish.rivals))
+        closest = [label for label in self.wish.rivals if self.outcome.progress(label) == most]
+        return closest[0] if len(closest) == 1 and closest[0] not in self.wish.met_by else None
+
+    @property
+    def _own_way(self) -> str:
+        return self.outcome.nearest_way(self.wish)
+
+
+class ReplayedTurn(NamedTuple):
+    """One reply of the agent, and what came of it.
+
+    `scene` is what the agent was shown, and `changes` are the lines of that which were different afterwards.
+    `steps_done` counts the steps of the plan up to the end of this turn.
+    """
+
+    reply: str
+    step: str
+    error: str | None
+    answer: str | None  # the person's, to a question
+    scene: str
+    changes: Sequence[str]
+    is_step: bool
+    steps_done: int
+
+
+def replayed(task: Task, plan: Sequence[Step], turns: Sequence[Mapping[str, Any]]) -> Iterator[ReplayedTurn]:
+    """`plan` has the steps that were done. Other turns, such as a question or a refused step, change nothing."""
+    episode = task.start()
+    scene = describe(episode.world)
+    for turn in turns:
+        position = len(episode.steps)
+        is_step = not turn["error"] and position < len(plan) and turn["step"] == str(plan[position])
+        if is_step:
+            episode.step(plan[position])
+        after = describe(episode.world)
+        changes = [line for line in after.splitlines() if line not in scene.splitlines()]
+        yield ReplayedTurn(
+            reply=turn["reply"] or "",
+            step=turn["step"],
+            error=turn["error"],
+            answer=turn.get("answer"),
+            scene=scene,
+            changes=changes,
+            is_step=is_step,
+            steps_done=len(episode.steps),
+        )
+        scene = after
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from itertools import combinations
 
 from pbp_eval.report.collection import RunCollection
-from pbp_eval.report.comparison import paired_lead
 from pbp_eval.report.measures import ACCURACY, DISTANCE, SATISFIED, SUCCESS, estimate_text
+from pbp_eval.report.ranking import paired_lead
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.report.tables.table import Table
 from pbp_eval.report.track_report import report_of

@@ -7,7 +7,7 @@ from support import pbp, read_json
 
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.sampling import sample
-from pbp_eval.report.comparison import paired_lead
+from pbp_eval.report.ranking import paired_lead
 from pbp_eval.tracks import household
 from pbp_metric.row_score import RowScore
 
