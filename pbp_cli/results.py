@@ -22,8 +22,8 @@ def report(
     from pbp_dataset.reader import DatasetReader
     from pbp_eval.report.builds import collect_across_seeds
     from pbp_eval.report.collection import RunCollection
-    from pbp_eval.report.summary import terminal_ranking, terminal_tables
     from pbp_eval.report.tables.ranking import ranking, seed_tables
+    from pbp_eval.report.terminal import terminal_ranking, terminal_tables
     from pbp_eval.report.writing import report_parts, require_report_folder, write_report
 
     require_report_folder(out)

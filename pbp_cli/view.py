@@ -21,7 +21,7 @@ def view(
     from pbp_dataset.reader import DatasetReader
     from pbp_dataset.videos.pixels import Pixels
     from pbp_eval.report.collection import RunCollection
-    from pbp_eval.viewer.library import Library
+    from pbp_eval.viewer.index import ViewerIndex
     from pbp_eval.viewer.pages import Pages
     from pbp_eval.viewer.server import serve
 
@@ -29,7 +29,7 @@ def view(
     dataset = DatasetReader.open(data)
     collection = RunCollection(runs or [], dataset)
     print_warnings(f"{path} is unfinished, so it is not shown." for path in collection.unfinished)
-    library = Library(collection)
-    pages = Pages(library, Pixels(dataset, backend, fps))
-    first_page = f"points?run={next(iter(library.runs))}" if runs else ""
+    index = ViewerIndex(collection)
+    pages = Pages(index, Pixels(dataset, backend, fps))
+    first_page = f"points?run={next(iter(index.runs))}" if runs else ""
     serve(pages, port, lambda address: typer.echo(f"Open {address}{first_page} (Ctrl+C stops)"))

@@ -15,7 +15,7 @@ from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol
 from pbp_eval.report.measures import merit
-from pbp_eval.report.naming import agent_name, one_line, telling_folders
+from pbp_eval.report.naming import agent_name, distinguishing_folders, one_line
 from pbp_eval.report.notices import notices
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.runs.asking import Interview
@@ -141,7 +141,7 @@ def _with_distinct_names(runs: Sequence[ScoredRun], unnamed_files: set[Path]) ->
         jobs_by_name[run.name][run.path] = job
     folder_of: dict[Path, str] = {}
     for jobs in jobs_by_name.values():
-        folder_of |= telling_folders(jobs)
+        folder_of |= distinguishing_folders(jobs)
     return [replace(run, folder_label=one_line(folder_of[run.path])) if run.path in folder_of else run for run in runs]
 
 

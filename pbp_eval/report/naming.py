@@ -36,35 +36,35 @@ def agent_name(description: Mapping[str, Any]) -> str:
     return marked(one_line(" ".join(parts)), description.get("protocol", AnswerProtocol.FREE))
 
 
-def telling_folders(jobs: Mapping[Path, Hashable]) -> dict[Path, str]:
-    """For runs of one name, each with its job: the folder that tells each from the runs that repeat its job.
+def distinguishing_folders(experiments: Mapping[Path, Hashable]) -> dict[Path, str]:
+    """Returns the folder that tells each run of one name from those that repeat its experiment.
 
-    Runs stay together in the largest folders in which no job is repeated. If none is repeated, the result is empty.
+    Runs stay together in the largest folders that repeat no experiment. If none is repeated, the result is empty.
     """
-    if len(set(jobs.values())) == len(jobs):
+    if len(set(experiments.values())) == len(experiments):
         return {}
-    absolute_jobs = {path.absolute(): job for path, job in jobs.items()}
-    folder_of = _largest_folders(absolute_jobs)
+    absolute_experiments = {path.absolute(): experiment for path, experiment in experiments.items()}
+    folder_of = _largest_folders(absolute_experiments)
     # A folder is shown from the place where the runs part, since all before that is the same for all.
     shared = commonpath([folder.parent for folder in folder_of.values()])
-    return {path: relpath(folder_of[path.absolute()], shared) for path in jobs}
+    return {path: relpath(folder_of[path.absolute()], shared) for path in experiments}
 
 
-def _largest_folders(jobs: Mapping[Path, Hashable]) -> dict[Path, Path]:
-    top = Path(commonpath(list(jobs)))
-    if len(set(jobs.values())) == len(jobs):
-        return dict.fromkeys(jobs, top)
+def _largest_folders(experiments: Mapping[Path, Hashable]) -> dict[Path, Path]:
+    top = Path(commonpath(list(experiments)))
+    if len(set(experiments.values())) == len(experiments):
+        return dict.fromkeys(experiments, top)
     loose = {}
-    outer_folders = {folder for path in jobs for folder in path.parents}
+    outer_folders = {folder for path in experiments for folder in path.parents}
     branches: dict[str, dict[Path, Hashable]] = defaultdict(dict)
-    for path, job in jobs.items():
+    for path, experiment in experiments.items():
         if path == top or (path.parent == top and path not in outer_folders):
-            loose[path] = job
+            loose[path] = experiment
         else:
-            branches[path.relative_to(top).parts[0]][path] = job
+            branches[path.relative_to(top).parts[0]][path] = experiment
 
     counts = Counter(loose.values())
-    unrepeated = [path for path, job in loose.items() if counts[job] == 1]
+    unrepeated = [path for path, experiment in loose.items() if counts[experiment] == 1]
     folder_of = {path: path for path in loose}
     if len(unrepeated) > 1 and top not in loose:
         folder_of |= dict.fromkeys(unrepeated, top)

@@ -49,8 +49,10 @@ class RankingKey(NamedTuple):
 
     def runs_among(self, runs: Iterable[ScoredRun]) -> list[ScoredRun]:
         """Returns one agent's run on each config, for each build on which it has them all."""
-        job = (self.split, self.setting, self.protocol)
-        fitting = [run for run in runs if (run.split, run.setting, run.protocol) == job and run.config in self.configs]
+        experiment = (self.split, self.setting, self.protocol)
+        fitting = [
+            run for run in runs if (run.split, run.setting, run.protocol) == experiment and run.config in self.configs
+        ]
         fitting.sort(key=lambda run: (run.seed, self.configs.index(run.config)))
         return [run for own in grouped(fitting, lambda run: run.seed) if len(own) == len(self.configs) for run in own]
 

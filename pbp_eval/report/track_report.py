@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from pbp_eval.report.collection import RunCollection
-from pbp_eval.report.figures.plotting import Picture
+from pbp_eval.report.figures.plotting import ReportFigure
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.report.tables.table import Table
 from pbp_eval.tracks import EvalTrack
@@ -29,7 +29,7 @@ class TrackReport:
         """Returns the track's own tables. Those without rows are left out of the report."""
         return ()
 
-    def figures(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> Iterable[Picture]:
+    def figures(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> Iterable[ReportFigure]:
         """Returns all the track's own figures, even those without panels, whose old files must be removed."""
         return ()
 

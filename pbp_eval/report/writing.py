@@ -11,8 +11,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes, write_text
 from pbp_eval.report.collection import RunCollection
-from pbp_eval.report.figures.by_setting import bar_figures
-from pbp_eval.report.figures.plotting import STYLE, Picture
+from pbp_eval.report.figures.bars import bar_figures
+from pbp_eval.report.figures.plotting import STYLE, ReportFigure
 from pbp_eval.report.naming import one_line
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.report.tables.differences import differences
@@ -45,7 +45,7 @@ def require_report_folder(out: Path) -> None:
         raise UserError(f"{out} exists and is not a PbP report. Choose another --out.")
 
 
-def report_parts(collection: RunCollection) -> list[Table | Picture]:
+def report_parts(collection: RunCollection) -> list[Table | ReportFigure]:
     """All that follows the ranking, in order. Those for which there are no runs are empty."""
     return [
         *plan_tables(collection),
@@ -55,7 +55,7 @@ def report_parts(collection: RunCollection) -> list[Table | Picture]:
     ]
 
 
-def _figures(collection: RunCollection, runs: Sequence[ScoredRun]) -> list[Picture]:
+def _figures(collection: RunCollection, runs: Sequence[ScoredRun]) -> list[ReportFigure]:
     with matplotlib.rc_context(STYLE):
         shared = bar_figures(collection, runs)
         return shared + [figure for report, own in _by_track(runs) for figure in report.figures(collection, own)]
@@ -65,10 +65,10 @@ def _by_track(runs: Sequence[ScoredRun]) -> list[tuple[TrackReport, list[ScoredR
     return [(report_of(track), [run for run in runs if run.eval_track is track]) for track in EVAL_TRACKS]
 
 
-def write_report(collection: RunCollection, parts: Sequence[Table | Picture], out: Path) -> Path:
+def write_report(collection: RunCollection, parts: Sequence[Table | ReportFigure], out: Path) -> Path:
     """Returns the path of its page."""
     tables = [part for part in parts if isinstance(part, Table) and part.rows]
-    figures = [part for part in parts if isinstance(part, Picture) and part.panels]
+    figures = [part for part in parts if isinstance(part, ReportFigure) and part.panels]
     write_text(out / MARKER, "")
     _write_figures(collection, figures, out)
     contents = {
@@ -87,7 +87,7 @@ def write_report(collection: RunCollection, parts: Sequence[Table | Picture], ou
     return out / "index.html"
 
 
-def _write_figures(collection: RunCollection, figures: Sequence[Picture], out: Path) -> None:
+def _write_figures(collection: RunCollection, figures: Sequence[ReportFigure], out: Path) -> None:
     """An earlier report's figure would pass for one of this report, so it is removed."""
     for figure in _figures(collection, runs=[]):
         (out / f"{figure.name}.png").unlink(missing_ok=True)

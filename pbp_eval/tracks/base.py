@@ -23,21 +23,21 @@ class EvalTrack:
     Attributes:
         core: Its splits, settings and scores.
         floors: The reference agents that a score must beat. On any rows, the best of them is the floor.
-        landmarks: Reference agents that reports show between the floor and the ceiling.
+        intermediates: Reference agents that reports show between the floor and the ceiling.
         ceiling: The reference agent that shows what can be reached, if there is one.
         askers: For each split in which the person answers questions, the reference agents that ask them.
     """
 
     core: Track
     floors: tuple[str, ...]
-    landmarks: tuple[str, ...] = ()
+    intermediates: tuple[str, ...] = ()
     ceiling: str | None = None
     askers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def shown_agents(self) -> tuple[str, ...]:
         """The reference agents that stand beside a run's scores, from the floors to the ceiling."""
-        return (*self.floors, *self.landmarks, *filter(None, [self.ceiling]))
+        return (*self.floors, *self.intermediates, *filter(None, [self.ceiling]))
 
     @property
     def reference_agents(self) -> Mapping[str, type[Reference]]:

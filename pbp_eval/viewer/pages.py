@@ -16,7 +16,7 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.media import VIEWS
 from pbp_dataset.videos.pixels import Pixels
 from pbp_eval.tracks import EVAL_TRACKS
-from pbp_eval.viewer.library import Library
+from pbp_eval.viewer.index import ViewerIndex
 from pbp_eval.viewer.selection import Selection, read_selection, search_elsewhere
 from pbp_eval.viewer.track_viewer import viewer_of
 from pbp_eval.viewer.videos import Videos
@@ -40,8 +40,8 @@ _TEMPLATES.globals.update(VIEWS=VIEWS)
 class Pages:
     """The handlers of all routes."""
 
-    def __init__(self, library: Library, pixels: Pixels) -> None:
-        self.library = library
+    def __init__(self, index: ViewerIndex, pixels: Pixels) -> None:
+        self.index = index
         self.videos = Videos(pixels)
 
     def routes(self) -> list[Route]:
@@ -62,38 +62,38 @@ class Pages:
 
     def search(self, request: Request) -> Response:
         """From any page. It leads to the first level that has a match."""
-        selection, _ = read_selection(self.library, request.query_params)
+        selection, _ = read_selection(self.index, request.query_params)
         if self._is_recording(selection.searched_id):
             return RedirectResponse(f"/points/{selection.searched_id}")
-        found = next(iter(search_elsewhere(self.library, selection)), selection)
+        found = next(iter(search_elsewhere(self.index, selection)), selection)
         return RedirectResponse(f"/points?{_query_string(found.parameters)}")
 
     def points(self, request: Request) -> Response:
-        selection, remarks = read_selection(self.library, request.query_params)
+        selection, remarks = read_selection(self.index, request.query_params)
         return self._track_page(
             "points",
             selection,
             remarks=remarks,
             page=_page_number(request.query_params.get("page", ""), selection.page_count),
-            elsewhere=search_elsewhere(self.library, selection) if selection.search else [],
+            elsewhere=search_elsewhere(self.index, selection) if selection.search else [],
             is_recording=self._is_recording(selection.searched_id),
         )
 
     def point(self, request: Request) -> Response:
         """The id alone is enough. The rest of the address says which list the user came from."""
         row_id = request.path_params["id"].strip().lower()
-        selection, remarks = read_selection(self.library, request.query_params)
+        selection, remarks = read_selection(self.index, request.query_params)
         listing = selection.listing
         if row_id not in listing.reviews:
             if listing.run:
-                remarks.append(f"{self.library.runs[listing.run].name} did not answer this test point.")
-            place = self.library.place_of(row_id, listing.place)
-            if place is None:
-                return self._page("recording.html", row=self.library.dataset.recording(row_id[:40]))
-            if place == listing.place:
-                selection = replace(selection, listing=self.library.of_split(place), failures_only=False)
+                remarks.append(f"{self.index.runs[listing.run].name} did not answer this test point.")
+            split_ref = self.index.split_of(row_id, listing.split_ref)
+            if split_ref is None:
+                return self._page("recording.html", row=self.index.dataset.recording(row_id[:40]))
+            if split_ref == listing.split_ref:
+                selection = replace(selection, listing=self.index.of_split(split_ref), failures_only=False)
             else:
-                selection = Selection(self.library.of_split(place))
+                selection = Selection(self.index.of_split(split_ref))
         return self._point_page(row_id, selection, remarks)
 
     def recording_progress(self, request: Request) -> Response:
@@ -114,12 +114,12 @@ class Pages:
 
     def plan_progress(self, request: Request) -> Response:
         path = request.path_params
-        review = self.library.review(path["run"], path["id"])
+        review = self.index.review(path["run"], path["id"])
         return JSONResponse(self.videos.ask_for_plan(review.row, review.steps_done, path["view"], _seen(request)))
 
     def plan_video(self, request: Request) -> Response:
         path = request.path_params
-        review = self.library.review(path["run"], path["id"])
+        review = self.index.review(path["run"], path["id"])
         return _video(self.videos.file_of_plan(review.row, review.steps_done, path["view"]))
 
     def refusal(self, request: Request, error: Exception) -> Response:
@@ -128,13 +128,13 @@ class Pages:
         return self._page("refusal.html", 404, message=str(error))
 
     def _point_page(self, row_id: str, selection: Selection, remarks: list[str]) -> Response:
-        row = self.library.whole_row(selection.listing.place, row_id)
+        row = self.index.whole_row(selection.listing.split_ref, row_id)
         return self._track_page(
             "point", selection, row=row, review=selection.listing.reviews.get(row_id), remarks=remarks
         )
 
     def _is_recording(self, recording_id: str) -> bool:
-        return bool(recording_id) and recording_id in self.library.dataset.recording_ids()
+        return bool(recording_id) and recording_id in self.index.dataset.recording_ids()
 
     def _track_page(self, template: str, selection: Selection, **values: Any) -> Response:
         """Renders the template of the selection's track, if it has one of that name, and otherwise the viewer's."""
@@ -144,7 +144,7 @@ class Pages:
 
     def _page(self, template: str | list[str | Template], status: int = 200, **values: Any) -> Response:
         shared = {
-            "library": self.library,
+            "index": self.index,
             "backend": self.videos.pixels.backend,
             "plan_backend": self.videos.plan_renderer.name,
         }

@@ -48,9 +48,9 @@ def curves_panel(
     first = curves[0].runs[0]
     floors = [[collection.floor(run, measure) for run in curve.runs] for curve in curves]
     legend += _draw_references(axis, curves, floors, measure, "floor", DASH)
-    for agent in first.eval_track.landmarks:
-        landmarks = [collection.reference_runs(agent, curve.runs) for curve in curves]
-        legend += _draw_references(axis, curves, landmarks, measure, "reference", 2 * DASH)
+    for agent in first.eval_track.intermediates:
+        intermediates = [collection.reference_runs(agent, curve.runs) for curve in curves]
+        legend += _draw_references(axis, curves, intermediates, measure, "reference", 2 * DASH)
     legend += _draw_references(
         axis, curves, [collection.ceilings(curve.runs) for curve in curves], measure, "ceiling", DOT
     )

@@ -57,7 +57,7 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class Picture:
+class ReportFigure:
     """A figure of the report. `name` is its anchor in the page, and its file's stem."""
 
     name: str

@@ -24,13 +24,24 @@ SEEDS_NOTE = (
 def ranking(collection: RunCollection) -> Table:
     keys = ranking_keys(collection.runs)
     tracks = dict.fromkeys(run.eval_track for run in collection.runs)
-    landmarks = list(dict.fromkeys(agent for track in tracks for agent in track.landmarks))
+    intermediates = list(dict.fromkeys(agent for track in tracks for agent in track.intermediates))
     header = (
-        *("ranked by", "rank", "agent", "score (95%)", "floor", *landmarks, "ceiling", "protocol", "modality", "rows"),
+        *(
+            "ranked by",
+            "rank",
+            "agent",
+            "score (95%)",
+            "floor",
+            *intermediates,
+            "ceiling",
+            "protocol",
+            "modality",
+            "rows",
+        ),
         *("lead over next (95%)", "really ahead of"),
     )
     lines = [
-        _line(collection, entries, index, landmarks)
+        _line(collection, entries, index, intermediates)
         for entries in leaderboards(collection.runs, keys)
         for index in range(len(entries))
     ]
@@ -46,7 +57,7 @@ def _definition(key: RankingKey) -> str:
 
 
 def _line(
-    collection: RunCollection, entries: Sequence[LeaderboardEntry], index: int, landmarks: Sequence[str]
+    collection: RunCollection, entries: Sequence[LeaderboardEntry], index: int, intermediates: Sequence[str]
 ) -> list[str]:
     entry = entries[index]
     floor = entry.floor(collection)
@@ -63,7 +74,7 @@ def _line(
         entry.name,
         estimate_text(SUCCESS, entry.estimate),
         value_text(SUCCESS, floor.estimate.mean),
-        *(_reference_cell(entry, collection.reference_runs(agent, entry.runs)) for agent in landmarks),
+        *(_reference_cell(entry, collection.reference_runs(agent, entry.runs)) for agent in intermediates),
         _reference_cell(entry, collection.ceilings(entry.runs)),
         entry.key.protocol,
         entry.modality,

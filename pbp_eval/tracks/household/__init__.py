@@ -6,7 +6,7 @@ from pbp_eval.tracks.base import EvalTrack
 TRACK = EvalTrack(
     HOUSEHOLD,
     floors=("hedge", "latest", "majority"),
-    landmarks=("heuristic",),
+    intermediates=("heuristic",),
     ceiling="induction",
     askers={"ask": ("asker", "induction")},
 )

@@ -13,7 +13,7 @@ from pbp_core.preferences.household.habits import Kind
 from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.figures.curves import WHISKERS_NOTE, Curve, curves_panel, style_of
-from pbp_eval.report.figures.plotting import Panel, Picture, finish_panel, new_axis, whiskers
+from pbp_eval.report.figures.plotting import Panel, ReportFigure, finish_panel, new_axis, whiskers
 from pbp_eval.report.measures import DISTANCE, SATISFIED, SUCCESS, as_shown, axis_label, estimate_text, value_text
 from pbp_eval.report.scored_run import ScoredRun, grouped
 from pbp_eval.report.tables.table import Table
@@ -44,7 +44,7 @@ class HouseholdReport(TrackReport):
     def tables(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> list[Table]:
         return [_kinds_table(collection, runs), _history_table(runs), _asking_table(_asking_runs(collection, runs))]
 
-    def figures(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> list[Picture]:
+    def figures(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> list[ReportFigure]:
         return [_history_figure(collection, runs), _asking_figure(_asking_runs(collection, runs))]
 
     def values_by_unit(self, run: ScoredRun, measure: str) -> dict[str, list[float]]:
@@ -109,7 +109,7 @@ def _history_table(runs: Sequence[ScoredRun]) -> Table:
     return Table("history", "Scores by length of history (%)", note, header, lines, grouped_by=["agent", "setting"])
 
 
-def _history_figure(collection: RunCollection, runs: Sequence[ScoredRun]) -> Picture:
+def _history_figure(collection: RunCollection, runs: Sequence[ScoredRun]) -> ReportFigure:
     curves = []
     ticks: dict[int, str] = {}
     for number, series in enumerate(_history_series(runs)):
@@ -117,7 +117,7 @@ def _history_figure(collection: RunCollection, runs: Sequence[ScoredRun]) -> Pic
         curves.append(Curve(series, places, number))
         ticks |= {place: f"{run.split} ({_history_length(run)})" for place, run in zip(places, series, strict=True)}
     panels = [curves_panel(collection, curves, measure, "split (recordings)", ticks) for measure in MEASURES if curves]
-    return Picture("figure_history", "Length of history", WHISKERS_NOTE, panels)
+    return ReportFigure("figure_history", "Length of history", WHISKERS_NOTE, panels)
 
 
 def _asking_runs(collection: RunCollection, runs: Sequence[ScoredRun]) -> list[ScoredRun]:
@@ -148,11 +148,11 @@ def _asking_table(runs: Sequence[ScoredRun]) -> Table:
     return Table("asking", "Asking", note, header, lines)
 
 
-def _asking_figure(runs: Sequence[ScoredRun]) -> Picture:
+def _asking_figure(runs: Sequence[ScoredRun]) -> ReportFigure:
     questions_of = {run: count for run in runs if (count := _mean_questions(run)) is not None}
     note = "Up and to the left is better. Whiskers are 95% intervals. Marks are hollow, so that equal ones all show."
     panels = [_questions_panel(questions_of)] if questions_of else []
-    return Picture("figure_questions", "Questions asked, and pair success", note, panels)
+    return ReportFigure("figure_questions", "Questions asked, and pair success", note, panels)
 
 
 def _questions_panel(questions_of: dict[ScoredRun, float]) -> Panel:

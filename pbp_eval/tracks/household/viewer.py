@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pbp_core.preferences.household.catalogue import household_catalogue
 from pbp_core.preferences.household.habits import Kind
 from pbp_core.rows import DemonstrationRow, Row, WishRow
-from pbp_eval.viewer.library import Library, Place
+from pbp_eval.viewer.index import SplitRef, ViewerIndex
 from pbp_eval.viewer.track_viewer import TrackViewer
 
 WHAT_THE_HISTORY_SHOWS = {
@@ -23,7 +23,7 @@ WHAT_THE_HISTORY_SHOWS = {
 }
 
 
-class Event(NamedTuple):
+class HistoryEntry(NamedTuple):
     """One recording of a history, and the wishes, numbered from 1, for which it is evidence."""
 
     recording: DemonstrationRow
@@ -47,14 +47,14 @@ class Household:
     twin: Row
 
     @cached_property
-    def timeline(self) -> list[Event]:
+    def timeline(self) -> list[HistoryEntry]:
         """Oldest first."""
         catalogue = household_catalogue()
         topics_of_wishes = [catalogue.evidence_topics(wish["topic"], wish["kind"]) for wish in self.row["wishes"]]
         events = []
         for recording in self.row["demonstrations"]:
             numbers = [number for number, topics in enumerate(topics_of_wishes, 1) if recording["topic"] in topics]
-            events.append(Event(recording, numbers))
+            events.append(HistoryEntry(recording, numbers))
         return events
 
     @property
@@ -87,8 +87,8 @@ class HouseholdViewer(TrackViewer):
     def search_texts(self, row: Row) -> list[str]:
         return [*super().search_texts(row), row["occasion"], row["person"]]
 
-    def household(self, library: Library, place: Place, row: Row) -> Household:
-        return Household(row, library.whole_row(place, row["twin"]))
+    def household(self, index: ViewerIndex, split_ref: SplitRef, row: Row) -> Household:
+        return Household(row, index.whole_row(split_ref, row["twin"]))
 
 
 PART = HouseholdViewer()

@@ -20,7 +20,7 @@ from pbp_eval.report.figures.plotting import (
     SMALLEST_FONT,
     YELLOW,
     Panel,
-    Picture,
+    ReportFigure,
     finish_panel,
     new_axis,
 )
@@ -50,7 +50,7 @@ class PaperReport(TrackReport):
         title = "Table 3. Accuracy (%) in the same home (direct) and in another (test)"
         yield score_table(collection, "table3", title, ACCURACY, in_both)
 
-    def figures(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> list[Picture]:
+    def figures(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> list[ReportFigure]:
         return [_outcomes_by_scene(runs), _scores_by_shots(collection, runs)]
 
     def averaged(self, runs: Sequence[ScoredRun]) -> list[list[ScoredRun]]:
@@ -88,7 +88,7 @@ def _published_measure(run: ScoredRun) -> str:
     return DISTANCE if run.plans else ACCURACY
 
 
-def _scores_by_shots(collection: RunCollection, runs: Sequence[ScoredRun]) -> Picture:
+def _scores_by_shots(collection: RunCollection, runs: Sequence[ScoredRun]) -> ReportFigure:
     """Returns Figure 7, with a panel for each measure and level."""
     numbers: dict[tuple[str, str], int] = {}
     curves = []
@@ -110,14 +110,14 @@ def _scores_by_shots(collection: RunCollection, runs: Sequence[ScoredRun]) -> Pi
     note = (
         "One demonstration is related, or two of five." if most is None else f"Up to {most} demonstrations are related."
     )
-    return Picture("figure7", "Figure 7. Number of demonstrations", f"{note} {WHISKERS_NOTE}", panels)
+    return ReportFigure("figure7", "Figure 7. Number of demonstrations", f"{note} {WHISKERS_NOTE}", panels)
 
 
 def _shots(run: ScoredRun) -> int:
     return len(run.rows[0]["demonstrations"])
 
 
-def _outcomes_by_scene(runs: Sequence[ScoredRun]) -> Picture:
+def _outcomes_by_scene(runs: Sequence[ScoredRun]) -> ReportFigure:
     """Returns Figure 6: a square for each test point, coloured by whether it was right in `direct` and in `test`."""
     panels = [
         _squares_panel(direct, test)
@@ -127,7 +127,7 @@ def _outcomes_by_scene(runs: Sequence[ScoredRun]) -> Picture:
     note = (
         "A line for each scene, and a mark for each test point's label. In direct, the demonstrations share its home."
     )
-    return Picture("figure6", "Figure 6. Each test point, in the same home and in another", note, panels)
+    return ReportFigure("figure6", "Figure 6. Each test point, in the same home and in another", note, panels)
 
 
 def _squares_panel(direct: ScoredRun, test: ScoredRun) -> Panel:

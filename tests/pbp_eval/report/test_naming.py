@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pbp_eval.report.naming import one_line, telling_folders
+from pbp_eval.report.naming import distinguishing_folders, one_line
 
 
 @pytest.mark.parametrize(
@@ -17,17 +17,17 @@ from pbp_eval.report.naming import one_line, telling_folders
         {"x/runs/a": "x/runs", "x/runs/b": "x/runs", "y/runs/a": "y/runs", "y/runs/b": "y/runs"},
     ],
 )
-def test_runs_stay_together_in_the_largest_folder_that_repeats_no_job(layout):
-    """A run's job is the last letter of its folder."""
-    jobs = {Path(path): path[-1] for path in layout}
-    assert telling_folders(jobs) == {Path(path): label for path, label in layout.items()}
+def test_runs_stay_together_in_the_largest_folder_that_repeats_no_experiment(layout):
+    """A run's experiment is the last letter of its folder."""
+    experiments = {Path(path): path[-1] for path in layout}
+    assert distinguishing_folders(experiments) == {Path(path): label for path, label in layout.items()}
 
 
 @given(st.dictionaries(st.lists(st.sampled_from("xyz"), min_size=1, max_size=3).map(tuple), st.sampled_from("ab")))
-def test_no_two_runs_of_one_job_share_a_name(layout):
-    jobs = {Path(*parts): job for parts, job in layout.items()}
-    folders = telling_folders(jobs)
-    assert len({(folders.get(path), job) for path, job in jobs.items()}) == len(jobs)
+def test_no_two_runs_of_one_experiment_share_a_name(layout):
+    experiments = {Path(*parts): experiment for parts, experiment in layout.items()}
+    folders = distinguishing_folders(experiments)
+    assert len({(folders.get(path), experiment) for path, experiment in experiments.items()}) == len(experiments)
 
 
 def test_a_name_is_one_line_of_visible_text():

@@ -21,8 +21,8 @@ def terminal_tables(runs: Sequence[ScoredRun]) -> Iterator[Table]:
     """One table for each set of runs that answered the same rows in the same setting and protocol."""
     runs_by_title = defaultdict(list)
     for run in runs:
-        job = marked(f"{run.config}/{run.split}, {run.setting}", run.protocol)
-        runs_by_title[f"{job}: {len(run.rows)} rows"].append(run)
+        experiment = marked(f"{run.config}/{run.split}, {run.setting}", run.protocol)
+        runs_by_title[f"{experiment}: {len(run.rows)} rows"].append(run)
     for title, group in runs_by_title.items():
         headings = _headings(group[0])
         table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, min_width=len(title))

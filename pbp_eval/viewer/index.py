@@ -25,7 +25,7 @@ LARGE_COLUMNS = ("demonstrations", "related", "world", "scene_description")
 ROWS_PER_BATCH = 50
 
 
-class Place(NamedTuple):
+class SplitRef(NamedTuple):
     """One split of one config. The pages call a config a level."""
 
     level: str
@@ -47,11 +47,11 @@ class Listing:
         return eval_track(track_of(self.level))
 
     @property
-    def place(self) -> Place:
-        return Place(self.level, self.split)
+    def split_ref(self) -> SplitRef:
+        return SplitRef(self.level, self.split)
 
 
-class Library:
+class ViewerIndex:
     """All that can be browsed: a dataset, and runs on it by their addresses."""
 
     def __init__(self, collection: RunCollection) -> None:
@@ -66,20 +66,22 @@ class Library:
     def splits_of(self, level: str) -> list[str]:
         return list(self.dataset.manifest.files[level])
 
-    def places(self) -> list[Place]:
+    def all_splits(self) -> list[SplitRef]:
         """Every split that holds test points, the `test` splits first."""
-        places = [Place(level, split) for level in self.dataset.point_configs for split in self.splits_of(level)]
-        return sorted(places, key=lambda place: place.split != "test")
+        split_refs = [SplitRef(level, split) for level in self.dataset.point_configs for split in self.splits_of(level)]
+        return sorted(split_refs, key=lambda split_ref: split_ref.split != "test")
 
-    def places_with(self, id_start: str) -> Iterator[Place]:
+    def splits_with(self, id_start: str) -> Iterator[SplitRef]:
         """Those that have a row whose id begins so."""
-        for place in self.places():
-            if any(row_id.startswith(id_start) for row_id in self._ids_in(place)):
-                yield place
+        for split_ref in self.all_splits():
+            if any(row_id.startswith(id_start) for row_id in self._ids_in(split_ref)):
+                yield split_ref
 
-    def place_of(self, row_id: str, preferred: Place) -> Place | None:
+    def split_of(self, row_id: str, preferred: SplitRef) -> SplitRef | None:
         """Several splits may share a test point."""
-        return next((place for place in (preferred, *self.places()) if row_id in self._ids_in(place)), None)
+        return next(
+            (split_ref for split_ref in (preferred, *self.all_splits()) if row_id in self._ids_in(split_ref)), None
+        )
 
     def runs_with(self, row_id: str) -> list[str]:
         """Returns the addresses of the runs that answered this row."""
@@ -91,18 +93,18 @@ class Library:
             raise UserError(f"The run {run} has no test point {row_id[:40]!r}.")
         return review
 
-    def whole_row(self, place: Place, row_id: str) -> Row:
-        path = self.dataset.table_file(*place)
+    def whole_row(self, split_ref: SplitRef, row_id: str) -> Row:
+        path = self.dataset.table_file(*split_ref)
         with self.dataset.reading(path), pq.ParquetFile(path) as file:
             batches = file.iter_batches(ROWS_PER_BATCH)
             row: Row = next(row for batch in batches for row in batch.filter(pc.field("id") == row_id).to_pylist())
         return row
 
-    def _of_split(self, place: Place) -> Listing:
-        self.dataset.require_points(*place)
-        names = pq.read_schema(self.dataset.table_file(*place)).names
-        rows = list(self.dataset.rows(*place, [name for name in names if name not in LARGE_COLUMNS]))
-        return Listing(place.level, place.split, run="", rows=rows, reviews={})
+    def _of_split(self, split_ref: SplitRef) -> Listing:
+        self.dataset.require_points(*split_ref)
+        names = pq.read_schema(self.dataset.table_file(*split_ref)).names
+        rows = list(self.dataset.rows(*split_ref, [name for name in names if name not in LARGE_COLUMNS]))
+        return Listing(split_ref.level, split_ref.split, run="", rows=rows, reviews={})
 
     def _of_run(self, address: str) -> Listing:
         if address not in self.runs:
@@ -112,8 +114,8 @@ class Library:
         reviews = {row["id"]: Review(row, prediction, score) for row, prediction, score in answers}
         return Listing(run.config, run.split, address, run.rows, reviews)
 
-    def _read_ids(self, place: Place) -> frozenset[str]:
-        return frozenset(row["id"] for row in self.dataset.rows(*place, ["id"]))
+    def _read_ids(self, split_ref: SplitRef) -> frozenset[str]:
+        return frozenset(row["id"] for row in self.dataset.rows(*split_ref, ["id"]))
 
 
 def no_such_run(address: str) -> str:
@@ -131,11 +133,14 @@ def _by_address(runs: Sequence[ScoredRun]) -> dict[str, ScoredRun]:
     """
     by_address: dict[str, ScoredRun] = {}
     for run in runs:
-        job = [run.agent.rpartition(":")[2], run.config, run.split, run.setting]
+        experiment = [run.agent.rpartition(":")[2], run.config, run.split, run.setting]
         turns = [[turn["reply"] for turn in saved.get("turns", ())] for saved in run.saved_predictions]
         replies = [saved["reply"] for saved in run.saved_predictions]
         address = "-".join(
-            [*re.findall(r"\w+", " ".join(job), re.ASCII), _hash(run.own_name, job, run.row_ids, replies, turns)]
+            [
+                *re.findall(r"\w+", " ".join(experiment), re.ASCII),
+                _hash(run.own_name, experiment, run.row_ids, replies, turns),
+            ]
         )
         by_address[f"{address}-{_hash(str(run.path.resolve()))}" if address in by_address else address] = run
     return by_address

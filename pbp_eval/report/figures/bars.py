@@ -11,7 +11,7 @@ from pbp_eval.report.figures.plotting import (
     LINE_INCHES,
     ORANGE,
     Panel,
-    Picture,
+    ReportFigure,
     finish_panel,
     new_axis,
     role_label,
@@ -28,15 +28,15 @@ MARK_STYLE: dict[str, Any] = {"linestyle": "", "markersize": 6, "clip_on": False
 NOTE = "Whiskers are 95% intervals. The marks under each bar are for the same rows."
 
 
-def bar_figures(collection: RunCollection, runs: Sequence[ScoredRun]) -> list[Picture]:
+def bar_figures(collection: RunCollection, runs: Sequence[ScoredRun]) -> list[ReportFigure]:
     runs = [run for run in runs if run.plans and run.split == "test"]
     # Bars that stand together invite comparison, so they are of the same rows.
     groups = grouped(runs, lambda run: (run.config, run.row_ids))
     success = [_bars_panel(collection, group, group[0].main_measure) for group in groups]
     distance = [_bars_panel(collection, group, DISTANCE) for group in groups]
     return [
-        Picture("figure_success", "Success by setting", f"Higher is better. {NOTE}", success),
-        Picture("figure5", "Figure 5. Edit distance by setting", f"Lower is better. {NOTE}", distance),
+        ReportFigure("figure_success", "Success by setting", f"Higher is better. {NOTE}", success),
+        ReportFigure("figure5", "Figure 5. Edit distance by setting", f"Lower is better. {NOTE}", distance),
     ]
 
 
@@ -78,7 +78,7 @@ def _draw_marks(
     if ceilings := collection.ceilings(runs):
         style = {"label": role_label("ceiling", ceilings), "marker": "o", "color": GREEN, "fillstyle": "none"}
         marks += axis.plot(_means(ceilings, measure), positions, **style, **MARK_STYLE)
-    for agent in runs[0].eval_track.landmarks:
+    for agent in runs[0].eval_track.intermediates:
         means = _means(collection.reference_runs(agent, runs), measure)
         marks += axis.plot(means, positions, label=agent, marker="x", color=GREY, **MARK_STYLE)
     if measure == DISTANCE:
