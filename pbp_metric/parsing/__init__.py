@@ -2,10 +2,9 @@
 
                             for both               for a label      for a plan
 1. Remove the reasoning     replies
-2. Find the final answer    markup, literals,      final_label      blocks, passages, final_plan
-                            revisions
+2. Find the final answer    markup, literals       final_label      layout, blocks, final_plan
 3. Read it                                         mentions         lines, remarks, calls, steps
 
 Start at `labels` or `plans`, which run the stages. `naming` adds free-text names to `plans`, and `wording` tells a
-command from a comment. Everything here is pure, and nothing raises because of what a reply holds.
+command from a comment. Everything here is pure and takes linear time, and nothing raises because of what a reply holds.
 """

@@ -1,162 +1,186 @@
-"""The lines of an answer, each with its place in the Markdown: in a list, a code block, a table or a paragraph."""
+"""Stage two for a plan, first half: finding the blocks of steps in an answer, and the prose that introduces each."""
 
 import re
-from collections.abc import Sequence
-from enum import Enum, auto
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import pairwise, takewhile
 
-from markdown_it import MarkdownIt
+from pbp_core.world.steps import Step
+from pbp_metric.parsing import wording
+from pbp_metric.parsing.layout import Form, Line
+from pbp_metric.parsing.remarks import with_qualifier
+from pbp_metric.parsing.steps import UNREADABLE, Token, exact_step, unreadable
 
-from pbp_metric.parsing.lines import read_line
-
-# Only blocks are wanted. The rules for quotes, tables and links take quadratic time on some texts, and models indent
-# lines and draw rules under them without meaning code or headings.
-_MARKDOWN = MarkdownIt("commonmark").disable(["inline", "blockquote", "reference", "html_block", "code", "lheading"])
-_MARKDOWN.parse("- a\n\nb")  # its first use fills tables, which is not safe in threads
-
-_NUMBER = (
-    r"(?:step|action)[ _]?#?(?P<named>\d{1,6})[*_]{0,2}(?: ?[.:)\u2013\u2014-])?"
-    r"|[(\[#]?(?P<counted>\d{1,6})(?:(?:\.\d{1,3})+\.?|[*_]{0,2}[.:)\]]|(?=\s))"
-    r"|\(?(?:[a-z]|[ivx]{2,4})[.)](?= )"
+_QUALIFIER_LINE = re.compile(r"[\W_]*+(?:(?:to|until|into|at) |(?:amount|spot|level|pieces|doneness|manner)\W*:)")
+_IN_BRACKETS = re.compile(r"\([^()_]*\)|\[[^\[\]'\"_]*\]")
+# Beside steps these are attempts too, though they are not worded as plain commands.
+_STEP_SHAPED = re.compile(
+    r"action: .*|(?:ensure|make sure|check|verify|confirm) .*"
+    rf"|[\W_]*+(?:optional|if [^,]*,|do not|don't)\W*{wording.ACTION_VERB}\b.*"
+    r"|(?!(?:for|and|with|now|only|just|using|handling) )[a-z]+ (?:[a-z]+ )?\w+_\d+(?: [a-z]+ \w+_\d+)?"
 )
-_BULLET = r"[-+•◦▪●\u2013\u2014]|\*(?=\s)|\[[ x]\]"
-_MARKER = re.compile(rf"[\s*_`\"']{{0,12}}?(?:(?P<number>{_NUMBER})|{_BULLET})\s*")
-_SECOND_NUMBER = re.compile(r" (?:step )?\(?2[.):] ")
-_BOLD = re.compile(r"(\*\*|__)[^*]+\1:?")
-_TABLE_RULE = re.compile(r"[|:\s-]*-[|:\s-]*")
-_REMARK_COLUMN = re.compile(r"reason|why|note|explan|descri|comment|purpose|rationale|result|effect|state|detail")
-_ACTION_AFTER_THOUGHT = re.compile(r"(?<=[.!?]) (?=action ?\d*:)")
-_LEAD_IN_TO_LIST = re.compile(r"^([^:\n]+):[* ]{1,4}(?=1[.)] )", re.MULTILINE)
-_MOST_MARKERS = 4  # as in `- [ ] 1. step 1:`
+_TITLE_FORMS = (Form.BOLD, Form.HEADING)
+_LONGEST_QUALIFIER_LINE = 4  # in words
+_LINES_UNDER_TITLE = 20  # as far as a title's steps are looked for
 
 
-class Form(Enum):
-    """How a line is set."""
+@dataclass
+class Block:
+    """Steps that stand together. The last block has none: its introduction is the prose that ends the answer."""
 
-    PLAIN = auto()
-    BOLD = auto()
-    HEADING = auto()
-    NUMBERED = auto()
-    BULLETED = auto()
-    TABLE_ROW = auto()
-    COMMENT = auto()
+    introduction: list[Line]
+    lines: list[Line] = field(default_factory=list)
+    tokens: list[Token] = field(default_factory=list)
 
 
-class Style(NamedTuple):
-    """What the steps of one plan usually have in common. `depth` counts the list items around a line's own."""
-
-    form: Form
-    depth: int = 0
-    in_code: bool = False
-    in_quote: bool = False
-
-    @property
-    def is_listed(self) -> bool:
-        return self.form in (Form.NUMBERED, Form.BULLETED, Form.TABLE_ROW)
-
-
-class Line(NamedTuple):
-    """One line that has words, without its bullet or number. `block` is the same for one list, paragraph or fence."""
-
-    text: str
-    style: Style
-    block: int
-    number: int | None = None
-
-
-class _Place(NamedTuple):
-    """Where the Markdown parser puts a line of the source."""
-
-    block: int = -1
-    depth: int = 0
-    in_code: bool = False
+def blocks_of(lines: Sequence[Line]) -> list[Block]:
+    """Sorts an answer's lines into blocks."""
+    sorter = _Sorter(lines)
+    blocks: list[Block] = []
+    prose: list[Line] = []
+    for index, line in enumerate(lines):
+        if blocks and not prose and not line.reading.tokens and (qualified := _qualified_by(line, blocks[-1])):
+            blocks[-1].tokens[-1] = qualified
+        elif not sorter.is_step(index):
+            prose.append(line)
+        else:
+            if line.reading.lead_in not in ("", "action"):
+                prose.append(line._replace(text=f"{line.reading.lead_in}:"))
+            if not blocks or not _continues(blocks[-1].lines[-1], prose, line):
+                blocks.append(Block(prose))
+            blocks[-1].lines.append(line)
+            blocks[-1].tokens += line.reading.tokens or [_attempt(line.text)]
+            prose = []
+    return [*blocks, Block(prose)]
 
 
-def lines_of(markdown: str) -> list[Line]:
-    markdown = _LEAD_IN_TO_LIST.sub(_on_its_own_line, markdown)
-    source = _ACTION_AFTER_THOUGHT.sub("\n", markdown).split("\n")
-    places = _places(source)
-    rows = _table_rows(source)
-    lines = []
-    for index, (text, place) in enumerate(zip(source, places, strict=True)):
-        line = _line(text, place)
-        if index in rows:
-            line = Line(rows[index], Style(Form.TABLE_ROW), place.block)
-        is_left_blank = line.number is not None and line.text.startswith(("?", "..."))
-        if is_left_blank or any(map(str.isalpha, line.text)):
-            lines.append(line)
-    return lines
+def _attempt(text: str) -> str:
+    mark = UNREADABLE if text.startswith(UNREADABLE) else ""
+    return mark + unreadable(text.removeprefix(mark)) or "blank"
 
 
-def _on_its_own_line(lead_in: re.Match[str]) -> str:
-    return lead_in[0] if read_line(lead_in[1]).tokens else f"{lead_in[1]}:\n"
+def _qualified_by(line: Line, block: Block) -> Token | None:
+    """Returns the block's last step with its qualifier, if `line` is that qualifier."""
+    if line.ends_in_colon or len(line.text.split()) > _LONGEST_QUALIFIER_LINE:
+        return None
+    is_attached = _QUALIFIER_LINE.match(line.text) or line.style.depth > block.lines[-1].style.depth
+    return with_qualifier(block.tokens[-1], line.text) if is_attached and not wording.STATE.search(line.text) else None
 
 
-def _places(source: Sequence[str]) -> list[_Place]:
-    places = [_Place()] * len(source)
-    for token in _MARKDOWN.parse("\n".join(source)):
-        if token.map is None:
+def _continues(last: Line, prose: Sequence[Line], line: Line) -> bool:
+    is_whole = last.reading.lead_in and len(last.reading.tokens) > 1  # a lead-in speaks for its own line's list only
+    if line.group != last.group or is_whole:
+        return False
+    return line.number != last.number or all(between.is_note or between.style.depth for between in prose)
+
+
+class _Sorter:
+    """It tells steps from prose. The surest steps are found first, and each other line is judged by its place."""
+
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self._lines = lines
+        self._titles = set(_titles(lines))
+        read = {index: line for index, line in enumerate(lines) if line.reading.tokens and index not in self._titles}
+        self._sure = (
+            {index: line for index, line in read.items() if _is_formal(line)}
+            or {index: line for index, line in read.items() if line.style.is_listed or not line.reading.is_sentence}
+            or read
+        )
+        self._groups = {line.group for line in self._sure.values()}
+        self._styles = {line.style for line in self._sure.values()}
+        self._first, self._last = min(self._sure, default=0), max(self._sure, default=0)
+        self._has_full_stops = any(line.text.endswith(".") for line in self._sure.values())
+        # A line under a step explains it, if it is indented or if most steps have such a line.
+        followed = sum(index + 1 not in self._sure for index in self._sure) - (self._last == len(lines) - 1)
+        self._is_explained = followed > max(1, len(self._sure) / 2)
+
+    @cached_property
+    def _deeds(self) -> set[tuple[str, str]]:
+        return _deeds([token for line in self._sure.values() for token in line.reading.tokens])
+
+    def is_step(self, index: int) -> bool:
+        """Tells whether the line was meant as a step, be it readable or not."""
+        line = self._lines[index]
+        if index in self._sure or line.text.startswith(UNREADABLE):
+            return True
+        if line.is_note or line.style.form is Form.COMMENT or index in self._titles:
+            return False
+        is_between = all(near in self._sure and self._sure[near].group == line.group for near in (index - 1, index + 1))
+        if wording.STOP.match(line.text) or (is_between and _STEP_SHAPED.fullmatch(line.text.replace(":", ""))):
+            return is_between
+        if line.group in self._groups and line.style.is_listed:
+            return bool(line.reading.tokens) or self._is_attempt_in_list(index)
+        is_opening = line.ends_in_colon or line.text.endswith(("=", "[", "{", "("))
+        if not line.reading.tokens and (is_opening or _IN_BRACKETS.fullmatch(line.text)):
+            return False
+        if (line.group in self._groups and self._is_worded_as_step(line)) or not self._sure:
+            return bool(self._sure) or wording.is_command(line.text)
+        return self._is_step_apart(index)
+
+    def _is_attempt_in_list(self, index: int) -> bool:
+        line = self._lines[index]
+        if wording.is_command(line.text) or wording.narrated_action(line.text) or _STEP_SHAPED.fullmatch(line.text):
+            return True
+        is_observation = index < self._first and line.number is None
+        return not (is_observation or wording.STATE.search(line.text) or line.ends_in_colon)
+
+    def _is_worded_as_step(self, line: Line) -> bool:
+        """Judges a line that is in one paragraph with steps."""
+        if line.reading.is_sentence or wording.narrated_action(line.text):
+            return not line.reading.lead_in and (self._has_full_stops or not line.text.endswith("."))
+        return bool(line.reading.tokens or wording.is_command(line.text) or _STEP_SHAPED.fullmatch(line.text))
+
+    def _is_step_apart(self, index: int) -> bool:
+        """Judges a line that is away from the steps, where a command may be advice or the request said again."""
+        line = self._lines[index]
+        text, reading = line.text, line.reading
+        is_after = index > self._last
+        if (reading.has_id and not reading.is_sentence) or (line.style in self._styles and exact_step(text)):
+            return True
+        if wording.is_terse_command(text):
+            return index > self._first or self._has_full_stops or not text.endswith(".")
+        if line.style.depth or (self._is_explained and self._first < index <= self._last + 1):
+            return False
+        if line.style.form is not Form.PLAIN:
+            is_with_steps = index == self._last + 1 or (index > self._first and line.style in self._styles)
+            return is_with_steps and wording.is_physical(text)
+        action = (is_after and wording.narrated_action(text)) or text
+        if wording.is_physical(action) and is_after and wording.SEQUEL.match(text):
+            return True
+        if reading.has_id:
+            return is_after and not _deeds(reading.tokens) <= self._deeds
+        if not wording.is_physical(action) or _deeds(reading.tokens) & self._deeds:
+            return False
+        return (is_after and action == text) or not wording.may_be_summary(action)
+
+
+def _titles(lines: Sequence[Line]) -> Iterator[int]:
+    """Yields the index of each line that names what the steps under it do, as `**Wash the pear**` does."""
+    id_styles = {line.style for line in lines if line.reading.has_id and not line.reading.is_sentence}
+    for index, (title, following) in enumerate(pairwise(lines)):
+        is_over = title.ends_in_colon or title.style.form in _TITLE_FORMS or following.style.depth > title.style.depth
+        if not is_over and (title.style in id_styles or title.style.form is Form.PLAIN):
             continue
-        first, end = token.map
-        for index in range(first, min(end, len(source))):
-            place = places[index]
-            if token.level == 0:
-                places[index] = _Place(block=first, in_code=token.type == "fence")
-            elif token.type == "list_item_open" and index > first and source[index].startswith((" ", "\t")):
-                places[index] = place._replace(depth=place.depth + 1)
-    return places
+        under = list(takewhile(partial(_is_under, title), lines[index + 1 : index + _LINES_UNDER_TITLE]))
+        if title.reading.has_id:  # it is a step, unless it is said again
+            said = [token for line in under if not line.reading.is_sentence for token in line.reading.tokens]
+            is_title = is_over and not _deeds(title.reading.tokens).isdisjoint(_deeds(said))
+        else:
+            is_title = any(line.reading.has_id or (is_over and line.reading.tokens) for line in under)
+        if is_title:
+            yield index
 
 
-def _line(source: str, place: _Place) -> Line:
-    in_quote = source.lstrip().startswith(">")
-    text = source.lstrip("> \t").rstrip()
-    form = Form.BOLD if _BOLD.fullmatch(text) else Form.PLAIN
-    if (place.in_code and text.startswith(("#", "//", "/*", "-- ", "% ", '"""'))) or text.startswith("//"):
-        return Line(text, Style(Form.COMMENT, place.depth, place.in_code), place.block)
-    if re.match(r"#+(?!\d)", text):
-        form = Form.HEADING
-        text = text.lstrip("# ")
-
-    unmarked = text
-    number = None
-    for _ in range(_MOST_MARKERS):
-        marker = _MARKER.match(unmarked)
-        if not marker:
-            break
-        if digits := marker["named"] or marker["counted"]:
-            number = int(digits)
-        if form in (Form.PLAIN, Form.BOLD):
-            form = Form.NUMBERED if marker["number"] else Form.BULLETED
-        unmarked = unmarked[marker.end() :]
-    if number == 1 and _SECOND_NUMBER.search(unmarked):  # a whole list on one line
-        unmarked = f"1. {unmarked}"
-    return Line(unmarked, Style(form, place.depth, place.in_code, in_quote), place.block, number)
+def _is_under(title: Line, line: Line) -> bool:
+    is_alike = line.style == title.style and (title.style.form is not Form.PLAIN or line.ends_in_colon)
+    return not is_alike and line.style.depth >= title.style.depth
 
 
-def _table_rows(source: Sequence[str]) -> dict[int, str]:
-    """The text of each line of a table, by its index: nothing for the header, and the step for a row."""
-    rows: dict[int, str] = {}
-    header: list[str] = []
-    for index, text in enumerate(source):
-        if "|" not in text:
-            header = []
-        elif index > 0 and "|" in source[index - 1] and _TABLE_RULE.fullmatch(text.strip()[:200]):
-            header = _cells(source[index - 1])
-            rows[index - 1] = ""
-        elif header:
-            rows[index] = _step_in_row(_cells(text), header)
-    return rows
+def _is_formal(line: Line) -> bool:
+    return line.reading.has_id and not line.reading.is_sentence and (not line.reading.lead_in or line.style.is_listed)
 
 
-def _cells(row: str) -> list[str]:
-    return [cell.strip() for cell in row.strip().strip("|").split("|")]
-
-
-def _step_in_row(cells: Sequence[str], header: Sequence[str]) -> str:
-    """The cells that are not the row's number or a comment on it. They may hold a step's parts."""
-    if cells[0].strip("*. ").isdigit():
-        cells, header = cells[1:], header[1:]
-    remarks = {index for index, title in enumerate(header[: len(cells)]) if _REMARK_COLUMN.search(title)}
-    parts = [cell for index, cell in enumerate(cells) if index not in remarks and cell.strip("-\u2013\u2014 ")]
-    whole = " ".join(parts or cells)
-    return whole if read_line(whole).tokens else " - ".join(parts or cells)
+def _deeds(tokens: Sequence[Token]) -> set[tuple[str, str]]:
+    """Returns each step's verb and kind of thing, which are the same for `the pear` and `pear_1`."""
+    return {(step.verb, re.sub(r"_\d+$", "", step.target)) for step in set(tokens) if isinstance(step, Step)}

@@ -2,93 +2,60 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from pbp_core.world.steps import FORMS, Step
-from pbp_metric.parsing.steps import VERBS, read_step
+from pbp_core.world.steps import FORMS
+from pbp_metric.parsing.steps import VERB, is_step
+
+Argument = tuple[str, str]  # the key, which is empty if there is none, and the value
 
 _CALL = re.compile(
-    r"(?<![\w.])(?:await )?(?:(?:\w+\.){0,3}(?P<receiver>\w+)\.)?"
+    r"(?<![\w.])(?:await |print\()?(?:(?:\w+\.){0,3}(?:(?P<thing>(?!robot)\w+_\d+)|\w+)\.)?"
     r"(?P<name>(?:pick|move|rotate|toggle) (?:up|to|on|off)|\w+)\((?P<arguments>[^()]*)\)"
 )
-_ARGUMENT = re.compile(r"(?:(\w+) ?[=:])?(.*)", re.DOTALL)
-_ID = re.compile(r"\w+_\d+")
+_ARGUMENT = re.compile(r" *+(?:(\w++) ?[=:])?[ \"']*+([^,\"']*)")
+_VERBS = {verb.replace(" ", ""): verb for verb in FORMS} | {"pick": "pick up", "move": "move to", "rotate": "rotate to"}
 _LINKS = {"on": "on", "onto": "on", "in": "in", "into": "into", "inside": "in", "next to": "next to", "with": "with"}
 _CARRYING_KEYS = ("carrying", "holding", "with object", "with item", "with obj")
 _QUALIFIER_KEYS = ("amount", "level", "spot", "at", "position", "pieces", "doneness", "until", "manner")
 _DESTINATION_KEYS = ("target", "destination", "dest", "to", "location", "receptacle", "container", "surface")
 
 
-class Argument(NamedTuple):
-    """One argument of a call, or one field of a JSON step. `key` is empty if it has none."""
-
-    key: str
-    value: str
-
-
 def with_calls_as_words(text: str) -> str:
-    return _CALL.sub(_call_as_words, text)
+    """Rewrites each call in a line."""
+    return _CALL.sub(_written_call_as_words, text)
 
 
 def call_as_words(name: str, arguments: Sequence[Argument]) -> str:
-    """No argument is left out but where a thing is picked from, so one that does not fit makes the step unreadable."""
-    verb = _verb(name)
-    if verb is None and isinstance(read_step(name), Step):  # the name is a whole step, which the rest may qualify
-        return " ".join([name, *(f"({argument.value})" for argument in arguments if argument.value not in name)])
+    """Leaves out no argument but where a thing is picked from, so one that does not fit makes the step unreadable."""
+    if linked := re.fullmatch(r"(place|pour|fill|cover)_(on|onto|in|into|next_to|with)", name):
+        name, arguments = linked[1], [*arguments, ("", linked[2])]
+    verb = _VERBS.get(re.sub(r"[\W_]", "", name))
+    if verb is None and is_step(name):  # the name is a whole step, which the rest may qualify
+        return " ".join([name, *(f"({value})" for _, value in arguments if value not in name)])
     if verb is None:
-        return " ".join([name, *(argument.value for argument in arguments)])
+        return " ".join([name, *(value for _, value in arguments)])
     form = FORMS[verb]
-    link = form.links[0] if len(form.links) == 1 else ""
-    things: list[str] = []
-    destinations: list[str] = []
-    others: list[str] = []
-    qualifiers: list[str] = []
-    for argument in arguments:
-        key = argument.key.replace("_", " ").strip()
-        value = argument.value.replace("_", " ")
-        if value in _LINKS:
-            link = _LINKS[value]
-        elif value in form.qualifiers or key in _QUALIFIER_KEYS:
-            qualifiers.append(form.lead + value)
+    link = form.links[0] if len(form.links) == 1 else "on" if form.links else "and"
+    things, destinations, others, qualifiers = (list[str]() for _ in range(4))
+    for written_key, value in arguments:
+        key, words = written_key.replace("_", " ").strip(), value.replace("_", " ")
+        if words in _LINKS:
+            link = _LINKS[words]
+        elif words in form.qualifiers or key in _QUALIFIER_KEYS:
+            qualifiers.append(form.lead + words)
         elif key in _LINKS or key in _CARRYING_KEYS:
             link = _LINKS.get(key, "with")
-            others.append(argument.value)
-        elif verb == "pick up" and key in ("from", "source", "location"):
-            continue
-        elif key in _DESTINATION_KEYS:
-            destinations.append(argument.value)
-        else:
-            things.append(argument.value)
+            others.append(value)
+        elif verb != "pick up" or key not in ("from", "source", "location"):
+            (destinations if key in _DESTINATION_KEYS else things).append(value)
     named = [*destinations, *things, *others] if verb == "move to" else [*things, *destinations, *others]
-    if len(named) > 1:
-        named.insert(1, link or "and")
-    return " ".join([verb, *named, *qualifiers])
+    return " ".join([verb, f" {link} ".join(named), *qualifiers])
 
 
-def _verb(name: str) -> str | None:
-    """The primitive that `pick_up`, `pickup` or `pick` names."""
-    letters = re.sub(r"[\W_]", "", name)
-    spelt_out = {"pick": "pickup", "move": "moveto", "rotate": "rotateto"}.get(letters, letters)
-    return next((verb for verb in FORMS if verb.replace(" ", "") == spelt_out), None)
-
-
-def _call_as_words(call: re.Match[str]) -> str:
-    name = call["name"]
-    arguments = [_argument(text) for text in call["arguments"].split(",") if text.strip()]
-    arguments = [argument for argument in arguments if argument.value not in ("none", "robot")]
-    if not name.startswith(VERBS):
-        wraps_a_step = name in ("append", "do", "execute", "print", "step", "act", "run")
-        if wraps_a_step and isinstance(read_step(call["arguments"]), Step):
-            return call["arguments"]
-        return call[0]
-    if _ID.fullmatch(call["receiver"] or "") and not call["receiver"].startswith("robot"):
-        arguments.insert(0, Argument("", call["receiver"]))
-    if linked := re.fullmatch(r"(place|pour|fill|cover)_(on|onto|in|into|next_to|with)", name):
-        return call_as_words(linked[1], [*arguments, Argument("", linked[2])])
-    return call_as_words(name, arguments)
-
-
-def _argument(text: str) -> Argument:
-    found = _ARGUMENT.fullmatch(text.strip())
-    assert found, "the pattern fits any text"
-    return Argument(found[1] or "", found[2].strip(" \"'"))
+def _written_call_as_words(call: re.Match[str]) -> str:
+    found = [("", call["thing"] or ""), *_ARGUMENT.findall(call["arguments"])]
+    arguments = [(key, value.strip()) for key, value in found if value.strip() not in ("", "none", "robot")]
+    if re.match(VERB, call["name"]):
+        return call_as_words(call["name"], arguments)
+    wraps_a_step = re.search("append|^do|execute|perform|print|step|act|run", call["name"]) and len(arguments) == 1
+    return arguments[0][1] if wraps_a_step and is_step(arguments[0][1]) else call[0]

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
-from pbp_metric.parsing.final_label import final_label, marked_words
+from pbp_metric.parsing.final_label import final_label, with_revisions_marked
 from pbp_metric.parsing.markup import answer_as_markdown
 from pbp_metric.parsing.mentions import MentionFinder, words_in
 from pbp_metric.parsing.replies import visible_text
@@ -20,16 +20,15 @@ class LabelReader:
         """`None` if the reply names no label, negates it, or names several with no final answer."""
         if reply is None or reply in self.labels:
             return reply
-        words = marked_words(answer_as_markdown(visible_text(reply)))
-        return final_label(words, list(self._finder.find(words)))
+        text = with_revisions_marked(answer_as_markdown(visible_text(reply)))
+        return final_label(*self._finder.find(words_in(text)))
 
     def exactly(self, text: str) -> str | None:
         """The label that `text` spells, with nothing around it."""
         if text in self.labels:
             return text
-        words = words_in(visible_text(text))
-        whole = (mention for mention in self._finder.find(words) if mention.start == 0 and mention.end == len(words))
-        return next((mention.label for mention in whole), None)
+        words, labels = self._finder.find(words_in(visible_text(text)))
+        return labels[0] if words == "#" else None
 
 
 @lru_cache(maxsize=64)

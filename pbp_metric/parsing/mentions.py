@@ -1,70 +1,39 @@
-"""Stage three for a label: where a text spells one, and whether it affirms it there."""
+"""Stage three for a label: where a text spells one."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
-_WORD = re.compile(r"[^\W_]+|\n\n|[.,;:!?\n()\u2014]")
-_RESPELT = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (r"(?m)^[2-9][.)] (\w+)\n(?=1[.)] )", r"\1 and "),  # an order that is numbered out of turn
-        (r"(?m)^[ \t>#*]{0,12}(?:(?:step )?\d+[.):]|[-•+] )", ""),
-        (r"</?\w+>", " "),
-        (r"[-=]?>|[→⟶➔➜⇒]", " then "),
-        (r"\bcan(?:not|'t)\b", "can not"),
-        (r"n't\b|\b(?:rather than|instead of|as opposed to)\b|[❌✗✘]", " not "),
-        (r"pick[\W_]{0,3}(?:and|&)[\W_]{0,3}place", "rearrange"),
-        (r"center", "centre"),
-        (r" -+ |\u2013", "\u2014"),
-        (r"/|\bvs\b\.?|\bversus\b", " or "),
-        (r"(?m)(?:^|(?<=[,.;(])) ?(?:alternatively,?|otherwise,?|as is|so could)(?= )", " or "),
-        (r"\bjust as(?= likely| plausible| good)", "equally"),
-        (r"\be\.g\.", "like"),
-        (r"\|", ";"),
-        (r"\n[ \t`]*+\n[\s`]*", "\n\n"),
-    ]
-]
-_ARTICLES = {"a", "an", "the"}
+from pbp_metric.parsing.rewriting import rewriter
+
+_WORD = re.compile(r"[^\W_]+|[.,;:!?\n¶()\u2014]")
+_respelt = rewriter(
+    (r"(?m)^[2-9][.)] (\w+)\n(?=1[.)] )", r"\1 and "),  # an order that is numbered out of turn
+    (r"(?m)^[ \t>#*]{0,12}(?:(?:step )?\d+[.):]|[-•+] )", ""),
+    (r"</?\w+>", " "),
+    (r"[-=]?>|[→⟶➔➜⇒]", " then "),
+    (r"\bcan(?:not|'t)\b", "can not"),
+    (r"n't\b|\b(?:rather than|instead of|as opposed to)\b|[❌✗✘]", " not "),
+    (r"pick[\W_]{0,3}(?:and|&)[\W_]{0,3}place", "rearrange"),
+    (r"center", "centre"),
+    (r" -+ |\u2013", "\u2014"),
+    (r"/|\bvs\b\.?|\bversus\b", " or "),
+    (r"(?m)(?:^|(?<=[,.;(])) ?(?:alternatively,?|otherwise,?|as is|so could)(?= )", " or "),
+    (r"\bjust as(?= likely| plausible| good)", "equally"),
+    (r"\be\.g\.", "like"),
+    (r"\|", ";"),
+    (r"\n[ \t`]*+\n[\s`]*", "¶"),
+)
 
 _ORDERING = {"then", "before", "followed", "next", "finally", "lastly"}
 _NOT_ORDERING = {"and", "after"}
 _LINKS = _ORDERING | _NOT_ORDERING | {",", ";", "\n", "by", "first", "second", "third"}
-_SUBJECTS = {"you", "i", "we", "they", "it", "user", "robot"}
-
-# These patterns are matched against words as `words_in` leaves them: without articles, and long ones without an `s`.
-_NEGATION = re.compile(
-    r"\b(?:not(?! (?:only|just|doubt|hard|difficult|be anything))|never|neither|hardly"
-    r"|no(?! (?:doubt|question|other|wonder|denying|surprise))"
-    r"|nor|unlike|except|than|rul(?:e|ed|ing) out|exclude|eliminate|reject|unlikely|dislike|avoid|opposite|over$"
-    r"|(?<!no )(?<!without )(?<!not )doubt)\b"
-)
-_NEGATING_LEAD_IN = re.compile(r"\b(?:(?:not(?: following)?|wrong|incorrect) :(?: \n)?|not , i \w+ ,|wrong and so is)$")
-_ONLY_ONE = re.compile(r"\b(?:no|none|nothing)\b.* than$")  # `nothing fits better than`
-_SCOPE_END = re.compile(r"[.,;:!?\n()\u2014]|\b(?:but|so|because|since|therefore|thu|and(?= \w))\b")
-_DENIAL = re.compile(
-    r"(?:\) )?(?:(?:is|was|doe|did|would|seem|can|look) (?:be )?(?:\w+ly |also )?"
-    r"(?:not|wrong|incorrect|unlikely|ruled out|out|rejected|excluded|impossible|irrelevant|unrelated|les|poor|bad)"
-    r"|[?:(\u2014] (?:no(?! doubt| question| other)|nope|false|wrong|incorrect|unlikely|ruled out|probably not"
-    r"|doe not (?:fit|match)|not (?:likely|relevant|related|applicable|match|shown|supported|thi|here|quite))"
-    r"|not(?= \n|$))(?!\w)"
-)
-_WORDS_IN_SCOPE = 16
-
-
-class Mention(NamedTuple):
-    """A label, spelt by the words from `start` up to `end`. It is `None` for what only resembles one."""
-
-    start: int
-    end: int
-    label: str | None
+_BEFORE = re.compile(r"\b(?:before|prior to)(?: (?:you|i|we|they|it|user|robot))*$")
 
 
 def words_in(text: str) -> list[str]:
     """The words and the punctuation, in one spelling: `the fruits` and `fruit` are the same."""
-    for pattern, replacement in _RESPELT:
-        text = pattern.sub(replacement, text)
-    words = (word for word in _WORD.findall(text) if word not in _ARTICLES)
+    words = (word for word in _WORD.findall(_respelt(text)) if word not in ("a", "an", "the"))
     return [word.removesuffix("s") if len(word) > 3 else word for word in words]
 
 
@@ -78,28 +47,32 @@ class MentionFinder:
         chores = {chore for words in orders for chore in words[::2]}
         self._chores = {chore.removesuffix("e") + "ing": chore for chore in chores} | {c: c for c in chores}
         self._phrases = self._labels.keys() - orders - {()}
-        self._lengths: dict[str, set[int]] = {}
-        for words in self._phrases:
-            self._lengths.setdefault(words[0], set()).add(len(words))
+        self._beginnings = {words[:length] for words in self._phrases for length in range(1, len(words) + 1)}
 
-    def find(self, words: Sequence[str]) -> Iterator[Mention]:
-        covered = 0
+    def find(self, words: Sequence[str]) -> tuple[str, list[str | None]]:
+        """Returns the words with `#` for each label, and those labels. What only resembles a label is `None`."""
+        kept: list[str] = []
+        labels: list[str | None] = []
+        hidden = scanned = 0
         for start, word in enumerate(words):
             phrase = self._longest_phrase(words, start)
-            if phrase and start + len(phrase) > covered:
-                covered = start + len(phrase)
-                yield Mention(start, covered, None if self._is_blend(words, start, phrase) else self._labels[phrase])
-            elif word in self._chores and start >= covered:
-                order, covered = self._order(words, start)
+            if phrase and start + len(phrase) > scanned:
+                hidden = scanned = start + len(phrase)
+                labels.append(None if self._is_blend(words, start, phrase) else self._labels[phrase])
+                word = "#"
+            elif word in self._chores and start >= scanned:
+                order, scanned = self._order(words, start)
                 if order in self._labels:
-                    yield Mention(start, covered, self._labels[order])
+                    labels.append(self._labels[order])
+                    word, hidden = "#", scanned
+            if word == "#" or start >= hidden:
+                kept.append(word)
+        return " ".join(kept), labels
 
     def _longest_phrase(self, words: Sequence[str], start: int) -> tuple[str, ...]:
-        for length in sorted(self._lengths.get(words[start], ()), reverse=True):
-            phrase = tuple(words[start : start + length])
-            if phrase in self._phrases:
-                return phrase
-        return ()
+        beginnings = (tuple(words[start:end]) for end in range(start + 1, len(words) + 1))
+        phrases = self._phrases.intersection(takewhile(self._beginnings.__contains__, beginnings))
+        return max(phrases, key=len, default=())
 
     def _is_blend(self, words: Sequence[str], start: int, phrase: tuple[str, ...]) -> bool:
         """As in `medium rare steak` and `fruit on bed and sofa`."""
@@ -125,7 +98,7 @@ class MentionFinder:
             end = following + 1
         if words[end : end + 1] == ["first"]:  # `wash, cook first`
             return (), end
-        if _follows_before(words, start):  # `before you wash, cook`
+        if _BEFORE.search(" ".join(words[max(0, start - 3) : start])):  # `before you wash, cook`
             return tuple(reversed(order)) if len(order) == 3 and not is_explicit else (), end
         is_prose = words[start].endswith("ing") and not is_explicit  # `cooking, washing` names chores in no order
         return () if is_prose else tuple(order), end
@@ -134,20 +107,3 @@ class MentionFinder:
         while position < len(words) and (words[position] in _LINKS or words[position : position + 2] == [".", "then"]):
             position += 1
         return position if position < len(words) and words[position] in self._chores else None
-
-
-def _follows_before(words: Sequence[str], start: int) -> bool:
-    preceding = [word for word in words[max(0, start - 3) : start] if word not in _SUBJECTS]
-    return preceding[-1:] == ["before"] or preceding[-2:] == ["prior", "to"]
-
-
-def is_negated(words: Sequence[str], mention: Mention) -> bool:
-    if _DENIAL.match(" ".join(words[mention.end : mention.end + 5])):
-        return True
-    before = " ".join(words[max(0, mention.start - _WORDS_IN_SCOPE) : mention.start])
-    if _NEGATING_LEAD_IN.search(before):
-        return True
-    if before.endswith("anything but"):
-        return not before.endswith("not be anything but")
-    scope = _SCOPE_END.split(before)[-1]
-    return bool(_NEGATION.search(scope)) and not _ONLY_ONE.search(scope)

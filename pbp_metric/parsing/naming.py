@@ -10,8 +10,8 @@ from functools import cached_property, lru_cache
 
 from pbp_core.world.names import is_distinct, words_of
 from pbp_core.world.steps import Step, parse_step
-from pbp_metric.parsing.plans import plan_in, read_plan, storable, stored_token, tidy_plan
-from pbp_metric.parsing.replies import Reply, text_of, visible_text
+from pbp_metric.parsing.plans import plan_in, read_plan, read_with, stored_token
+from pbp_metric.parsing.replies import Reply
 from pbp_metric.parsing.steps import UNREADABLE, Token
 
 _GAP = r"(?:[^\w\n]|_){0,3}"
@@ -19,7 +19,6 @@ _APOSTROPHE = r"(?:\\?')?"
 # What is plainly written in ids is never searched for names.
 _BY_ID = re.compile(r"\b(move to |pick up |place )(\w+)(?:( with | in | on )(\w+))?$", re.MULTILINE)
 _JOINED = re.compile(r"[^\W_]+(?:_[^\W_]+)*")
-_JSON_ESCAPE = re.compile(r"\\u([0-9a-f]{4})")
 _STAND_IN = re.compile(r"qzq_\d+")
 
 
@@ -39,13 +38,9 @@ class _NamedPlanReader:
         self._things = {stand_in: thing for thing, stand_in in self._stand_ins.items()}
 
     def read(self, reply: Reply) -> list[Token]:
-        tidy = tidy_plan(reply, self._stored_token)
-        if tidy is not None:
-            return tidy
-        text = visible_text(text_of(reply))
-        unescaped = _JSON_ESCAPE.sub(lambda escape: visible_text(chr(int(escape[1], 16))) or " ", text)
-        tokens = plan_in(self._with_stand_ins(unescaped))
-        return storable(map(self._with_ids, tokens), self._stored_token)
+        return read_with(
+            reply, lambda text: map(self._with_ids, plan_in(self._with_stand_ins(text))), self._stored_token
+        )
 
     def _stored_token(self, text: str) -> Token | None:
         if text.startswith(UNREADABLE):

@@ -34,8 +34,10 @@ _NO_QUALIFIER = re.compile(
 _LONGEST_QUALIFIER = 2  # in words, where none of them is known
 
 
-def with_qualifier(step: Step, text: str) -> Token | None:
+def with_qualifier(step: Token, text: str) -> Token | None:
     """`step` as `text` completes it, or unreadable if it does so in unknown words. `None` if it is no qualifier."""
+    if not isinstance(step, Step):
+        return None
     words = unreadable(text)
     if completed := _completed(step, words):
         return completed
@@ -46,10 +48,11 @@ def with_qualifier(step: Step, text: str) -> Token | None:
     return None
 
 
-def with_remark(step: Step, text: str) -> Token:
+def with_remark(step: Token, text: str) -> Token:
     """For text in brackets or after a dash, where a word or two can only be a qualifier: `cook egg_1 (soft)`."""
-    if qualified := with_qualifier(step, text):
-        return qualified
+    qualified = with_qualifier(step, text)
+    if qualified or not isinstance(step, Step):
+        return qualified or step
     words = unreadable(text)
     is_brief = len(words.split()) <= _LONGEST_QUALIFIER and not _NO_QUALIFIER.search(words)
     is_open = step.verb in _QUALIFYING and step.verb != "place" and not step.qualifier

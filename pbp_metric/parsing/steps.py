@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from pbp_core.world.steps import FORMS, Grammar, Step, parse_step
 from pbp_core.world.things import World
+from pbp_metric.parsing.rewriting import rewriter
 
 Token = Step | str  # a string is a step that could not be read
 
-VERBS = tuple(dict.fromkeys(verb.split()[0] for verb in FORMS))
+VERB = f"(?:{'|'.join(dict.fromkeys(verb.split()[0] for verb in FORMS))})"
 LONGEST_STEP = 300
 # Put before an unreadable step whose words alone would be read as something else the next time.
 UNREADABLE = "(unreadable) "
@@ -23,19 +24,16 @@ _WORD = rf"(?!(?:{_NOT_NAMES})\b)[^\W\d]+"
 _NAME = rf"{_WORD}(?: {_WORD}){{0,3}}?(?: \d+)?"
 _LOOSE = Grammar(_NAME)
 _WORDS = re.compile(r"[^\W\d_]+|\d+")
-_FILLER = re.compile(r"^(?:(?:first|next|then|finally|lastly|and|now|after that) )+|\b(?:the|a|an) (?=[^\W\d])")
-_RESPELT = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (r"^pick ?(?:up )?", "pick up "),
-        (rf"^(pick up {_NAME}) (?:up|(?:up )?(?:from|out of) {_NAME})$", r"\1"),
-        (r"^(move|rotate|toggle)(to|on|off) ", r"\1 \2 "),
-        (r"^(place .+) (?:onto|on to|on top of) ", r"\1 on "),
-        (r"^(place .+) (?:into|inside(?: of)?) ", r"\1 in "),
-        (r"^wait (?:for )?(\d+)(?: s| secs?| seconds?)?$", r"wait \1"),
-        (r" center$", " centre"),
-    ]
-]
+_respelt = rewriter(
+    (r"^(?:(?:first|next|then|finally|lastly|and|now|after that) )+|\b(?:the|a|an) (?=[^\W\d])", ""),
+    (r"^pick ?(?:up )?", "pick up "),
+    (rf"^(pick up {_NAME}) (?:up|(?:up )?(?:from|out of) {_NAME})$", r"\1"),
+    (r"^(move|rotate|toggle)(to|on|off) ", r"\1 \2 "),
+    (r"^(place .+) (?:onto|on to|on top of) ", r"\1 on "),
+    (r"^(place .+) (?:into|inside(?: of)?) ", r"\1 in "),
+    (r"^wait (?:for )?(\d+)(?: s| secs?| seconds?)?$", r"wait \1"),
+    (r" center$", " centre"),
+)
 
 
 def read_step(text: str) -> Token:
@@ -54,29 +52,22 @@ def unreadable(text: str) -> str:
     return " ".join(re.findall(r"\w+", text[:LONGEST_STEP]))
 
 
-def has_step(tokens: Iterable[Token]) -> bool:
-    return any(isinstance(token, Step) for token in tokens)
+def is_step(text: str) -> bool:
+    """Tells whether all of `text` is one readable step."""
+    return isinstance(read_step(text), Step)
 
 
 def has_id(tokens: Iterable[Token]) -> bool:
     """Whether a step names `pear_1`, where prose would say `the pear`."""
-    return any(isinstance(token, Step) and re.search(r"_\d", str(token)) for token in tokens)
+    return any(isinstance(token, Step) and re.search(r"\d", str(token)) for token in tokens)
 
 
 @lru_cache(maxsize=1 << 16)
 def _read_step(text: str) -> Token:
     exact = parse_step(text)
-    if exact and not any(_lacks_underscore(name) for name in (exact.target, exact.other)):
+    if exact and not re.search(r" [a-z]+\d+\b", text):  # `apple1` lacks its underscore
         return exact
-    words = _FILLER.sub("", " ".join(_WORDS.findall(text)))
-    for pattern, replacement in _RESPELT:
-        words = pattern.sub(replacement, words)
-    return _LOOSE.read(words) or unreadable(text)
-
-
-def _lacks_underscore(name: str) -> bool:
-    """As `apple1` does."""
-    return name[-1:].isdigit() and "_" not in name
+    return _LOOSE.read(_respelt(" ".join(_WORDS.findall(text)))) or unreadable(text)
 
 
 def with_ids(plan: Iterable[Token], world: World) -> list[Token]:

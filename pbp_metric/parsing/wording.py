@@ -1,11 +1,8 @@
-"""Telling a command from a comment, for text that is not a readable step.
-
-The doubt goes against the model: a short line with no sign of being a comment is an attempted step.
-"""
+"""What the wording of a text says that it is: a command, a comment, or a change of mind."""
 
 import re
 
-from pbp_metric.parsing.steps import VERBS
+from pbp_metric.parsing.steps import VERB
 
 
 def _any_of(words: str) -> str:
@@ -13,14 +10,25 @@ def _any_of(words: str) -> str:
 
 
 ACTION_VERB = _any_of(
-    " ".join(VERBS) + " go walk navigate head approach return grab grasp take get fetch retrieve put set drop leave"
+    f"{VERB} go walk navigate head approach return grab grasp take get fetch retrieve put set drop leave"
     " carry bring hold lift release turn switch rinse wipe scrub dry slice chop heat boil stir add remove throw shut"
     " store push pull press repeat find locate proceed swing apply serve feed spray"
 )
+# A sentence with one of these may be the request, or the plan, said again.
+_SUMMARY_VERB = _any_of(
+    r"put tidy store sort organi[sz]e make prepare serve get bring take carry carrie leave set do move place wash"
+    r" cook clean pour fill cut cover go hold return"
+)
+_MENTAL_VERB = _any_of(
+    r"consider recall identify analy[sz]e determine infer understand assume think know see notice review hope"
+    r" use follow avoid keep ensure make\ssure check verify confirm tell replace run execute choose need want"
+    r" end finish complete handle match satisf\w+ fulfil+ respect"
+    r" plan list give provide write be ha(?:ve)?"
+)
 _NOTE_LABEL = _any_of(
     r"thoughts? think(?:ing)? reason(?:s|ing)? rationale why because explanation justification notes? nb comments?"
-    r" observations? analysis purpose goal (?:pre|post)conditions? effects? result outcome state status description"
-    r" details? assumptions? confidence tip reminder important context"
+    r" observations? analysis purpose goal objective (?:pre|post)conditions? effects? result outcome state status"
+    r" description details? assumptions? confidence tip reminder important context caveat"
 )
 # Words with which a sentence can begin, and a command cannot.
 _OPENER = _any_of(
@@ -40,107 +48,111 @@ _FINITE_VERB = _any_of(
     r" belongs? goes go went likes prefers wants needs keeps stays ends matches fits follows shows means comes"
     r" completes? completed finished accomplished achieved satisfied now done \w{3,}ed"
 )
-_SEQUENCING = r"(?:first|second|third|next|then|finally|lastly|and|now|after that|afterwards?|also|please)\b[ ,]*"
+_SEQUEL = r"(?:next|then|finally|lastly|after (?:that|this)|afterwards?|also|additionally|at the end|to finish)\b"
+_ADVERBS = rf"(?:(?:{_SEQUEL}|first|second|third|and|now|please|maybe|perhaps|or|(?!apply|fly)\w+ly(?!,))\b[ ,]*+)*+"
+_SUBJECT = r"(?:(?:the )?(?:robot|agent)|i|we|you|it)"
+_WILL = r"(?: will| would| should| must| needs? to| ha(?:s|ve) to| is going to|'ll|'d)"
+_OBJECT = r"(?:(?:up|down|off|on|out|away|to|at|into) )?(?:the|a|an|it|them|all|some|everything|\w+_\d+)\b"
 
-_NOTE = re.compile(rf"[\W_]*+(?:\w+[ _])?{_NOTE_LABEL}(?: \d+)?[*_\"']*:[*_ ]*+\S")
-_STOP = re.compile(
-    r"[\W_]*+(?:action: )?(?:stop|(?:all )?done|(?:the )?end|finish(?:ed)?|terminate|complete|eos"
-    r"|no (?:further|more) (?:steps|actions)"
-    r"|end[ _](?:of[ _])?(?:the )?(?:plan|task|sequence)|(?:task|plan)[ _](?:is )?(?:complete|completed|done))[\W_]*+"
-)
-_LEADING = re.compile(rf"[\W_]*+(?:{_SEQUENCING}|(?:action|step) ?\d*[*_]*:[*_ ]*|(?!apply|fly)\w+ly (?!,))*")
-_SEQUENCED = re.compile(rf"[\W_]*+{_SEQUENCING}")
-_ACTION = re.compile(rf"{ACTION_VERB}(?![^\W_])")
-_NOT_ACTION = re.compile(
+_LEADING = re.compile(rf"[\W_]*+(?:action ?\d*[*_]*:[*_ ]*)?{_ADVERBS}")
+_NOT_COMMAND = re.compile(
     r"wait(?: ?[,.!\u2013\u2014-]+ ?[^\W\d]| no\b)|hold on|take care|go ahead|return (?:plan|steps|true|none|\[)"
     r"|do (?:you|not|let)|(?:start|begin|(?:\w+ ){1,2}plan)\W*$|.*。$"
 )
+_ACTION = re.compile(rf"{ACTION_VERB}(?![^\W_])")
 _OPENS_SENTENCE = re.compile(rf"{_OPENER}\b")
 _HAS_FINITE_VERB = re.compile(rf"(?<! the)(?<! a)(?<!soda) {_FINITE_VERB}\b")
-_STATE = re.compile(r"\b(?:is|are|was|were|has|have|completes?|completed|\w+'s now)\b")
-_NARRATION = re.compile(
-    r"(?:(?:the )?robot|i|we|you) (?:then )?"
-    r"(?!(?:is|am|are|was|ha\w+|need\w*|will|can|could|would|now|think|hope|assum\w+|kn\w+|see|holds|plan|notice\w*|\w+ed)\b)\w"
+_PHYSICAL = re.compile(rf"(?!{_MENTAL_VERB}(?:e?s)?\b)(?:{ACTION_VERB}(?:e?s)?\b|\w+ {_OBJECT})")
+_SUMMARY = re.compile(rf"{_SUMMARY_VERB}(?:e?s)?\b")
+_NARRATOR = re.compile(
+    rf"{_SUBJECT}(?: then| also)?(?P<will>{_WILL})? {_ADVERBS}(?!(?:{_FINITE_VERB}|{_MENTAL_VERB}s?|am|holds)\b)"
 )
-_ID = re.compile(r"[^\W\d_]_\d")
-_DESCRIPTION = re.compile(r"\w+_\d+(?![\w.])|[a-z]+[^s\W]s ")
-_STEP_SHAPE = re.compile(
-    r"(?:action: .*)|(?!(?:for|and|with|now|only|just|using|handling) )[a-z]+ (?:[a-z]+ )?\w+_\d+(?: [a-z]+ \w+_\d+)?"
-)
-_ARTICLE = re.compile(r"\b(?:the|a|an|it|them)\b")
+_ANNOUNCEMENT = re.compile(rf"^(?:.*\b(?:{_SUBJECT}{_WILL}|plan is(?: to)?|steps are)|\W*+{_ADVERBS}{_SUBJECT}) ")
+_THIRD_PERSON = re.compile(rf"^(\W*+{_ADVERBS}{VERB})e?s\b")
 _LONGEST_COMMAND = 8  # in words, unless it begins with a known verb
 
+ID = re.compile(r"[^\W\d_]_\d")
+ARTICLE = re.compile(r"\b(?:the|a|an|it|them)\b")
+NOTE = re.compile(
+    rf"[\W_]*+(?:\w+[ _])?(?:{_NOTE_LABEL}(?: \d+)?|(?:request|demo\w*|recording|example) \d+(?: \([^()]*\))?)"
+    r"[*_\"']*:[*_ ]*+\S"
+)
+STATE = re.compile(r"\b(?:is|are|was|were|has|have|completes?|completed|\w+'s now)\b")
+SEQUEL = re.compile(rf"[\W_]*+(?:and |{_SUBJECT}{_WILL}? )?{_SEQUEL}")
+STOP = re.compile(
+    r"[\W_]*+(?:action: )?(?:stop|(?:all )?done|(?:the )?end|finish(?:ed)?|terminate|complete|eos"
+    r"|no (?:further|more) (?:steps|actions)"
+    r"|end[ _](?:of[ _])?(?:the )?(?:plan|task|sequence)|(?:task|plan)[ _](?:is )?(?:complete|completed|done))[\W_]*+$"
+)
+# What came before is wrong, whether or not anything replaces it.
+RETRACTION = re.compile(
+    r"\b(?<!if )(?:(?:that|this|it|(?:that|this|my|the above) (?:plan|answer)|the above)(?:'s| is| was) "
+    r"(?:wrong|incorrect|not (?:right|correct)|a mistake)|(?:that|this) (?:isn't|can't be) (?:right|correct)"
+    r"|i (?:was wrong|made (?:a mistake|an error)|take (?:that|it) back|misread|retract|withdraw)|my (?:mistake|bad)"
+    r"|(?:scratch|ignore|disregard|forget) (?:that|this|the above|(?:my|the) (?:previous|first|last) (?:plan|answer))"
+    r"|never ?mind|just kidding|(?:actually|wait),? no(?= ?[.,!]|$)|no,? wait|correction(?=:))\b"
+)
+# What comes next replaces what came before.
+SECOND_THOUGHT = re.compile(
+    r"(?:^|(?<=[.!?:] ))[\W_]{0,6}(?:(?:but|oh|no),? )?"
+    r"(?:(?:wait|no|sorry)(?= ?[,.!:\u2013\u2014-]| no\b)|hmm+|actually|oops|hold on|correction|edit:)(?!\w)"
+    r"|\b(?:on (?:second thoughts?|reflection|closer \w+)|i meant?|changed? my (?:mind|answer)|looking again"
+    r"|i apologi[sz]e|apologies|instead(?=:)"
+    r"|let(?: me|'s) (?:reconsider|redo|revise|correct|fix|rethink|try again|start (?:over|again)))\b",
+    re.MULTILINE,
+)
 
-def is_note(text: str) -> bool:
-    """As in `Thought: the gripper is empty`."""
-    return bool(_NOTE.match(text))
 
-
-def is_stop(text: str) -> bool:
-    return bool(_STOP.fullmatch(text))
+def revises(text: str) -> bool:
+    """Tells whether the model takes back what it has said."""
+    return bool(SECOND_THOUGHT.search(text) or RETRACTION.search(text))
 
 
 def is_command(text: str) -> bool:
-    """As `juggle the pear` is, and `the pear is ripe` is not."""
-    words = _without_leading(text)
-    if not words or is_note(text) or is_stop(text) or _NOT_ACTION.match(words):
+    """Tells `juggle the pear` from `the pear is ripe`. A short text with no sign of being a comment is a command."""
+    words = _from_verb(text)
+    if not words or NOTE.match(text) or STOP.match(text) or _NOT_COMMAND.match(words):
         return False
     if _ACTION.match(words):
         return True
     main_clause = re.split(r" (?:until|so|because|when|while|that|which) | ?[(#\u2013\u2014]| - ", words)[0]
     if _OPENS_SENTENCE.match(words) or _HAS_FINITE_VERB.search(main_clause):
         return False
-    is_labelled = ": " in main_clause.replace("*", "") and not mentions_id(main_clause.partition(":")[0])
-    is_exclaimed = words.endswith(("!", "?")) and not mentions_id(words)
+    is_labelled = ": " in main_clause.replace("*", "") and not ID.search(main_clause.partition(":")[0])
+    is_exclaimed = words.endswith(("!", "?")) and not ID.search(words)
     return not is_labelled and not is_exclaimed and len(main_clause.split()) <= _LONGEST_COMMAND
 
 
 def is_terse_command(text: str) -> bool:
-    """One that is written as steps are, with an id and no articles."""
-    return is_command_about_id(text) and not has_article(text) and len(text.split()) <= _LONGEST_COMMAND
+    """Tells whether a command is written as steps are, with an id and no articles. `uses desk_2` is no command."""
+    is_terse = ID.search(text) and not ARTICLE.search(text) and len(text.split()) <= _LONGEST_COMMAND
+    return bool(is_terse) and is_command(text) and not re.match(r"\w+_\d+(?![\w.])|[a-z]+[^s\W]s ", _from_verb(text))
 
 
-def is_command_about_id(text: str) -> bool:
-    """`pear_1 on table_1` and `uses desk_2` describe things, and are none."""
-    return is_command(text) and mentions_id(text) and not _DESCRIPTION.match(_without_leading(text))
+def is_physical(text: str) -> bool:
+    """Tells `throw the pear away` from advice, such as `keep the order`, and from a title, such as `pear storage`."""
+    return bool(_PHYSICAL.match(_from_verb(text))) and is_command(text)
 
 
-def is_shaped_like_step(text: str) -> bool:
-    """As `placing pear_1 on bed_1` is, whatever its first word."""
-    return bool(_STEP_SHAPE.fullmatch(text))
+def narrated_action(text: str) -> str:
+    """Returns `throws it` for `then the robot throws it`, and nothing if the text tells of no action."""
+    words = _from_verb(text)
+    narrator = _NARRATOR.match(words)
+    if not narrator:
+        return ""
+    may_be_past = words.startswith(("i ", "it ")) and not narrator["will"] and not SEQUEL.match(text)
+    return "" if may_be_past and text.endswith(".") else words[narrator.end() :]
 
 
-def is_next_command(text: str) -> bool:
-    """As in `Then throw it away`."""
-    return bool(_SEQUENCED.match(text)) and is_command(text)
+def may_be_summary(action: str) -> bool:
+    """Tells `put the fruit away`, which is worded as a request is, from `throw the pear away`."""
+    return bool(_SUMMARY.match(_from_verb(action)))
 
 
-def begins_with_action(text: str) -> bool:
-    return bool(_ACTION.match(_without_leading(text))) and is_command(text)
+def as_command(text: str) -> str:
+    """Returns `open box_1` for `the robot opens box_1` and for `so i will open box_1`."""
+    return _THIRD_PERSON.sub(r"\1", _ANNOUNCEMENT.sub("", text))
 
 
-def is_narration(text: str) -> bool:
-    """As in `the robot juggles the pear`."""
-    return bool(_NARRATION.match(_without_leading(text)))
-
-
-def is_sentence(text: str) -> bool:
-    """Whether it has a subject other than the robot, or begins as no command can."""
-    return not is_command(text) and not is_narration(text) and not is_shaped_like_step(text)
-
-
-def is_state(text: str) -> bool:
-    """As in `the pear is now on the desk`."""
-    return bool(_STATE.search(text)) and not is_command(text) and not is_narration(text)
-
-
-def mentions_id(text: str) -> bool:
-    return bool(_ID.search(text))
-
-
-def has_article(text: str) -> bool:
-    return bool(_ARTICLE.search(text))
-
-
-def _without_leading(text: str) -> str:
+def _from_verb(text: str) -> str:
     return _LEADING.sub("", text, count=1)

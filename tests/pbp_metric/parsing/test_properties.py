@@ -10,8 +10,8 @@ from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.world.steps import Step
 from pbp_metric.parsing.labels import reader_of
 from pbp_metric.parsing.naming import read_named_plan
-from pbp_metric.parsing.plans import plan_in, read_plan, stored_token, tidy_plan
-from pbp_metric.parsing.replies import MAX_CHARACTERS, is_too_long, visible_text
+from pbp_metric.parsing.plans import read_plan
+from pbp_metric.parsing.replies import MAX_CHARACTERS, is_too_long
 
 READER = reader_of(frozenset(default_catalogue().preferences))
 NAMES = {
@@ -62,16 +62,14 @@ def test_a_stored_plan_is_read_back_the_same(names):
         assert READER.read(text) in {None, *READER.labels}
 
 
-def test_the_direct_path_reads_as_the_full_one_does():
+def test_a_text_of_exact_steps_is_read_as_their_list_is():
     rng = Random(3)
     odd = ["open it", "close the", "clean up", "move to then", "wash plan", "pick up final_answer_1", "place a on or"]
     for _ in range(400):
         layout = rng.choice(["{s}", "- {s}", "* {s}", "{n}. {s}", "{n}) {s}", "1. {s}", "{any}. {s}"])
         steps = some_steps(rng, STEPS + odd) * rng.randint(1, 2)
         reply = "\n".join(layout.format(n=n, s=step, any=rng.randrange(12)) for n, step in enumerate(steps, 1))
-        direct = tidy_plan(reply, stored_token)
-        assert direct is not None
-        assert direct == plan_in(visible_text(reply)), reply
+        assert read_plan(reply) == read_plan(steps), reply
 
 
 def test_threads_and_callers_share_nothing():

@@ -1,0 +1,16 @@
+"""Rewriting a text by a list of patterns."""
+
+import re
+from collections.abc import Callable
+
+
+def rewriter(*rules: tuple[str | re.Pattern[str], str], flags: int = 0) -> Callable[[str], str]:
+    """Returns a function that applies each pattern and its replacement in turn."""
+    compiled = [(re.compile(pattern, flags), replacement) for pattern, replacement in rules]
+
+    def rewrite(text: str) -> str:
+        for pattern, replacement in compiled:
+            text = pattern.sub(replacement, text)
+        return text
+
+    return rewrite
