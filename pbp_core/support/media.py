@@ -25,7 +25,7 @@ EMBEDDED = "embedded"
 OMNIGIBSON = "omnigibson"
 DEFAULT_BACKEND = EMBEDDED
 # Each with its renderer version. Raise that whenever the same recording comes to look or move differently.
-BACKENDS = {EMBEDDED: 2, OMNIGIBSON: 1}
+BACKENDS = {EMBEDDED: 3, OMNIGIBSON: 1}
 RENDER_FORMAT = 1
 ANNOTATIONS = "annotations"
 _PATH = re.compile(r"videos/([a-z]+)/([0-9]{1,3})fps/[0-9a-f]{2}/([0-9a-f]{16})\.(?:(ego|third|map)\.mp4|parquet)")

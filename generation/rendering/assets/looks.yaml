@@ -1,32 +1,5 @@
-# How states, homes and the robot look. Shapes are in the language of docs/shapes.md.
-levels: {quarter: 0.25, half: 0.55, full: 1}
-substances:
-  water: "#1f7fe8"
-  tea: "#a3470f"
-  coffee: "#2b170c"
-  milk: "#fdfbf3"
-  juice: "#ff9d14"
-  wine: "#6d1030"
-  soup: "#d9541e"
-  honey: "#f5b400"
-  cocoa: "#5a301a"
-  cereal: "#dc9a33"
-  rice: "#fbf5df"
-grains: [cereal, rice]
-brew: ["#e8c25a", "#451a06"]
-# Anything cooked also steams, which is all that `warm` shows.
-doneness:
-  done: "#7a4318"
-  rare: "#c93f3c"
-  medium: "#99602f"
-  well done: "#35200f"
-  runny: "#ff7a00"
-  firm: "#f7e68f"
-  light: "#efd08a"
-  golden: "#cf8a24"
-  dark: "#4d2a10"
-# What does not turn brown when it is simply `done`.
-done_by_kind: {egg: "#f7c948"}
+# How cut food, homes and the robot look. Shapes are in the language of docs/shapes.md.
+# What a viewer must be told is in pbp_core/world/conventions.py instead.
 
 # By the kind of object if that is listed, and otherwise by its form.
 pieces:
@@ -72,7 +45,6 @@ stain: |
   ball #6e4a1e -8 -4 0 5 4 0.4 around=4
   box #3d2810 9 -3 0.2 1 1 0.6 around=7
 
-# Each home draws one of each; each room, its own wall and fabric.
 # Each recording takes a colour from each. None is so dark that a lit room could pass for a dark one.
 palettes:
   wood: ["#a9743f", "#7c5231", "#c9a06a", "#96603a", "#b88c5d", "#d8bd92", "#9a8670"]

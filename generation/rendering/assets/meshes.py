@@ -47,6 +47,16 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
     )
 
 
+def heights_at(triangles: Array, point: Array) -> Array:
+    """Returns the heights at which the vertical line through `point` meets these, by triangle, corner and axis."""
+    x, y = (triangles[..., :2] - point).transpose(2, 0, 1)
+    # Each corner weighs as much as the area between the point and the opposite side.
+    weights = np.roll(x * np.roll(y, -1, axis=1) - y * np.roll(x, -1, axis=1), -1, axis=1)
+    areas = weights.sum(axis=1)
+    is_met = (abs(areas) > TINY) & (weights * np.sign(areas)[:, None] > -(TINY**2)).all(axis=1)
+    return np.asarray((weights * triangles[..., 2]).sum(axis=1)[is_met] / areas[is_met])
+
+
 def about_z(angle: float) -> Array:
     return np.array([[cos(angle), -sin(angle), 0], [sin(angle), cos(angle), 0], [0, 0, 1]])
 

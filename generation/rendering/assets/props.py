@@ -14,6 +14,7 @@ from generation.rendering.assets.meshes import Array, joined
 from generation.rendering.assets.shapes import CENTIMETRE, OPAQUE, Colour, Part, bounds_of, colour, read_shape
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.tasks.conditions import STRONG_BREW_SECONDS
+from pbp_core.world import conventions
 from pbp_core.world.things import Thing
 
 # Any object fits a slot of any furniture, and passes under the arm.
@@ -24,7 +25,7 @@ STEAMS_ABOVE = 0.3  # of its browning
 DIRT_SPOTS = 21
 BUBBLES = 12
 DROPS = 14
-FOAM = ("#ffffff", "#e4eef7")
+FOAM_COLOURS = ("#ffffff", "#e4eef7")
 BROWN = (90, 60, 20, OPAQUE)
 STAGES = 12  # a change of looks is shown in this many stages, so that meshes and frames can be reused
 LOOKS = yaml.load((files("generation.rendering.assets") / "looks.yaml").read_bytes(), yaml.CBaseLoader)
@@ -77,7 +78,7 @@ class Look(NamedTuple):
     browning: float = 0.0
     doneness: str = ""
     dirt: float = 0.0
-    washing: str = ""  # `foam` or `splashes`, while it is being washed
+    washing: str = ""  # the suds, while it is being washed
     cut: str = ""
 
     def towards(self, other: "Look", share: float) -> "Look":
@@ -124,24 +125,21 @@ def look_of(thing: Thing) -> Look:
     if "cooked" in state:
         look = look._replace(browning=1.0, doneness=state["cooked"])
     if thing.contents:
-        level = float(LOOKS["levels"][state["level"]])
-        look = look._replace(level=level, liquid=_contents_colour(thing), grains=thing.contents[0] in LOOKS["grains"])
+        level = conventions.LEVELS[state["level"]]
+        grains = thing.contents[0] in conventions.GRAINS
+        look = look._replace(level=level, liquid=_contents_colour(thing), grains=grains)
     return look
 
 
 def _contents_colour(vessel: Thing) -> Colour:
     if "steeped" in vessel.state:
         strength = min(1.0, int(vessel.state["steeped"]) / (1.5 * STRONG_BREW_SECONDS))
-        weakest, strongest = map(colour, LOOKS["brew"])
+        weakest, strongest = (colour(shade.rgb) for shade in conventions.BREW.values())
         return _mixed(weakest, strongest, strength**2)
-    mixture, *additions = map(substance_colour, vessel.contents)
+    mixture, *additions = (colour(conventions.SUBSTANCES[name].rgb) for name in vessel.contents)
     for addition in additions:
         mixture = _mixed(mixture, addition, 0.6)
     return mixture
-
-
-def substance_colour(name: str) -> Colour:
-    return colour(LOOKS["substances"][name])
 
 
 def parts_of(kind: str, look: Look) -> list[Part]:
@@ -153,11 +151,9 @@ def parts_of(kind: str, look: Look) -> list[Part]:
 
 
 def _browned(part: Part, kind: str, look: Look) -> Part:
-    done = LOOKS["doneness"].get(look.doneness)
-    if look.doneness == "done":
-        done = LOOKS["done_by_kind"].get(kind, done)
+    done = conventions.doneness_shade(kind, look.doneness)
     if done and "cooks" in part.flags:
-        return replace(part, colour=_mixed(part.colour, colour(done), look.browning))
+        return replace(part, colour=_mixed(part.colour, colour(done.rgb), look.browning))
     return part
 
 
@@ -207,13 +203,14 @@ def _dirt_and_water(model: Model, look: Look) -> Iterator[str]:
     length, width, height = np.array([model.length, model.width, model.height]) / CENTIMETRE
     if look.dirt:
         for x, y, z in _spots_on(model) / CENTIMETRE:
-            yield f"ball #4a3118 {x} {y} {z} {1.7 * look.dirt} {1.7 * look.dirt} {1.2 * look.dirt}"
-    if look.washing == "foam":
+            yield f"ball {conventions.DIRT.rgb} {x} {y} {z} {1.7 * look.dirt} {1.7 * look.dirt} {1.2 * look.dirt}"
+    if look.washing == conventions.FOAM:
         for index, (east, north) in enumerate(_scatter(BUBBLES)):
+            tint = FOAM_COLOURS[index % 2]
             size = 2.6 + index % 3
             z = height * (1.1 - 0.7 * (east * east + north * north))
-            yield f"ball {FOAM[index % 2]} {east * length / 2} {north * width / 2} {z} {size} {size} {size} glow"
-    if look.washing == "splashes":
+            yield f"ball {tint} {east * length / 2} {north * width / 2} {z} {size} {size} {size} glow"
+    if look.washing == conventions.SPLASHES:
         for index, (east, north) in enumerate(_scatter(DROPS)):
             z = height + 1 + 2 * (index % 3)
             yield f"ball #6cc0f5 {east * (length / 2 + 5)} {north * (width / 2 + 5)} {z} 1.1 1.1 1.8 glow"

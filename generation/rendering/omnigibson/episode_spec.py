@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from generation.rendering.assets.props import LOOKS, look_of
+from generation.rendering.assets.props import look_of
 from generation.rendering.assets.shapes import colour
 from generation.rendering.omnigibson.worker.wire import (
     EpisodeSpec,
@@ -21,6 +21,7 @@ from generation.rendering.omnigibson.worker.wire import (
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.support.media import SIZE
 from pbp_core.tasks.task import Task
+from pbp_core.world.conventions import DONENESS, WASHING
 from pbp_core.world.primitives import perform
 from pbp_core.world.scenes import scenes
 from pbp_core.world.steps import Step, parse_step
@@ -125,6 +126,7 @@ def _play(world: World, steps: list[Step]) -> list[StepSpec]:
                 preposition=step.link,
                 other=step.other,
                 qualifier=step.qualifier,
+                strokes=WASHING[step.qualifier].strokes if step.verb == "wash" else 0,
                 after=_thing_states(world),
             )
         )
@@ -145,7 +147,7 @@ def _thing_state(thing: Thing) -> ThingState:
     look = look_of(thing)
     cooked = None
     if look.doneness:
-        cooked = _unit_rgb(colour(LOOKS["doneness"].get(look.doneness, NEUTRAL_GREY)))
+        cooked = _unit_rgb(colour(DONENESS[look.doneness].rgb if look.doneness in DONENESS else NEUTRAL_GREY))
     return ThingState(
         relation=thing.relation,
         holder=thing.holder,

@@ -384,14 +384,17 @@ furniture:
     size: [[78, 128], [54, 54], [0, 0]]
     shape: |
       area on top -w/2 w/2 1 53 0
-  window:
+  window:  # its view shows no season, since one recording serves occasions in summer and in winter
     behavior: [openable_window]
     traits: [openable]
     size: [[100, 120], [10, 10], [205, 205]]
     shape: |
       slab #a9d8fa -w/2 w/2 d-1 d 95 h glow
-      slab #7fbf6a -w/2 w/2 d-1.3 d 95 120 glow
-      ball #4e9a4a -8 d-1.4 132 34 0.6 40 glow
+      slab #9aa3ad -w/2 w/2 d-1.3 d 95 120 glow
+      slab #b98a72 -24 6 d-1.5 d-1.4 95 146 glow
+      slab #6b6f78 -26 8 d-1.7 d-1.5 146 148 glow
+      slab #e8eef2 -19 -13 d-1.7 d-1.5 112 120 glow repeat=2,0,0,18
+      slab #e8eef2 -5 1 d-1.7 d-1.5 112 120 glow repeat=2,0,0,18
       ball white 14 d-1.2 180 30 0.5 11 glow
       slab white -w/2 w/2 0 d 90 95 repeat=2,0,0,h-90
       slab white w/2-4 w/2 3 d 95 h mirror

@@ -1,17 +1,20 @@
 """Whole recordings: sizes, segmentation, and light and colours."""
 
+import re
 from collections import OrderedDict
 from itertools import combinations
 
 import numpy as np
 import pytest
+from embreex import mesh_construction, rtcore_scene
 from PIL import Image
 
+from generation.rendering.assets.meshes import joined
 from generation.rendering.embedded import scene_cache
 from generation.rendering.embedded.drawing import baked_room
 from generation.rendering.embedded.drawing.ambience import ambience_for
 from generation.rendering.embedded.drawing.canvas import shared_canvas
-from generation.rendering.embedded.drawing.items import room_items
+from generation.rendering.embedded.drawing.items import robot_items, room_items
 from generation.rendering.embedded.episode_renderer import EpisodeRenderer
 from pbp_core.support.media import VIEWS
 
@@ -85,19 +88,32 @@ def test_choosing_the_faces_in_view_leaves_the_picture_as_it_was(rows, view, mon
     assert (pictures() != chosen).any(axis=3).mean() < 1e-4
 
 
-def test_the_taps_stream_ends_in_a_vessel_that_is_held_under_it(rows):
-    row = next(row for row in rows["sequence"] + rows["action"] if any("with water" in step for step in row["actions"]))
+@pytest.mark.parametrize("action", ["fill cup", "fill bowl", "wash .* quickly", "wash (mug|bowl|teacup)_1$"])
+def test_the_taps_stream_never_passes_through_an_object(all_rows, action):
+    row = next(row for row in all_rows if any(re.match(action, step) for step in row["actions"]))
     episode = EpisodeRenderer(row, 8)
-    filling = next(number for number, step in enumerate(episode.plan) if step.verb == "fill" and step.other == "water")
-
-    def stream_bottom(segment):
-        episode.physics.arrange(segment.after)
-        episode.physics.pose(segment.end)
-        room = episode.home.room_at(segment.end.base)
-        sinks = [piece for piece in room.pieces if piece.kind == "sink" and segment.after.power.get(piece.id)]
-        *_, tap = room_items(episode.physics, segment.after, room, sinks)
-        stream = max(tap.parts(), key=lambda part: part.bounds[1][2])
-        return stream.bounds[0][2] - sinks[0].size.top
-
-    assert stream_bottom(next(segment for segment in episode.steps[filling] if segment.is_key)) > 0
-    assert stream_bottom(episode.steps[filling][-1]) < -0.1
+    number = next(number for number, step in enumerate(row["actions"]) if re.match(action, step))
+    ends = set()
+    for now in (now for now in episode.moments() if now.step == number):
+        with episode._posed(now):
+            room = episode.home.room_at(now.pose.base)
+            [sink] = [piece for piece in room.pieces if now.state.power.get(piece.id) and piece.kind == "sink"]
+            *objects, tap = (
+                *robot_items(episode.physics, now.state, ()),
+                *room_items(episode.physics, now.state, room, [sink]),
+            )
+        (_, _, bottom), (_, _, top) = max(tap.parts(), key=lambda part: part.bounds[1][2]).bounds
+        ends.add(bottom)
+        solids = [
+            part.mesh.moved(item.place[:3, 3], item.place[:3, :3])
+            for item in objects
+            for part in item.parts()
+            if item.owner in now.state.looks and "glow" not in part.flags
+        ]
+        # Embree is the judge, since the renderer does not use it for this.
+        scene, mesh = rtcore_scene.EmbreeScene(), joined(solids)
+        mesh_construction.TriangleMesh(scene, mesh.points.astype("f4"), mesh.faces.astype("i4"))
+        x, y, _ = sink.to_world(sink.point("spout"))
+        [clear] = scene.run(np.array([[x, y, top]], "f4"), np.array([[0, 0, -1]], "f4"), query="DISTANCE")
+        assert clear > top - bottom - 0.004
+    assert len(ends) > 1 or not now.state.held

@@ -48,7 +48,7 @@ def test_a_render_has_three_views_and_annotations_in_step(own, short):
             "view": view,
             "format": 1,
             "backend": "embedded",
-            "renderer_version": 2,
+            "renderer_version": 3,
             "fps": 8,
         }
         reader, drawn = decord.VideoReader(str(path)), pbp_dataset.frames(row["id"], 2, view, own)
@@ -106,7 +106,7 @@ class Eyes:
     assert read_json(tmp_path / "run/run.json")["render"] == {
         "format": 1,
         "backend": "embedded",
-        "renderer_version": 2,
+        "renderer_version": 3,
         "fps": 8,
     }
 

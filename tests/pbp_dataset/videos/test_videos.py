@@ -90,7 +90,7 @@ def hole(content):
         ("ego", lambda content, other: b"", "ego.mp4 is truncated"),
         ("ego", lambda content, other: hole(content), "ego.mp4 is truncated or damaged"),
         ("ego", lambda content, other: other, "ego.mp4 was made as"),
-        ("map", lambda content, other: content.replace(b'version": 2', b'version": 7'), "from renderer version 7"),
+        ("map", lambda content, other: content.replace(b'version": 3', b'version": 7'), "from renderer version 7"),
         (ANNOTATIONS, lambda content, other: content[:99], "parquet is truncated"),
         (ANNOTATIONS, lambda content, other: other, "map.mp4 has no sound annotations"),
     ],

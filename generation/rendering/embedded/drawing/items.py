@@ -3,15 +3,16 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from math import ceil, cos, dist, pi, sin
+from itertools import chain
+from math import cos, dist, floor, pi, sin
 from typing import NamedTuple
 
 import numpy as np
 
 from generation.rendering.assets import meshes
 from generation.rendering.assets.meshes import Array
-from generation.rendering.assets.props import LOOKS, Look, model_of, parts_of
-from generation.rendering.assets.shapes import CENTIMETRE, Colour, Part, read_shape
+from generation.rendering.assets.props import LOOKS, MAX_HEIGHT, MAX_RADIUS, Look, model_of, parts_of
+from generation.rendering.assets.shapes import Colour, Part, read_shape
 from generation.rendering.embedded.layout.furniture import Piece
 from generation.rendering.embedded.layout.home import FurnishedRoom
 from generation.rendering.embedded.motion.mjcf import door_body
@@ -20,6 +21,7 @@ from generation.rendering.embedded.motion.timeline import Placement, State
 from pbp_core.world.steps import kind_of
 
 NOBODY = ""
+STREAM_STEP = 0.003  # the tap's stream ends at a multiple of this height, so that its meshes can be reused
 SHADOW = "lathe #00000022 0 0 0.1 58 0 0 0 glow\nlathe #00000022 0 0 0.15 46 0 0 0 glow"  # of an object a metre across
 
 
@@ -36,11 +38,8 @@ def robot_items(physics: Physics, state: State, bodies: Sequence[str]) -> Iterat
     """These bodies of the robot, as `physics` has posed them, and what it holds."""
     for body in bodies:
         yield Item("robot", body, partial(_parts, LOOKS["robot"][body]), physics.transform_of(body))
-    if state.held:
-        in_the_hand = _in_the_hand(physics, state.held)
-        yield _object(state.held, state.looks[state.held], in_the_hand)
-        for name, placement in state.riding.items():
-            yield _object(name, state.looks[name], in_the_hand.dot(_placed(*placement)))
+    for name, place in _carried(physics, state):
+        yield _object(name, state.looks[name], place)
 
 
 def room_items(physics: Physics, state: State, room: FurnishedRoom, pieces: Iterable[Piece]) -> Iterator[Item]:
@@ -69,20 +68,34 @@ def room_items(physics: Physics, state: State, room: FurnishedRoom, pieces: Iter
             yield _flagged_parts(piece, power)
 
 
-def _in_the_hand(physics: Physics, held: str) -> Array:
-    about_its_centre = _placed(0, 0, -model_of(kind_of(held)).height / 2, pi)
-    return np.asarray(physics.transform_of("held").dot(about_its_centre))
+def _carried(physics: Physics, state: State) -> Iterator[tuple[str, Array]]:
+    """Yields the held thing and whatever rides on it, each with its place."""
+    if state.held:
+        about_its_centre = _placed(0, 0, -model_of(kind_of(state.held)).height / 2, pi)
+        in_the_hand = physics.transform_of("held").dot(about_its_centre)
+        yield state.held, in_the_hand
+        for name, placement in state.riding.items():
+            yield name, in_the_hand.dot(_placed(*placement))
 
 
 def _water_caught_at(physics: Physics, state: State, sink: Piece) -> float:
-    """The height of the floor of a vessel that is held under the tap, or else 0."""
-    inside = model_of(kind_of(state.held)).inside if state.held else None
-    if not inside:
-        return 0.0
-    x, y, z, _ = _in_the_hand(physics, state.held).dot((inside.x, inside.y, inside.low, 1)).tolist()
-    spout_x, spout_y, _ = sink.to_world(sink.point("spout")).tolist()
-    is_under_the_tap = dist((x, y), (spout_x, spout_y)) < inside.high_radius
-    return ceil(z / CENTIMETRE) * CENTIMETRE if is_under_the_tap else 0.0  # rounded, so that meshes can be reused
+    """Returns the height at which the tap's stream first meets an object, held or not, or else 0."""
+    spout = sink.to_world(sink.point("spout"))
+    outlet = max(part.bounds[1][2] for part in sink.parts("on"))
+    resting = ((name, _placed(*placement)) for name, placement in state.resting.items())
+    heights = [0.0]
+    for name, place in chain(_carried(physics, state), resting):
+        if dist(place[:2, 3], spout[:2]) < MAX_RADIUS + MAX_HEIGHT:
+            triangles = _solid_triangles(kind_of(name), state.looks[name]) @ place[:3, :3].T + place[:3, 3]
+            heights += [height for height in meshes.heights_at(triangles, spout[:2]) if height < outlet]
+    return floor(max(heights) / STREAM_STEP) * STREAM_STEP
+
+
+@lru_cache(maxsize=100)
+def _solid_triangles(kind: str, look: Look) -> Array:
+    """With what it holds, but without steam, foam and splashes."""
+    mesh = meshes.joined([part.mesh for part in parts_of(kind, look) if "glow" not in part.flags])
+    return mesh.points[mesh.faces]
 
 
 def _running_tap(sink: Piece, caught_at: float) -> Item:

@@ -124,9 +124,8 @@ def floor_of(room: FurnishedRoom) -> Iterator[Part]:
 
 
 def _flooring(room: FurnishedRoom) -> str:
-    if room.kind == "garden":
-        return "lawn"
-    return "tiles" if room.kind in LOOKS["tiled_rooms"] else "boards"
+    """A garden is paved, since a lawn would say that it is summer."""
+    return "tiles" if room.kind in ("garden", *LOOKS["tiled_rooms"]) else "boards"
 
 
 def _surface(mesh: meshes.Mesh, role: str) -> Part:

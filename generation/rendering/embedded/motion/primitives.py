@@ -17,12 +17,12 @@ from generation.rendering.embedded.motion.mjcf import door_body
 from generation.rendering.embedded.motion.mover import REST_SECONDS, Mover
 from generation.rendering.embedded.motion.placing import Site, Sites, site_at
 from generation.rendering.embedded.motion.timeline import Segment, Stain, State, Stream
+from pbp_core.world.conventions import LONGEST_WAIT, WASHING
 from pbp_core.world.effects import as_pouring
 from pbp_core.world.primitives import perform
 from pbp_core.world.steps import Step, kind_of
 from pbp_core.world.things import World
 
-LONGEST_WAIT = 30  # seconds
 HANDLE_GRIP = 0.012
 SWING_STAGES = 8
 SWING_STAGE_SECONDS = 0.18
@@ -248,12 +248,12 @@ class MotionPlanner:
         model = model_of(kind_of(name))
         site = self.sites.of.get(name) or self._under_the_tap()
         gaze = gazes.close_up(site, model, self.sites.of.values(), WITH_TAP_OR_JUG)
-        rinsing = step.qualifier == "quickly"
+        washing = WASHING[step.qualifier]
         with self.handler.hand_at(site, model, gaze):
-            wet = mover.state.looks[name]._replace(washing="splashes" if rinsing else "foam")
+            wet = mover.state.looks[name]._replace(washing=washing.suds)
             mover.change(looks={**mover.state.looks, name: wet})
             rubbed = {**mover.state.looks, name: wet._replace(dirt=wet.dirt / 2)}
-            self.handler.rub(name, rounds=1 if rinsing else 4, stroke=0.012, looks=rubbed)
+            self.handler.rub(name, rounds=washing.rounds, stroke=0.012, looks=rubbed)
             mover.mark_key_frame()  # all end clean, so the manner shows only in the doing
             mover.pause(STROKE_SECONDS, name, looks=self._looks_after_step())
         mover.rest_on(name)
@@ -355,9 +355,9 @@ class MotionPlanner:
         sink = self.home.pieces[self.world.station.id]
         basin = next(slot for slot in sink.slots if slot.relation == "in")
         x, y, z = sink.point("spout").tolist()
-        site = site_at(sink, basin._replace(x=x + 0.02, y=y, z=z + 0.01))
+        site = site_at(sink, basin._replace(x=x, y=y, z=z + 0.01))
         inside = self._held_model.inside
-        return site.shifted(-inside.x, 0, 0) if inside else site
+        return site.shifted(-inside.x, -inside.y, 0) if inside else site
 
 
 def _first_state(world: World, sites: Sites) -> State:

@@ -18,8 +18,6 @@ from .wire import EpisodeSpec, RecordingError, StepSpec, Wire
 FROM_ABOVE = radians(55)
 FROM_THE_FRONT = radians(10)
 POURING_TILT = radians(95)
-WASHING_STROKES = {"quickly": 2, "carefully": 8}
-USUAL_WASHING_STROKES = 4
 VIEWING_DISTANCE = 1.0
 REMOTE_CONTROL_POINT = np.array([0.7, 0, 1.1])  # in the robot's frame
 
@@ -214,9 +212,8 @@ class Primitives:
             name, point = self._under_the_tap()
         else:
             name, point = washed.name, washed.top
-        strokes = WASHING_STROKES.get(step["qualifier"], USUAL_WASHING_STROKES)
         with self._hand_at(name, point) as pitch:
-            self._to_and_fro(point, pitch, strokes, swing=self._leftwards(0.03))
+            self._to_and_fro(point, pitch, step["strokes"], swing=self._leftwards(0.03))
 
     def _clean(self, step: StepSpec) -> None:
         fixture = self._fixtures[step["target"]]

@@ -37,6 +37,7 @@ class StepSpec(TypedDict):
     preposition: str
     other: str
     qualifier: str
+    strokes: int  # of a wash
     after: ThingStates
 
 
