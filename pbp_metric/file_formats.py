@@ -75,8 +75,8 @@ def _csv_entries(path: Path) -> Entries:
     table = csv.reader(lines, delimiter=header[1] or header[2] or ",", skipinitialspace=True, strict=True)
     line = first = text.count("\n", 0, header.start()) + 1
     try:
-        names = [name.strip().lower() for name in next(table)]
-        if twice := [name for name in names if name and names.count(name) > 1]:
+        names = [name.strip().lower() or f"unnamed: {number}" for number, name in enumerate(next(table))]
+        if twice := [name for name in names if names.count(name) > 1]:
             raise UserError(f"two columns are named `{twice[0][:40]}`. Keep one.")
         line = first + table.line_num
         for cells in table:
@@ -107,7 +107,8 @@ def _json_entries(path: Path) -> Entries:
             value, end = decoder.raw_decode(text, position)
         except (ValueError, RecursionError) as error:
             cause = f"this entry is not valid JSON ({getattr(error, 'msg', error)})"
-            raise UserError(f"{path}, line {line}: {cause}. If the file is CSV, end its name in .csv.") from None
+            hint = " If the file is CSV, end its name in .csv." if line == 1 else ""
+            raise UserError(f"{path}, line {line}: {cause}.{hint}") from None
         yield f"line {line}", value
         position = _skip(text, end)
 

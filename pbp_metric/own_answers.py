@@ -29,7 +29,7 @@ def require_models_answers(predictions: Sequence[Any], rows: Sequence[Mapping[st
         return
     share = _SHARE_OF_A_COPY if Row.__annotations__.keys() & others else 1
     for key in sorted(scored):
-        copies = sum(_words(prediction.get(key)) == _words(row[key]) for prediction, row in pairs)
+        copies = sum(key in prediction and _words(prediction[key]) == _words(row[key]) for prediction, row in pairs)
         if copies >= share * len(pairs):
             names = ", ".join(f"`{name[:40]}`" for name in others[-3:]) + (" and more" if len(others) > 3 else "")
             raise UserError(

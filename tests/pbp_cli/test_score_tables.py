@@ -54,6 +54,12 @@ def test_an_index_is_no_other_column_but_a_models_is(small, rows, tmp_path, name
     assert "dataset's own answers, beside `llama3`" in refusal(*command(small, tmp_path / name))
 
 
+def test_an_empty_column_hides_no_other_that_has_no_name(small, rows, tmp_path):
+    row = rows["option"][0]
+    (tmp_path / "a.csv").write_text(f"id,preference,,\n{row['id']},{row['preference']},iced tea,\n")
+    assert "dataset's own answers" in refusal(*command(small, tmp_path / "a.csv"))
+
+
 @given(st.lists(st.none() | st.text(st.characters(max_codepoint=0x2FFF), max_size=40), max_size=6))
 def test_any_list_comes_back_from_a_cell(tmp_path_factory, plan):
     path = tmp_path_factory.getbasetemp() / "cells.csv"
