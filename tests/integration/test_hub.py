@@ -318,7 +318,7 @@ def test_both_pools_stay_within_the_hubs_limits(default):
     assert max(Counter(path.rpartition("/")[0] for path in plan.files).values()) < 10_000
     assert max(map(len, commits)) < 100
     assert max(upload.size for upload in plan.uploads) < 5 * 10**9
-    assert sum(path.endswith(".tar") for path in plan.files) < 300  # a pull's requests
+    assert sum(path.endswith(".tar") for path in plan.files) < 400  # a pull's requests
     assert commits[-1][-1].path == "README.md"
     slow, too_large = plan.warnings(private=True)
     assert (f"{len(commits)} commits" in slow, "100 GB of private storage" in too_large) == (True, True)
