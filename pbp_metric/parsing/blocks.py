@@ -89,6 +89,7 @@ class _Sorter:
         )
         self._groups = {line.group for line in self._sure.values()}
         self._styles = {line.style for line in self._sure.values()}
+        self._steps = {token for line in self._sure.values() for token in line.reading.tokens}
         self._first, self._last = min(self._sure, default=0), max(self._sure, default=0)
         self._has_full_stops = any(line.text.endswith(".") for line in self._sure.values())
         # A line under a step explains it, if it is indented or if most steps have such a line.
@@ -97,7 +98,9 @@ class _Sorter:
 
     @cached_property
     def _deeds(self) -> set[tuple[str, str]]:
-        return _deeds([token for line in self._sure.values() for token in line.reading.tokens])
+        """The first word of each step with each word of its target, which `the pear` and `pear_1` share."""
+        steps = (step for step in self._steps if isinstance(step, Step))
+        return {(step.verb.split()[0], word) for step in steps for word in step.target.split("_")}
 
     def is_step(self, index: int) -> bool:
         """Tells whether the line was meant as a step, be it readable or not."""
@@ -127,9 +130,11 @@ class _Sorter:
 
     def _is_worded_as_step(self, line: Line) -> bool:
         """Judges a line that is in one paragraph with steps."""
+        is_punctuated_alike = self._has_full_stops or not line.text.endswith(".")
         if line.reading.is_sentence or wording.narrated_action(line.text):
-            return not line.reading.lead_in and (self._has_full_stops or not line.text.endswith("."))
-        return bool(line.reading.tokens or wording.is_command(line.text) or _STEP_SHAPED.fullmatch(line.text))
+            return is_punctuated_alike and not line.reading.lead_in
+        is_command = line.reading.tokens or wording.is_command(line.text) or _STEP_SHAPED.fullmatch(line.text)
+        return bool(is_command) and (is_punctuated_alike or not self._is_explained)
 
     def _is_step_apart(self, index: int) -> bool:
         """Judges a line that is away from the steps, where a command may be advice or the request said again."""
@@ -140,17 +145,18 @@ class _Sorter:
             return True
         if wording.is_terse_command(text):
             return index > self._first or self._has_full_stops or not text.endswith(".")
-        if line.style.depth or (self._is_explained and self._first < index <= self._last + 1):
+        if line.style.depth or (self._is_explained and self._first - 1 <= index <= self._last + 1):
             return False
         if line.style.form is not Form.PLAIN:
             is_with_steps = index == self._last + 1 or (index > self._first and line.style in self._styles)
             return is_with_steps and wording.is_physical(text)
         action = (is_after and wording.narrated_action(text)) or text
-        if wording.is_physical(action) and is_after and wording.SEQUEL.match(text):
+        if is_after and (wording.adds_an_action(text) or (wording.SEQUEL.match(text) and wording.is_physical(action))):
             return True
         if reading.has_id:
-            return is_after and not _deeds(reading.tokens) <= self._deeds
-        if not wording.is_physical(action) or _deeds(reading.tokens) & self._deeds:
+            return is_after and not self._steps.issuperset(reading.tokens)
+        verb = wording.primitive_described(action)
+        if not wording.is_physical(action) or any((verb, word) in self._deeds for word in re.findall("[a-z]+", action)):
             return False
         return (is_after and action == text) or not wording.may_be_summary(action)
 
@@ -163,9 +169,9 @@ def _titles(lines: Sequence[Line]) -> Iterator[int]:
         if not is_over and (title.style in id_styles or title.style.form is Form.PLAIN):
             continue
         under = list(takewhile(partial(_is_under, title), lines[index + 1 : index + _LINES_UNDER_TITLE]))
-        if title.reading.has_id:  # it is a step, unless it is said again
-            said = [token for line in under if not line.reading.is_sentence for token in line.reading.tokens]
-            is_title = is_over and not _deeds(title.reading.tokens).isdisjoint(_deeds(said))
+        if title.reading.has_id:  # it is a step, unless its verb and target come again
+            said = (token[:2] for line in under if not line.reading.is_sentence for token in line.reading.tokens)
+            is_title = is_over and title.reading.tokens[-1][:2] in said
         else:
             is_title = any(line.reading.has_id or (is_over and line.reading.tokens) for line in under)
         if is_title:
@@ -179,8 +185,3 @@ def _is_under(title: Line, line: Line) -> bool:
 
 def _is_formal(line: Line) -> bool:
     return line.reading.has_id and not line.reading.is_sentence and (not line.reading.lead_in or line.style.is_listed)
-
-
-def _deeds(tokens: Sequence[Token]) -> set[tuple[str, str]]:
-    """Returns each step's verb and kind of thing, which are the same for `the pear` and `pear_1`."""
-    return {(step.verb, re.sub(r"_\d+$", "", step.target)) for step in set(tokens) if isinstance(step, Step)}

@@ -32,7 +32,7 @@ _joined = rewriter(
 )
 
 _NEGATION = re.compile(
-    r"\b(?:not(?! (?:only|just|doubt|hard|difficult|be anything))|never|neither|hardly|used to|formerly"
+    r"\b(?:not(?! (?:only|just|doubt|hard|difficult|be anything))|never|neither|hardly|used to|once \w+ed|formerly"
     r"|no(?! (?:doubt|question|other|wonder|denying|surprise))(?!.* than $)"
     r"|nor|unlike|except|rul(?:e|ed|ing) out|exclude|eliminate|reject|unlikely|dislike|avoid|opposite|over $"
     r"|(?<!no )(?<!without )(?<!not )doubt)\b|^(?!.*\b(?:no|none|nothing)\b).*\bthan\b|\bover $"
@@ -42,7 +42,8 @@ _NEGATING_LEAD_IN = re.compile(
 )
 _SCOPE_END = re.compile(r"[.,;:!?\n¶()\u2014]|\b(?:but|so|because|since|therefore|thu|and(?= \w))\b")
 _DENIAL = re.compile(
-    r"# (?:\) )?(?:(?:is|was|doe|did|would|seem|can|look) (?:be )?(?:\w+ly |also )?"
+    r"(?<=from )# to #|# (?:[&a-z]+ # (?=are|were|do )|\) )?"
+    r"(?:(?:is|are|was|were|do|doe|did|would|seem|can|look) (?:be )?(?:\w+ly |also )?"
     r"(?:not|no longer|wrong|incorrect|unlikely|ruled out|out|rejected|excluded|impossible|irrelevant|unrelated|les"
     r"|poor|bad)|[?:(\u2014] (?:no(?! doubt| question| other)|nope|false|wrong|incorrect|unlikely|ruled out"
     r"|probably not|doe not (?:fit|match)|not (?:likely|relevant|related|applicable|match|shown|supported|thi|here"
@@ -57,7 +58,7 @@ _STATED = re.compile(
 )
 _STATED_OUTRIGHT = re.compile(r"(?:my )?(?:final )?answer :|(?:my )?final answer is")
 _TENTATIVE = re.compile(
-    r"\b(?:initial(?:ly)?|draft|tentative|at first|first (?:gues|thought|instinct)|tempting|close second)\b"
+    r"\b(?:initial(?:ly)?|draft|tentative|at first|first (?:gues|thought|instinct)|tempting|close second|technically)\b"
     r"|^(?:reason|reasoning|explanation|why|rationale|thought|note|justification|evidence|analysi) :"
     r"|\bwas #.*\b(?:before|earlier|previously|last time)\b"
     r"|^# (?:was|is|appear\w*) .*\b(?:recording|request|demo\w*) \d"
@@ -65,7 +66,8 @@ _TENTATIVE = re.compile(
 _KEYED = re.compile(r"\b(?:preference|label|choice|prediction|output|result|response) :")
 _CONCLUDED = re.compile(
     r"^(?:so|therefore|thu|hence|overall)\b|\bconclu(?:sion|de)\b|\b(?:preference|label|choice|option|match|fit)"
-    r"(?: \w+){0,7}? (?:is|be)\b|\bi (?:\w+ ){0,2}(?:choose|pick|select|say|go with|going with)\b"
+    r"(?: \w+){0,7}? (?:is|be)\b|\bfit : #"
+    r"|\bi (?:\w+ ){0,2}(?:choose|pick|select|say|go with|going with)\b"
     r"|\b(?:best|closest|most likely|correct|applie|clearly|definitely)\b|\bleave #|\bmust be\b"
     r"|# is preference$|\bright one\b"
 )
@@ -74,23 +76,25 @@ _ABOUT_QUERY = re.compile(
     r"\b(?:(?:last|final|new|current|thi|query) (?:recording|one|request|video|scene|task|case)"
     r"|thi time|last show|here)\b"
 )
+_REASONED = re.compile(rf"(?!which (?:point|suggest|indicate|mean)){_REASON}(?!.*{_ABOUT_QUERY.pattern})")
 # What follows is said of a demonstration or of rivals. `Based on recording 2` only gives a source.
 _REVIEW = re.compile(
     r"(?!based|from|judging|looking|according|following|like|as|given|since|because)[^#]*?\b"
     r"(?:(?:recording|request|demonstration|demo|example|video) \d+|earlier|previou(?:sly)?|last time"
     r"|(?:first|second|third) (?:two )?(?:recording|request|demonstration|demo|example|video|one)"
-    r"|other|alternative|candidate|rival|considered|rejected|ruled out|runner up|second best|why not"
+    r"|other|alternative|candidate|rival|considered|rejected|ruled out|runner up|second (?:best|choice)|why not"
     r"|possible preference|(?:option|choice|possibilitie) (?:are|were|include))\b"
 )
 _MERE_LABELS = re.compile(r"(?:(?:[#&:]|or|and|it is|it s|likely|probably|\w\b) ?)++")
 _HEDGE = re.compile(r"^(?:maybe|perhap|possibly)\b|\b(?:also|as well|too$)\b")
 _REFUSAL = re.compile(
-    r"\b(?:not|unable to|impossible to) (?:be )?(?:tell|determine|determined|decide|choose|know)\b"
+    r"\b(?:not|unable to|impossible to) (?:be )?(?:tell|determine|determined|decide|choose|know|say$)\b"
     r"|\bnone of (?:them|these|those|above|option|label|preference|listed)\b(?! other| else)"
 )
 # The label that was named last is not the answer after all.
 _DISOWNED = re.compile(
-    r"\b(?:not|no) (?:\w+ ){0,2}(?:now|any ?more|longer|thi time|today)$|^(?:but|though) not (?:here|in thi|in last)"
+    r"\b(?:not|no) (?:\w+ ){0,2}(?:now|any ?more|longer|thi time|today)$"
+    r"|^(?:but|though) no(?:t here|t in (?:thi|last)| longer)"
     r"|\b(?:it|that|thi|which|preference) (?:ha[sve]+ (?:since |now )?changed|no longer"
     r"|(?:doe|is) not (?:apply|fit|match|hold|case))"
     r"|\b(?:it|last \w+|new \w+) (?:is (?:something else|different)|differ)\b"
@@ -180,8 +184,8 @@ def _clauses(text: str, labels: Iterator[str | None]) -> Iterator[_Clause]:
         in_condition = in_condition or bool(_CONDITION.match(words))
         is_own = _ABOUT_QUERY.search(words) or re.match(_TURN, words)
         in_review = not is_own and (in_review or bool(_REVIEW.match(words)))
-        is_question = text.startswith(" ?", found.end())
-        weight = _Weight.CITED if in_condition else _weight(words, begins_sentence, in_review or is_question)
+        is_aside = in_review or text.startswith(" ?", found.end()) or ("(" in opener and words.startswith("# also"))
+        weight = _Weight.CITED if in_condition else _weight(words, begins_sentence, is_aside)
         clause = _Clause(words, weight, begins_sentence, set(), set())
         for at in (found.start("text") + offset for offset, sign in enumerate(words) if sign == "#"):
             if _is_negated(text, at):
@@ -194,7 +198,7 @@ def _clauses(text: str, labels: Iterator[str | None]) -> Iterator[_Clause]:
 def _weight(text: str, begins_sentence: bool, is_aside: bool) -> _Weight:
     if _STATED_OUTRIGHT.match(text):
         return _Weight.STATED
-    if is_aside or _TENTATIVE.search(text[:200]) or (re.match(_REASON, text) and not _ABOUT_QUERY.search(text)):
+    if is_aside or _TENTATIVE.search(text[:200]) or _REASONED.match(text):
         return _Weight.CITED
     if re.search(r"\b(?:could|might|may) be #", text):
         return _Weight.MENTIONED

@@ -94,7 +94,7 @@ def final_plan(blocks: Sequence[Block]) -> list[Token]:
             del plan[(block.lines[0].number or 1) - 1 :]  # a correction that begins at step 3 leaves the first two
             seen = seen if plan else set()
             plan_role = role
-        elif role is _Role.ALTERNATIVE:
+        elif role is _Role.ALTERNATIVE and block.tokens != plan:
             plan.append("or")
         elif seen.issuperset(block.tokens) and _is_repetition(block, plan, is_restyled):
             continue

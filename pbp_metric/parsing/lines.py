@@ -123,6 +123,7 @@ def _steps(pieces: Sequence[_Piece]) -> list[Token]:
             in_remark = piece.kind in ("remark", "comment") and not (dashes_separate and piece.separator == "-")
         # A step in a remark's place may just say the last one again, in words.
         is_new = token != last and (has_id([token]) or exact_step(piece.text))
+        in_remark = in_remark or _describes(piece, last)
         if _is_step(piece) and (is_new or not in_remark):
             if in_remark and len(tokens) == 1 and not has_id([last]) and wording.ARTICLE.search(pieces[0].text):
                 tokens.clear()  # `wash the pear: move to sink_1` begins with a title
@@ -139,8 +140,16 @@ def _steps(pieces: Sequence[_Piece]) -> list[Token]:
     return tokens
 
 
+def _describes(piece: _Piece, step: Token) -> bool:
+    """Tells whether a new sentence says the step again in words, as in `move to pear_1. approach the pear`."""
+    is_in_words = piece.separator == "." and has_id([step]) and not wording.ID.search(piece.text)
+    return is_in_words and str(step).startswith(f"{wording.primitive_described(piece.text)} ")
+
+
 def _is_attempt(text: str) -> bool:
     """Judges a piece that is no readable step. A sentence that only tells of what the plan does is no attempt."""
     action = wording.narrated_action(text)
-    is_told = wording.is_physical(action) and not wording.may_be_summary(action) and not re.match(VERB, action)
+    is_told = (
+        wording.is_physical(action) and not wording.may_be_summary(action) and not wording.primitive_described(action)
+    )
     return is_told or (any(map(str.isalpha, text)) and wording.is_command(text))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from pbp_metric.parsing.literals import with_literals_as_markdown
 from pbp_metric.parsing.rewriting import rewriter
+from pbp_metric.parsing.steps import VERB
 from pbp_metric.parsing.wording import revises
 
 _ANSWER_TAGS = r"answer|final(?:[_ -]?(?:answer|plan))?|solution|output|response"
@@ -31,6 +32,11 @@ _as_literals = rewriter(
     (r"<parameter(?:=| name=\")(\w+)\"?>\n?([^<\"]*?)\n?</parameter>", r'{"\1": "\2"}'),
     (r"</(?:function|invoke)>", "]}\n"),
     (r"\[tool_calls\]", "\n"),
+    # DeepSeek and Mistral write a tool's name before its arguments.
+    (
+        rf"\n(?:function\n)?({VERB}\w*|act|step)(?:\n|\[args\])(?:```json\n)?(\{{.*\}})(?:\n```)?",
+        r'\n{"name": "\1", "arguments": \2}',
+    ),
 )
 _as_markdown = rewriter(
     (r"~~[^~\n]+~~|<del>[^<]*</del>|<!--[^<]*?-->", ""),

@@ -39,13 +39,14 @@ _JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _INVISIBLE = re.compile(r"[\ufeff\u200b-\u200d\u2060\ufe0f\u20e3\ud800-\udfff\0]|\x1b\[[\d;]*m")
 # A looping model's runs of letters or of signs say nothing, and would make the later stages' patterns slow.
 _LONG_RUN = re.compile(r"(\w{100})\w+|(\W{100})\W+")
-_ANSWER_TOKEN = re.compile(r"<\|(begin|start|end)(?:_of)?_(?:box|solution|response)\|>")
-# A model that is not stopped at the end of its turn goes on to write the user's.
-_NEXT_TURN = re.compile(r"(?:<\|im_start\|>|<\|start_header_id\|>|<start_of_turn>)user|<\|user\|>")
-# What a reply keeps if it is decoded without `skip_special_tokens`.
-_SPECIAL_TOKEN = re.compile(
-    r"(?:<\|(?:im_start|start|start_header_id)\|>|<start_of_turn>)(?:assistant|model)"
-    r"|<(?:\|[\w\u2581]+\||/?s|pad|bos|eos|end_of_turn)>|\[end final response\]"
+_without_tokens = rewriter(
+    # A model that is not stopped at the end of its turn goes on to write the user's.
+    (r"(?s)<(?:(?:\|im_start\||\|start_header_id\||start_of_turn)>user|\|user\|>).*", ""),
+    (r"<\|(?:begin|start)(?:_of)?_(?:box|solution|response)\|>|&lt;answer&gt;", "<answer>"),
+    (r"<\|end(?:_of)?_(?:box|solution|response)\|>|&lt;/answer&gt;", "</answer>"),
+    # What a reply keeps if it is decoded without `skip_special_tokens`.
+    (r"<(?:\|(?:im_start|start|start_header_id)\||start_of_turn)>(?:assistant|model)", "\n"),
+    (r"<(?:\|[\w\u2581]+\||/?s|pad|bos|eos|end_of_turn)>|\[end final response\]", "\n"),
 )
 
 
@@ -92,6 +93,5 @@ def visible_text(reply: str) -> str:
         return ""
     text = _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
     text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).lower().replace("\u2019", "'")
-    text = _ANSWER_TOKEN.sub(lambda token: "</answer>" if token[1] == "end" else "<answer>", text)
-    own_turn = _SPECIAL_TOKEN.sub("\n", _NEXT_TURN.split(text, maxsplit=1)[0])
-    return "\n".join(_LONG_RUN.sub(r"\1\2", line) if len(line) > 100 else line for line in own_turn.splitlines())
+    lines = _without_tokens(text).splitlines()
+    return "\n".join(_LONG_RUN.sub(r"\1\2", line) if len(line) > 100 else line for line in lines)

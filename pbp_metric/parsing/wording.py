@@ -9,10 +9,21 @@ def _any_of(words: str) -> str:
     return f"(?:{'|'.join(words.split())})"
 
 
+# Such words are never read as a primitive. They only show that a comment describes a step.
+_SYNONYMS = {
+    "move": "go walk navigate head approach return proceed carry bring",
+    "pick": "grab grasp take get fetch retrieve lift hold",
+    "place": "put set leave release store",
+    "toggle": "turn switch press",
+    "wash": "rinse scrub",
+    "cut": "slice chop",
+    "cook": "heat boil",
+    "close": "shut",
+}
+_PRIMITIVE_OF = {word: verb for verb, words in _SYNONYMS.items() for word in words.split()}
 ACTION_VERB = _any_of(
-    f"{VERB} go walk navigate head approach return grab grasp take get fetch retrieve put set drop leave"
-    " carry bring hold lift release turn switch rinse wipe scrub dry slice chop heat boil stir add remove throw shut"
-    " store push pull press repeat find locate proceed swing apply serve feed spray"
+    f"{VERB} {' '.join(_PRIMITIVE_OF)} drop wipe dry stir add remove throw push pull repeat find locate swing apply"
+    " serve feed spray"
 )
 # A sentence with one of these may be the request, or the plan, said again.
 _SUMMARY_VERB = _any_of(
@@ -23,7 +34,7 @@ _MENTAL_VERB = _any_of(
     r"consider recall identify analy[sz]e determine infer understand assume think know see notice review hope"
     r" use follow avoid keep ensure make\ssure check verify confirm tell replace run execute choose need want"
     r" end finish complete handle match satisf\w+ fulfil+ respect"
-    r" plan list give provide write be ha(?:ve)?"
+    r" wait\sfor plan list give provide write be ha(?:ve)?"
 )
 _NOTE_LABEL = _any_of(
     r"thoughts? think(?:ing)? reason(?:s|ing)? rationale why because explanation justification notes? nb comments?"
@@ -59,13 +70,17 @@ _NOT_COMMAND = re.compile(
     r"wait(?: ?[,.!\u2013\u2014-]+ ?[^\W\d]| no\b)|hold on|take care|go ahead|return (?:plan|steps|true|none|\[)"
     r"|do (?:you|not|let)|(?:start|begin|(?:\w+ ){1,2}plan)\W*$|.*。$"
 )
-_ACTION = re.compile(rf"{ACTION_VERB}(?![^\W_])")
+_ACTION = re.compile(rf"({ACTION_VERB})(?:e?s(?= {_OBJECT}))?(?![^\W_])")
 _OPENS_SENTENCE = re.compile(rf"{_OPENER}\b")
 _HAS_FINITE_VERB = re.compile(rf"(?<! the)(?<! a)(?<!soda) {_FINITE_VERB}\b")
 _PHYSICAL = re.compile(rf"(?!{_MENTAL_VERB}(?:e?s)?\b)(?:{ACTION_VERB}(?:e?s)?\b|\w+ {_OBJECT})")
 _SUMMARY = re.compile(rf"{_SUMMARY_VERB}(?:e?s)?\b")
 _NARRATOR = re.compile(
     rf"{_SUBJECT}(?: then| also)?(?P<will>{_WILL})? {_ADVERBS}(?!(?:{_FINITE_VERB}|{_MENTAL_VERB}s?|am|holds)\b)"
+)
+_PASSIVE = re.compile(
+    r"(?:the )?\w+ (?:is|are|gets?|will be) (?!(?:plac|turn|switch|clos|toggl|cook|wash|clean|stor|serv|pour|fill|"
+    r"complet|finish|satisfi|fulfill)ed)(\w+ed|thrown|eaten|broken)\b"
 )
 _ANNOUNCEMENT = re.compile(rf"^(?:.*\b(?:{_SUBJECT}{_WILL}|plan is(?: to)?|steps are)|\W*+{_ADVERBS}{_SUBJECT}) ")
 _THIRD_PERSON = re.compile(rf"^(\W*+{_ADVERBS}{VERB})e?s\b")
@@ -147,6 +162,23 @@ def narrated_action(text: str) -> str:
 def may_be_summary(action: str) -> bool:
     """Tells `put the fruit away`, which is worded as a request is, from `throw the pear away`."""
     return bool(_SUMMARY.match(_from_verb(action)))
+
+
+def primitive_described(action: str) -> str:
+    """Returns `pick` for `grabs the pear`, and nothing if the verb is like no primitive."""
+    found = _ACTION.match(_from_verb(action))
+    return _PRIMITIVE_OF.get(found[1], found[1] if re.fullmatch(VERB, found[1]) else "") if found else ""
+
+
+def adds_an_action(text: str) -> bool:
+    """Tells whether a sentence of a paragraph goes on to what no primitive does, as `Then it is thrown away` does."""
+    sequels = (sentence for sentence in re.split(r"(?<=[.!;]) ", text) if SEQUEL.match(sentence))
+    actions = (narrated_action(sentence) or _from_verb(sentence) for sentence in sequels)
+    return any(
+        _PASSIVE.match(action)
+        or (is_physical(action) and not primitive_described(action) and not may_be_summary(action))
+        for action in actions
+    )
 
 
 def as_command(text: str) -> str:
