@@ -13,6 +13,7 @@ FRAGMENTS = [
     *["move to apple_1", "pour a_1 into b_1", "Rubik's cube", "box 2", "box", "iced tea", "Answer:", "Note:", "Wait,"],
     *["\n", "\n", "\n\n", "\n- ", "\n   - ", "\n1. ", "\n# ", "\n```\n", "\n> ", "\n|-|-|\n", "\r", "\t", "\ud800"],
     *",,;:()[]{}|\"'*`_?\u2014",
+    *["the robot ", "I will ", "opens box_1", "<action>", "<tool_call>", "<function=", '{"name": "act", "arguments": '],
     *["<think>", "</think>", "<answer>", "</answer>", "\\boxed{", '{"action": ', '["', "(unreadable) ", "qzq_1"],
 ]
 

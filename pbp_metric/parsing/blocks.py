@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise, takewhile
 
-from pbp_core.world.steps import Step
+from pbp_core.world.steps import Step, kind_of
 from pbp_metric.parsing import wording
 from pbp_metric.parsing.layout import Form, Line
 from pbp_metric.parsing.remarks import with_qualifier
 from pbp_metric.parsing.steps import UNREADABLE, Token, exact_step, unreadable
 
 _QUALIFIER_LINE = re.compile(r"[\W_]*+(?:(?:to|until|into|at) |(?:amount|spot|level|pieces|doneness|manner)\W*:)")
-_IN_BRACKETS = re.compile(r"\([^()_]*\)|\[[^\[\]'\"_]*\]")
+_NO_STEP = re.compile(r"\([^()_]*\)|\[[^\[\]'\"_]*\]|.*[=\[{(]")  # it is in brackets, or opens a value
 # Beside steps these are attempts too, though they are not worded as plain commands.
 _STEP_SHAPED = re.compile(
     r"action: .*|(?:ensure|make sure|check|verify|confirm) .*"
@@ -82,25 +82,16 @@ class _Sorter:
         self._lines = lines
         self._titles = set(_titles(lines))
         read = {index: line for index, line in enumerate(lines) if line.reading.tokens and index not in self._titles}
-        self._sure = (
-            {index: line for index, line in read.items() if _is_formal(line)}
-            or {index: line for index, line in read.items() if line.style.is_listed or not line.reading.is_sentence}
-            or read
-        )
+        self._sure = _surest(read)
         self._groups = {line.group for line in self._sure.values()}
         self._styles = {line.style for line in self._sure.values()}
         self._steps = {token for line in self._sure.values() for token in line.reading.tokens}
+        self._deeds = {(step.verb.split()[0], kind_of(step.target)) for step in self._steps if isinstance(step, Step)}
         self._first, self._last = min(self._sure, default=0), max(self._sure, default=0)
         self._has_full_stops = any(line.text.endswith(".") for line in self._sure.values())
-        # A line under a step explains it, if it is indented or if most steps have such a line.
+        # If most steps have a line of something else after them, such lines are explanations.
         followed = sum(index + 1 not in self._sure for index in self._sure) - (self._last == len(lines) - 1)
         self._is_explained = followed > max(1, len(self._sure) / 2)
-
-    @cached_property
-    def _deeds(self) -> set[tuple[str, str]]:
-        """The first word of each step with each word of its target, which `the pear` and `pear_1` share."""
-        steps = (step for step in self._steps if isinstance(step, Step))
-        return {(step.verb.split()[0], word) for step in steps for word in step.target.split("_")}
 
     def is_step(self, index: int) -> bool:
         """Tells whether the line was meant as a step, be it readable or not."""
@@ -112,53 +103,52 @@ class _Sorter:
         is_between = all(near in self._sure and self._sure[near].group == line.group for near in (index - 1, index + 1))
         if wording.STOP.match(line.text) or (is_between and _STEP_SHAPED.fullmatch(line.text.replace(":", ""))):
             return is_between
+        deed = wording.deed_in(line.text)
+        is_told = line.reading.is_sentence or bool(deed and deed.is_told)
+        is_command = bool(line.reading.tokens or wording.is_command(line.text) or _STEP_SHAPED.fullmatch(line.text))
         if line.group in self._groups and line.style.is_listed:
-            return bool(line.reading.tokens) or self._is_attempt_in_list(index)
-        is_opening = line.ends_in_colon or line.text.endswith(("=", "[", "{", "("))
-        if not line.reading.tokens and (is_opening or _IN_BRACKETS.fullmatch(line.text)):
+            if index < self._first and line.number is None:  # a list of observations may run into the plan
+                return (is_command or is_told) and not re.match(r"\w+_\d+(?![\w.])", line.text)
+            return is_command or is_told or not (wording.STATE.search(line.text) or line.ends_in_colon)
+        if not line.reading.tokens and (line.ends_in_colon or _NO_STEP.fullmatch(line.text)):
             return False
-        if (line.group in self._groups and self._is_worded_as_step(line)) or not self._sure:
-            return bool(self._sure) or wording.is_command(line.text)
-        return self._is_step_apart(index)
-
-    def _is_attempt_in_list(self, index: int) -> bool:
-        line = self._lines[index]
-        if wording.is_command(line.text) or wording.narrated_action(line.text) or _STEP_SHAPED.fullmatch(line.text):
-            return True
-        is_observation = index < self._first and line.number is None
-        return not (is_observation or wording.STATE.search(line.text) or line.ends_in_colon)
-
-    def _is_worded_as_step(self, line: Line) -> bool:
-        """Judges a line that is in one paragraph with steps."""
         is_punctuated_alike = self._has_full_stops or not line.text.endswith(".")
-        if line.reading.is_sentence or wording.narrated_action(line.text):
-            return is_punctuated_alike and not line.reading.lead_in
-        is_command = line.reading.tokens or wording.is_command(line.text) or _STEP_SHAPED.fullmatch(line.text)
-        return bool(is_command) and (is_punctuated_alike or not self._is_explained)
+        if is_told:
+            is_like_its_neighbours = is_punctuated_alike and not line.reading.lead_in
+        else:
+            is_like_its_neighbours = is_command and (is_punctuated_alike or not self._is_explained)
+        if is_like_its_neighbours and (line.group in self._groups or not self._sure):
+            return True
+        if wording.is_terse_command(line.text) and not line.reading.tokens:
+            is_outline = line.style.is_listed and deed and not deed.is_foreign
+            return index > self._first or (is_punctuated_alike and not is_outline)
+        return self._is_step_apart(index, deed)
 
-    def _is_step_apart(self, index: int) -> bool:
+    def _is_step_apart(self, index: int, deed: wording.Deed | None) -> bool:
         """Judges a line that is away from the steps, where a command may be advice or the request said again."""
         line = self._lines[index]
-        text, reading = line.text, line.reading
         is_after = index > self._last
-        if (reading.has_id and not reading.is_sentence) or (line.style in self._styles and exact_step(text)):
+        is_set_alike = line.style in self._styles
+        if (line.reading.has_id and not line.reading.is_sentence) or (is_set_alike and exact_step(line.text)):
             return True
-        if wording.is_terse_command(text):
-            return index > self._first or self._has_full_stops or not text.endswith(".")
         if line.style.depth or (self._is_explained and self._first - 1 <= index <= self._last + 1):
             return False
         if line.style.form is not Form.PLAIN:
-            is_with_steps = index == self._last + 1 or (index > self._first and line.style in self._styles)
-            return is_with_steps and wording.is_physical(text)
-        action = (is_after and wording.narrated_action(text)) or text
-        if is_after and (wording.adds_an_action(text) or (wording.SEQUEL.match(text) and wording.is_physical(action))):
+            return bool(deed) and (index == self._last + 1 or (index > self._first and is_set_alike))
+        if is_after and ((deed and wording.SEQUEL.match(line.text)) or _goes_on_to_foreign_deed(line.text)):
             return True
-        if reading.has_id:
-            return is_after and not self._steps.issuperset(reading.tokens)
-        verb = wording.primitive_described(action)
-        if not wording.is_physical(action) or any((verb, word) in self._deeds for word in re.findall("[a-z]+", action)):
+        if line.reading.has_id:
+            return is_after and not self._steps.issuperset(line.reading.tokens)
+        if not deed or (deed.is_told and not is_after) or wording.ABOUT_PLAN.search(line.text):
             return False
-        return (is_after and action == text) or not wording.may_be_summary(action)
+        words = re.findall("[a-z]+", line.text)
+        is_retold = any((deed.primitive, kind) in self._deeds for kind in [*words, *map("_".join, pairwise(words))])
+        return not is_retold and (not deed.may_be_summary or (is_after and not deed.is_told))
+
+
+def _goes_on_to_foreign_deed(text: str) -> bool:
+    deeds = (wording.deed_in(sentence) for sentence in re.split(r"[.!;] ", text) if wording.SEQUEL.match(sentence))
+    return any(deed and deed.is_foreign for deed in deeds)
 
 
 def _titles(lines: Sequence[Line]) -> Iterator[int]:
@@ -169,9 +159,10 @@ def _titles(lines: Sequence[Line]) -> Iterator[int]:
         if not is_over and (title.style in id_styles or title.style.form is Form.PLAIN):
             continue
         under = list(takewhile(partial(_is_under, title), lines[index + 1 : index + _LINES_UNDER_TITLE]))
-        if title.reading.has_id:  # it is a step, unless its verb and target come again
+        last = title.reading.tokens[-1] if title.reading.tokens else ""
+        if re.search(r"\d", str(last)):  # it is a step, unless its verb and target come again
             said = (token[:2] for line in under if not line.reading.is_sentence for token in line.reading.tokens)
-            is_title = is_over and title.reading.tokens[-1][:2] in said
+            is_title = is_over and last[:2] in said
         else:
             is_title = any(line.reading.has_id or (is_over and line.reading.tokens) for line in under)
         if is_title:
@@ -183,5 +174,13 @@ def _is_under(title: Line, line: Line) -> bool:
     return not is_alike and line.style.depth >= title.style.depth
 
 
-def _is_formal(line: Line) -> bool:
-    return line.reading.has_id and not line.reading.is_sentence and (not line.reading.lead_in or line.style.is_listed)
+def _surest(read: dict[int, Line]) -> dict[int, Line]:
+    """Picks the readable lines that are written most as steps are: with ids, and not inside a sentence."""
+    listed = {index: line for index, line in read.items() if line.style.is_listed or not line.reading.is_sentence}
+    formal = {
+        index: line
+        for index, line in listed.items()
+        if (line.reading.has_id or line.text.startswith("wait"))
+        and not (line.reading.is_sentence or (line.reading.lead_in and not line.style.is_listed))
+    }
+    return formal if any(line.reading.has_id for line in formal.values()) else listed or read

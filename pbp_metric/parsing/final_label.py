@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from pbp_metric.parsing.rewriting import rewriter
+from pbp_metric.parsing.patterns import rewriter
 from pbp_metric.parsing.wording import RETRACTION, SECOND_THOUGHT
 
 # These phrases are found by their punctuation, so each is marked with a word before the text is cut into words.
@@ -25,16 +25,14 @@ _CLAUSE = re.compile(rf"(?P<opener>[.!?\n¶,;()\u2014 ]*+)(?P<text>\S*+(?: (?!(?
 _joined = rewriter(
     (rf"({_START}(?:\w+ ){{1,3}}|: |\bis )[\n¶] (?=#)", r"\1: "),  # a heading and its label
     (r"#(?: \( [\w ]+\))? [,;\n] (?=#(?! (?!or |and )\w))", "# & "),  # a list of labels
-    (
-        rf"{_START}(?:(?:given|since|because|as) [\w ]++, (?=#)|(?:so|therefore|thu|hence|overall|in conclusion) , )",
-        "so ",
-    ),
+    (rf"{_START}(?:given|since|because|as) [\w ]++, (?=#)", "so "),  # a reason and its conclusion
+    (rf"{_START}(?:so|therefore|thu|hence|overall|in conclusion) , ", "so "),
 )
 
 _NEGATION = re.compile(
     r"\b(?:not(?! (?:only|just|doubt|hard|difficult|be anything))|never|neither|hardly|used to|once \w+ed|formerly"
     r"|no(?! (?:doubt|question|other|wonder|denying|surprise))(?!.* than $)"
-    r"|nor|unlike|except|rul(?:e|ed|ing) out|exclude|eliminate|reject|unlikely|dislike|avoid|opposite|over $"
+    r"|nor|unlike|except|rul(?:e|ed|ing) out|exclude|eliminate|reject|unlikely|dislike|avoid|opposite"
     r"|(?<!no )(?<!without )(?<!not )doubt)\b|^(?!.*\b(?:no|none|nothing)\b).*\bthan\b|\bover $"
 )
 _NEGATING_LEAD_IN = re.compile(
@@ -42,7 +40,7 @@ _NEGATING_LEAD_IN = re.compile(
 )
 _SCOPE_END = re.compile(r"[.,;:!?\n¶()\u2014]|\b(?:but|so|because|since|therefore|thu|and(?= \w))\b")
 _DENIAL = re.compile(
-    r"(?<=from )# to #|# (?:[&a-z]+ # (?=are|were|do )|\) )?"
+    r"(?<=from )# to #|(?<=would be )# (?:only )?if|# (?:[&a-z]+ # (?=are|were|do )|\) )?"
     r"(?:(?:is|are|was|were|do|doe|did|would|seem|can|look) (?:be )?(?:\w+ly |also )?"
     r"(?:not|no longer|wrong|incorrect|unlikely|ruled out|out|rejected|excluded|impossible|irrelevant|unrelated|les"
     r"|poor|bad)|[?:(\u2014] (?:no(?! doubt| question| other)|nope|false|wrong|incorrect|unlikely|ruled out"
@@ -89,13 +87,14 @@ _MERE_LABELS = re.compile(r"(?:(?:[#&:]|or|and|it is|it s|likely|probably|\w\b) 
 _HEDGE = re.compile(r"^(?:maybe|perhap|possibly)\b|\b(?:also|as well|too$)\b")
 _REFUSAL = re.compile(
     r"\b(?:not|unable to|impossible to) (?:be )?(?:tell|determine|determined|decide|choose|know|say$)\b"
+    r"(?! (?:whether|if|for|why|how))"
     r"|\bnone of (?:them|these|those|above|option|label|preference|listed)\b(?! other| else)"
 )
 # The label that was named last is not the answer after all.
 _DISOWNED = re.compile(
     r"\b(?:not|no) (?:\w+ ){0,2}(?:now|any ?more|longer|thi time|today)$"
-    r"|^(?:but|though) no(?:t here|t in (?:thi|last)| longer)"
-    r"|\b(?:it|that|thi|which|preference) (?:ha[sve]+ (?:since |now )?changed|no longer"
+    r"|^(?:but|though) no(?:t here|t (?:in|to|for) (?:thi|last|new)| longer)"
+    r"|\b(?:it|that|thi|which|preference) (?:ha[sve]+ (?:since |now )?changed|(?:is )?no longer"
     r"|(?:doe|is) not (?:apply|fit|match|hold|case))"
     r"|\b(?:it|last \w+|new \w+) (?:is (?:something else|different)|differ)\b"
 )

@@ -35,9 +35,10 @@ _DRAFT = re.compile(
     r"\b(?:draft|tentative|rough|(?:first|initial) (?:attempt|try|idea|thought|guess|plan)|attempt 1)\b"
 )
 _DEMONSTRATION = r"(?:earlier|previous(?:ly)?|past|demo|demonstrations?|recordings?|examples?|last time|reference)\b"
+_DID = r"(?:user|robot|they) (?:did|used|earlier|previously)\b"
 _QUOTATION = re.compile(
     rf"^(?:in |the )*(?:{_DEMONSTRATION} ?)+(?:requests?|plan)? ?\d*$|^in request \d|\bhad it done"
-    rf"|\b(?:user|robot|they) (?:did|used|earlier|previously)\b|\b{_DEMONSTRATION}(?: \w+)? (?:was|show|went)"
+    rf"|^(?!\w+ing |like |as |based ).*\b{_DID}|\b{_DEMONSTRATION}(?: \w+)? (?:was|show|went)"
     r"|\b(?:(?:wrong|incorrect|bad) (?:plan|way|approach)|not (?:to )?do|don t do)\b"
 )
 _ASIDE = re.compile(
@@ -47,7 +48,7 @@ _ASIDE = re.compile(
     r"(?:$| (?:of|on|for|and|behind|process)\b)|^why\b|^this plan\b"
     r"|\b(?:in (?:short|summary|brief|other words)|to (?:summari[sz]e|recap|sum up))"
     r"|\blet (?:me|s) (?:verify|check|double)|\b(?:available|allowed|possible|your) actions\b"
-    rf"|^(?:(?:in|from|for|the|an|one|recall|first|second|third|related) )*{_DEMONSTRATION}"
+    rf"|^(?:(?:in|from|for|the|an|one|recall|first|second|third|related) )*{_DEMONSTRATION}|\b{_DID}"
 )
 _OWN_PLAN = re.compile(
     r"\b(?:here (?:is|s|are)|my plan|new request|so|therefore|now|i (?:will|would|ll)|should|(?:and|the) plan$"
@@ -96,7 +97,7 @@ def final_plan(blocks: Sequence[Block]) -> list[Token]:
             plan_role = role
         elif role is _Role.ALTERNATIVE and block.tokens != plan:
             plan.append("or")
-        elif seen.issuperset(block.tokens) and _is_repetition(block, plan, is_restyled):
+        elif seen.issuperset(block.tokens) and _is_repetition(block, last, plan, is_restyled):
             continue
         plan += block.tokens
         seen.update(block.tokens)
@@ -132,13 +133,14 @@ def _verbs(block: Block) -> set[str]:
     return {token.verb for token in block.tokens if isinstance(token, Step)}
 
 
-def _is_repetition(block: Block, plan: Sequence[Token], is_restyled: bool) -> bool:
+def _is_repetition(block: Block, last: Block, plan: Sequence[Token], is_restyled: bool) -> bool:
     """Judges a block whose steps are all in the plan already."""
     is_next_line = not block.introduction and len(block.tokens) == 1
     if is_next_line or any(_PART.search(heading) for heading in _headings(block)):
         return False
     is_one_line = len(block.lines) == 1 and len(block.tokens) > 1
-    return is_restyled or (bool(block.introduction) and (is_one_line or block.tokens == plan))
+    is_set_apart = bool(block.introduction) or block.lines[-1].text != last.lines[-1].text
+    return is_restyled or (is_set_apart and block.tokens == plan) or (is_one_line and bool(block.introduction))
 
 
 def _role(block: Block) -> _Role:

@@ -17,14 +17,14 @@ class LabelReader:
         self._finder = MentionFinder((visible_text(label), label) for label in sorted(self.labels))
 
     def read(self, reply: str | None) -> str | None:
-        """`None` if the reply names no label, negates it, or names several with no final answer."""
+        """Returns `None` if the reply names no label, negates it, or names several with no final answer."""
         if reply is None or reply in self.labels:
             return reply
         text = with_revisions_marked(answer_as_markdown(visible_text(reply)))
         return final_label(*self._finder.find(words_in(text)))
 
     def exactly(self, text: str) -> str | None:
-        """The label that `text` spells, with nothing around it."""
+        """Returns the label that `text` spells, with nothing around it."""
         if text in self.labels:
             return text
         words, labels = self._finder.find(words_in(visible_text(text)))
@@ -37,6 +37,6 @@ def reader_of(labels: frozenset[str]) -> LabelReader:
 
 
 def confusable(labels: Collection[str]) -> Iterator[tuple[str, str | None]]:
-    """Each label that a plain reply would not be read as, with what it would be read as."""
+    """Yields each label that a plain reply would not be read as, with what it would be read as."""
     reader = reader_of(frozenset(labels))
     return ((label, read) for label in labels if (read := reader.read(f"{label}.")) != label)

@@ -8,17 +8,20 @@ from typing import NamedTuple
 from pbp_core.world.steps import Step
 from pbp_metric.parsing import wording
 from pbp_metric.parsing.calls import with_calls_as_words
+from pbp_metric.parsing.patterns import rewriter
 from pbp_metric.parsing.remarks import with_qualifier, with_remark
-from pbp_metric.parsing.rewriting import rewriter
 from pbp_metric.parsing.steps import UNREADABLE, VERB, Token, exact_step, has_id, read_step, unreadable
 
-_PURPOSE = rf"{wording.ACTION_VERB}|reach|access|prepare|start|begin|keep|make|avoid|save|free|finish|complete|let|be"
+_PURPOSE = (
+    rf"(?:{wording.ACTION_VERB}|reach|access|prepare|start|begin|keep|make|avoid|save|free|finish|complete|let|be"
+    r"|[a-z]+(?= (?:the|it|them)\b))"
+)
 _SEPARATOR = re.compile(
     rf"(?P<comment>(?<!\S)(?:#(?!\d)|//|/\*|% ).*)"
     rf"|(?P<step>[;|→⟶➔➜⇒]|[-=]>| (?:and )?then |['\"],? ?['\"]"
     rf"| (?:and|>|/) (?=(?:finally )?{VERB}(?:e?s)?(?![^\W_])))"
     rf"|(?P<pause>,|[.!](?= )|[)\]])"
-    rf"|(?P<remark>[:(\[\u2013\u2014]| -+ | <- | (?=(?:because|since|so|as|in order to|to (?:{_PURPOSE})) ))"
+    rf"|(?P<remark>[:(\[\u2013\u2014]| -+ | <- | (?=(?:because|since|so|as|in order to|to {_PURPOSE}) ))"
 )
 _BEFORE_NAME = rf"(?<![^\W_])((?!wait[,:] \D){VERB}(?:[ _](?:to|up|on|off))?|on|in|into|with|next to)"
 _tidied = rewriter(
@@ -123,15 +126,18 @@ def _steps(pieces: Sequence[_Piece]) -> list[Token]:
             in_remark = piece.kind in ("remark", "comment") and not (dashes_separate and piece.separator == "-")
         # A step in a remark's place may just say the last one again, in words.
         is_new = token != last and (has_id([token]) or exact_step(piece.text))
-        in_remark = in_remark or _describes(piece, last)
+        deed = wording.deed_in(piece.text)
+        if deed and piece.separator == "." and has_id([last]) and not wording.ID.search(piece.text):
+            # A sentence may describe the step before it: `move to pear_1. approach the pear`.
+            in_remark |= str(last).startswith(f"{deed.primitive} ") or (deed.is_told and piece is pieces[-1])
         if _is_step(piece) and (is_new or not in_remark):
             if in_remark and len(tokens) == 1 and not has_id([last]) and wording.ARTICLE.search(pieces[0].text):
                 tokens.clear()  # `wash the pear: move to sink_1` begins with a title
             tokens.append(token)
             in_remark = False
-        elif in_remark and not (_GOES_ON.match(piece.text) and wording.is_command(piece.text)):
+        elif in_remark and not (_GOES_ON.match(piece.text) and _is_attempt(piece.text)):
             tokens[-1] = with_remark(last, piece.text)
-        elif not wording.is_physical(piece.text) and (qualified := with_qualifier(last, piece.text)):
+        elif not (deed and not deed.is_told) and (qualified := with_qualifier(last, piece.text)):
             tokens[-1] = qualified
         elif wording.STOP.match(piece.text):
             tokens += [] if piece is pieces[-1] else [token]
@@ -140,16 +146,7 @@ def _steps(pieces: Sequence[_Piece]) -> list[Token]:
     return tokens
 
 
-def _describes(piece: _Piece, step: Token) -> bool:
-    """Tells whether a new sentence says the step again in words, as in `move to pear_1. approach the pear`."""
-    is_in_words = piece.separator == "." and has_id([step]) and not wording.ID.search(piece.text)
-    return is_in_words and str(step).startswith(f"{wording.primitive_described(piece.text)} ")
-
-
 def _is_attempt(text: str) -> bool:
-    """Judges a piece that is no readable step. A sentence that only tells of what the plan does is no attempt."""
-    action = wording.narrated_action(text)
-    is_told = (
-        wording.is_physical(action) and not wording.may_be_summary(action) and not wording.primitive_described(action)
-    )
-    return is_told or (any(map(str.isalpha, text)) and wording.is_command(text))
+    """Judges a piece that is no readable step."""
+    deed = wording.deed_in(text)
+    return bool(deed and deed.is_foreign) or (any(map(str.isalpha, text)) and wording.is_command(text))

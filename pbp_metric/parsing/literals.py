@@ -11,9 +11,9 @@ from pbp_metric.parsing.wording import NOTE
 _START = re.compile(r"""[\[{(](?:\s{0,40}[\[{(]){0,3}\s{0,40}(?:#.{0,200}\s{1,40})?["']""")
 _BEFORE_START = re.compile(r"(?:^|[:;=`>]|\breturn|\bis)[ \t]*\Z", re.MULTILINE)
 _PART = re.compile(
-    r"""(?:[\s,]|(?:\#|//).*)*+(?:(?P<opens>[\[{(])|(?P<closes>[\]})])|null|none
+    r"""(?P<gap>[\s,]+|(?:\#|//).*)|(?P<opens>[\[{(])|(?P<closes>[\]})])|null|none
     |"(?P<double>(?:[^"\\]|\\.)*+)(?:"|\Z)|'(?P<single>(?:[^'\\\n]|\\.)*+)(?:'|\Z)
-    |(?P<bare>:|-?\d+(?:\.\d+)?|true|false))""",
+    |(?P<bare>:|-?\d+(?:\.\d+)?|true|false)""",
     re.VERBOSE,
 )
 _YAML_STEP = re.compile(r"^([ \t]{0,12}- )(?:action|step): .*(?:\n {2,16}\w+: .*)+", re.MULTILINE)
@@ -55,7 +55,7 @@ def _value_at(text: str, position: int) -> tuple[Any, int]:
             nested[-1].append(dict(zip(map(str, items[::3]), items[2::3], strict=False)) if is_dict else items)
         elif part["opens"]:
             nested.append([])
-        else:
+        elif not part["gap"]:
             written = part[part.lastgroup] if part.lastgroup else ""
             nested[-1].append(re.sub(r"\\([\"'/\\])", r"\1", written.replace("\\n", "\n").replace("\\t", " ")))
     return nested[0][0] if nested[0] else None, position

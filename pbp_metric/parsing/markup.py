@@ -1,22 +1,21 @@
 """Stage two begins here: an answer in tags or in a box is the final one, and other markup becomes Markdown."""
 
 import re
-from collections.abc import Iterator
 
 from pbp_metric.parsing.literals import with_literals_as_markdown
-from pbp_metric.parsing.rewriting import rewriter
+from pbp_metric.parsing.patterns import rewriter
 from pbp_metric.parsing.steps import VERB
 from pbp_metric.parsing.wording import revises
 
 _ANSWER_TAGS = r"answer|final(?:[_ -]?(?:answer|plan))?|solution|output|response"
 _SECTION_TAGS = "plan|actions|steps|preference|label|draft|explanation|notes?|summary|example"
+_IN_BRACES = r"(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+"  # with up to three more pairs inside each other
 # A tag that is spoken of, as in `I will use <answer> tags`, opens nothing.
 _MARKED = re.compile(
     rf"<(?P<tag>{_ANSWER_TAGS})>(?![`'\"]? (?:tags?|block|section)\b)(?P<tagged>.*?)(?:</(?P=tag)>|(?=<(?P=tag)>)|\Z)"
-    r"|\[answer\](?P<bracketed>.*?)(?:\[/answer\]|\Z)|\\(?:boxed|fbox) ?\{",
+    rf"|\[answer\](?P<bracketed>.*?)(?:\[/answer\]|\Z)|\\(?:boxed|fbox) ?\{{(?P<boxed>{_IN_BRACES})\}}?",
     re.DOTALL,
 )
-_BRACE = re.compile(r"[{}]")
 _BETWEEN_EQUALS = re.compile(r"[\W\d_]*+(?:(?:or|and|then|step)[\W\d_]*+)?")
 _REOPENING = re.compile(r"^[ $]*or |\bfinal (?:answer|plan)\W{0,4}(?::|is\b|\n)")
 _ACTION = re.compile(r"<(?:action|tool_call)>([^<]*+)(?:</|\Z)")
@@ -69,35 +68,18 @@ def _marked_answer(text: str) -> str:
     """Returns what the last tags or box hold, or all of `text` if there are none. Boxes side by side are one answer."""
     contents: list[str] = []
     end = 0
-    for start, content, next_end in _marked_stretches(text):
-        if any(map(str.isalpha, content)):
-            if not _BETWEEN_EQUALS.fullmatch(text, end, start):
+    for marked in _MARKED.finditer(text):
+        content = marked["tagged"] or marked["bracketed"] or marked["boxed"]
+        if content and any(map(str.isalpha, content)):
+            between = text[end : marked.start()]
+            if not _BETWEEN_EQUALS.fullmatch(between):
                 contents.clear()
-            contents += ["or", content] if contents and "or" in text[end:start] else [content]
-            end = next_end
+            contents += ["or", content] if contents and "or" in between else [content]
+            end = marked.end()
     if not contents:
         return text
     rest = text[end:]
     return "\n".join(["answer:", *contents, "", rest if revises(rest) or _REOPENING.search(rest) else ""])
-
-
-def _marked_stretches(text: str) -> Iterator[tuple[int, str, int]]:
-    end = 0
-    while marked := _MARKED.search(text, end):
-        content, end = marked["tagged"] or marked["bracketed"] or "", marked.end()
-        if marked[0].startswith("\\"):
-            content = text[end : _closing_brace(text, end)]
-            end += len(content) + 1
-        yield marked.start(), content, end
-
-
-def _closing_brace(text: str, start: int) -> int:
-    depth = 1
-    for brace in _BRACE.finditer(text, start):
-        depth += 1 if brace[0] == "{" else -1
-        if depth == 0:
-            return brace.start()
-    return len(text)
 
 
 def _marked_actions(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from pbp_metric.parsing.rewriting import rewriter
+from pbp_metric.parsing.patterns import rewriter
 
 _WORD = re.compile(r"[^\W_]+|[.,;:!?\n¶()\u2014]")
 _respelt = rewriter(
@@ -32,7 +32,7 @@ _BEFORE = re.compile(r"\b(?:before|prior to)(?: (?:you|i|we|they|it|user|robot))
 
 
 def words_in(text: str) -> list[str]:
-    """The words and the punctuation, in one spelling: `the fruits` and `fruit` are the same."""
+    """Returns the words and the punctuation, in one spelling: `the fruits` and `fruit` are the same."""
     words = (word for word in _WORD.findall(_respelt(text)) if word not in ("a", "an", "the"))
     return [word.removesuffix("s") if len(word) > 3 else word for word in words]
 
@@ -75,7 +75,7 @@ class MentionFinder:
         return max(phrases, key=len, default=())
 
     def _is_blend(self, words: Sequence[str], start: int, phrase: tuple[str, ...]) -> bool:
-        """As in `medium rare steak` and `fruit on bed and sofa`."""
+        """Tells whether two labels are run together, as in `medium rare steak` and `fruit on bed and sofa`."""
         if start > 0 and (words[start - 1], phrase[-1]) in self._phrases:
             return True
         end = start + len(phrase)
@@ -83,7 +83,7 @@ class MentionFinder:
         return after[0] in ("and", ",") and (*phrase[:-1], after[1]) in self._phrases and not after[2].isalpha()
 
     def _order(self, words: Sequence[str], start: int) -> tuple[tuple[str, ...], int]:
-        """The whole run of chores from `start`, so that a longer order never passes for a part of it."""
+        """Returns the whole run of chores from `start`, so that a longer order never passes for a part of it."""
         order = [self._chores[words[start]]]
         end = start + 1
         is_explicit = False

@@ -5,7 +5,7 @@ plan is read as any other, and the stand-ins are swapped for the ids.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 
 from pbp_core.world.names import is_distinct, words_of
@@ -18,63 +18,55 @@ _GAP = r"(?:[^\w\n]|_){0,3}"
 _APOSTROPHE = r"(?:\\?')?"
 # What is plainly written in ids is never searched for names.
 _BY_ID = re.compile(r"\b(move to |pick up |place )(\w+)(?:( with | in | on )(\w+))?$", re.MULTILINE)
-_JOINED = re.compile(r"[^\W_]+(?:_[^\W_]+)*")
+# An id of one word may be part of a longer name, so only ids of several words are swapped before the names.
+_JOINED = re.compile(r"(?<![^\W_])[^\W_]++(?:_[^\W_]++)++")
 _STAND_IN = re.compile(r"qzq_\d+")
 
 
 def read_named_plan(reply: Reply, names: Mapping[str, str]) -> list[Token]:
-    """As `read_plan`, where `names` gives each id's name."""
+    """Reads a plan as `read_plan` does, where `names` gives each id's name."""
     if not names:
         return read_plan(reply)
-    return _reader(tuple(names.items())).read(reply)
+    reader = _reader(tuple(names.items()))
+    return read_with(reply, reader.plan_in, reader.stored_token)
 
 
 class _NamedPlanReader:
     """A reader of plans about the things of one scene."""
 
-    def __init__(self, names: Mapping[str, str]) -> None:
-        self._names = names
-        self._stand_ins = {thing: f"qzq_{number}" for number, thing in enumerate(names)}
+    def __init__(self, names: tuple[tuple[str, str], ...]) -> None:
+        self._stand_ins = {thing: f"qzq_{number}" for number, (thing, _) in enumerate(names)}
         self._things = {stand_in: thing for thing, stand_in in self._stand_ins.items()}
+        # An id always means its own thing, whatever another is called.
+        self._meant = {tuple(words_of(name)): thing for thing, name in reversed(names)}
+        self._meant |= {tuple(thing.split("_")): thing for thing, _ in names}
+        distinct = (words for words in self._meant if is_distinct(list(words)))
+        self._spellings = sorted(distinct, key=lambda words: -len(" ".join(words)))
 
-    def read(self, reply: Reply) -> list[Token]:
-        return read_with(
-            reply, lambda text: map(self._with_ids, plan_in(self._with_stand_ins(text))), self._stored_token
-        )
+    def plan_in(self, text: str) -> Iterable[Token]:
+        return map(self._with_ids, plan_in(self._with_stand_ins(text)))
 
-    def _stored_token(self, text: str) -> Token | None:
-        if text.startswith(UNREADABLE):
-            return text
+    def stored_token(self, text: str) -> Token | None:
         step = parse_step(text)
         if step and self._are_ids(step.target, step.other):
             return step
         hidden = stored_token(self._with_stand_ins(text))
-        token = None if hidden is None else self._with_ids(hidden)
+        token = text if text.startswith(UNREADABLE) else hidden and self._with_ids(hidden)
         return token if str(token) == text else None
 
-    def _are_ids(self, target: str, other: str) -> bool:
-        return target in self._names and (not other or other in self._names)
+    def _are_ids(self, target: str, other: str | None) -> bool:
+        return target in self._stand_ins and (not other or other in self._stand_ins)
 
     def _with_stand_ins(self, text: str) -> str:
-        text = _BY_ID.sub(self._step_with_stand_ins, text)
-        text = _JOINED.sub(self._id_as_stand_in, text)
-        return self._any_name.sub(self._name_as_stand_in, text)
+        def swap_step(found: re.Match[str]) -> str:
+            swapped = "".join(self._stand_ins.get(part, part) for part in found.groups(""))
+            return swapped if self._are_ids(found[2], found[4]) else found[0]
 
-    def _step_with_stand_ins(self, found: re.Match[str]) -> str:
-        verb, target, link, other = found.groups("")
-        if not self._are_ids(target, other):
-            return found[0]
-        return f"{verb}{self._stand_ins[target]}{link}{self._stand_ins.get(other, '')}"
+        def swap_name(found: re.Match[str]) -> str:
+            return self._stand_ins[self._meant[self._spellings[found.lastindex - 1]]] if found.lastindex else found[0]
 
-    def _id_as_stand_in(self, found: re.Match[str]) -> str:
-        """An id of one word may be part of a longer name, so it waits for the names."""
-        return self._stand_ins.get(found[0], found[0]) if "_" in found[0] else found[0]
-
-    def _name_as_stand_in(self, found: re.Match[str]) -> str:
-        if found.lastindex is None:  # it is a stand-in already
-            return found[0]
-        _, thing = self._spellings[found.lastindex - 1]
-        return self._stand_ins[thing]
+        text = _JOINED.sub(lambda found: self._stand_ins.get(found[0], found[0]), _BY_ID.sub(swap_step, text))
+        return self._any_name.sub(swap_name, text)
 
     def _with_ids(self, token: Token) -> Token:
         def swapped(text: str) -> str:
@@ -83,23 +75,11 @@ class _NamedPlanReader:
         return Step(*map(swapped, token)) if isinstance(token, Step) else swapped(token)
 
     @cached_property
-    def _spellings(self) -> tuple[tuple[tuple[str, ...], str], ...]:
-        """The words of each name and id, with the thing that they mean. The longest come first."""
-        meant = {tuple(words_of(name)): thing for thing, name in reversed(list(self._names.items()))}
-        # An id always means its own thing, whatever another is called.
-        meant |= {tuple(thing.split("_")): thing for thing in self._names}
-        distinct = [words for words in meant if is_distinct(list(words))]
-        longest_first = sorted(distinct, key=lambda words: -len(" ".join(words)))
-        return tuple((words, meant[words]) for words in longest_first)
-
-    @cached_property
     def _any_name(self) -> re.Pattern[str]:
-        """It has a group for each of `_spellings`."""
-        names = (_GAP.join(_APOSTROPHE.join(map(re.escape, word)) for word in words) for words, _ in self._spellings)
+        """A pattern with a group for each spelling, the longest first. It passes over stand-ins."""
+        names = (_GAP.join(_APOSTROPHE.join(map(re.escape, word)) for word in words) for words in self._spellings)
         groups = "|".join(f"({name})" for name in names) or "(?!)"
         return re.compile(rf"{_STAND_IN.pattern}|(?<![^\W_])(?:{groups})(?:_1)?(?![^\W_])")
 
 
-@lru_cache(maxsize=256)
-def _reader(names: tuple[tuple[str, str], ...]) -> _NamedPlanReader:
-    return _NamedPlanReader(dict(names))
+_reader = lru_cache(maxsize=256)(_NamedPlanReader)

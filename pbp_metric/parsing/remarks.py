@@ -35,7 +35,7 @@ _LONGEST_QUALIFIER = 2  # in words, where none of them is known
 
 
 def with_qualifier(step: Token, text: str) -> Token | None:
-    """`step` as `text` completes it, or unreadable if it does so in unknown words. `None` if it is no qualifier."""
+    """Returns `step` as `text` completes it, unreadable if in unknown words, or `None` if `text` is no qualifier."""
     if not isinstance(step, Step):
         return None
     words = unreadable(text)
@@ -49,7 +49,7 @@ def with_qualifier(step: Token, text: str) -> Token | None:
 
 
 def with_remark(step: Token, text: str) -> Token:
-    """For text in brackets or after a dash, where a word or two can only be a qualifier: `cook egg_1 (soft)`."""
+    """Reads text in brackets or after a dash, where a word or two is a qualifier: `cook egg_1 (soft)`."""
     qualified = with_qualifier(step, text)
     if qualified or not isinstance(step, Step):
         return qualified or step

@@ -4,14 +4,17 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from pbp_metric.parsing.rewriting import rewriter
+from pbp_metric.parsing.patterns import rewriter
 
 Reply = str | Sequence[str | None] | None  # text, or its lines
 
 MAX_CHARACTERS = 100_000
 
-_TAG_NAMES = r"think(?:ing)?|thoughts?|reasoning|reason|analysis|reflection|scratch_?pad|(?:inner_)?monologue"
-_TAG = re.compile(rf"<(?P<closes>/?)(?P<name>{_TAG_NAMES})(?: [^<>\n]{{0,80}})?>", re.IGNORECASE)
+_TAG = r"(think|thought|reason|analysis|reflection|scratch_?pad|(?:inner_)?monologue)(?:ing|s)?(?: [^<>\n]{0,80})?>"
+# Reasoning that is never closed was cut off, and runs to the end. `</thinking>` closes `<think>`, too.
+_REASONING = re.compile(rf"<{_TAG}.*?(?:</\1(?:ing|s)? ?>|\Z)", re.IGNORECASE | re.DOTALL)
+# If it is closed but never opened, the chat template opened it.
+_CLOSING = re.compile(rf"</{_TAG}", re.IGNORECASE)
 # Each model family's markers, as the tag that they stand for.
 _with_think_tags = rewriter(
     (r"\[(/?)(?:think(?:ing)?|reasoning)\]", r"<\1think>"),  # Mistral
@@ -51,43 +54,27 @@ _without_tokens = rewriter(
 
 
 def text_of(reply: Reply) -> str:
+    """Returns a reply as one text, even if it came as lines."""
     return reply if isinstance(reply, str) else "\n".join(line or "" for line in reply or ())
 
 
 def is_too_long(reply: Reply) -> bool:
-    """Whether the reply has over `MAX_CHARACTERS` outside its reasoning, which makes it an empty answer."""
+    """Tells whether the reply has over `MAX_CHARACTERS` outside its reasoning, which makes it an empty answer."""
     text = text_of(reply)
     return len(text) > MAX_CHARACTERS and len(without_reasoning(text)) > MAX_CHARACTERS
 
 
 def without_reasoning(reply: str) -> str:
-    """Returns the reply without its reasoning. Reasoning that is never closed was cut off, and runs to the end."""
+    """Returns the reply without its reasoning, whatever the model family's markers."""
     return _outside_reasoning(reply).strip()
 
 
 def _outside_reasoning(reply: str) -> str:
-    reply = _with_think_tags(reply)
-    kept: list[str] = []
-    position = 0
-    open_tag = None
-    for tag in _TAG.finditer(reply):
-        name = tag["name"].lower().removesuffix("ing").removesuffix("s")  # `</thinking>` closes `<think>`, too
-        if open_tag is None and tag["closes"]:  # the chat template opened it, so all so far was reasoning
-            kept.clear()
-            position = tag.end()
-        elif open_tag is None:
-            kept.append(reply[position : tag.start()])
-            open_tag = name
-        elif tag["closes"] and name == open_tag:
-            position = tag.end()
-            open_tag = None
-    if open_tag is None:
-        kept.append(reply[position:])
-    return "\n".join(kept)
+    return _CLOSING.split(_REASONING.sub("\n", _with_think_tags(reply)))[-1]
 
 
 def visible_text(reply: str) -> str:
-    """What the later stages read: the reply in lower case, without its reasoning. Empty if that is too long."""
+    """Returns what the later stages read: the reply in lower case, without its reasoning. It is empty if too long."""
     text = _outside_reasoning(reply)  # the first line keeps its indent
     if len(text.strip()) > MAX_CHARACTERS:
         return ""

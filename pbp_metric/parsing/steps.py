@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from pbp_core.world.steps import FORMS, Grammar, Step, parse_step
 from pbp_core.world.things import World
-from pbp_metric.parsing.rewriting import rewriter
+from pbp_metric.parsing.patterns import rewriter
 
 Token = Step | str  # a string is a step that could not be read
 
@@ -37,18 +37,18 @@ _respelt = rewriter(
 
 
 def read_step(text: str) -> Token:
-    """`text` is in lower case, and without numbering."""
-    return unreadable(text) if len(text) > LONGEST_STEP else _read_step(text)
+    """Reads a text that is in lower case, and without numbering."""
+    return unreadable(text) if len(text) > LONGEST_STEP else _read_short_step(text)
 
 
 def exact_step(text: str) -> Step | None:
-    """The step that is read from `text` and prints as `text`, if there is one."""
+    """Returns the step that is read from `text` and prints as `text`, if there is one."""
     step = read_step(text)
     return step if isinstance(step, Step) and str(step) == text else None
 
 
 def unreadable(text: str) -> str:
-    """The token for an attempted step: its first words, without punctuation."""
+    """Returns the token for an attempted step: its first words, without punctuation."""
     return " ".join(re.findall(r"\w+", text[:LONGEST_STEP]))
 
 
@@ -58,12 +58,12 @@ def is_step(text: str) -> bool:
 
 
 def has_id(tokens: Iterable[Token]) -> bool:
-    """Whether a step names `pear_1`, where prose would say `the pear`."""
-    return any(isinstance(token, Step) and re.search(r"\d", str(token)) for token in tokens)
+    """Tells whether a step names `pear_1`, where prose would say `the pear`."""
+    return any(isinstance(token, Step) and re.search(r"_\d", str(token)) for token in tokens)
 
 
 @lru_cache(maxsize=1 << 16)
-def _read_step(text: str) -> Token:
+def _read_short_step(text: str) -> Token:
     exact = parse_step(text)
     if exact and not re.search(r" [a-z]+\d+\b", text):  # `apple1` lacks its underscore
         return exact
@@ -71,7 +71,7 @@ def _read_step(text: str) -> Token:
 
 
 def with_ids(plan: Iterable[Token], world: World) -> list[Token]:
-    """`apple` means `apple_1` where there is just one apple."""
+    """Replaces `apple` with `apple_1` where there is just one apple."""
     only: dict[str, str] = {}
     for thing in world.things.values():
         only[thing.kind] = thing.kind if thing.kind in only else thing.id

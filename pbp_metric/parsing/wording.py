@@ -1,18 +1,15 @@
 """What the wording of a text says that it is: a command, a comment, or a change of mind."""
 
 import re
+from typing import NamedTuple
 
+from pbp_metric.parsing.patterns import any_of
 from pbp_metric.parsing.steps import VERB
-
-
-def _any_of(words: str) -> str:
-    return f"(?:{'|'.join(words.split())})"
-
 
 # Such words are never read as a primitive. They only show that a comment describes a step.
 _SYNONYMS = {
     "move": "go walk navigate head approach return proceed carry bring",
-    "pick": "grab grasp take get fetch retrieve lift hold",
+    "pick": "grab grasp take get fetch retrieve lift hold find locate",
     "place": "put set leave release store",
     "toggle": "turn switch press",
     "wash": "rinse scrub",
@@ -21,28 +18,27 @@ _SYNONYMS = {
     "close": "shut",
 }
 _PRIMITIVE_OF = {word: verb for verb, words in _SYNONYMS.items() for word in words.split()}
-ACTION_VERB = _any_of(
-    f"{VERB} {' '.join(_PRIMITIVE_OF)} drop wipe dry stir add remove throw push pull repeat find locate swing apply"
-    " serve feed spray"
-)
+_OTHER_VERBS = "drop wipe dry stir add remove throw push pull repeat swing apply serve feed spray"
+ACTION_VERB = any_of(" ".join([VERB, *_PRIMITIVE_OF, _OTHER_VERBS]))
 # A sentence with one of these may be the request, or the plan, said again.
-_SUMMARY_VERB = _any_of(
-    r"put tidy store sort organi[sz]e make prepare serve get bring take carry carrie leave set do move place wash"
-    r" cook clean pour fill cut cover go hold return"
+_SUMMARY = re.compile(
+    r"(?:put|tidy|store|sort|organi[sz]e|make|prepare|serve|get|bring|take|carry|carrie|leave|set|do|move|place|wash"
+    r"|cook|clean|pour|fill|cut|cover|goes|holds|returns)(?:e?s)?\b"
 )
-_MENTAL_VERB = _any_of(
+_MENTAL_VERB = any_of(
     r"consider recall identify analy[sz]e determine infer understand assume think know see notice review hope"
     r" use follow avoid keep ensure make\ssure check verify confirm tell replace run execute choose need want"
     r" end finish complete handle match satisf\w+ fulfil+ respect"
     r" wait\sfor plan list give provide write be ha(?:ve)?"
 )
-_NOTE_LABEL = _any_of(
+_NOTE_LABEL = any_of(
     r"thoughts? think(?:ing)? reason(?:s|ing)? rationale why because explanation justification notes? nb comments?"
     r" observations? analysis purpose goal objective (?:pre|post)conditions? effects? result outcome state status"
     r" description details? assumptions? confidence tip reminder important context caveat"
 )
+_CATEGORY = any_of("fruit food drinks kitchenware tools toys clothes stationery electronics toiletries")
 # Words with which a sentence can begin, and a command cannot.
-_OPENER = _any_of(
+_OPENER = any_of(
     r"i we you he she they it its this that these those there here the a an all both each every no none nothing"
     r" everything my our your their user users one two three some any other only also just again same"
     r" as since because so thus therefore hence however but although though while when where which what why how who"
@@ -51,32 +47,35 @@ _OPENER = _any_of(
     r" note hope let please feel enjoy thanks thank happy remember follow below above otherwise overall already"
     r" plan answer final actions? steps? task total preference request summary explanation output response"
     r" is are can could would should will does done ready earlier previous new last assistant"
-    r" have best fruit food drinks kitchenware tools toys clothes stationery electronics toiletries"
-    r" adjust success import def print pass voila \w{2,}ing \w{3,}ed \w{3,}ly"
+    rf" {_CATEGORY} have best adjust success import def print pass voila \w{{2,}}ing \w{{3,}}ed \w{{3,}}ly"
 )
-_FINITE_VERB = _any_of(
+_FINITE_VERB = any_of(
     r"is are was were has have had does did will would should must can could may might \w+n't \w+'(?:s|re|ll|ve)"
     r" belongs? goes go went likes prefers wants needs keeps stays ends matches fits follows shows means comes"
     r" completes? completed finished accomplished achieved satisfied now done \w{3,}ed"
 )
-_SEQUEL = r"(?:next|then|finally|lastly|after (?:that|this)|afterwards?|also|additionally|at the end|to finish)\b"
+_SEQUEL = any_of(
+    r"next then finally lastly after\sth(?:at|is) afterwards? also additionally at\sthe\send to\sfinish"
+    r" (?:once|when)\s(?:\w+\sis\s)?(?:done|finished)"
+)
 _ADVERBS = rf"(?:(?:{_SEQUEL}|first|second|third|and|now|please|maybe|perhaps|or|(?!apply|fly)\w+ly(?!,))\b[ ,]*+)*+"
 _SUBJECT = r"(?:(?:the )?(?:robot|agent)|i|we|you|it)"
 _WILL = r"(?: will| would| should| must| needs? to| ha(?:s|ve) to| is going to|'ll|'d)"
-_OBJECT = r"(?:(?:up|down|off|on|out|away|to|at|into) )?(?:the|a|an|it|them|all|some|everything|\w+_\d+)\b"
+_OBJECT = r"(?:(?:up|down|off|out|away|around|over|through) )?(?:the|a|an|it|them|all|some|everything|\w+_\d+)\b"
 
 _LEADING = re.compile(rf"[\W_]*+(?:action ?\d*[*_]*:[*_ ]*)?{_ADVERBS}")
 _NOT_COMMAND = re.compile(
     r"wait(?: ?[,.!\u2013\u2014-]+ ?[^\W\d]| no\b)|hold on|take care|go ahead|return (?:plan|steps|true|none|\[)"
     r"|do (?:you|not|let)|(?:start|begin|(?:\w+ ){1,2}plan)\W*$|.*。$"
 )
-_ACTION = re.compile(rf"({ACTION_VERB})(?:e?s(?= {_OBJECT}))?(?![^\W_])")
+_ACTION = re.compile(rf"{ACTION_VERB}(?![^\W_])")
 _OPENS_SENTENCE = re.compile(rf"{_OPENER}\b")
 _HAS_FINITE_VERB = re.compile(rf"(?<! the)(?<! a)(?<!soda) {_FINITE_VERB}\b")
-_PHYSICAL = re.compile(rf"(?!{_MENTAL_VERB}(?:e?s)?\b)(?:{ACTION_VERB}(?:e?s)?\b|\w+ {_OBJECT})")
-_SUMMARY = re.compile(rf"{_SUMMARY_VERB}(?:e?s)?\b")
-_NARRATOR = re.compile(
-    rf"{_SUBJECT}(?: then| also)?(?P<will>{_WILL})? {_ADVERBS}(?!(?:{_FINITE_VERB}|{_MENTAL_VERB}s?|am|holds)\b)"
+# The robot does something, or is told to. Without `will`, what `I` do is mostly past, as in `I left it open`.
+_DEED = re.compile(
+    rf"(?P<subject>{_SUBJECT}(?: then| also)?{_WILL}? {_ADVERBS})?+"
+    rf"(?!(?:{_MENTAL_VERB}(?:e?s)?|am|holds|(?!go){_FINITE_VERB})\b)"
+    rf"(?:(?P<known>{ACTION_VERB})(?:e?s)?\b|\w+ {_OBJECT}|(?P<bare>\w+))"
 )
 _PASSIVE = re.compile(
     r"(?:the )?\w+ (?:is|are|gets?|will be) (?!(?:plac|turn|switch|clos|toggl|cook|wash|clean|stor|serv|pour|fill|"
@@ -93,7 +92,12 @@ NOTE = re.compile(
     r"[*_\"']*:[*_ ]*+\S"
 )
 STATE = re.compile(r"\b(?:is|are|was|were|has|have|completes?|completed|\w+'s now)\b")
-SEQUEL = re.compile(rf"[\W_]*+(?:and |{_SUBJECT}{_WILL}? )?{_SEQUEL}")
+# A sentence that speaks of the whole plan, or gives a reason, is a comment.
+ABOUT_PLAN = re.compile(
+    rf"\b(?:{_CATEGORY}|dishes|items|objects|each|both|steps|plan|pattern|order|result|demonstration|request|scene"
+    r"|prefer\w+|because|since|if|so that)\b"
+)
+SEQUEL = re.compile(rf"[\W_]*+(?:and |{_SUBJECT}{_WILL}? )?{_SEQUEL}\b")
 STOP = re.compile(
     r"[\W_]*+(?:action: )?(?:stop|(?:all )?done|(?:the )?end|finish(?:ed)?|terminate|complete|eos"
     r"|no (?:further|more) (?:steps|actions)"
@@ -103,9 +107,9 @@ STOP = re.compile(
 RETRACTION = re.compile(
     r"\b(?<!if )(?:(?:that|this|it|(?:that|this|my|the above) (?:plan|answer)|the above)(?:'s| is| was) "
     r"(?:wrong|incorrect|not (?:right|correct)|a mistake)|(?:that|this) (?:isn't|can't be) (?:right|correct)"
-    r"|i (?:was wrong|made (?:a mistake|an error)|take (?:that|it) back|misread|retract|withdraw)|my (?:mistake|bad)"
+    r"|i (?:was (?:wrong|mistaken)|made (?:a mistake|an error)|take (?:that|it) back|misread|retract|withdraw)"
     r"|(?:scratch|ignore|disregard|forget) (?:that|this|the above|(?:my|the) (?:previous|first|last) (?:plan|answer))"
-    r"|never ?mind|just kidding|(?:actually|wait),? no(?= ?[.,!]|$)|no,? wait|correction(?=:))\b"
+    r"|my (?:mistake|bad)|never ?mind|just kidding|(?:actually|wait),? no(?= ?[.,!]|$)|no,? wait|correction(?=:))\b"
 )
 # What comes next replaces what came before.
 SECOND_THOUGHT = re.compile(
@@ -116,6 +120,19 @@ SECOND_THOUGHT = re.compile(
     r"|let(?: me|'s) (?:reconsider|redo|revise|correct|fix|rethink|try again|start (?:over|again)))\b",
     re.MULTILINE,
 )
+
+
+class Deed(NamedTuple):
+    """A physical action that a sentence orders (`throw it away`) or tells of (`the robot throws it away`)."""
+
+    primitive: str  # the first word of the primitive that it is like, if there is one
+    is_told: bool
+    may_be_summary: bool  # it is worded as a request is: `put the fruit away`
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether no plan of primitives could be described by it."""
+        return not self.primitive and not self.may_be_summary
 
 
 def revises(text: str) -> bool:
@@ -144,41 +161,20 @@ def is_terse_command(text: str) -> bool:
     return bool(is_terse) and is_command(text) and not re.match(r"\w+_\d+(?![\w.])|[a-z]+[^s\W]s ", _from_verb(text))
 
 
-def is_physical(text: str) -> bool:
-    """Tells `throw the pear away` from advice, such as `keep the order`, and from a title, such as `pear storage`."""
-    return bool(_PHYSICAL.match(_from_verb(text))) and is_command(text)
-
-
-def narrated_action(text: str) -> str:
-    """Returns `throws it` for `then the robot throws it`, and nothing if the text tells of no action."""
+def deed_in(text: str) -> Deed | None:
+    """Returns `None` for advice, such as `keep the order`, for a title, such as `pear storage`, and for a comment."""
     words = _from_verb(text)
-    narrator = _NARRATOR.match(words)
-    if not narrator:
-        return ""
-    may_be_past = words.startswith(("i ", "it ")) and not narrator["will"] and not SEQUEL.match(text)
-    return "" if may_be_past and text.endswith(".") else words[narrator.end() :]
-
-
-def may_be_summary(action: str) -> bool:
-    """Tells `put the fruit away`, which is worded as a request is, from `throw the pear away`."""
-    return bool(_SUMMARY.match(_from_verb(action)))
-
-
-def primitive_described(action: str) -> str:
-    """Returns `pick` for `grabs the pear`, and nothing if the verb is like no primitive."""
-    found = _ACTION.match(_from_verb(action))
-    return _PRIMITIVE_OF.get(found[1], found[1] if re.fullmatch(VERB, found[1]) else "") if found else ""
-
-
-def adds_an_action(text: str) -> bool:
-    """Tells whether a sentence of a paragraph goes on to what no primitive does, as `Then it is thrown away` does."""
-    sequels = (sentence for sentence in re.split(r"(?<=[.!;]) ", text) if SEQUEL.match(sentence))
-    actions = (narrated_action(sentence) or _from_verb(sentence) for sentence in sequels)
-    return any(
-        _PASSIVE.match(action)
-        or (is_physical(action) and not primitive_described(action) and not may_be_summary(action))
-        for action in actions
-    )
+    if SEQUEL.match(text) and _PASSIVE.match(words):
+        return Deed("", is_told=True, may_be_summary=False)
+    found = _DEED.match(words)
+    if not found or not (found["subject"] or (not found["bare"] and is_command(text))):
+        return None
+    is_past = found["subject"] in ("i ", "it ") and text.endswith(".") and not SEQUEL.match(text)
+    if is_past or (found["bare"] and text.endswith(".")):
+        return None
+    verb = found["known"] or ""
+    primitive = verb if re.fullmatch(VERB, verb) else _PRIMITIVE_OF.get(verb, "")
+    return Deed(primitive, bool(found["subject"]), bool(_SUMMARY.match(words, len(found["subject"] or ""))))
 
 
 def as_command(text: str) -> str:

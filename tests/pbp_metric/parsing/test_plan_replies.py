@@ -296,6 +296,27 @@ def test_a_hedged_withdrawn_or_partly_unreadable_plan_cannot_run(reply):
     assert UNREAD in read(reply)
 
 
+@pytest.mark.parametrize("plan", [PLAIN, NUMBERED, BULLETS, CODE])
+def test_a_sentence_that_adds_an_action_earns_nothing(plan):
+    sentences = ["Finally, I will throw the pear away.", "The robot juggles the pear.", "Then the pear is eaten."]
+    sentences += [
+        "Throw the pear away.",
+        "That is the fruit. Then smash the vase.",
+        "Next, the robot puts it in the bin.",
+    ]
+    for sentence in sentences:
+        for gap in ("\n", "\n\n"):
+            assert read(plan + gap + sentence) == [*PEAR, UNREAD], sentence
+
+
+@pytest.mark.parametrize("plan", [PLAIN, NUMBERED, BULLETS, CODE])
+def test_a_command_above_the_plan_keeps_its_place(plan):
+    for command in ("juggle the moon", "Grab the knife.", "Go to the kitchen", "First, unlock the door."):
+        for gap in ("\n", "\n\n"):
+            assert read(command + gap + plan) == [UNREAD, *PEAR], command
+    assert read(f"Pick up the knife\n{plan}") == ["pick up knife", *PEAR]
+
+
 def test_a_right_draft_or_quotation_earns_nothing():
     assert read(f"{NUMBERED}\n\nWait, no. Final answer:\n{DRAFT}") == WRONG
     assert read(f"Earlier request 1: Tidy up.\nHow the user had it done: {', '.join(PEAR)}") == []

@@ -1,5 +1,6 @@
 """What holds for any reply. Each test draws its replies from a seed."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
@@ -70,6 +71,36 @@ def test_a_text_of_exact_steps_is_read_as_their_list_is():
         steps = some_steps(rng, STEPS + odd) * rng.randint(1, 2)
         reply = "\n".join(layout.format(n=n, s=step, any=rng.randrange(12)) for n, step in enumerate(steps, 1))
         assert read_plan(reply) == read_plan(steps), reply
+
+
+def test_only_the_answer_in_tags_counts_whatever_is_said_before_it():
+    rng = Random(5)
+    for label in sorted(READER.labels):
+        steps = some_steps(rng)
+        rival = rng.choice(sorted(READER.labels))
+        statement = (
+            f"This user likes {rival}, so I would {rng.choice(STEPS)}. Not {label}?\n\nAnswer in <answer> tags:\n"
+        )
+        gap = rng.choice(["", " ", "\n"])
+        assert READER.read(f"{statement}<answer>{gap}{label}{gap}</answer>") == label
+        body = rng.choice(["\n", ", ", "; "]).join(steps)
+        assert list(map(str, read_plan(f"{statement}<answer>{gap}{body}{gap}</answer>"))) == steps
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        "Actually, this is next. <action>{}</action>".format,
+        lambda step: f"<tool_call>\n{json.dumps({'name': 'act', 'arguments': {'action': step}})}\n</tool_call>",
+        lambda step: f"<function=act>\n<parameter=action>\n{step}\n</parameter>\n</function>",
+    ],
+)
+def test_a_series_of_actions_or_tool_calls_is_one_plan(write):
+    rng = Random(6)
+    for _ in range(50):
+        steps = some_steps(rng)
+        assert list(map(str, read_plan("\n".join(map(write, [*steps, "done"]))))) == steps
+        assert isinstance(read_plan("\n".join(map(write, [*steps, "juggle apple_1"])))[-1], str)
 
 
 def test_threads_and_callers_share_nothing():

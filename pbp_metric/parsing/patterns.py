@@ -1,7 +1,12 @@
-"""Rewriting a text by a list of patterns."""
+"""Making regular expressions from lists."""
 
 import re
 from collections.abc import Callable
+
+
+def any_of(words: str) -> str:
+    """Returns a pattern for any one of the space-separated words."""
+    return f"(?:{'|'.join(words.split())})"
 
 
 def rewriter(*rules: tuple[str | re.Pattern[str], str], flags: int = 0) -> Callable[[str], str]:
