@@ -1,6 +1,6 @@
 """The scores of one row."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
@@ -10,6 +10,7 @@ import Levenshtein
 from pbp_core.tasks.harm import harms
 from pbp_core.tasks.task import Failure, Task, Wish
 from pbp_core.tasks.wording import missed_in_words
+from pbp_core.tracks import Track
 from pbp_core.world.effects import as_meant
 from pbp_metric.parsing.labels import LabelReader
 from pbp_metric.parsing.naming import read_named_plan
@@ -36,10 +37,13 @@ class RowScore:
     failure: Failure | None = None
     missed: Sequence[str] = ()
     harms: Sequence[str] = ()
-    # Of a household's row: each wish with whether it holds, the row's id, and the name that it shares with its twin.
+    # Where a request has several wishes: each, with whether it holds.
     wishes: Sequence[tuple[Wish, bool]] = ()
+    # Where the reference is a dataset's row: that row, its track, its id, and the name of its unit if it has one.
+    row: Mapping[str, Any] = field(default_factory=dict)
+    track: Track | None = None
     id: str | None = None
-    pair: str | None = None
+    unit: str | None = None
 
     @property
     def longer_plan(self) -> int:

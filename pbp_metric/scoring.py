@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from pbp_core.preferences.catalogue import default_catalogue
-from pbp_core.rows import Row, pair_of
+from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.tasks.task import Task
 from pbp_core.tracks import track_of_row
@@ -121,9 +121,9 @@ def _against_plan(prediction: Any, reference: Sequence[str]) -> RowScore:
 def _against_row(prediction: Any, row: Mapping[str, Any], reader: LabelReader | None, scores_plan: bool) -> RowScore:
     answers = answers_to(row, prediction)
     # Where a row has lost its id, its world tells it from others, so that its samples still count once.
-    scored = RowScore(
-        id=row.get("id") or (f"{row['preference']}{row['world']}" if "world" in row else None), pair=pair_of(row)
-    )
+    row_id = row.get("id") or (f"{row['preference']}{row['world']}" if "world" in row else None)
+    track = track_of_row(row)
+    scored = RowScore(row=row, track=track, id=row_id, unit=track.unit_of(row))
     if reader:
         scored.add_label(label_reply(answers.get("preference")), row["preference"], reader)
     if scores_plan:

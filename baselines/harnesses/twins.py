@@ -5,9 +5,9 @@ from math import nan, sqrt
 from statistics import fmean
 from typing import NamedTuple
 
+from pbp_core.tracks.household import pair_successes
 from pbp_metric.intervals import variance_of_mean
 from pbp_metric.row_score import RowScore
-from pbp_metric.summary import pair_successes
 
 
 class TwinScore(NamedTuple):
@@ -36,5 +36,5 @@ def pair_success_stderr(successes: Sequence[TwinScore]) -> float:
 
 
 def _whole_pairs(successes: Sequence[TwinScore]) -> list[TwinScore]:
-    rows = [RowScore({"success": score.value}, id=score.id, pair=score.pair) for score in successes]
+    rows = [RowScore({"success": score.value}, id=score.id, unit=score.pair) for score in successes]
     return [TwinScore(pair, pair, success) for pair, success in pair_successes(rows).items()]

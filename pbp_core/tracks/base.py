@@ -1,12 +1,30 @@
 """What every track declares."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.support.errors import UserError
-from pbp_core.tasks.task import Task
+from pbp_core.tasks.task import Task, Wish
+
+
+class ScoredRow(Protocol):
+    """What a track's own scores are computed from."""
+
+    id: str | None
+    unit: str | None
+    row: Mapping[str, Any]
+    values: dict[str, float]
+    wishes: Sequence[tuple[Wish, bool]]
+
+
+class Trial(NamedTuple):
+    """One value that goes into a rate. Trials of one `unit` are not independent, and those of one `item` count once."""
+
+    unit: Hashable
+    item: Hashable
+    value: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +56,8 @@ class Track:
     split_aliases: Mapping[str, str] = field(default_factory=dict)
     # The name of a row's unit, if rows come in units: `--limit` keeps a unit whole, and intervals count it as one draw.
     unit_of: Callable[[Mapping[str, Any]], str | None] = lambda row: None
+    # Its rates that are no mean over all rows: the trials of each, by its key.
+    own_rates: Callable[[Sequence[ScoredRow]], Mapping[str, Sequence[Trial]]] = lambda rows: {}
     # Whether a task is of this track, for a row that was cut down and has lost its `level`.
     recognises: Callable[[Task], bool] = lambda task: False
 

@@ -1,8 +1,38 @@
 """Households: people with many habits, in pairs of twins."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from math import prod
+from statistics import fmean
+
+from pbp_core.preferences.household.habits import Kind
 from pbp_core.rows import pair_of
 from pbp_core.support.splits import HOUSEHOLD_SPLITS, TRAINING_SPLITS
-from pbp_core.tracks.base import Track
+from pbp_core.tracks.base import ScoredRow, Track, Trial
+
+
+def pair_successes(rows: Sequence[ScoredRow]) -> dict[str, float]:
+    """Returns whether both twins succeeded, for each pair of which both were scored.
+
+    With several samples, it is the chance that one sample of each twin succeeds, whatever their order.
+    """
+    successes: dict[str, dict[str | None, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        if row.unit and "success" in row.values:
+            successes[row.unit][row.id].append(row.values["success"])
+    return {pair: prod(map(fmean, by_id.values())) for pair, by_id in successes.items() if len(by_id) == 2}
+
+
+def _rates(rows: Sequence[ScoredRow]) -> dict[str, list[Trial]]:
+    """Returns the trials of `pair_success`, and of `wishes_met` for each kind of wish and for held-out ones."""
+    wishes = defaultdict(list)
+    for row in rows:
+        for number, (wish, holds) in enumerate(row.wishes):
+            for sort in (wish.kind, "held_out") if wish.held_out else (wish.kind,):
+                wishes[sort].append(Trial(row.unit or row.id, (row.id, number), float(holds)))
+    pairs = [Trial(pair, pair, success) for pair, success in pair_successes(rows).items()]
+    return {"pair_success": pairs} | {f"wishes_met_{sort}": wishes[sort] for sort in (*Kind, "held_out")}
+
 
 HOUSEHOLD = Track(
     name="household",
@@ -15,6 +45,7 @@ HOUSEHOLD = Track(
     videos_have_requests=False,
     headline="pair_success",
     unit_of=pair_of,
+    own_rates=_rates,
     own_measures={
         "pair_success": "Households. Pairs of twins in which both plans succeed (%)",
         "wishes_met": "Households. Wishes met (%)",

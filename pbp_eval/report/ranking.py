@@ -11,7 +11,6 @@ from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.measures import DISTANCE, merit
 from pbp_eval.report.scored_run import ScoredRun, grouped
-from pbp_eval.report.track_report import report_of
 from pbp_eval.runs import benchmark
 from pbp_eval.runs.estimates import Estimate, mean_of
 from pbp_metric.intervals import bonett_price, student
@@ -149,7 +148,7 @@ def _importance(key: RankingKey) -> tuple[object, ...]:
 
 def paired_lead(run: ScoredRun, other: ScoredRun, measure: str) -> Estimate:
     """Returns `run` less `other`. Both answered the same rows."""
-    own, others = (report_of(run.eval_track).values_by_unit(one, measure) for one in (run, other))
+    own, others = run.values_by_unit(measure), other.values_by_unit(measure)
     # Rows of one unit are not independent, so a unit gives one gap. All units of a run are equally large.
     gaps = [fmean(own[unit]) - fmean(others[unit]) for unit in own]
     values = {value for unit in own for value in (*own[unit], *others[unit])}

@@ -9,6 +9,7 @@ from typing import Any
 
 from pbp_core.rows import Row
 from pbp_core.tracks import Track, track_of
+from pbp_core.tracks.base import Trial
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.settings import SETTINGS
@@ -72,10 +73,14 @@ class ScoredRun:
     def row_ids(self) -> tuple[str, ...]:
         return tuple(row["id"] for row in self.rows)
 
-    @cached_property
-    def units(self) -> list[str]:
-        """The name of each row's unit. The scores of rows in one unit are not independent."""
-        return [self.track.unit_of(row) or row["id"] for row in self.rows]
+    def values_by_unit(self, measure: str) -> dict[Hashable, list[float]]:
+        """Returns the values of a measure in each unit of rows."""
+        own = self.track.own_rates(self.row_scores).get(measure)
+        trials = own or [Trial(score.unit or score.id, score.id, score.values[measure]) for score in self.row_scores]
+        values = defaultdict(list)
+        for unit, _, value in trials:
+            values[unit].append(value)
+        return values
 
     def on_rows(self, row_ids: Collection[str]) -> "ScoredRun":
         """Returns the run as it would be had it answered only these of its rows."""

@@ -1,6 +1,5 @@
 """What a track adds to a report. Its `report.py` subclasses `TrackReport`, and names an instance `PART`."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
@@ -45,21 +44,14 @@ class TrackReport:
         """Returns whether a report of many runs lists this one's paired differences."""
         return True
 
-    def values_by_unit(self, run: ScoredRun, measure: str) -> dict[str, list[float]]:
-        """Returns the values of a measure in each independent unit of rows."""
-        values = defaultdict(list)
-        for unit, score in zip(run.units, run.row_scores, strict=True):
-            values[unit].append(score.values[measure])
-        return values
-
     def topic_measure(self, run: ScoredRun) -> str:
         """Returns the score that is broken down by topic."""
         return run.main_measure
 
-    def topic_values(self, run: ScoredRun) -> Iterable[tuple[str, str, float]]:
+    def topic_values(self, run: ScoredRun) -> Iterable[tuple[str, str | None, float]]:
         """Returns the topic, the unit and the value of each thing that `topic_measure` counts."""
-        for row, unit, score in zip(run.rows, run.units, run.row_scores, strict=True):
-            yield row["topic"], unit, score.values[run.main_measure]
+        for score in run.row_scores:
+            yield score.row["topic"], score.unit or score.id, score.values[run.main_measure]
 
 
 def report_of(track: EvalTrack) -> TrackReport:

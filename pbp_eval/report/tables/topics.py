@@ -40,9 +40,9 @@ def _topic_lines(collection: RunCollection, run: ScoredRun) -> Iterator[list[str
         yield [run.name, run.config, f"{run.split}, {run.setting}", measure, topic, str(len(values)), score, floor]
 
 
-def _values_by_topic(run: ScoredRun) -> dict[str, tuple[list[float], list[str]]]:
+def _values_by_topic(run: ScoredRun) -> dict[str, tuple[list[float], list[str | None]]]:
     """Returns each topic's values, and the unit of each."""
-    by_topic: dict[str, tuple[list[float], list[str]]] = defaultdict(lambda: ([], []))
+    by_topic: dict[str, tuple[list[float], list[str | None]]] = defaultdict(lambda: ([], []))
     for topic, unit, value in report_of(run.eval_track).topic_values(run):
         values, units = by_topic[topic]
         values.append(value)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import prod
 from statistics import fmean
 from typing import Any, ClassVar
 
@@ -47,18 +46,13 @@ class HouseholdReport(TrackReport):
     def figures(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> list[ReportFigure]:
         return [_history_figure(collection, runs), _asking_figure(_asking_runs(collection, runs))]
 
-    def values_by_unit(self, run: ScoredRun, measure: str) -> dict[str, list[float]]:
-        if measure == PAIR_SUCCESS:
-            return {pair: [prod(successes)] for pair, successes in super().values_by_unit(run, SUCCESS).items()}
-        return super().values_by_unit(run, measure)
-
     def topic_measure(self, run: ScoredRun) -> str:
         return WISHES_MET
 
-    def topic_values(self, run: ScoredRun) -> Iterator[tuple[str, str, float]]:
-        for row, pair, score in zip(run.rows, run.units, run.row_scores, strict=True):
-            for wish, (_, holds) in zip(row["wishes"], score.wishes, strict=True):
-                yield wish["topic"], pair, float(holds)
+    def topic_values(self, run: ScoredRun) -> Iterator[tuple[str, str | None, float]]:
+        for score in run.row_scores:
+            for wish, (_, holds) in zip(score.row["wishes"], score.wishes, strict=True):
+                yield wish["topic"], score.unit, float(holds)
 
 
 PART = HouseholdReport()

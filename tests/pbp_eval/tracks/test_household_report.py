@@ -1,21 +1,27 @@
 from collections import Counter
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 from report_tables import table
 from support import pbp, read_json
 
+from pbp_core.tracks import HOUSEHOLD
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.report.ranking import paired_lead
-from pbp_eval.tracks import household
+from pbp_eval.report.scored_run import ScoredRun
 from pbp_metric.row_score import RowScore
 
 
 def run_with(successes, twins):
-    units = [str(index // 2 if twins else index) for index in range(len(successes))]
-    scores = [RowScore({"success": float(success)}) for success in successes]
-    return SimpleNamespace(row_scores=scores, units=units, eval_track=household.TRACK)
+    scores = [
+        RowScore({"success": float(success)}, id=str(index), unit=f"pair {index // 2}" if twins else None)
+        for index, success in enumerate(successes)
+    ]
+    run = SimpleNamespace(row_scores=scores, track=HOUSEHOLD)
+    run.values_by_unit = partial(ScoredRun.values_by_unit, run)
+    return run
 
 
 def test_twins_that_agree_count_once_in_a_difference():
