@@ -15,11 +15,9 @@ from pbp_eval.report.figures.bars import bar_figures
 from pbp_eval.report.figures.plotting import STYLE, ReportFigure
 from pbp_eval.report.naming import one_line
 from pbp_eval.report.scored_run import ScoredRun
-from pbp_eval.report.tables.differences import differences
-from pbp_eval.report.tables.mistakes import confusions, failures, harms
+from pbp_eval.report.tables.details import detail_tables
 from pbp_eval.report.tables.scores import plan_tables
 from pbp_eval.report.tables.table import Table
-from pbp_eval.report.tables.topics import by_topic
 from pbp_eval.report.track_report import TrackReport, report_of
 from pbp_eval.tracks import EVAL_TRACKS
 
@@ -51,7 +49,7 @@ def report_parts(collection: RunCollection) -> list[Table | ReportFigure]:
         *plan_tables(collection),
         *(table for report, runs in _by_track(collection.runs) for table in report.tables(collection, runs)),
         *_figures(collection, collection.runs),
-        *(details(collection) for details in (by_topic, differences, confusions, failures, harms)),
+        *detail_tables(collection),
     ]
 
 
