@@ -11,8 +11,6 @@ from typing import Any, TypedDict, Unpack
 import torch
 from pydantic import NonNegativeInt, PositiveInt
 
-from baselines.backends.checkpoints import Dtype
-from baselines.backends.command import main
 from baselines.training.apprentice.imitating import Imitator, showing_of
 from baselines.training.apprentice.inferring import Inferrer, evidence_of
 from baselines.training.apprentice.layers import Network
@@ -21,11 +19,13 @@ from baselines.training.apprentice.saving import FORMAT, Design, FrameCount, Mod
 from baselines.training.apprentice.school import School
 from baselines.training.apprentice.senses import Eyes, Senses
 from baselines.training.apprentice.watching import Watcher
+from pbp_cli.run import main
 from pbp_core.observation import Observation, Stage
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import Sampling
-from pbp_eval.protocol.answering import Answer, Course, Learner
-from pbp_eval.runs.ranks import accelerator
+from pbp_eval.models.checkpoints import Dtype
+from pbp_eval.models.devices import accelerator
+from pbp_eval.protocol.answering import Answer, Learner, TrainSet
 
 NETWORKS_OF_SETTING: dict[str, tuple[type[Network], ...]] = {
     "preference": (Watcher, Inferrer),
@@ -92,7 +92,7 @@ class Apprentice(Learner):
         """Write the networks that its runs so far have used."""
         _folder(folder).save(self.design, self.format, self.networks)
 
-    def fit(self, course: Course) -> None:
+    def fit(self, course: TrainSet) -> None:
         config = course.run["config"]
         examples = course.examples[: self.design.examples]
         rows = [example.observation for example in examples]

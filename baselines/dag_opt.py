@@ -15,13 +15,13 @@ from pydantic import PositiveInt
 from sklearn.feature_selection import chi2
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from baselines.backends.command import main
 from baselines.training import notears
+from pbp_cli.run import main
 from pbp_core import Observation
 from pbp_core.support.files import write_bytes
 from pbp_core.support.progress import progress
 from pbp_core.world.steps import kind_of, parse_step
-from pbp_eval.protocol.answering import Answer, Course, Learner
+from pbp_eval.protocol.answering import Answer, Learner, TrainSet
 
 
 def traits_of(observation: Observation) -> set[str]:
@@ -47,7 +47,7 @@ class DagOpt(Learner):
     def __init__(self, traits: PositiveInt = 60, examples: PositiveInt = 4, iterations: PositiveInt = 60) -> None:
         self.pbp_settings = {"traits": traits, "examples": examples, "iterations": iterations}
 
-    def fit(self, course: Course) -> None:
+    def fit(self, course: TrainSet) -> None:
         examples = course.examples
         self.labels = list(examples[0].observation.choices or ())
         label_numbers = np.array([self.labels.index(example.preference) for example in examples])

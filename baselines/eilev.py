@@ -6,15 +6,15 @@ import torch
 from pydantic import PositiveInt
 from transformers import AutoTokenizer, Blip2ForConditionalGeneration, BlipImageProcessorPil
 
-from baselines.backends.checkpoints import describe, load_weights, loading
-from baselines.backends.command import main
-from baselines.backends.frame_search import FrameRetriever
-from baselines.backends.writing import ReplyWriter
+from pbp_cli.run import main
 from pbp_core import Demonstration, Observation
 from pbp_core.observation import Stage
 from pbp_core.support.media import EVEN, Sampling
+from pbp_eval.agents.frame_search import FrameRetriever
+from pbp_eval.models.checkpoints import describe, load_weights, loading
+from pbp_eval.models.hf_model import ReplyWriter
 from pbp_eval.protocol.answering import Answer, ReplyOptions, UnbatchedBaseline
-from pbp_eval.protocol.prompting import interleaved
+from pbp_eval.protocol.prompts import interleaved
 
 
 class Eilev(UnbatchedBaseline):

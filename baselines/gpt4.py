@@ -4,12 +4,12 @@ from typing import Unpack
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from baselines.backends.api import DEFAULT_CONCURRENCY, DEFAULT_MODEL, DEFAULT_RETRIES, Api
-from baselines.backends.command import main
+from pbp_cli.run import main
 from pbp_core import Observation
+from pbp_eval.agents.retrieval import WordRetriever
+from pbp_eval.models.server import DEFAULT_CONCURRENCY, DEFAULT_MODEL, DEFAULT_RETRIES, Api
 from pbp_eval.protocol.answering import ReplyOptions
-from pbp_eval.protocol.prompting import prompt_for
-from pbp_eval.protocol.retrieval import WordRetriever
+from pbp_eval.protocol.prompts import prompt_for
 
 
 class Gpt4(Api):

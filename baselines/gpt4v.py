@@ -13,13 +13,13 @@ import numpy as np
 from PIL import Image
 from pydantic import NonNegativeInt, PositiveInt
 
-from baselines.backends.api import DEFAULT_CONCURRENCY, DEFAULT_MODEL, DEFAULT_RETRIES, Api
-from baselines.backends.command import main
-from baselines.backends.frame_search import FrameRetriever
+from pbp_cli.run import main
 from pbp_core import Demonstration, Observation
 from pbp_core.support.media import EVEN, Sampling
+from pbp_eval.agents.frame_search import FrameRetriever
+from pbp_eval.models.server import DEFAULT_CONCURRENCY, DEFAULT_MODEL, DEFAULT_RETRIES, Api
 from pbp_eval.protocol.answering import ReplyOptions
-from pbp_eval.protocol.prompting import interleaved, tile_names, with_present_picture
+from pbp_eval.protocol.prompts import interleaved, tile_names, with_present_picture
 
 IMAGES = 8
 TILE_PIXELS = 224

@@ -7,17 +7,17 @@ import torch
 from pydantic import PositiveInt
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from baselines.backends.checkpoints import Dtype, describe, load_weights, loading
-from baselines.backends.command import main
-from baselines.backends.constraints import Constraint
-from baselines.backends.decoding import Decoder
-from baselines.backends.writing import ReplyWriter
+from pbp_cli.run import main
 from pbp_core import Observation
 from pbp_core.support.errors import UserError
+from pbp_eval.agents.retrieval import WordRetriever
+from pbp_eval.models.checkpoints import Dtype, describe, load_weights, loading
+from pbp_eval.models.constraints import Constraint
+from pbp_eval.models.decoding import Decoder
+from pbp_eval.models.hf_model import ReplyWriter
 from pbp_eval.protocol.answering import Answer, PromptedBaseline, ReplyOptions
 from pbp_eval.protocol.dialogue import PromptStyle, messages_for
-from pbp_eval.protocol.prompting import DIALOGUE_HASH
-from pbp_eval.protocol.retrieval import WordRetriever
+from pbp_eval.protocol.prompts import DIALOGUE_HASH
 
 LEGAL_PROMPT_STYLE: PromptStyle = "turns"  # chosen on `validation`: see docs/results.md
 

@@ -12,15 +12,15 @@ from transformers import (
     LlavaNextVideoForConditionalGeneration,
 )
 
-from baselines.backends.checkpoints import describe, load_weights, loading
-from baselines.backends.command import main
-from baselines.backends.frame_search import FrameRetriever
-from baselines.backends.writing import ReplyWriter
+from pbp_cli.run import main
 from pbp_core import Observation
 from pbp_core.support.media import EVEN, Sampling
+from pbp_eval.agents.frame_search import FrameRetriever
+from pbp_eval.models.checkpoints import describe, load_weights, loading
+from pbp_eval.models.context_length import context_of
+from pbp_eval.models.hf_model import ReplyWriter
 from pbp_eval.protocol.answering import Answer, ReplyOptions, UnbatchedBaseline
-from pbp_eval.protocol.fitting import context_of
-from pbp_eval.protocol.prompting import interleaved
+from pbp_eval.protocol.prompts import interleaved
 
 TEXT_TOKENS = 1000  # what the model's own demo allows for, beside the frames
 

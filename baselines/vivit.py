@@ -12,15 +12,15 @@ from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import DataLoader
 
-from baselines.backends.command import main
 from baselines.training.clips import Clips
 from baselines.training.states import TrainingStates
 from baselines.training.vivit_network import HEAD_WIDTH, MAX_PLAN_TOKENS, PATCH, Network
+from pbp_cli.run import main
 from pbp_core import Observation
 from pbp_core.support.media import EVEN, LARGEST_SIZE, Sampling
 from pbp_core.support.progress import progress
-from pbp_eval.protocol.answering import Answer, Course, Example, Learner
-from pbp_eval.runs.ranks import accelerator
+from pbp_eval.models.devices import accelerator
+from pbp_eval.protocol.answering import Answer, Example, Learner, TrainSet
 
 UNKNOWN, BEGIN, END = range(3)
 UNSCORED = -100
@@ -63,7 +63,7 @@ class Vivit(Learner):
         self.workers = workers
         self.accelerator = accelerator()
 
-    def fit(self, course: Course) -> None:
+    def fit(self, course: TrainSet) -> None:
         examples = course.examples[: self.pbp_settings["examples"]]
         self.labels = examples[0].observation.choices or ()
         self.words = [] if self.labels else _vocabulary(examples)

@@ -8,16 +8,16 @@ from PIL import Image
 from pydantic import PositiveInt
 from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor, AutoTokenizer
 
-from baselines.backends.checkpoints import Dtype, describe, load_weights, loading
-from baselines.backends.command import main
-from baselines.backends.frame_search import FrameRetriever
-from baselines.backends.writing import ReplyWriter
+from pbp_cli.run import main
 from pbp_core import Observation
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import EVEN, SIZE, Sampling
+from pbp_eval.agents.frame_search import FrameRetriever
+from pbp_eval.models.checkpoints import Dtype, describe, load_weights, loading
+from pbp_eval.models.context_length import SHORTEN, context_of
+from pbp_eval.models.hf_model import ReplyWriter
 from pbp_eval.protocol.answering import Answer, PromptedBaseline, ReplyOptions, UnbatchedBaseline
-from pbp_eval.protocol.fitting import SHORTEN, context_of
-from pbp_eval.protocol.prompting import interleaved, with_present_picture
+from pbp_eval.protocol.prompts import interleaved, with_present_picture
 
 
 class Vlm(UnbatchedBaseline, PromptedBaseline):

@@ -10,11 +10,11 @@ from types import SimpleNamespace
 import typer
 
 import pbp_dataset
-from baselines.backends.frame_search import FrameRetriever
 from pbp_core.observation import Stage
 from pbp_dataset.reader import DatasetReader
+from pbp_eval.agents.frame_search import FrameRetriever
+from pbp_eval.agents.retrieval import WordRetriever
 from pbp_eval.protocol.observer import Observer
-from pbp_eval.protocol.retrieval import WordRetriever
 from pbp_eval.protocol.sampling import sample
 
 COUNTS = (6, 12, 20)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from baselines.backends.command import Agent, Backend, Data, Interactive, Model, Options, print_warnings
+from pbp_cli.run import Agent, Backend, Data, Interactive, Model, Options, print_warnings
 from pbp_core.support.media import EMBEDDED
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from baselines.backends.command import Data
+from pbp_cli.run import Data
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.splits import LONG_HISTORY, SHOTS
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from baselines.backends.command import Agent, Backend, Data, Limit, Model, Options, print_warnings
+from pbp_cli.run import Agent, Backend, Data, Limit, Model, Options, print_warnings
 from pbp_core.support.media import EMBEDDED
 
 
@@ -20,9 +20,9 @@ def grid(
 ) -> None:
     """Run an agent on every level, setting and number of shots, and on `direct`."""
     from pbp_core.tracks import PAPER
+    from pbp_eval.models.devices import current_ranks
     from pbp_eval.runs.folder import require_runs_only
     from pbp_eval.runs.grid import grid_jobs
-    from pbp_eval.runs.ranks import current_ranks
     from pbp_eval.runs.runner import Runner
 
     runner = Runner(agent, PAPER, model, options or [], data, backend)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from baselines.backends.command import Data
 from pbp_cli.dataset import lay_metric
 from pbp_cli.render import ALL_VIEWS, read_views
+from pbp_cli.run import Data
 
 Repo = Annotated[str, typer.Argument(metavar="REPO", help="user/name")]
 

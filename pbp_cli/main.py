@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
-from baselines.backends.command import exit_on_user_error, new_app, run
 from pbp_cli.benchmark import benchmark
 from pbp_cli.dataset import build, import_
 from pbp_cli.grid import grid
 from pbp_cli.hub import pull, push
 from pbp_cli.render import render
 from pbp_cli.results import report
+from pbp_cli.run import exit_on_user_error, new_app, run
 from pbp_cli.score import score
 from pbp_cli.verify import verify
 from pbp_cli.view import view

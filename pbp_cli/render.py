@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from baselines.backends.command import Backend, Data
+from pbp_cli.run import Backend, Data
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.media import ANNOTATIONS, BACKENDS, DEFAULT_BACKEND, FPS, VIEWS, RenderFile
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from baselines.backends.command import Data, print_warnings
+from pbp_cli.run import Data, print_warnings
 from pbp_core.support.errors import UserError
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from baselines.backends.command import Backend, Data
 from pbp_cli.render import Fps, TrackName, read_track, read_views
+from pbp_cli.run import Backend, Data
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import ANNOTATIONS, BACKENDS, EMBEDDED, FPS, require_options
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from baselines.backends.command import Backend, Data, print_warnings
 from pbp_cli.render import Fps
+from pbp_cli.run import Backend, Data, print_warnings
 from pbp_core.support.media import EMBEDDED, FPS, require_options
 
 

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_dataset.loading import locate
+from pbp_eval.agents.retrieval import WordRetriever
 from pbp_eval.protocol.answering import reply_tokens
 from pbp_eval.protocol.examiner import Examiner
-from pbp_eval.protocol.prompting import prompt_for
-from pbp_eval.protocol.retrieval import WordRetriever
+from pbp_eval.protocol.prompts import prompt_for
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import require_job
 from pbp_metric.row_score import RowScore

@@ -35,7 +35,7 @@ def _pairs() -> Any:
 def _require_fit(prompt: str, state: Any) -> None:
     """Inspect takes a server's refusal of a long prompt for a reply, and lets a local model run past its context."""
     from pbp_core.support.errors import UserError
-    from pbp_eval.protocol.fitting import context_of, require_read_whole
+    from pbp_eval.models.context_length import context_of, require_read_whole
 
     usage = state.output.usage
     has_written = usage and usage.output_tokens
@@ -93,7 +93,7 @@ def pbp(
     from baselines.harnesses.exam import Exam
     from pbp_core.rows import pair_of
     from pbp_core.tracks import track_of
-    from pbp_eval.protocol.prompting import PROMPTS_HASH, TRACK_PROMPTS
+    from pbp_eval.protocol.prompts import PROMPTS_HASH, TRACK_PROMPTS
     from pbp_metric.scoring import METRIC_VERSION
 
     exam = Exam(config, setting, split, data, retrieve)

@@ -10,7 +10,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from pbp_core import Observation, Turn
 from pbp_core.observation import Stage
-from pbp_eval.protocol.prompting import TurnObservation
+from pbp_eval.protocol.prompts import TurnObservation
 from pbp_metric.parsing.replies import without_reasoning
 
 LABEL_TOKENS = 48  # for a label, or for one step
@@ -94,7 +94,7 @@ class Example(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainSet:
     """The `train` split, as a learner is shown it before a run."""
 
     examples: Sequence[Example]
@@ -112,7 +112,7 @@ class Learner(UnbatchedBaseline):
     trains = True  # one that was given its weights only looks at the split
 
     @abstractmethod
-    def fit(self, course: Course) -> None: ...
+    def fit(self, course: TrainSet) -> None: ...
 
 
 def asks_for_reasoning(options: ReplyOptions) -> bool:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from pbp_core.observation import Observation, Stage
-from pbp_eval.protocol.prompting import asking_text, prompt_for, render, task_text
+from pbp_eval.protocol.prompts import asking_text, prompt_for, render, task_text
 from pbp_eval.protocol.simulator import Simulator
 
 # `paper` asks in one message. `turns` gives a planner each demonstration as an earlier exchange.

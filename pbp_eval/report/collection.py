@@ -18,9 +18,9 @@ from pbp_eval.report.measures import merit
 from pbp_eval.report.naming import agent_name, distinguishing_folders, one_line
 from pbp_eval.report.notices import notices
 from pbp_eval.report.scored_run import ScoredRun
-from pbp_eval.runs.asking import Interview
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.identity import is_unnamed_file, recorded_modality
+from pbp_eval.runs.inference import Inference
 from pbp_eval.tracks import eval_track
 
 
@@ -75,9 +75,9 @@ class RunCollection:
 
     def _run_reference_agent(self, agent: str, like: ScoredRun, interactive: bool) -> ScoredRun:
         examiner = Examiner(like.dataset.catalogue, like.config, like.setting, interactive=interactive)
-        interview = Interview(self._reference_agent(like.dataset, like.track, agent), examiner)
-        interview.ask(like.rows)
-        predictions = [interview.predictions[row_id] for row_id in like.row_ids]
+        inference = Inference(self._reference_agent(like.dataset, like.track, agent), examiner)
+        inference.ask(like.rows)
+        predictions = [inference.predictions[row_id] for row_id in like.row_ids]
         name = f"{agent} (reference)"
         return replace(
             like, own_name=name, folder_label="", agent=agent, protocol=examiner.protocol, saved_predictions=predictions

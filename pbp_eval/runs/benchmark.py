@@ -11,11 +11,11 @@ from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_text
 from pbp_core.tracks import track_of
+from pbp_eval.models.devices import current_ranks
 from pbp_eval.protocol.settings import require_job
 from pbp_eval.runs.estimates import Estimate, mean_of
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.identity import recorded_modality
-from pbp_eval.runs.ranks import current_ranks
 from pbp_eval.runs.runner import Job, Runner
 from pbp_eval.runs.scoring import RunResult
 from pbp_eval.tracks import reference_names

@@ -30,7 +30,7 @@ def run(
     run, only the first gets the scores.
     """
     # Late, since these need `generation`, which a user's own module may shadow without harm to the rest of pbp_eval.
-    from pbp_eval.runs.ranks import current_ranks
+    from pbp_eval.models.devices import current_ranks
     from pbp_eval.runs.runner import Job, Runner
 
     require_choice("config", config, POINT_CONFIGS)

@@ -14,17 +14,17 @@ from pbp_core.support.media import EMBEDDED, FPS, provenance, require_options
 from pbp_core.tracks import Track, track_of
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.pixels import Pixels
+from pbp_eval.models.devices import Ranks, current_ranks
 from pbp_eval.protocol.answering import Learner
 from pbp_eval.protocol.examiner import Examiner, Prediction
-from pbp_eval.protocol.prompting import DIALOGUE_HASH, TRACK_PROMPTS
+from pbp_eval.protocol.prompts import DIALOGUE_HASH, TRACK_PROMPTS
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import AnswerProtocol, require_job
 from pbp_eval.runs.agents import find_agent, modality_of
-from pbp_eval.runs.asking import Interview
 from pbp_eval.runs.folder import RESTORE, RunFolder
 from pbp_eval.runs.footage import RunCamera, RunFootage
 from pbp_eval.runs.identity import require_same_run
-from pbp_eval.runs.ranks import Ranks, current_ranks
+from pbp_eval.runs.inference import Inference
 from pbp_eval.runs.records import JOB_KEYS
 from pbp_eval.runs.scoring import RunResult, finish_run, read_afresh
 from pbp_eval.runs.teaching import describe_training, teach
@@ -133,21 +133,21 @@ class Runner:
     ) -> str | None:
         """Put this process's share of the open questions to the agent. Returns why a call failed, if one did."""
         ranks.wait_for_all()
-        interview = Interview(self.agent, examiner, camera_for=partial(RunCamera, self.pixels, folder))
+        inference = Inference(self.agent, examiner, camera_for=partial(RunCamera, self.pixels, folder))
         if not folder.finished:
             saved = _saved_predictions(folder, rows)
             share = rows[ranks.index :: ranks.count]
             for row in share:
                 if row["id"] in saved:
-                    interview.predictions[row["id"]] = read_afresh(examiner, row, saved[row["id"]])
+                    inference.predictions[row["id"]] = read_afresh(examiner, row, saved[row["id"]])
             if isinstance(self.agent, Learner):
                 shots = len(rows[0]["demonstrations"])
                 teach(self.agent, examiner, self.dataset.rows(description["config"], "train"), shots, description)
             with folder.journal() as save:
-                interview.save = save
-                interview.ask(share)
+                inference.save = save
+                inference.ask(share)
         ranks.wait_for_all()
-        return interview.last_failure
+        return inference.last_failure
 
     def _describe(self, folder: RunFolder, job: Job) -> dict[str, Any]:
         """The content of `run.json`. A folder that holds another run is refused, if possible before a model loads."""

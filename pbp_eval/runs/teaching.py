@@ -7,7 +7,7 @@ from typing import Any
 from pbp_core.observation import Observation
 from pbp_core.rows import Row
 from pbp_dataset.reader import DatasetReader
-from pbp_eval.protocol.answering import Course, Example, Learner
+from pbp_eval.protocol.answering import Example, Learner, TrainSet
 from pbp_eval.protocol.examiner import Examiner
 
 # What of a run decides the weights, beside the number of demonstrations.
@@ -34,7 +34,7 @@ def teach(learner: Learner, examiner: Examiner, rows: Iterable[Row], shots: int,
     shots_shown = len(examples[0].observation.demonstrations)
     conditions = [*map(run.get, _DECISIVE), shots_shown]
     weights_key = hashlib.sha256(repr(conditions).encode()).hexdigest()[:16]
-    learner.fit(Course(examples, weights_key, run))
+    learner.fit(TrainSet(examples, weights_key, run))
 
 
 def keep_related_first(row: Row, shots: int) -> Row:

@@ -121,7 +121,7 @@ def test_the_conversations_have_the_very_prompts_that_a_run_sends(server, comman
 
 def test_another_prompt_is_not_mixed_in(server, command, monkeypatch):
     pbp(*command("gpt4", 1))
-    monkeypatch.setattr("baselines.backends.api.PROMPTS_HASH", "reworded")
+    monkeypatch.setattr("pbp_eval.models.server.PROMPTS_HASH", "reworded")
     assert "agent_settings" in refusal(*command("gpt4", 1))
 
 

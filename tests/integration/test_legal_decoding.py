@@ -6,11 +6,11 @@ import transformers as hf
 from support import SMOL, pbp, read_json, read_lines
 
 import pbp_metric
-from baselines.backends.constraints import LegalPlan, Speller, legal_processor
-from baselines.backends.decoding import Draft, write_alone
 from baselines.llama3 import Llama3
 from pbp_core.observation import Stage
 from pbp_dataset.reader import DatasetReader
+from pbp_eval.models.constraints import LegalPlan, Speller, legal_processor
+from pbp_eval.models.decoding import Draft, write_alone
 from pbp_eval.protocol.observer import Observer
 
 

@@ -5,11 +5,11 @@ import torch
 from support import BIN, ROOT, SMOL, free_port, process, read_json, read_lines, refusal
 
 import pbp_eval
-from baselines.backends.writing import ReplyWriter
 from baselines.llama3 import Llama3
 from pbp_core import Demonstration, Observation
 from pbp_core.observation import Stage
 from pbp_core.support.errors import UserError
+from pbp_eval.models.hf_model import ReplyWriter
 from pbp_metric.parsing.replies import without_reasoning
 
 CHOICES = ("iced tea", "tea with honey", "tea with lemon", "rare steak")

@@ -12,15 +12,15 @@ from PIL import ImageColor
 from support import SMOL, pbp, read_json, read_lines, refusal
 
 import pbp_metric
-from baselines.backends.frame_search import FrameRetriever
 from baselines.eilev import Eilev
 from baselines.llava_next import LlavaNext
 from baselines.vlm import Vlm
 from pbp_core import Demonstration, Observation, Turn
 from pbp_core.observation import Stage, with_footage, with_picture
 from pbp_core.support.errors import UserError
+from pbp_eval.agents.frame_search import FrameRetriever
 from pbp_eval.protocol.observer import Observer
-from pbp_eval.protocol.prompting import TurnObservation
+from pbp_eval.protocol.prompts import TurnObservation
 
 TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
 VISION = TINY | {"intermediate_size": 32, "image_size": 32, "patch_size": 8, "initializer_range": 0.5}

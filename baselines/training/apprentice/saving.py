@@ -11,11 +11,11 @@ from huggingface_hub import snapshot_download
 from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
 from safetensors import SafetensorError
 
-from baselines.backends.checkpoints import Dtype, loading
 from baselines.training.apprentice.layers import Network
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import sha256_of, write_text
 from pbp_core.support.media import EVEN, LARGEST_SIZE, Sampling
+from pbp_eval.models.checkpoints import Dtype, loading
 
 FORMAT = 2  # raise it whenever a network or its symbols change
 CONFIG_FILE = "config.json"

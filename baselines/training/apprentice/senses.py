@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from transformers import AutoModelForImageClassification
 
-from baselines.backends.checkpoints import load_weights
 from baselines.training.apprentice.saving import Design
 from baselines.training.apprentice.scene import step_symbols
 from baselines.training.apprentice.symbols import Vocabulary
@@ -19,6 +18,7 @@ from pbp_core.observation import footage_of
 from pbp_core.support.errors import UserError
 from pbp_core.support.progress import progress
 from pbp_core.world.steps import parse_step
+from pbp_eval.models.checkpoints import load_weights
 
 STAGES = 3  # of a ResNet's four. The last knows ImageNet's classes, and tells these homes' things apart less well
 # ResNets are trained on pixels that were standardised by ImageNet's figures.

@@ -6,9 +6,9 @@ import pytest
 from pbp_core import Demonstration, Observation, Turn
 from pbp_core.observation import Stage
 from pbp_dataset.reader import DatasetReader
+from pbp_eval.agents.retrieval import WordRetriever
 from pbp_eval.protocol.observer import Observer
-from pbp_eval.protocol.prompting import TurnObservation, prompt_for
-from pbp_eval.protocol.retrieval import WordRetriever
+from pbp_eval.protocol.prompts import TurnObservation, prompt_for
 
 TOYS = Demonstration("Put the toys away.", ("pick up doll_1", "place doll_1 on shelf_1"), None)
 TEA = Demonstration("Make my tea.", ("pick up honey_1", "pour honey_1 into teacup_1", "place honey_1 on tray_1"), None)

@@ -7,7 +7,7 @@ import pbp_eval
 from pbp_core.rows import pair_of
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner
-from pbp_eval.protocol.prompting import prompt_for
+from pbp_eval.protocol.prompts import prompt_for
 from pbp_eval.protocol.sampling import sample
 
 

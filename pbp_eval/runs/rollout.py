@@ -9,13 +9,13 @@ from typing import Any
 from pbp_core.observation import Observation, Turn, with_picture
 from pbp_core.support.errors import UserError
 from pbp_eval.protocol.answering import Answer, Baseline
-from pbp_eval.protocol.prompting import TurnObservation
+from pbp_eval.protocol.prompts import TurnObservation
 from pbp_eval.protocol.simulator import DONE, Simulator
 from pbp_eval.runs.footage import RunCamera
 
 
 @dataclass
-class Game:
+class Rollout:
     """One row's episode, with a record of each turn: the `reply`, the `step` that it was read as, and any `error`.
 
     A question's turn also has the person's `answer`.
@@ -53,7 +53,7 @@ class Game:
         return Answer(self.simulator.steps, usage, served=self.turns[-1].get("served", {}), turns=self.turns)
 
 
-def play(agent: Any, games: Sequence[Game], after_turn: Callable[[int], None]) -> Iterator[tuple[int, Answer]]:
+def play(agent: Any, games: Sequence[Rollout], after_turn: Callable[[int], None]) -> Iterator[tuple[int, Answer]]:
     """Each game's position and answer, once it is over. A game whose call fails is given up, with that failure.
 
     A baseline plays several games at once, a turn of each at a time. Any other agent finishes one game before the next,
@@ -79,7 +79,7 @@ def play(agent: Any, games: Sequence[Game], after_turn: Callable[[int], None]) -
             yield index, games[index].as_answer()
 
 
-def _next_steps(agent: Any, games: Sequence[Game]) -> Iterator[tuple[int, Answer]]:
+def _next_steps(agent: Any, games: Sequence[Rollout]) -> Iterator[tuple[int, Answer]]:
     if games and isinstance(agent, Baseline):
         return agent.answers([TurnObservation.of(game.observation, game.turn) for game in games])
     return enumerate(Answer(agent.act(game.observation, game.turn)) for game in games)

@@ -8,11 +8,12 @@ from typing import Any
 
 import torch
 
-from baselines.backends.checkpoints import stop_tokens
-from baselines.backends.constraints import Constraint, ConstraintProcessor, LegalPlan, Speller
-from baselines.backends.decoding import Draft, write_alone
 from pbp_core import Observation
 from pbp_core.support.errors import UserError
+from pbp_eval.models.checkpoints import stop_tokens
+from pbp_eval.models.constraints import Constraint, ConstraintProcessor, LegalPlan, Speller
+from pbp_eval.models.context_length import context_of, room_for_reply
+from pbp_eval.models.decoding import Draft, write_alone
 from pbp_eval.protocol.answering import (
     LABEL_TOKENS,
     PLAN_TOKENS,
@@ -23,8 +24,7 @@ from pbp_eval.protocol.answering import (
     reply_tokens,
     usage_of,
 )
-from pbp_eval.protocol.fitting import context_of, room_for_reply
-from pbp_eval.protocol.prompting import PROMPTS_HASH, TurnObservation
+from pbp_eval.protocol.prompts import PROMPTS_HASH, TurnObservation
 from pbp_metric.parsing.replies import without_reasoning
 
 TAIL_TOKENS = 16  # of a prompt: enough for any marker that ends it

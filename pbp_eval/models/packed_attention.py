@@ -1,7 +1,7 @@
 """Reading the next tokens of several texts in one forward pass, with no padding.
 
 The tokens are laid end to end, as if they were one text. Only attention has to tell the texts apart, so it is replaced
-by one that looks each up in its own memory. Under legal decoding one reply may go on by one token and another by nine.
+by one that looks each up in its own cache. Under legal decoding one reply may go on by one token and another by nine.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,19 +19,19 @@ SPARE_TOKENS = 64
 BLOCK_TOKENS = 128
 
 
-class Memory:
+class KVCache:
     """The keys and values of the tokens that a model has read of one text. They grow in place."""
 
     def __init__(self) -> None:
         self.tokens: list[int] = []
         self._stores: dict[Any, Any] = {}  # by attention layer: [keys or values, head, token, width]
 
-    def of_first(self, count: int) -> "Memory":
+    def of_first(self, count: int) -> "KVCache":
         """That of another text, which begins with the same `count` tokens."""
-        memory = Memory()
-        memory.tokens = self.tokens[:count]
-        memory._stores = {layer: store[:, :, :count].clone() for layer, store in self._stores.items()}
-        return memory
+        cache = KVCache()
+        cache.tokens = self.tokens[:count]
+        cache._stores = {layer: store[:, :, :count].clone() for layer, store in self._stores.items()}
+        return cache
 
     def extended(self, layer: Any, states: Any) -> Any:
         """One layer's states of the whole text, given those of its new tokens."""
@@ -64,10 +64,10 @@ def packing(model: Any) -> Iterator[None]:
         model.set_attn_implementation("sdpa")
 
 
-def read_on(model: Any, texts: Sequence[tuple[Memory, Sequence[int]]]) -> Any:
-    """Each text's next logits, after more tokens. They are added to its memory."""
+def read_on(model: Any, texts: Sequence[tuple[KVCache, Sequence[int]]]) -> Any:
+    """Each text's next logits, after more tokens. They are added to its cache."""
     tokens = [token for _, unread in texts for token in unread]
-    positions = [len(memory.tokens) + index for memory, unread in texts for index in range(len(unread))]
+    positions = [len(cache.tokens) + index for cache, unread in texts for index in range(len(unread))]
     lasts = [end - 1 for end in accumulate(len(unread) for _, unread in texts)]
     output = model(
         torch.tensor([tokens], device=model.device),
@@ -76,8 +76,8 @@ def read_on(model: Any, texts: Sequence[tuple[Memory, Sequence[int]]]) -> Any:
         use_cache=False,
         texts=texts,
     )
-    for memory, unread in texts:
-        memory.tokens += unread
+    for cache, unread in texts:
+        cache.tokens += unread
     return output.logits[0]
 
 
@@ -87,8 +87,8 @@ def _attention(layer: Any, queries: Any, keys: Any, values: Any, mask: None, **o
     own_states = torch.cat([keys, values]).split(counts, dim=2)
     outputs = [
         block
-        for (memory, _), query, states in zip(options["texts"], own_queries, own_states, strict=True)
-        for block in _attend(query, memory.extended(layer, states), options.get("scaling"))
+        for (cache, _), query, states in zip(options["texts"], own_queries, own_states, strict=True)
+        for block in _attend(query, cache.extended(layer, states), options.get("scaling"))
     ]
     return torch.cat(outputs, dim=2).transpose(1, 2).contiguous(), None
 

@@ -12,8 +12,8 @@ from typing import Any
 import torch
 from transformers import DynamicCache
 
-from baselines.backends.constraints import Constraint
-from baselines.backends.packing import Memory, can_pack, packing, read_on
+from pbp_eval.models.constraints import Constraint
+from pbp_eval.models.packed_attention import KVCache, can_pack, packing, read_on
 
 Tokens = Sequence[int]
 
@@ -76,7 +76,7 @@ class Decoder:
 
     def __init__(self, model: Any, stops: Collection[int]) -> None:
         self.model, self.stops = model, stops
-        self._last_read = Memory()
+        self._last_read = KVCache()
 
     def decode(
         self, prompts: Sequence[Tokens], limits: Sequence[int], constraints: Sequence[Constraint | None] | None = None
@@ -89,20 +89,20 @@ class Decoder:
             return [write_alone(self.model, *alone) for alone in zip(inputs, drafts, strict=True)]
         with packing(self.model):
             writing = [(self._begin(prompt, draft), draft) for prompt, draft in zip(prompts, drafts, strict=True)]
-            while writing := [(memory, draft) for memory, draft in writing if not draft.is_finished]:
-                logits = read_on(self.model, [(memory, draft.take_unread()) for memory, draft in writing])
+            while writing := [(cache, draft) for cache, draft in writing if not draft.is_finished]:
+                logits = read_on(self.model, [(cache, draft.take_unread()) for cache, draft in writing])
                 for (_, draft), own_logits in zip(writing, logits, strict=True):
                     draft.choose(own_logits)
         return [draft.tokens for draft in drafts]
 
-    def _begin(self, prompt: Tokens, draft: Draft) -> Memory:
+    def _begin(self, prompt: Tokens, draft: Draft) -> KVCache:
         """Read what the prompt does not share with the one before it, and make the reply's first choice."""
         draft.write_forced()
         begun = [*prompt, *draft.take_unread()]
         shared = len(commonprefix([self._last_read.tokens, begun[:-1]]))  # noqa: RUF071 - not paths
-        memory = self._last_read.of_first(shared)
-        [logits] = read_on(self.model, [(memory, begun[shared:])])
-        self._last_read = memory
+        cache = self._last_read.of_first(shared)
+        [logits] = read_on(self.model, [(cache, begun[shared:])])
+        self._last_read = cache
         if not draft.is_finished:
             draft.choose(logits)
-        return memory
+        return cache

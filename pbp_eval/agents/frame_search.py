@@ -10,7 +10,7 @@ from pbp_core import Demonstration, Observation
 from pbp_core.observation import footage_of
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import Sampling
-from pbp_eval.protocol.retrieval import Retriever, jobs_of
+from pbp_eval.agents.retrieval import Retriever, jobs_of
 
 DEFAULT_RETRIEVER = "google/siglip2-base-patch16-224"
 FRAMES = 4  # of each recording
@@ -29,7 +29,7 @@ class FrameRetriever(Retriever):
         self._lock = Lock()  # an API's calls are made in threads
         if count:
             try:
-                from baselines.backends.embedding import Embedder
+                from pbp_eval.agents.embedding import Embedder
             except ModuleNotFoundError as error:
                 cause = f"Retrieval from frames needs {error.name}"
                 raise UserError(f"{cause}. Install PbP with its `models` extra.") from None

@@ -7,8 +7,8 @@ import torch
 from PIL import Image
 from transformers import AutoModel, AutoProcessor
 
-from baselines.backends.checkpoints import describe, load_weights, loading
 from pbp_core.support.errors import UserError
+from pbp_eval.models.checkpoints import describe, load_weights, loading
 
 OPTION = "--set retriever"
 

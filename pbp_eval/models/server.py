@@ -11,9 +11,10 @@ from urllib.parse import urlsplit
 import openai
 from pydantic import NonNegativeInt, PositiveInt
 
-from baselines.backends.completions import read_completion
 from pbp_core import Observation
 from pbp_core.support.errors import UserError
+from pbp_eval.models.completions import read_completion
+from pbp_eval.models.context_length import require_read_whole
 from pbp_eval.protocol.answering import (
     REASONING_TOKENS,
     Answer,
@@ -23,8 +24,7 @@ from pbp_eval.protocol.answering import (
     asks_for_reasoning,
     reply_tokens,
 )
-from pbp_eval.protocol.fitting import require_read_whole
-from pbp_eval.protocol.prompting import PROMPTS_HASH
+from pbp_eval.protocol.prompts import PROMPTS_HASH
 
 DEFAULT_MODEL = "gpt-5.6-sol"
 DEFAULT_CONCURRENCY = 8

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, Literal
 
 from pbp_core.support.errors import UserError
-from pbp_eval.runs.ranks import accelerator
+from pbp_eval.models.devices import accelerator
 
 Dtype = Literal["float32", "bfloat16", "float16"]
 

@@ -18,7 +18,7 @@ from pbp_eval.protocol.person import ASK
 
 _PAPER_TEXTS = yaml.safe_load((files("pbp_eval.protocol") / "prompts.yaml").read_bytes())
 _DIALOGUE_TEXTS = yaml.safe_load((files("pbp_eval.protocol") / "dialogue.yaml").read_bytes())
-_HOUSEHOLD_TEXTS = yaml.safe_load((files("pbp_eval.protocol") / "household.yaml").read_bytes())
+_HOUSEHOLD_TEXTS = yaml.safe_load((files("pbp_eval") / "tracks/household/prompts.yaml").read_bytes())
 _TEMPLATES = Environment(
     loader=DictLoader(_PAPER_TEXTS | _DIALOGUE_TEXTS | _HOUSEHOLD_TEXTS), undefined=StrictUndefined, trim_blocks=True
 )

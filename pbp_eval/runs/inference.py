@@ -12,13 +12,13 @@ from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.protocol.simulator import Simulator
 from pbp_eval.runs.footage import RunCamera
-from pbp_eval.runs.playing import Game, play
+from pbp_eval.runs.rollout import Rollout, play
 
 MAX_FAILURES_IN_A_ROW = 12
 
 
 @dataclass
-class Interview:
+class Inference:
     """An agent being asked. `predictions` are its answers so far, by id, and `save` is called with each new one."""
 
     agent: Any
@@ -67,7 +67,7 @@ class Interview:
     def _play(self, rows: Sequence[Row], observations: Sequence[Observation]) -> Iterator[tuple[int, Answer]]:
         """A baseline remembers nothing between turns, so it can resume in mid-game. Any other agent starts it anew."""
         games = [
-            Game(observation, Simulator.for_playing(row), self.camera_for(row))
+            Rollout(observation, Simulator.for_playing(row), self.camera_for(row))
             for row, observation in zip(rows, observations, strict=True)
         ]
         if not isinstance(self.agent, Baseline):

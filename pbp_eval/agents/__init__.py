@@ -1,0 +1,1 @@
+"""The agent that prompts a model, and what it is built from."""
