@@ -16,12 +16,9 @@ from sklearn.feature_selection import chi2
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from baselines.training import notears
-from pbp_cli.run import main
-from pbp_core import Observation
-from pbp_core.support.files import write_bytes
-from pbp_core.support.progress import progress
-from pbp_core.world.steps import kind_of, parse_step
-from pbp_eval.protocol.answering import Answer, Learner, TrainSet
+from pbp_cli import run_script
+from pbp_core import Observation, kind_of, parse_step, progress, write_bytes
+from pbp_eval import TrainSet
 
 
 def traits_of(observation: Observation) -> set[str]:
@@ -39,17 +36,18 @@ def traits_of(observation: Observation) -> set[str]:
     return traits | {f"{earlier} < {later}" for later, earlier in combinations(verbs_latest_first, 2)}
 
 
-class DagOpt(Learner):
+class DagOpt:
     """A graph over the labels and the `traits` most telling traits, fitted on `examples` of each label."""
 
-    settings = ("preference",)
+    @staticmethod
+    def pbp_supports(setting: str, has_labels: bool) -> bool:
+        return setting == "preference"
 
     def __init__(self, traits: PositiveInt = 60, examples: PositiveInt = 4, iterations: PositiveInt = 60) -> None:
         self.pbp_settings = {"traits": traits, "examples": examples, "iterations": iterations}
 
-    def fit(self, course: TrainSet) -> None:
-        examples = course.examples
-        self.labels = list(examples[0].observation.choices or ())
+    def fit(self, examples: TrainSet) -> None:
+        self.labels = list(examples.choices or ())
         label_numbers = np.array([self.labels.index(example.preference) for example in examples])
         binariser = MultiLabelBinarizer()
         has_trait = binariser.fit_transform(traits_of(example.observation) for example in examples)
@@ -60,7 +58,8 @@ class DagOpt(Learner):
         data = np.hstack([has_label, has_trait[:, telling]])[self._first_of_each_label(label_numbers)]
         self.mean = data.mean(axis=0)
         self.spread = data.std(axis=0) + 1e-3
-        cache = cached_assets_path("pbp", "dag_opt") / f"{course.key}.npz"
+        key = "-".join(map(str, [examples.fingerprint, *self.pbp_settings.values()]))
+        cache = cached_assets_path("pbp", "dag_opt") / f"{key}.npz"
         self.equations = self._learn(self._standardised(data), cache)
 
     def _most_telling(self, has_trait: Any, label_numbers: Any) -> Any:
@@ -86,7 +85,7 @@ class DagOpt(Learner):
             write_bytes(cache, file.getvalue())
         return notears.Equations(*np.load(cache).values())
 
-    def answer(self, observation: Observation) -> Answer:
+    def predict_preference(self, observation: Observation) -> str:
         """The demonstrated label (with no demonstrations, any) under which the equations fit the query best."""
         candidates = sorted({shown.preference or "" for shown in observation.demonstrations}) or self.labels
         traits = traits_of(observation)
@@ -94,8 +93,8 @@ class DagOpt(Learner):
         rows = [[label == candidate for label in self.labels] + has_trait for candidate in candidates]
         errors = self.equations.errors(self._standardised(np.array(rows, float)))
         best = int((errors**2).sum(axis=1).argmin())
-        return Answer(candidates[best])
+        return candidates[best]
 
 
 if __name__ == "__main__":
-    main("dag_opt")
+    run_script("dag_opt")

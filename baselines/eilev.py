@@ -1,84 +1,72 @@
 """EILEV (Yu et al., 2023). It adds no weights to BLIP-2, so stock BLIP-2 loads it and this script feeds it videos."""
 
-from typing import Any, Unpack
+from collections.abc import Sequence
+from typing import Any
 
 import torch
-from pydantic import PositiveInt
-from transformers import AutoTokenizer, Blip2ForConditionalGeneration, BlipImageProcessorPil
+from transformers import Blip2ForConditionalGeneration, BlipImageProcessorPil
 
-from pbp_cli.run import main
-from pbp_core import Demonstration, Observation
-from pbp_core.observation import Stage
-from pbp_core.support.media import EVEN, Sampling
-from pbp_eval.agents.frame_search import FrameRetriever
-from pbp_eval.models.checkpoints import describe, load_weights, loading
-from pbp_eval.models.hf_model import ReplyWriter
-from pbp_eval.protocol.answering import Answer, ReplyOptions, UnbatchedBaseline
-from pbp_eval.protocol.prompts import interleaved
+from pbp_cli import run_script
+from pbp_eval import PromptAgent, Request, TransformersModel, load_pretrained
 
 
-class Eilev(UnbatchedBaseline):
-    """A BLIP-2 model that is shown each video as one image's worth of queries, made from `frames` frames."""
+class EilevModel(TransformersModel):
+    """BLIP-2, shown each video as one image's worth of queries."""
 
-    modality = "video"
+    frames = 8  # of a video
 
-    def __init__(
-        self,
-        model: str = "kpyu/eilev-blip2-opt-2.7b",
-        frames: PositiveInt = 8,
-        sampling: Sampling = EVEN,
-        retrieve: PositiveInt | None = None,
-        retriever: str | None = None,
-        **options: Unpack[ReplyOptions],
-    ) -> None:
-        self.retriever = FrameRetriever(retrieve, retriever, sampling)
-        self.frames = frames
-        self.sampling = sampling
-        self.model = load_weights(Blip2ForConditionalGeneration, model)
-        with loading(model):
-            self.tokenizer = AutoTokenizer.from_pretrained(model)
-            self.image_processor = BlipImageProcessorPil.from_pretrained(model)
-        self.newline = self._encode("\n")
-        self.writer = ReplyWriter(model, self.model.language_model, self.tokenizer, options)
-        self.pbp_settings = describe(model, self.model) | self.writer.settings
-        self.pbp_settings |= {"frames": frames, "sampling": sampling} | self.retriever.settings
+    def frame_tokens(self) -> float:
+        return float(self.config.num_query_tokens + 1) / self.frames
 
-    def _encode(self, text: str) -> list[int]:
-        return list(self.tokenizer.encode(text, add_special_tokens=False))
+    def load(self) -> Any:
+        self.blip = load_pretrained(Blip2ForConditionalGeneration, self.name, self.dtype)
+        self.image_processor = BlipImageProcessorPil.from_pretrained(self.name)
+        return self.blip.language_model
 
-    def watch(self, video: Demonstration) -> Any:
-        """The queries attend to all frames' patches at once. Nothing tells them the order of the frames."""
-        model = self.model
-        frames = video.frames(self.frames, sampling=self.sampling)
-        pixels = self.image_processor(list(frames), return_tensors="pt").pixel_values
-        patches = model.vision_model(pixels.to(model.device, model.dtype)).last_hidden_state.flatten(0, 1)[None]
-        queries = model.qformer(query_embeds=model.query_tokens, encoder_hidden_states=patches).last_hidden_state
-        return model.language_projection(queries.to(patches.dtype))[0]
+    def stops(self, request: Request) -> set[int]:
+        """Stock BLIP-2 ends every reply at a newline, which would leave a plan one step. EILEV's training does not."""
+        return {self.tokenizer.eos_token_id, *(self._tokens("\n") if request.one_line else ())}
 
-    def inputs(self, observation: Observation) -> dict[str, Any]:
+    def encode(self, request: Request) -> dict[str, Any]:
         """A video is its queries and a newline, and the text before it ends in a newline."""
-        texts, videos = interleaved(self.retriever.narrow(observation))
-        texts[-1] += "\nAnswer:"
-        ids = [self.tokenizer.bos_token_id]
-        video_starts = []
-        for text in texts[:-1]:
-            ids += self._encode(text.strip() + "\n")
-            video_starts.append(len(ids))
-            ids += [self.tokenizer.pad_token_id] * self.model.config.num_query_tokens + self.newline
-        tokens = torch.tensor([ids + self._encode(texts[-1].strip())], device=self.model.device)
-        self.writer.limit(tokens[0], observation)  # refuse before any frame is drawn
-        embeddings = self.model.get_input_embeddings()(tokens)
-        for start, video in zip(video_starts, videos, strict=True):
-            embeddings[0, start : start + self.model.config.num_query_tokens] = self.watch(video)
+        embed, queries = self.network.get_input_embeddings(), self.config.num_query_tokens
+        *pieces, question = request.pieces
+        ids, videos = [self.tokenizer.bos_token_id], {}
+        for piece in pieces:
+            if isinstance(piece, str):
+                ids += self._tokens(piece.strip() + "\n")
+            else:
+                videos[len(ids)] = piece
+                ids += [self.tokenizer.pad_token_id] * queries + self._tokens("\n")
+        tokens = torch.tensor([ids + self._tokens(f"{question}\nAnswer:".strip())], device=self.network.device)
+        embeddings = embed(tokens)
+        for start, frames in videos.items():
+            embeddings[0, start : start + queries] = self._watch(frames)
         return {"input_ids": tokens, "inputs_embeds": embeddings, "attention_mask": torch.ones_like(tokens)}
 
-    def answer(self, observation: Observation) -> Answer:
-        stops = list(self.writer.stops)
-        if observation.stage is not Stage.PLAN:
-            stops += self.newline
-        with torch.inference_mode():
-            return self.writer.generate(self.inputs(observation), observation, eos_token_id=stops)
+    def _tokens(self, text: str) -> list[int]:
+        return list(self.tokenizer.encode(text, add_special_tokens=False))
+
+    def _watch(self, frames: Sequence[Any]) -> Any:
+        """The queries attend to all frames' patches at once. Nothing tells them the order of the frames."""
+        blip = self.blip
+        pixels = self.image_processor(list(frames), return_tensors="pt").pixel_values
+        patches = blip.vision_model(pixels.to(blip.device, blip.dtype)).last_hidden_state.flatten(0, 1)[None]
+        queries = blip.qformer(query_embeds=blip.query_tokens, encoder_hidden_states=patches).last_hidden_state
+        return blip.language_projection(queries.to(patches.dtype))[0]
+
+
+class Eilev(PromptAgent):
+    """The paper's in-context learner from video."""
+
+    modality = "video"
+    model_class = EilevModel
+    model: EilevModel
+
+    def __init__(self, model: str = "kpyu/eilev-blip2-opt-2.7b", **options: Any) -> None:
+        super().__init__(model, **options)
+        self.model.frames = self.frames
 
 
 if __name__ == "__main__":
-    main("eilev")
+    run_script("eilev")

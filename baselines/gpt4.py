@@ -1,35 +1,23 @@
-"""GPT-4, or any model behind an OpenAI-compatible API, reading the demonstrations' actions as text."""
+"""GPT-4's successor, reading the demonstrations' steps as text."""
 
-from typing import Unpack
+import os
+from typing import Any
 
-from pydantic import NonNegativeInt, PositiveInt
-
-from pbp_cli.run import main
-from pbp_core import Observation
-from pbp_eval.agents.retrieval import WordRetriever
-from pbp_eval.models.server import DEFAULT_CONCURRENCY, DEFAULT_MODEL, DEFAULT_RETRIES, Api
-from pbp_eval.protocol.answering import ReplyOptions
-from pbp_eval.protocol.prompts import prompt_for
+from pbp_cli import run_script
+from pbp_core import UserError
+from pbp_eval import PromptAgent
 
 
-class Gpt4(Api):
-    """A model behind an API, asked in text."""
+class Gpt4(PromptAgent):
+    """The paper's text model behind an API. Unless `model` says whose API that is, the environment does."""
 
-    def __init__(
-        self,
-        model: str = DEFAULT_MODEL,
-        concurrency: PositiveInt = DEFAULT_CONCURRENCY,
-        retries: NonNegativeInt = DEFAULT_RETRIES,
-        retrieve: PositiveInt | None = None,
-        **options: Unpack[ReplyOptions],
-    ) -> None:
-        super().__init__(model, concurrency, retries, **options)
-        self.retriever = WordRetriever(retrieve)
-        self.pbp_settings = {**self.pbp_settings, **self.retriever.settings}
-
-    def content(self, observation: Observation) -> str:
-        return prompt_for(self.retriever.narrow(observation))
+    def __init__(self, model: str = "gpt-5.6-sol", **options: Any) -> None:
+        if not model.startswith(("openai:", "azure:")):
+            if "AZURE_OPENAI_ENDPOINT" in os.environ and "OPENAI_BASE_URL" in os.environ:
+                raise UserError("Both AZURE_OPENAI_ENDPOINT and OPENAI_BASE_URL are set. Unset one.")
+            model = f"azure:{model}" if "AZURE_OPENAI_ENDPOINT" in os.environ else f"openai:{model}"
+        super().__init__(model, **options)
 
 
 if __name__ == "__main__":
-    main("gpt4")
+    run_script("gpt4")

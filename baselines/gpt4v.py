@@ -3,95 +3,63 @@
 More videos than one image can show clearly get an image each instead.
 """
 
-import base64
-import io
 from collections.abc import Sequence
 from math import ceil, sqrt
-from typing import Any, Unpack
+from typing import Any
 
-import numpy as np
 from PIL import Image
-from pydantic import NonNegativeInt, PositiveInt
 
-from pbp_cli.run import main
+import pbp_eval
+from baselines.gpt4 import Gpt4
+from pbp_cli import run_script
 from pbp_core import Demonstration, Observation
-from pbp_core.support.media import EVEN, Sampling
-from pbp_eval.agents.frame_search import FrameRetriever
-from pbp_eval.models.server import DEFAULT_CONCURRENCY, DEFAULT_MODEL, DEFAULT_RETRIES, Api
-from pbp_eval.protocol.answering import ReplyOptions
-from pbp_eval.protocol.prompts import interleaved, tile_names, with_present_picture
 
-IMAGES = 8
 TILE_PIXELS = 224
 # Servers scale a large image down, OpenAI's to as little as 768 pixels, and its tiles with it.
 MOST_TILES = 9
 OWN_IMAGE = "this image of its video's frames, row by row:"
+TILE = "the video in row {}, column {} of the images, which are in order of time"
 
 
-class Gpt4V(Api):
+class Gpt4V(Gpt4):
     """A model behind an API, shown the videos side by side."""
 
     modality = "video"
 
-    def __init__(
-        self,
-        model: str = DEFAULT_MODEL,
-        concurrency: PositiveInt = DEFAULT_CONCURRENCY,
-        retries: NonNegativeInt = DEFAULT_RETRIES,
-        sampling: Sampling = EVEN,
-        retrieve: PositiveInt | None = None,
-        retriever: str | None = None,
-        **options: Unpack[ReplyOptions],
-    ) -> None:
-        super().__init__(model, concurrency, retries, **options)
-        self.sampling = sampling
-        self.retriever = FrameRetriever(retrieve, retriever, sampling)
-        self.pbp_settings = {**self.pbp_settings, "sampling": sampling, **self.retriever.settings}
+    def messages(self, observation: Observation) -> list[dict[str, Any]]:
+        observation = self.narrow(observation)
+        count = len(observation.demonstrations) + bool(observation.query)
+        if count > MOST_TILES:
+            return pbp_eval.messages(
+                observation, self.prompt, show=lambda video: [OWN_IMAGE, _tiled(self.show(video, count))]
+            )
+        videos: list[Any] = []
 
-    def content(self, observation: Observation) -> list[dict[str, Any]]:
-        texts, videos = interleaved(self.retriever.narrow(observation))
-        lay_out = self._image_a_moment if len(videos) <= MOST_TILES else self._image_a_video
-        *pieces, last_text = lay_out(texts, videos)
-        return [_part(piece) for piece in [*pieces, *with_present_picture(observation, last_text)]]
+        def name_tile(video: Demonstration) -> str:
+            row, column = divmod(len(videos), _columns(count))
+            videos.append(self.show(video, count))
+            return TILE.format(row + 1, column + 1)
 
-    def _image_a_moment(self, texts: Sequence[str], videos: Sequence[Demonstration]) -> list[Any]:
-        text = texts[0]
-        for tile_name, following in zip(tile_names(len(videos), _columns(len(videos))), texts[1:], strict=True):
-            text += tile_name + following
-        moments = zip(*(video.frames(IMAGES, sampling=self.sampling) for video in videos), strict=True)
-        return [*map(_side_by_side, moments), text]
-
-    def _image_a_video(self, texts: Sequence[str], videos: Sequence[Demonstration]) -> list[Any]:
-        pieces: list[Any] = []
-        for text, video in zip(texts[:-1], videos, strict=True):
-            pieces += [text + OWN_IMAGE, _side_by_side(video.frames(IMAGES, sampling=self.sampling))]
-        return [*pieces, texts[-1]]
+        [message] = pbp_eval.messages(observation, self.prompt, show=name_tile)
+        content = message["content"]
+        parts = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        moments = [{"type": "image", "image": _tiled(frames)} for frames in zip(*videos, strict=True)]
+        return [message | {"content": moments + parts}]
 
 
 def _columns(tiles: int) -> int:
     return ceil(sqrt(tiles))
 
 
-def _side_by_side(frames: Sequence[Any]) -> Any:
+def _tiled(frames: Sequence[Any]) -> Image.Image:
     columns = _columns(len(frames))
-    rows = ceil(len(frames) / columns)
-    image = Image.new("RGB", (columns * TILE_PIXELS, rows * TILE_PIXELS))
+    image = Image.new("RGB", (columns * TILE_PIXELS, ceil(len(frames) / columns) * TILE_PIXELS))
     for index, frame in enumerate(frames):
         row, column = divmod(index, columns)
         tile = Image.fromarray(frame).resize((TILE_PIXELS, TILE_PIXELS))
         image.paste(tile, (column * TILE_PIXELS, row * TILE_PIXELS))
-    return np.asarray(image)
-
-
-def _part(piece: Any) -> dict[str, Any]:
-    """A text or an array of pixels, as a part of a message."""
-    if isinstance(piece, str):
-        return {"type": "text", "text": piece}
-    file = io.BytesIO()
-    Image.fromarray(piece).save(file, "JPEG", quality=90)
-    url = f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
-    return {"type": "image_url", "image_url": {"url": url}}
+    return image
 
 
 if __name__ == "__main__":
-    main("gpt4v")
+    run_script("gpt4v")

@@ -1,5 +1,6 @@
 """ViViT, trained from scratch on the `train` split. The defaults are the paper's."""
 
+import hashlib
 import re
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -15,12 +16,9 @@ from torch.utils.data import DataLoader
 from baselines.training.clips import Clips
 from baselines.training.states import TrainingStates
 from baselines.training.vivit_network import HEAD_WIDTH, MAX_PLAN_TOKENS, PATCH, Network
-from pbp_cli.run import main
-from pbp_core import Observation
-from pbp_core.support.media import EVEN, LARGEST_SIZE, Sampling
-from pbp_core.support.progress import progress
-from pbp_eval.models.devices import accelerator
-from pbp_eval.protocol.answering import Answer, Example, Learner, TrainSet
+from pbp_cli import run_script
+from pbp_core import Observation, Sampling, progress
+from pbp_eval import Example, SpeedOnly, TrainSet, accelerator
 
 UNKNOWN, BEGIN, END = range(3)
 UNSCORED = -100
@@ -38,15 +36,18 @@ def _vocabulary(examples: Sequence[Example]) -> list[str]:
     return ["", "", "", "\n", *sorted(words - {"\n"})]
 
 
-class Vivit(Learner):
+class Vivit:
     """A video transformer that learns to pick a label, or to write a plan."""
 
     modality = "video"
-    settings = ("preference", "end-to-end")
+
+    @staticmethod
+    def pbp_supports(setting: str, has_labels: bool) -> bool:
+        return has_labels and setting in ("preference", "end-to-end")
 
     def __init__(
         self,
-        size: Annotated[int, Field(gt=0, le=LARGEST_SIZE, multiple_of=PATCH)] = 224,
+        size: Annotated[int, Field(gt=0, le=2048, multiple_of=PATCH)] = 224,
         frames: Annotated[int, Field(gt=0, le=1024)] = 600,
         width: Annotated[int, Field(gt=0, multiple_of=HEAD_WIDTH)] = 192,
         depth: PositiveInt = 4,
@@ -54,24 +55,38 @@ class Vivit(Learner):
         rate: PositiveFloat = 3e-5,
         batch: PositiveInt = 1,
         examples: PositiveInt | None = None,
-        workers: NonNegativeInt = 0,
-        sampling: Sampling = EVEN,
+        workers: Annotated[NonNegativeInt, SpeedOnly] = 0,
+        sampling: Sampling = "even",
     ) -> None:
-        self.pbp_settings = {"size": size, "frames": frames, "sampling": sampling, "width": width, "depth": depth}
-        self.pbp_settings |= {"epochs": epochs, "rate": rate, "batch": batch, "examples": examples}
+        self.pbp_settings: dict[str, Any] = {"size": size, "frames": frames, "width": width, "depth": depth}
+        self.pbp_settings |= {
+            "sampling": sampling,
+            "epochs": epochs,
+            "rate": rate,
+            "batch": batch,
+            "examples": examples,
+        }
         self.clips = Clips(frames, size, sampling)
         self.workers = workers
         self.accelerator = accelerator()
 
-    def fit(self, course: TrainSet) -> None:
-        examples = course.examples[: self.pbp_settings["examples"]]
+    def fit(self, train: TrainSet) -> None:
+        examples = train[: self.pbp_settings["examples"]]
         self.labels = examples[0].observation.choices or ()
         self.words = [] if self.labels else _vocabulary(examples)
         self._word_numbers = {word: number for number, word in enumerate(self.words)}
         torch.manual_seed(0)
         shape = {name: self.pbp_settings[name] for name in ("size", "frames", "width", "depth")}
         self.network = Network(**shape, labels=len(self.labels), words=len(self.words))
-        self._train(examples, course.key)
+        # With more epochs, training carries on from the last.
+        conditions = [
+            self.pbp_settings | {"epochs": None},
+            train.fingerprint,
+            train.setting,
+            train.shots,
+            train.renderer,
+        ]
+        self._train(examples, hashlib.sha256(repr(conditions).encode()).hexdigest()[:16])
         self.network.eval()
 
     def _train(self, examples: Sequence[Example], key: str) -> None:
@@ -80,7 +95,7 @@ class Vivit(Learner):
         network, optimiser = self.accelerator.prepare(self.network, optimiser)
         folder = cached_assets_path("pbp", "vivit") / f"{key}-{self.accelerator.num_processes}"
         states = TrainingStates(self.accelerator, folder)
-        for epoch in range(states.restore(network, optimiser), self.pbp_settings["epochs"]):
+        for epoch in range(states.restore(), self.pbp_settings["epochs"]):
             loss = self._train_epoch(network, optimiser, examples, epoch)
             if self.accelerator.is_main_process:
                 print(f"Epoch {epoch + 1}: training loss {loss:.3f}", flush=True)
@@ -132,12 +147,14 @@ class Vivit(Learner):
         padded_targets = pad_sequence(targets, batch_first=True, padding_value=UNSCORED)
         return videos, pad_sequence(texts, batch_first=True), padded_targets
 
-    def answer(self, observation: Observation) -> Answer:
-        with torch.inference_mode():
-            videos = self._videos(observation)[None].to(self.accelerator.device)
-            if self.labels:
-                return Answer(self.labels[int(self.network(videos).argmax())])
-            return Answer(self._write_plan(self.network.watch(videos), self._request(observation)))
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
+    def predict_preference(self, observation: Observation) -> str:
+        return str(self.labels[int(self.network(self._videos(observation)[None].to(self.accelerator.device)).argmax())])
+
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
+    def plan(self, observation: Observation) -> str:
+        seen = self.network.watch(self._videos(observation)[None].to(self.accelerator.device))
+        return self._write_plan(seen, self._request(observation))
 
     def _write_plan(self, seen: Any, request: list[int]) -> str:
         plan: list[int] = []
@@ -148,4 +165,4 @@ class Vivit(Learner):
 
 
 if __name__ == "__main__":
-    main("vivit")
+    run_script("vivit")

@@ -4,13 +4,14 @@ import argparse
 import json
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
-from baselines.llama3 import Llama3
-from pbp_core.observation import Stage
+import pbp_eval
+from pbp_core import Stage
 from pbp_dataset.reader import DatasetReader
-from pbp_eval.protocol.answering import LABEL_TOKENS
+from pbp_eval.models.base import LABEL_TOKENS
 from pbp_eval.protocol.observer import Observer
 from pbp_eval.protocol.sampling import sample
 
@@ -21,23 +22,26 @@ if __name__ == "__main__":
     parser.add_argument("--points", type=int, default=24)
     options = parser.parse_args()
     dataset = DatasetReader.open(options.data)
-    observer = Observer(tuple(p.label for p in dataset.catalogue.preferences_of("option")), "text", lambda _: None)
+    observer = Observer(tuple(preference.label for preference in dataset.catalogue.preferences_of("option")))
     rows = sample(list(dataset.rows("option", "test")), options.points)
-    free, restricted = Llama3(options.model), Llama3(options.model, restrict=True)
+    free, restricted = (pbp_eval.PromptAgent(options.model, restrict=restrict) for restrict in (False, True))
+    model, pool = free.model, ThreadPoolExecutor(free.concurrency)
+    restricted.model.network = model.network
 
     def plain(observations):
-        for prompt in map(free.tokens, observations):
-            output = free.model.generate(torch.tensor([prompt]), max_new_tokens=LABEL_TOKENS, do_sample=False)
-            yield free.tokenizer.decode(output[0, len(prompt) :], skip_special_tokens=True)
+        for observation in observations:
+            prompt = model.encode(pbp_eval.Request(free.messages(observation)))["input_ids"]
+            output = model.network.generate(prompt, max_new_tokens=LABEL_TOKENS, do_sample=False)
+            yield model.tokenizer.decode(output[0, prompt.shape[1] :], skip_special_tokens=True)
 
     ways = {
         "plain": plain,
-        "ours": lambda observations: (answer.reply for _, answer in free.answers(observations)),
-        "restricted": lambda observations: (answer.reply for _, answer in restricted.answers(observations)),
+        "ours": lambda observations: (reply.text for reply in pool.map(free.predict_preference, observations)),
+        "restricted": lambda observations: (it.text for it in pool.map(restricted.predict_preference, observations)),
     }
     seconds, replies = defaultdict(float), defaultdict(list)
-    for start in range(0, len(rows), free.batch_size):
-        batch = [observer.observe(row, Stage.WATCHED) for row in rows[start : start + free.batch_size]]
+    for start in range(0, len(rows), 8):
+        batch = [observer.observe(row, Stage.WATCHED) for row in rows[start : start + 8]]
         for name, way in ways.items():
             began = time.process_time()
             replies[name] += way(batch)

@@ -21,7 +21,8 @@ COUNTS = (6, 12, 20)
 
 
 def footage(data: str, recording_id: str) -> SimpleNamespace:
-    return SimpleNamespace(id=recording_id, frames=partial(pbp_dataset.frames, recording_id, data=data))
+    frames = partial(pbp_dataset.frames, recording_id, data=data)
+    return SimpleNamespace(frames=frames, frames_key=lambda count, sampling: recording_id)
 
 
 def main(frames: bool = False, pairs: int = 500, split: str = "test", data: str = "pbp") -> None:
@@ -29,7 +30,10 @@ def main(frames: bool = False, pairs: int = 500, split: str = "test", data: str 
     rows = sample(list(DatasetReader.open(data).rows("household", split)), 2 * pairs)
     rows = [row for row in rows if row["id"] < row["twin"]]  # twins have their evidence in the same places
     if frames:
-        retriever, observer = FrameRetriever(1, None, "key"), Observer(None, "video", partial(footage, data))
+        retriever, observer = (
+            FrameRetriever(1, None, "key"),
+            Observer(None, "video", SimpleNamespace(backend="embedded", footage=partial(footage, data))),
+        )
     else:
         retriever, observer = WordRetriever(1), Observer(None)
     print("| K | share of the evidence kept | by chance |\n|---|---|---|")

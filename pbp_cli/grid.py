@@ -26,11 +26,11 @@ def grid(
     from pbp_eval.runs.runner import Runner
 
     runner = Runner(agent, PAPER, model, options or [], data, backend)
-    require_runs_only(runner.folder_at(out))
+    require_runs_only(runner.working_folder / out)
     jobs = list(grid_jobs(runner.dataset.catalogue.levels, limit))
     speaks = current_ranks().is_first
     for setting in PAPER.settings:
-        if refusal := runner.agent_class.refusal(PAPER, setting):
+        if refusal := runner.agent_spec.refusal(PAPER, setting):
             if speaks:
                 typer.echo(f"Left out: {refusal}")
             jobs = [job for job in jobs if job.setting != setting]

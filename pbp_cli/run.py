@@ -1,7 +1,7 @@
-"""The options of `pbp run`, which each baseline script takes too."""
+"""`pbp run`, and the options that other commands share with it."""
 
 from collections.abc import Callable, Iterable
-from functools import partial, wraps
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,7 +21,7 @@ Split = Annotated[
         metavar="NAME", help="test, shot_N, direct, train or validation; for household also short, long or ask."
     ),
 ]
-Agent = Annotated[str, typer.Argument(help="A built-in agent's name, or file.py:Class.")]
+Agent = Annotated[str, typer.Argument(help="llm, vlm, another installed agent's name, or file.py:Class.")]
 Limit = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="A seeded sample, spread over the labels, or of whole pairs of twins."),
@@ -71,23 +71,12 @@ def run(
     """Run an agent on a split, and score it."""
     from pbp_core.tracks import POINT_CONFIGS, track_of
     from pbp_eval.protocol.settings import marked
-    from pbp_eval.runs.runner import Job, Runner
+    from pbp_eval.runs.runner import Runner, RunSpec
     from pbp_metric.display import as_text
 
     require_choice("config", config, POINT_CONFIGS)
     runner = Runner(agent, track_of(config), model, options or [], data, backend)
-    if result := runner.run(Job(config, split, setting, limit, interactive), out):
+    if result := runner.run(RunSpec(config, split, setting, limit, interactive), out):
         heading = marked(f"{agent} on {config}/{split}, {setting}", result.protocol)
         typer.echo(f"{heading}\n{as_text(result.scores)}\nSaved in {out}")
         print_warnings(result.warnings)
-
-
-def main(agent: str) -> None:
-    """`pbp run AGENT`, as a script."""
-    app = new_app()
-    app.command(help=f"Run {agent} on a split, and score it.")(exit_on_user_error(run))
-    command = typer.main.get_command(app)
-    assert command.callback
-    command.params = [parameter for parameter in command.params if parameter.name != "agent"]
-    command.callback = partial(command.callback, agent=agent)
-    command()

@@ -1,6 +1,24 @@
-"""The benchmark's vocabulary. Only the types that agents receive are public."""
+"""The benchmark's vocabulary. What agents receive, and what they need to read it, is public."""
 
-from pbp_core.observation import Demonstration, Observation, Turn
+from pbp_core.observation import Demonstration, Modality, Observation, Stage, Turn
+from pbp_core.support.errors import UserError
+from pbp_core.support.files import write_bytes
+from pbp_core.support.media import Sampling
+from pbp_core.support.progress import progress
+from pbp_core.world.steps import Step, kind_of, parse_step
 
-__all__ = ["Demonstration", "Observation", "Turn"]
+__all__ = [
+    "Demonstration",
+    "Modality",
+    "Observation",
+    "Sampling",
+    "Stage",
+    "Step",
+    "Turn",
+    "UserError",
+    "kind_of",
+    "parse_step",
+    "progress",
+    "write_bytes",
+]
 __version__ = "0.2.0"

@@ -1,13 +1,14 @@
 """What an agent is shown. Whatever a setting withholds is `None`."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, InitVar, dataclass
 from enum import StrEnum
-from functools import partial
-from typing import Any, ClassVar, Protocol
+from typing import Any, Literal, Protocol
 
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import DEFAULT_COUNT, EVEN, SIZE
+
+Modality = Literal["text", "video"]
 
 
 class Stage(StrEnum):
@@ -35,32 +36,64 @@ class Stage(StrEnum):
 
 
 class Footage(Protocol):
-    """The pixels of one recording, drawn when they are asked for. Internal."""
+    """The pixels of one recording, drawn when they are asked for."""
 
     @property
     def id(self) -> str: ...
 
-    @property
-    def backend(self) -> str: ...
-
     def frames(self, count: int, view: str, *, size: int, indices: Iterable[int] | None, sampling: str) -> Any: ...
 
-    def note_use(self, sampling: str) -> None:
-        """For frames that were kept from an earlier call of `frames`."""
+    def frames_key(self, count: int, sampling: str) -> str: ...
 
     def seconds(self) -> float: ...
 
 
+class _Linked:
+    """A value with a `link`, through which its methods reach a scene or pixels. No link holds an answer.
+
+    The link is an `InitVar` in a slot, so it survives `replace`, `deepcopy` and `pickle`, and yet stays out of `repr`,
+    `==`, `vars` and `asdict`.
+    """
+
+    __slots__ = ("_link",)
+    _link: Any
+
+    def __post_init__(self, link: Any) -> None:
+        object.__setattr__(self, "_link", link)
+
+    def __getstate__(self) -> tuple[dict[str, Any], Any]:
+        return vars(self), self._link
+
+    def __setstate__(self, state: tuple[dict[str, Any], Any]) -> None:
+        vars(self).update(state[0])
+        self.__post_init__(state[1])
+
+    def _follow(self, refusal: str) -> Any:
+        if self._link is None:
+            raise UserError(refusal)
+        return self._link
+
+
+class _Link:
+    """The default of `link`: `None` to the constructor, and the stored link to `dataclasses.replace`."""
+
+    def __get__(self, value: _Linked | None, owner: type) -> Any:
+        return value._link if value else None
+
+
+_LINK: Any = _Link()
+
+
 @dataclass(frozen=True)
-class Demonstration:
+class Demonstration(_Linked):
     """One recording of the robot fulfilling a request in the user's way."""
 
     instruction: str | None
     actions: tuple[str, ...] | None
     preference: str | None
-    occasion: str | None = None  # in a household's history
-    # No field, so that it stays out of `repr`, `==` and `asdict`.
-    _footage: ClassVar[Footage | None] = None
+    occasion: str | None = None
+    _: KW_ONLY
+    link: InitVar[Footage | None] = _LINK
 
     def frames(
         self,
@@ -71,54 +104,33 @@ class Demonstration:
         indices: Iterable[int] | None = None,
         sampling: str = EVEN,
     ) -> Any:
-        """A uint8 array `[count, size, size, 3]`, as from `pbp_dataset.frames`. `view` is ego, third or map."""
-        return footage_of(self).frames(count, view, size=size, indices=indices, sampling=sampling)
+        """Returns a uint8 array `[count, size, size, 3]`, as `pbp_dataset.frames` does."""
+        return self._footage.frames(count, view, size=size, indices=indices, sampling=sampling)
 
+    def frames_key(self, count: int = DEFAULT_COUNT, sampling: str = EVEN) -> str:
+        """Returns a name for those frames, under which to keep what is computed from them. It draws nothing.
 
-def with_footage(footage: Footage, demonstration: Demonstration) -> Demonstration:
-    object.__setattr__(demonstration, "_footage", footage)
-    return demonstration
-
-
-def footage_of(demonstration: Demonstration) -> Footage:
-    if demonstration._footage is None:
-        raise UserError("This demonstration was not made by `pbp run`. Use pbp_dataset.frames(id) instead.")
-    return demonstration._footage
-
-
-@dataclass(frozen=True)
-class Observation:
-    """One test point, as far as the setting reveals it."""
-
-    instruction: str | None
-    scene_description: str | None
-    demonstrations: tuple[Demonstration, ...]
-    query: Demonstration | None
-    choices: tuple[str, ...] | None
-    preference: str | None
-    primitives: str | None
-    stage: Stage = Stage.PLAN
-    occasion: str | None = None  # of a household's request
-    # No field, so that it stays out of `repr`, `==` and `asdict`.
-    _new_simulator: ClassVar["partial[Any] | None"] = None
-
-    def simulator(self) -> Any:
-        """A fresh episode of the scene, to look ahead in: it has `legal`, `state` and `step(text)`.
-
-        It knows nothing of the preference. A run whose agent uses it has the protocol `legal`.
+        The name changes with the renderer. The run records the frames as seen.
         """
-        if self._new_simulator is None:
-            raise UserError("Only an observation that PbP made, and that describes its scene, has a simulator.")
-        return self._new_simulator()
+        return self._footage.frames_key(count, sampling)
 
+    def seconds(self) -> float:
+        """Returns the length of the video."""
+        return self._footage.seconds()
 
-def with_simulator(new_simulator: "partial[Any]", observation: Observation) -> Observation:
-    object.__setattr__(observation, "_new_simulator", new_simulator)
-    return observation
+    @property
+    def id(self) -> str:
+        """The recording's id, which is the same in every row that shows it."""
+        return self._footage.id
+
+    @property
+    def _footage(self) -> Footage:
+        footage: Footage = self._follow("This demonstration was not made by `pbp run`. Use pbp_dataset.frames(id).")
+        return footage
 
 
 @dataclass(frozen=True)
-class Turn:
+class Turn(_Linked):
     """What an interactive agent knows before its next step.
 
     `state` describes the world as it is now, and `legal` lists the steps that can be done in it, with `done`.
@@ -130,17 +142,37 @@ class Turn:
     legal: tuple[str, ...]
     history: tuple[tuple[str, str | None], ...]
     answers: tuple[tuple[str, str], ...] = ()
-    # No field, so that it stays out of `repr`, `==` and `asdict`.
-    _draw: ClassVar["partial[Any] | None"] = None
+    _: KW_ONLY
+    link: InitVar[Callable[[int], Any] | None] = _LINK
 
     def frame(self, size: int = SIZE) -> Any:
-        """What the head camera sees in this turn, as a uint8 array `[size, size, 3]`."""
-        if self._draw is None:
-            raise UserError("This turn was not made by `pbp run`. In the environment, call `render()` instead.")
-        return self._draw(size)
+        """Returns what the head camera sees in this turn, as a uint8 array `[size, size, 3]`."""
+        return self._follow("This turn was not made by `pbp run`. In the environment, call `render()` instead.")(size)
 
 
-def with_picture(draw: "partial[Any]", turn: Turn) -> Turn:
-    """`draw` takes the size."""
-    object.__setattr__(turn, "_draw", draw)
-    return turn
+@dataclass(frozen=True)
+class Observation(_Linked):
+    """One test point, as far as the setting reveals it."""
+
+    instruction: str | None
+    scene_description: str | None
+    demonstrations: tuple[Demonstration, ...]
+    query: Demonstration | None
+    choices: tuple[str, ...] | None
+    preference: str | None
+    primitives: str | None
+    stage: Stage = Stage.PLAN
+    occasion: str | None = None
+    track: str | None = None  # the family of configs that the row is from, which decides the wording of its prompt
+    modality: Modality = "text"
+    conventions: str | None = None  # for a video agent: what the pictures mean, where it could not be guessed
+    turn: Turn | None = None  # set by whoever wants the prompt for one step
+    _: KW_ONLY
+    link: InitVar[Callable[[], Any] | None] = _LINK
+
+    def simulator(self) -> Any:
+        """Returns a fresh episode of the scene, to look ahead in: it has `legal`, `state` and `step(text)`.
+
+        It knows nothing of the preference. A run whose agent uses it has the protocol `legal`.
+        """
+        return self._follow("Only an observation that PbP made, and that describes its scene, has a simulator.")()

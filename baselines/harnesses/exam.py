@@ -8,9 +8,8 @@ from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_dataset.loading import locate
 from pbp_eval.agents.retrieval import WordRetriever
-from pbp_eval.protocol.answering import reply_tokens
 from pbp_eval.protocol.examiner import Examiner
-from pbp_eval.protocol.prompts import prompt_for
+from pbp_eval.protocol.prompts import answer_tokens, messages
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import require_job
 from pbp_metric.row_score import RowScore
@@ -50,7 +49,8 @@ class Exam:
     def question(self, row: Row, prediction: Mapping[str, Any]) -> Question:
         """That of the first stage which `prediction` has not answered."""
         observation = self.examiner.question(row, prediction)
-        return Question(prompt_for(self.retriever.narrow(observation)), reply_tokens(observation))
+        [message] = messages(self.retriever.narrow(observation))
+        return Question(message["content"], answer_tokens(observation))
 
     def score(self, row: Mapping[str, Any], replies: Mapping[str, Any]) -> RowScore:
         """`replies` are raw, under `preference` and `actions`."""

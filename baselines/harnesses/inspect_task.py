@@ -51,7 +51,7 @@ def _require_fit(prompt: str, state: Any) -> None:
 
 
 def _reply_in(output: Any) -> str:
-    from pbp_eval.protocol.answering import as_unfinished_reasoning
+    from pbp_eval.models.completions import as_unfinished_reasoning
 
     if output.empty or output.stop_reason not in ("max_tokens", "model_length"):
         return str(output.completion)
@@ -118,7 +118,7 @@ def pbp(
     if has_twins:
         metrics = [metric(name="pairs")(_pairs)(), metrics]
     provenance = {"fingerprint": exam.fingerprint, "prompts": PROMPTS_HASH, "metric_version": METRIC_VERSION}
-    if track_prompts := TRACK_PROMPTS.get(track_of(config)):
+    if track_prompts := TRACK_PROMPTS.get(track_of(config).name):
         provenance["track_prompts"] = track_prompts
     samples = [
         Sample(

@@ -9,10 +9,7 @@ from typing import Any
 import numpy as np
 from huggingface_hub import cached_assets_path
 
-from pbp_core import Demonstration
-from pbp_core.observation import footage_of
-from pbp_core.support.files import write_bytes
-from pbp_core.support.media import BACKENDS, EVEN
+from pbp_core import Demonstration, write_bytes
 
 FRAMES_A_SECOND = 2
 KEPT_UP_TO_BYTES = 2_000_000  # larger clips would fill a disk, so they are drawn anew each time
@@ -24,25 +21,22 @@ class Clips:
 
     frames: int
     size: int
-    sampling: str = EVEN
+    sampling: str = "even"
 
     def of(self, recording: Demonstration) -> Any:
-        shape = f"{self.frames}-{self.size}"
-        return cached_view(recording, "clips", self.sampling, shape, lambda: self._draw(recording))
+        key = recording.frames_key(self.frames, self.sampling)
+        return cached_array(f"clips-{self.size}", key, lambda: self._draw(recording))
 
     def _draw(self, recording: Demonstration) -> Any:
-        count = min(self.frames, ceil(footage_of(recording).seconds() * FRAMES_A_SECOND))
+        count = min(self.frames, ceil(recording.seconds() * FRAMES_A_SECOND))
         drawn = recording.frames(count, size=self.size, sampling=self.sampling)
         return np.pad(drawn, [(0, self.frames - count), (0, 0), (0, 0), (0, 0)], mode="edge")
 
 
-def cached_view(recording: Demonstration, kind: str, sampling: str, shape: str, make: Callable[[], Any]) -> Any:
-    """An array that is made from a recording's frames. It is kept apart for each renderer, sampling and shape."""
-    footage = footage_of(recording)
-    renderer = f"{footage.backend}-{BACKENDS[footage.backend]}"
-    path = cached_assets_path("pbp", kind, f"{renderer}-{sampling}-{shape}") / f"{footage.id}.npy"
+def cached_array(kind: str, frames_key: str, make: Callable[[], Any]) -> Any:
+    """Returns an array that is made from some frames, and keeps it on disk."""
+    path = cached_assets_path("pbp", kind) / f"{frames_key}.npy"
     if path.exists():
-        footage.note_use(sampling)
         return np.load(path)
     array = make()
     if array.nbytes <= KEPT_UP_TO_BYTES:

@@ -6,10 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import torch
-
-from pbp_core.support.errors import UserError
-from pbp_core.support.files import PARTIAL
+from pbp_core import UserError
 
 
 @dataclass(frozen=True)
@@ -19,21 +16,15 @@ class TrainingStates:
     accelerator: Any
     folder: Path
 
-    def restore(self, network: Any, optimiser: Any) -> int:
-        """Load the latest state, if there is one, and return how many epochs it has had."""
-        if epochs := self._saved_epochs():
-            self.accelerator.load_state(self._folder_of(max(epochs)))
-            return max(epochs)
-        single_file = self.folder.with_suffix(".pt")  # as PbP 0.1.0 kept it
-        if not single_file.exists():
-            return 0
-        weights, moments, epochs_done = torch.load(single_file, self.accelerator.device)
-        self.accelerator.unwrap_model(network).load_state_dict(weights)
-        optimiser.load_state_dict(moments)
-        return int(epochs_done)
+    def restore(self) -> int:
+        """Loads the latest state, if there is one, and returns how many epochs it has had."""
+        epochs = max(self._saved_epochs(), default=0)
+        if epochs:
+            self.accelerator.load_state(self._folder_of(epochs))
+        return epochs
 
     def save(self, epochs_done: int) -> None:
-        temporary = self.folder / f"{PARTIAL}{uuid.uuid4().hex}"
+        temporary = self.folder / f".partial-{uuid.uuid4().hex}"
         try:
             self.accelerator.save_state(temporary)
             temporary.rename(self._folder_of(epochs_done))

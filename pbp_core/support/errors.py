@@ -1,6 +1,7 @@
 """Mistakes that the user can mend."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 
 class UserError(ValueError):
@@ -14,3 +15,12 @@ class UndrawableError(UserError):
 def require_choice(what: str, given: object, valid: Collection[str]) -> None:
     if given not in valid:
         raise UserError(f"Unknown {what} {given!r}. Choose from: {', '.join(valid) or 'nothing'}.")
+
+
+@contextmanager
+def needing_extra(extra: str, user: str) -> Iterator[None]:
+    """Within this, a missing package is reported with the extra that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UserError(f"{user} needs {error.name}. Install PbP with its `{extra}` extra.") from None

@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import uuid
+from functools import lru_cache
 from pathlib import Path
 
 from pbp_core.support.errors import UserError
@@ -32,3 +33,15 @@ def write_text(path: Path, text: str) -> None:
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def checksum_of(path: Path) -> str:
+    """Returns a short hash of a file, or of the files that lie directly in a folder, as a checkpoint's do."""
+    files = sorted(file for file in path.iterdir() if file.name[0] != ".") if path.is_dir() else [path]
+    hashes = [_cached_sha256(file.resolve(), file.stat().st_ctime_ns) for file in files if file.is_file()]
+    return hashlib.sha256(" ".join(hashes).encode()).hexdigest()[:16]
+
+
+@lru_cache
+def _cached_sha256(path: Path, changed_at: int) -> str:
+    return sha256_of(path)

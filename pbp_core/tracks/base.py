@@ -50,6 +50,8 @@ class Track:
     videos_have_requests: bool = True
     # The score by which plans are ranked, drawn and compared.
     headline: str = "success"
+    # Whether each of its configs is a part of the PbP score.
+    in_pbp_score: bool = False
     # Scores that reports show for this track alone, each with the title of its table.
     own_measures: Mapping[str, str] = field(default_factory=dict)
     # Splits that are only another name for the rows of a split.

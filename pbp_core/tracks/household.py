@@ -40,6 +40,7 @@ HOUSEHOLD = Track(
     settings=("end-to-end", "two-stage-blind", "two-stage-gt"),
     has_labels=False,
     has_video=True,
+    in_pbp_score=True,
     step_limits={"household": 150},
     pools=("household_pool",),
     videos_have_requests=False,

@@ -14,6 +14,7 @@ PAPER = Track(
     settings=("preference", "preference-blind", "end-to-end", "two-stage", "two-stage-blind", "two-stage-gt"),
     has_labels=True,
     has_video=True,
+    in_pbp_score=True,
     step_limits={"action": 30, "option": 60, "sequence": 150},
     label_only_splits=("direct",),
     pools=("pool",),

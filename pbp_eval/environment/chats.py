@@ -1,19 +1,19 @@
 """A split as chats to train on."""
 
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any
 
 from pbp_core.observation import Stage
 from pbp_core.rows import Row
-from pbp_core.support.errors import UserError, require_choice
+from pbp_core.support.errors import UserError
 from pbp_dataset.loading import Data, locate
-from pbp_eval.protocol.dialogue import PromptStyle, messages_for
 from pbp_eval.protocol.examiner import Examiner
+from pbp_eval.protocol.prompts import Prompt, messages
 from pbp_eval.protocol.settings import require_job
 from pbp_metric.inputs import ROW_COLUMNS
 
 
-def conversations(config: str, split: str, setting: str, data: Data = None, *, prompt: PromptStyle = "paper") -> Any:
+def conversations(config: str, split: str, setting: str, data: Data = None, *, prompt: Prompt = "paper") -> Any:
     """A `datasets.Dataset` with the chat-format columns `prompt` and `completion`, and those that `reward` needs.
 
     The prompts are those that `pbp run` sends, with `--set prompt=` as given here. A setting of two stages gives two
@@ -24,7 +24,6 @@ def conversations(config: str, split: str, setting: str, data: Data = None, *, p
     dataset = locate(data)
     require_job(dataset, config, split, setting)
     dataset.require_trainable(config, split)
-    require_choice("prompt", prompt, get_args(PromptStyle))
     examiner = Examiner(dataset.catalogue, config, setting)
     if Stage.SUMMARY in examiner.stages:
         raise UserError(f"A summary on {config} cannot be scored, so it earns no reward. Choose a one-stage setting.")
@@ -32,12 +31,12 @@ def conversations(config: str, split: str, setting: str, data: Data = None, *, p
     return datasets.Dataset.from_list(chats)
 
 
-def _chats_of(row: Row, examiner: Examiner, style: PromptStyle) -> Iterator[dict[str, Any]]:
+def _chats_of(row: Row, examiner: Examiner, style: Prompt) -> Iterator[dict[str, Any]]:
     answered: dict[str, str] = {}
     for stage in examiner.stages:
         right_reply = "\n".join(row["actions"]) if stage is Stage.PLAN else row["preference"]
         yield {
-            "prompt": messages_for(examiner.question(row, answered), style),
+            "prompt": messages(examiner.question(row, answered), style),
             "completion": [{"role": "assistant", "content": right_reply}],
             "stage": stage.value,
             **{column: value for column, value in row.items() if column in ROW_COLUMNS},

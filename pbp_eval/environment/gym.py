@@ -12,8 +12,8 @@ from pbp_core.tracks import track_of
 from pbp_dataset.loading import Data, locate
 from pbp_eval.environment.rewards import plan_reward
 from pbp_eval.environment.spaces import SharedText
-from pbp_eval.protocol.dialogue import opening_text, step_text
 from pbp_eval.protocol.examiner import Examiner
+from pbp_eval.protocol.prompts import opening_text, step_text
 from pbp_eval.protocol.settings import PLANNING_SETTINGS, require_job
 from pbp_eval.protocol.simulator import Simulator
 from pbp_metric.scoring import score_rows

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any
 
 from pbp_core.support.errors import UserError
+from pbp_core.support.files import checksum_of
+from pbp_eval.models.base import Dtype
 from pbp_eval.models.devices import accelerator
-
-Dtype = Literal["float32", "bfloat16", "float16"]
 
 
 @contextmanager
@@ -37,23 +38,24 @@ def _statuses(error: BaseException | None) -> Iterator[int]:
         error = error.__cause__ or error.__context__
 
 
-def load_weights(
-    model_class: Any, model: str, dtype: Dtype | None = None, option: str = "--model", **options: Any
+def load_pretrained(
+    model_class: Any, name: str, dtype: Dtype | None = None, option: str = "--model", **options: Any
 ) -> Any:
+    """Returns `model_class.from_pretrained(name)` on this process's device. A failure is one line that names `option`.
+
+    Without a `dtype` it is float32 on a CPU, where bfloat16 can be five times slower, and else the checkpoint's own.
+    """
     device = accelerator().device
-    # On a CPU without instructions for it, bfloat16 is about five times slower than float32.
     default = "float32" if device.type == "cpu" else "auto"
-    with loading(model, option):
-        return model_class.from_pretrained(model, dtype=dtype or default, **options).to(device).eval()
+    with loading(name, option):
+        return model_class.from_pretrained(name, dtype=dtype or default, **options).to(device).eval()
 
 
-def describe(name: str, model: Any) -> dict[str, Any]:
-    """Which weights these are, for `run.json`."""
-    return {"checkpoint": name, "commit": getattr(model.config, "_commit_hash", None), "dtype": str(model.dtype)}
+def weights_of(name: str) -> dict[str, Any]:
+    """Returns which weights a checkpoint has: the checksum of a folder, or the commit of a Hub repository."""
+    from transformers.utils import cached_file
 
-
-def stop_tokens(model: Any, tokenizer: Any) -> set[int]:
-    stops = model.generation_config.eos_token_id
-    if not isinstance(stops, list):
-        stops = [stops]
-    return {tokenizer.eos_token_id, *stops} - {None}
+    if Path(name).is_dir():
+        return {"checkpoint": name, "weights": checksum_of(Path(name))}
+    # The cache names a snapshot after its commit.
+    return {"checkpoint": name, "commit": Path(cached_file(name, "config.json")).parent.name}

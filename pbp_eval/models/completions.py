@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pbp_eval.protocol.answering import Answer, Incident, as_unfinished_reasoning
+from pbp_eval.models.base import Incident, Reply
+from pbp_metric.parsing.replies import without_reasoning
 
 _REASONING_PARTS = ("thinking", "reasoning")
 
 
-def read_completion(completion: Mapping[str, Any], request: Mapping[str, Any]) -> Answer:
+def read_completion(completion: Mapping[str, Any], request: Mapping[str, Any]) -> Reply:
     """`completion` is the server's JSON, which has a choice. `request` has the parameters that were sent."""
     choice = completion["choices"][0]
     message = choice.get("message") or {}
@@ -28,7 +29,17 @@ def read_completion(completion: Mapping[str, Any], request: Mapping[str, Any]) -
         usage[Incident.ONLY_REASONING] = 1
     elif cut_off and text and not (reasoned_apart or reasoned_unseen):
         text = as_unfinished_reasoning(text)
-    return Answer(text, usage, served={"model": completion.get("model"), "request": dict(request)})
+    return Reply(text, usage, served={"model": completion.get("model"), "request": dict(request)})
+
+
+def as_unfinished_reasoning(reply: str) -> str:
+    """A reply that a server cut off, marked as reasoning unless its own markers say where its reasoning is.
+
+    Where the server's chat template opened the reasoning, a reply that never left it has no marker at all. The mark is
+    stored with the reply, so that whoever scores it later gives it nothing either.
+    """
+    has_markers = without_reasoning(reply).split() != reply.split()
+    return reply if has_markers else f"<think>{reply}"
 
 
 def _text_of(content: Any) -> str | None:

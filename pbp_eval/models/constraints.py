@@ -4,12 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from typing import Any, Protocol
 
-import torch
-from transformers import LogitsProcessor
-
 from pbp_core import Observation
 from pbp_core.support.errors import UserError
-from pbp_eval.protocol.simulator import Simulator
 
 Tokens = tuple[int, ...]
 
@@ -65,7 +61,7 @@ class LegalPlan:
     in the same state. Idle steps are left out too: see `pbp_core.world.idle`. None of this needs the label.
     """
 
-    def __init__(self, simulator: Simulator, speller: Speller, max_tokens: int) -> None:
+    def __init__(self, simulator: Any, speller: Speller, max_tokens: int) -> None:
         self._simulator, self._speller, self._tokens_left = simulator, speller, max_tokens
         self._taken: set[tuple[str, str]] = set()
         self._begin_line()
@@ -100,7 +96,7 @@ class LegalPlan:
         self._line = OneOf(lines)
 
 
-class ConstraintProcessor(LogitsProcessor):  # type: ignore[misc]
+class ConstraintProcessor:
     """Constraints for one call of stock `generate`, greedy or sampling: one for each sequence that it writes."""
 
     def __init__(self, constraints: Sequence[Constraint]) -> None:
@@ -110,7 +106,7 @@ class ConstraintProcessor(LogitsProcessor):  # type: ignore[misc]
     def __call__(self, input_ids: Any, scores: Any) -> Any:
         if len(input_ids) != len(self._constraints) or self._length not in (None, input_ids.shape[1] - 1):
             raise ValueError("This processor serves one call of `generate`, a token at a time, with no beam search.")
-        mask = torch.full_like(scores, -torch.inf)
+        mask = scores.new_full(scores.shape, float("-inf"))
         for row, constraint in enumerate(self._constraints):
             if self._length is not None and constraint.allowed():
                 constraint.advance(int(input_ids[row, -1]))
@@ -121,7 +117,16 @@ class ConstraintProcessor(LogitsProcessor):  # type: ignore[misc]
 
 
 def legal_processor(observations: Sequence[Observation], tokenizer: Any, max_new_tokens: int) -> ConstraintProcessor:
-    """A logits processor that holds each sequence to a legal plan for its observation, ended by the `eos_token`."""
+    """Returns a logits processor that holds transformers' own `generate` to plans of legal steps.
+
+    Args:
+        observations: One for each sequence that `generate` writes.
+        tokenizer: The model's. A plan ends with its `eos_token`.
+        max_new_tokens: As given to `generate`. A plan ends with a whole step within it.
+
+    Example:
+        `network.generate(**inputs, max_new_tokens=99, logits_processor=[legal_processor([seen], tokenizer, 99)])`
+    """
     speller = Speller(tokenizer, [tokenizer.eos_token_id])
     plans = [LegalPlan(observation.simulator(), speller, max_new_tokens) for observation in observations]
     return ConstraintProcessor(plans)

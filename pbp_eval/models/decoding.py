@@ -59,8 +59,8 @@ class Draft:
 
 
 @torch.inference_mode()  # type: ignore[untyped-decorator]
-def write_alone(model: Any, inputs: Mapping[str, Any], draft: Draft) -> list[int]:
-    """The reply to one prompt, from a model of any kind. `inputs` may have images."""
+def write_alone(model: Any, inputs: Mapping[str, Any], draft: Draft) -> None:
+    """Writes the reply to one prompt, with a model of any kind. `inputs` may have images."""
     cache = DynamicCache(config=model.config)
     output = model(**inputs, cache=cache, logits_to_keep=1)
     draft.write_forced()
@@ -68,32 +68,27 @@ def write_alone(model: Any, inputs: Mapping[str, Any], draft: Draft) -> list[int
         if unread := draft.take_unread():
             output = model(torch.tensor([unread], device=model.device), cache=cache, logits_to_keep=1)
         draft.choose(output.logits[0, -1])
-    return draft.tokens
 
 
 class Decoder:
-    """A greedy decoder for one model. `stops` are the tokens that end a reply."""
+    """A greedy decoder for one model."""
 
-    def __init__(self, model: Any, stops: Collection[int]) -> None:
-        self.model, self.stops = model, stops
+    def __init__(self, model: Any) -> None:
+        self.model = model
         self._last_read = KVCache()
 
-    def decode(
-        self, prompts: Sequence[Tokens], limits: Sequence[int], constraints: Sequence[Constraint | None] | None = None
-    ) -> list[list[int]]:
-        """Each prompt's reply, of at most its limit of tokens."""
-        constraints = constraints or [None] * len(prompts)
-        drafts = [Draft(limit, self.stops, constraint) for limit, constraint in zip(limits, constraints, strict=True)]
+    def decode(self, prompts: Sequence[Tokens], drafts: Sequence[Draft]) -> None:
+        """Writes each prompt's reply into its draft."""
         if not can_pack(self.model):
-            inputs = [{"input_ids": torch.tensor([prompt], device=self.model.device)} for prompt in prompts]
-            return [write_alone(self.model, *alone) for alone in zip(inputs, drafts, strict=True)]
+            for prompt, draft in zip(prompts, drafts, strict=True):
+                write_alone(self.model, {"input_ids": torch.tensor([prompt], device=self.model.device)}, draft)
+            return
         with packing(self.model):
             writing = [(self._begin(prompt, draft), draft) for prompt, draft in zip(prompts, drafts, strict=True)]
             while writing := [(cache, draft) for cache, draft in writing if not draft.is_finished]:
                 logits = read_on(self.model, [(cache, draft.take_unread()) for cache, draft in writing])
                 for (_, draft), own_logits in zip(writing, logits, strict=True):
                     draft.choose(own_logits)
-        return [draft.tokens for draft in drafts]
 
     def _begin(self, prompt: Tokens, draft: Draft) -> KVCache:
         """Read what the prompt does not share with the one before it, and make the reply's first choice."""

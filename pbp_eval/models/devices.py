@@ -1,4 +1,4 @@
-"""The processes that `accelerate launch` started."""
+"""The device that this process computes on, and its place among those that `accelerate launch` started."""
 
 import os
 from collections.abc import Callable
@@ -26,6 +26,7 @@ class Ranks:
 
 
 def accelerator() -> Any:
+    """Returns an `accelerate.Accelerator` that works beside the runner, with or without a GPU."""
     import torch
     from accelerate import Accelerator, InitProcessGroupKwargs
 

@@ -1,16 +1,16 @@
 """Taking one test point through the stages of a setting. The runner and the harnesses all ask through this."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from pbp_core.observation import Footage, Observation, Stage
+from pbp_core.observation import Modality, Observation, Stage
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.tasks.task import Task
 from pbp_core.tracks import track_of
-from pbp_eval.protocol.observer import Observer
-from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol
+from pbp_eval.protocol.observer import Links, Observer
+from pbp_eval.protocol.settings import SETTINGS
 from pbp_metric.parsing.labels import reader_of
 from pbp_metric.parsing.naming import read_named_plan
 from pbp_metric.parsing.replies import is_too_long, without_reasoning
@@ -27,8 +27,8 @@ class Examiner:
         catalogue: Catalogue,
         config: str,
         setting: str,
-        modality: str = "text",
-        footage: Callable[[str], Footage] | None = None,
+        modality: Modality = "text",
+        links: Links | None = None,
         interactive: bool = False,
     ) -> None:
         track = track_of(config)
@@ -37,14 +37,7 @@ class Examiner:
         self.setting = SETTINGS[setting]
         self.labels = frozenset(catalogue.preferences)
         self.stages = self.setting.stages_on(track, interactive)
-        self._observer = Observer(track.choices(catalogue, config), modality, footage)
-
-    @property
-    def protocol(self) -> AnswerProtocol:
-        """That of the answers so far: it turns `legal` as soon as the agent asks for a simulator."""
-        if Stage.ACT in self.stages:
-            return AnswerProtocol.INTERACTIVE
-        return AnswerProtocol.LEGAL if self._observer.simulator_was_used else AnswerProtocol.FREE
+        self.observer = Observer(track.choices(catalogue, config), modality, links)
 
     def next_stage(self, prediction: Mapping[str, Any]) -> Stage | None:
         """The first that `prediction` has not answered."""
@@ -55,11 +48,7 @@ class Examiner:
         stage = self.next_stage(prediction)
         assert stage, "every stage is answered"
         told = row["preference"] if self.setting.tells_preference else prediction.get("preference")
-        return self._observer.observe(row, stage, told)
-
-    def whole_row(self, row: Row) -> Observation:
-        """What a learner may be shown of a training row."""
-        return self._observer.reveal(row)
+        return self.observer.observe(row, stage, told)
 
     def with_reply(self, row: Row, prediction: Mapping[str, Any], reply: Any) -> Prediction:
         """`prediction`, with `reply` as the answer to its next stage."""

@@ -3,85 +3,98 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any, Protocol
 
-from pbp_core.observation import Demonstration, Footage, Observation, Stage, with_footage, with_simulator
+from pbp_core.observation import Demonstration, Footage, Modality, Observation, Stage, Turn
 from pbp_core.rows import RecordingRow, Row
+from pbp_core.tasks.task import Task
 from pbp_core.tracks import track_of
+from pbp_core.world.conventions import drawing_conventions
 from pbp_core.world.primitives import primitives_text
 from pbp_eval.protocol.simulator import Simulator
 
 
-@dataclass
+class Links(Protocol):
+    """How observations reach pixels, and tell their run what the agent used. It holds no row."""
+
+    @property
+    def backend(self) -> str: ...
+
+    def footage(self, recording_id: str) -> Footage: ...
+
+    def camera(self, config: str, scene: str, world: str) -> Callable[[tuple[str, ...], int], Any]:
+        """Returns what draws the head camera's picture, given the steps that were done and a size."""
+
+    def note_simulator(self) -> None: ...
+
+
+@dataclass(frozen=True)
 class Observer:
-    """A maker of observations for one agent. `footage` gives a recording's pixels from its id."""
+    """A maker of observations for one agent. Without `links` they have no pixels."""
 
     choices: tuple[str, ...] | None
-    modality: str = "text"
-    footage: Callable[[str], Footage] | None = None
-    simulator_was_used: bool = False
+    modality: Modality = "text"
+    links: Links | None = None
 
     def observe(self, row: Row, stage: Stage, preference: str | None = None) -> Observation:
         """`preference` is what a planner is told, if anything."""
+        track = track_of(row["level"])
+        conventions = drawing_conventions(self.links.backend) if self.links and self.modality == "video" else None
+        shown = partial(Observation, stage=stage, track=track.name, modality=self.modality, conventions=conventions)
         if stage is Stage.WATCHED:
-            return self._watching(row)
-        tells_requests = self.modality == "text" or track_of(row["level"]).videos_have_requests
-        shown = [
-            self._show(recording, instruction=recording["instruction"] if tells_requests else None)
-            for recording in row["demonstrations"]
-        ]
-        observation = Observation(
+            labelled = (self._show(recording, None, recording["preference"]) for recording in row["demonstrations"])
+            return shown(None, None, tuple(labelled), self._show(row), self.choices, None, None)
+        tells_requests = self.modality == "text" or track.videos_have_requests
+        return shown(
             instruction=row["instruction"],
             scene_description=row["scene_description"],
-            demonstrations=tuple(shown),
+            demonstrations=tuple(
+                self._show(recording, recording["instruction"] if tells_requests else None)
+                for recording in row["demonstrations"]
+            ),
             query=None,
             choices=None if stage.plans else self.choices,
             preference=preference,
             primitives=primitives_text().strip() if stage.plans else None,
-            stage=stage,
             occasion=row.get("occasion"),
+            link=partial(_simulator, _scene_of(row), track.step_limits[row["level"]], self.links),
         )
-        return with_simulator(partial(self._simulator, row["world"], row["level"]), observation)
 
     def reveal(self, row: Row) -> Observation:
-        """A training row with nothing withheld: each recording has its request, its steps and its label."""
+        """Returns a training row with nothing withheld: each recording has its request, its steps and its label."""
         reader = replace(self, modality="text")
         query, *shown = (
             reader._show(recording, recording["instruction"], recording["preference"])
             for recording in (row, *row["demonstrations"])
         )
-        observation = Observation(
-            instruction=row["instruction"],
-            scene_description=row["scene_description"],
-            demonstrations=tuple(shown),
-            query=query,
-            choices=self.choices,
-            preference=row["preference"],
-            primitives=primitives_text().strip(),
-            occasion=row.get("occasion"),
-        )
-        # Practising does not change the protocol of the run's own answers.
-        return with_simulator(partial(Simulator.of, row["world"], row["level"]), observation)
+        planning = self.observe(row | {"demonstrations": []}, Stage.PLAN, row["preference"])
+        return replace(planning, demonstrations=tuple(shown), query=query, choices=self.choices)
 
-    def _simulator(self, world: str, config: str) -> Simulator:
-        self.simulator_was_used = True
-        return Simulator.of(world, config)
+    def turns(self, row: Row, simulator: Simulator) -> Callable[[], Turn]:
+        """Returns what gives the present turn of that episode."""
+        camera = self.links.camera(row["level"], row["scene"], _scene_of(row).to_json()) if self.links else None
 
-    def _watching(self, row: Row) -> Observation:
-        shown = [self._show(recording, preference=recording["preference"]) for recording in row["demonstrations"]]
-        return Observation(
-            instruction=None,
-            scene_description=None,
-            demonstrations=tuple(shown),
-            query=self._show(row),
-            choices=self.choices,
-            preference=None,
-            primitives=None,
-            stage=Stage.WATCHED,
-        )
+        def present() -> Turn:
+            picture = partial(camera, tuple(simulator.steps)) if camera else None
+            return Turn(simulator.state, simulator.legal, tuple(simulator.history), simulator.answers, link=picture)
+
+        return present
 
     def _show(
         self, recording: RecordingRow, instruction: str | None = None, preference: str | None = None
     ) -> Demonstration:
         actions = tuple(recording["actions"]) if self.modality == "text" else None
-        demonstration = Demonstration(instruction, actions, preference, recording.get("occasion"))
-        return with_footage(self.footage(recording["id"]), demonstration) if self.footage else demonstration
+        footage = self.links.footage(recording["id"]) if self.links else None
+        return Demonstration(instruction, actions, preference, recording.get("occasion"), link=footage)
+
+
+def _scene_of(row: Row) -> Task:
+    """Returns the row's world with no conditions or wishes."""
+    task = Task.from_json(row["world"])
+    return Task(task.world, rivals={}, names=task.names)
+
+
+def _simulator(scene: Task, step_limit: int, links: Links | None) -> Simulator:
+    if links:
+        links.note_simulator()
+    return Simulator(scene, step_limit)

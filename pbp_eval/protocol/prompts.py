@@ -1,112 +1,210 @@
-"""An observation as a prompt."""
+"""An observation as the messages of a chat, and as the environment's texts."""
 
 import hashlib
+import os
 import re
+import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import yaml
-from jinja2 import DictLoader, Environment, StrictUndefined
+from jinja2 import DictLoader, Environment, StrictUndefined, Template, TemplateError
+from PIL import Image
 
-from pbp_core import Demonstration, Observation, Turn
-from pbp_core.observation import Stage
-from pbp_core.tracks import HOUSEHOLD
+from pbp_core import Demonstration, Observation, Stage
+from pbp_core.support.errors import UserError
+from pbp_core.support.files import checksum_of
+from pbp_core.tracks import TRACKS
 from pbp_core.world.primitives import primitives_text
+from pbp_eval.models.base import LABEL_TOKENS, PLAN_TOKENS, Message
 from pbp_eval.protocol.person import ASK
+from pbp_eval.protocol.simulator import Simulator
 
-_PAPER_TEXTS = yaml.safe_load((files("pbp_eval.protocol") / "prompts.yaml").read_bytes())
-_DIALOGUE_TEXTS = yaml.safe_load((files("pbp_eval.protocol") / "dialogue.yaml").read_bytes())
-_HOUSEHOLD_TEXTS = yaml.safe_load((files("pbp_eval") / "tracks/household/prompts.yaml").read_bytes())
-_TEMPLATES = Environment(
-    loader=DictLoader(_PAPER_TEXTS | _DIALOGUE_TEXTS | _HOUSEHOLD_TEXTS), undefined=StrictUndefined, trim_blocks=True
+PROMPTS = ("paper", "turns", "reasoned")
+SUMMARY_TOKENS = 128
+STATEMENT_TOKENS = 512  # for what `reasoned` has the model say before its answer
+REASONED = (
+    ". First state in your own words how this user likes this done, and why you think so. "
+    "Then give your answer between <answer> and </answer>."
 )
-_VIDEO_MARK = "\0"
-_PICTURE_MARK = "\1"
+
+Prompt = str | os.PathLike[str]
+# It gives what stands for a recording in a prompt: a text, or any run of texts and pictures.
+Show = Callable[[Demonstration], Any]
+
+
+def _texts(path: str) -> dict[str, str]:
+    file = files("pbp_eval") / path
+    return dict(yaml.safe_load(file.read_bytes())) if file.is_file() else {}
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+
+
+_COMMON, _DIALOGUE = _texts("protocol/prompts.yaml"), _texts("protocol/dialogue.yaml")
+# A track's template `TRACK_NAME` stands in for the common one `NAME`.
+_OF_TRACK = {track.name: _texts(f"tracks/{track.name}/prompts.yaml") for track in TRACKS}
+_ALL = _COMMON | _DIALOGUE | {name: text for texts in _OF_TRACK.values() for name, text in texts.items()}
+_TEMPLATES = Environment(loader=DictLoader(_ALL), undefined=StrictUndefined, trim_blocks=True)
 # A run records the hash of the prompts that it uses, so that answers to other wordings are never mixed in.
-PROMPTS_HASH = hashlib.sha256(repr((_PAPER_TEXTS, primitives_text())).encode()).hexdigest()[:16]
-DIALOGUE_HASH = hashlib.sha256(repr(_DIALOGUE_TEXTS).encode()).hexdigest()[:16]
-TRACK_PROMPTS = {HOUSEHOLD: hashlib.sha256(repr(_HOUSEHOLD_TEXTS).encode()).hexdigest()[:16]}
-
-# It gives the text that stands for a recording.
-Show = Callable[[Demonstration], str]
+PROMPTS_HASH = _hash((_COMMON, primitives_text()))
+DIALOGUE_HASH = _hash(_DIALOGUE)
+TRACK_PROMPTS = {track: _hash(texts) for track, texts in _OF_TRACK.items() if texts}
 
 
-@dataclass(frozen=True, kw_only=True)
-class TurnObservation(Observation):
-    """An observation together with the turn that is to be played, as our own baselines are asked it."""
+def messages(observation: Observation, prompt: Prompt = "paper", *, show: Show | None = None) -> list[Message]:
+    """Returns the chat that our baselines send for an observation.
 
-    turn: Turn
+    Args:
+        observation: What the agent was given. With its `turn` set, the chat asks for one step.
+        prompt: `paper` asks in one message. `turns` gives a planner each demonstration as an earlier exchange.
+            `reasoned` has the model state the preference before it answers. Anything else is the path of a Jinja
+            template.
+        show: Gives what stands for a recording: a text, or a list of texts and pictures. By default that is its
+            steps or, for a video agent, eight frames.
 
-    @classmethod
-    def of(cls, observation: Observation, turn: Turn) -> "TurnObservation":
-        shown = {field.name: getattr(observation, field.name) for field in fields(Observation)}
-        shown["stage"] = Stage.ACT
-        return cls(**shown, turn=turn)
-
-
-def render(template: str, **values: Any) -> str:
-    """A request that has an occasion is a household's, and so gets that track's wording where there is one."""
-    if values.get("occasion") and f"household_{template}" in _HOUSEHOLD_TEXTS:
-        template = f"household_{template}"
-    return str(_TEMPLATES.get_template(str(template)).render(**values))
-
-
-def as_steps(recording: Demonstration) -> str:
-    return ", ".join(recording.actions or ())
-
-
-def as_words(recording: Demonstration) -> str:
-    """As in the paper's case study. A label does not depend on ids, and they are 40% of the tokens."""
-    return re.sub(r"_\d+\b", "", as_steps(recording)).replace("_", " ")
-
-
-def prompt_for(observation: Observation, show: Show | None = None, picture: str = "") -> str:
-    """By default a recording is shown as its steps. `picture` stands for what the robot sees in a turn."""
-    if show is None:
-        show = as_words if observation.stage in (Stage.WATCHED, Stage.BLIND) else as_steps
-    if isinstance(observation, TurnObservation):
-        task = task_text(observation, show) + asking_text(observation.turn.legal, observation.turn.answers)
-        return render("act", **vars(observation), task=task, picture=picture)
-    return render(observation.stage, **vars(observation), show=show)
-
-
-def task_text(observation: Observation, show: Show = as_steps) -> str:
-    """The prompt for a plan without its last line, which asks for the whole plan at once."""
-    return render(Stage.PLAN, **vars(observation), show=show).rpartition("\n")[0]
-
-
-def asking_text(legal: Sequence[str], answers: Sequence[tuple[str, str]]) -> str:
-    """What follows the task where the person can be asked: that they can, and what they have said."""
-    if not any(step.startswith(ASK) for step in legal):
-        return ""
-    return "\n" + render("household_asking", answers=answers)
-
-
-def interleaved(observation: Observation) -> tuple[list[str], list[Demonstration]]:
-    """The prompt's pieces of text, and the video that stands between each and the next.
-
-    A turn's prompt also has a place for a picture, in its last piece. `with_present_picture` fills it.
+    Example:
+        `messages(observation, show=lambda recording: recording.frames(4, size=224))`
     """
-    videos: list[Demonstration] = []
+    if prompt == "turns" and _stage_of(observation) is Stage.PLAN:
+        return _as_turns(observation)
+    pictures: list[Any] = []
+    mark = uuid.uuid4().hex  # which stands for a picture, and is in nobody's text
 
-    def show(recording: Demonstration) -> str:
-        videos.append(recording)
-        return _VIDEO_MARK
+    def as_text(shown: Any) -> str:
+        if isinstance(shown, str):
+            return shown
+        if isinstance(shown, Image.Image) or getattr(shown, "ndim", None) == 3:
+            pictures.append(shown)
+            return f"{mark}{len(pictures) - 1}{mark}"
+        return "".join(map(as_text, shown))
 
-    return prompt_for(observation, show, _PICTURE_MARK).split(_VIDEO_MARK), videos
+    values: dict[str, Any] = {"show": lambda recording: as_text((show or default_show(observation))(recording))}
+    turn = observation.turn
+    values["picture"] = as_text(turn.frame()) if turn and observation.modality == "video" else ""
+    text = _prompt_text(observation, prompt, values)
+    if mark not in text:
+        return [{"role": "user", "content": text}]
+    pieces = [pictures[int(piece)] if index % 2 else piece for index, piece in enumerate(text.split(mark))]
+    return [{"role": "user", "content": [_as_part(piece) for piece in pieces if not isinstance(piece, str) or piece]}]
 
 
-def with_present_picture(observation: Observation, text: str) -> list[Any]:
-    """The end of an interleaved prompt: `text` alone or, in a turn, its two halves with the turn's frame between."""
-    if not isinstance(observation, TurnObservation):
-        return [text]
-    before, _, after = text.rpartition(_PICTURE_MARK)
-    return [before, observation.turn.frame(), after]
+def _as_part(piece: Any) -> dict[str, Any]:
+    if isinstance(piece, str):
+        return {"type": "text", "text": piece}
+    return {"type": "image", "image": Image.fromarray(piece) if isinstance(piece, np.ndarray) else piece}
 
 
-def tile_names(count: int, columns: int) -> list[str]:
-    """How the prompt refers to each video, where all are tiled into one image."""
-    cells = (divmod(index, columns) for index in range(count))
-    return [render("tile", row=row + 1, column=column + 1) for row, column in cells]
+def default_show(observation: Observation) -> Show:
+    """A label does not depend on ids, which are 40% of the tokens, so they are left out, as in the paper."""
+
+    def show(recording: Demonstration) -> Any:
+        if recording.actions is None:
+            return recording.frames()
+        steps = ", ".join(recording.actions)
+        asks_label = observation.stage in (Stage.WATCHED, Stage.BLIND)
+        return re.sub(r"_\d+\b", "", steps).replace("_", " ") if asks_label else steps
+
+    return show
+
+
+def answer_tokens(observation: Observation, prompt: Prompt = "paper") -> int:
+    """Returns how many tokens the answer to that prompt may need."""
+    tokens = {Stage.PLAN: PLAN_TOKENS, Stage.SUMMARY: SUMMARY_TOKENS}.get(_stage_of(observation), LABEL_TOKENS)
+    return tokens if prompt in ("paper", "turns") else tokens + STATEMENT_TOKENS
+
+
+def prompt_settings(prompt: Prompt) -> dict[str, Any]:
+    """Returns what a run records of a prompt's wording."""
+    if prompt in PROMPTS:
+        wording = {"turns": {"dialogue": DIALOGUE_HASH}, "reasoned": {"template": _hash(REASONED)}}.get(str(prompt), {})
+    else:
+        _users_template(prompt)
+        wording = {"template": checksum_of(Path(prompt))}
+    return {"prompts": PROMPTS_HASH, "prompt": os.fspath(prompt), **wording}
+
+
+def _stage_of(observation: Observation) -> Stage:
+    return Stage.ACT if observation.turn else Stage(observation.stage)
+
+
+def _render(name: str, observation: Observation, **values: Any) -> str:
+    template = _TEMPLATES.select_template([f"{observation.track}_{name}", name])
+    return template.render(vars(observation) | values)
+
+
+def _prompt_text(observation: Observation, prompt: Prompt, values: dict[str, Any]) -> str:
+    stage = _stage_of(observation)
+
+    @cache
+    def paper() -> str:
+        if turn := observation.turn:
+            task = _task_text(observation, values["show"], turn.legal, turn.answers)
+            text = _render("act", observation, task=task, **values)
+        else:
+            text = _render(stage.value, observation, **values)
+        return text.replace("\n", f"\n{observation.conventions}\n", 1) if observation.conventions else text
+
+    if prompt == "reasoned" and stage is not Stage.SUMMARY:  # which is in the model's own words as it is
+        return paper().removesuffix(", and nothing else.") + REASONED
+    if prompt in PROMPTS:
+        return paper()
+    try:
+        return _users_template(prompt).render(vars(observation) | values, stage=stage, paper=paper)
+    except TemplateError as error:
+        fields = ", ".join([*vars(observation), *values, "paper"])
+        raise UserError(f"The template {prompt} fails: {error}. It may use: {fields}.") from None
+
+
+def _users_template(path: Prompt) -> Template:
+    try:
+        return _compiled(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError:
+        raise UserError(f"Unknown prompt {str(path)!r}. Choose from: {', '.join(PROMPTS)}, or a file.") from None
+    except (TemplateError, UnicodeError) as error:
+        raise UserError(f"{path} is no Jinja template in UTF-8: {error}. Mend it.") from None
+
+
+@cache
+def _compiled(text: str) -> Template:
+    return _TEMPLATES.from_string(text)
+
+
+def _as_turns(observation: Observation) -> list[Message]:
+    chat = [{"role": "system", "content": _render("turns_system", observation)}]
+    for demonstration in observation.demonstrations:
+        if demonstration.actions is None:
+            raise UserError("The prompt `turns` needs the demonstrations' steps, and a video has none. Choose another.")
+        occasion = f"({demonstration.occasion}) " if demonstration.occasion else ""
+        chat.append({"role": "user", "content": occasion + (demonstration.instruction or "")})
+        chat.append({"role": "assistant", "content": "\n".join(demonstration.actions)})
+    return [*chat, {"role": "user", "content": _render("turns_request", observation)}]
+
+
+def _task_text(observation: Observation, show: Show, legal: Sequence[str], answers: Sequence[tuple[str, str]]) -> str:
+    """Returns the prompt for a plan, less its last line. Where the person can be asked, it says so."""
+    task = _render("plan", observation, show=show).rpartition("\n")[0]
+    may_ask = any(step.startswith(ASK) for step in legal)
+    return f"{task}\n{_render('asking', observation, answers=answers)}" if may_ask else task
+
+
+def opening_text(observation: Observation, simulator: Simulator) -> str:
+    """Returns the environment's first observation."""
+    task = _task_text(observation, default_show(observation), simulator.legal, simulator.answers)
+    return _render("opening", observation, task=task)
+
+
+def step_text(simulator: Simulator) -> str:
+    """Returns each later one: what the last try did, and the world as it is now."""
+    if simulator.said_done:
+        return f"The robot has stopped.\n{simulator.state}"
+    step, error = simulator.history[-1]
+    outcome = f"Not done: {step} ({error})." if error else f"Done: {step}."
+    if not error and (answer := dict(simulator.answers).get(step)):
+        outcome = f"The user answers: {answer}"
+    return f"{outcome}\n{simulator.state}"

@@ -6,7 +6,7 @@ from typing import Any
 
 from pbp_core.world.steps import FORMS
 
-_TAGGED = re.compile(r"<(action|tool_call)>(.*?)(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_TAGGED = re.compile(r"<(action|answer|tool_call)>(.*?)(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
 _FENCE = re.compile(r"\A```\w*|```\Z")
 # Some families write a call in XML: Qwen3.5 as `<function=NAME><parameter=KEY>`, and GLM as `NAME<arg_key>KEY`.
 _XML_NAME = re.compile(r"<function=(\w+)>|(\w+)\s*<arg_key>")

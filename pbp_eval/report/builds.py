@@ -12,7 +12,7 @@ from pbp_eval.report.collection import RunCollection, run_folders
 
 def collect_across_seeds(paths: Sequence[Path], data: Sequence[str]) -> RunCollection:
     """Each run is matched by its fingerprint to one of `data`, or else to a folder that the runs were made on."""
-    recorded = [description["data"] for folder in run_folders(paths) if (description := folder.description())]
+    recorded = [record.data for folder in run_folders(paths) if (record := folder.record())]
     still_there = [place for place in recorded if (Path(place).expanduser() / README).is_file()]
     places = list(dict.fromkeys([*data, *still_there])) or ["pbp"]
     collection = RunCollection(paths, *map(DatasetReader.open, places))

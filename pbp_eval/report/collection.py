@@ -1,12 +1,11 @@
 """The runs that a report or the viewer was given, read from their folders."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from glob import glob
 from pathlib import Path
-from typing import Any
 
 from pbp_core.support.errors import UserError
 from pbp_core.tracks import POINT_CONFIGS, track_of
@@ -19,8 +18,8 @@ from pbp_eval.report.naming import agent_name, distinguishing_folders, one_line
 from pbp_eval.report.notices import notices
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.runs.folder import RunFolder
-from pbp_eval.runs.identity import is_unnamed_file, recorded_modality
 from pbp_eval.runs.inference import Inference
+from pbp_eval.runs.record import RunRecord
 from pbp_eval.tracks import eval_track
 
 
@@ -41,11 +40,12 @@ class RunCollection:
             lambda build, track, name: eval_track(track).reference_agents[name](build.catalogue)
         )
         folders = run_folders(paths)
-        self.unfinished = [folder.path for folder in folders if folder.description() and not folder.finished]
+        self.unfinished = [folder.path for folder in folders if folder.record() and not folder.finished]
         finished = [folder for folder in folders if folder.path not in self.unfinished]
         # With nothing else to show, the first unfinished run is refused by name.
         runs = [self._read(folder) for folder in finished or folders]
-        unnamed = {folder.path for folder in finished if is_unnamed_file(folder.description() or {})}
+        records = {folder.path: folder.require_record() for folder in finished}
+        unnamed = {path for path, record in records.items() if record.scored_file and not record.agent_named}
         self.runs = sorted(_with_distinct_names(runs, unnamed), key=_report_order)
         self.notices = notices(finished, self.unfinished, self.runs)
 
@@ -79,44 +79,45 @@ class RunCollection:
         inference.ask(like.rows)
         predictions = [inference.predictions[row_id] for row_id in like.row_ids]
         name = f"{agent} (reference)"
+        protocol = AnswerProtocol.INTERACTIVE if interactive else AnswerProtocol.FREE
         return replace(
-            like, own_name=name, folder_label="", agent=agent, protocol=examiner.protocol, saved_predictions=predictions
+            like, own_name=name, folder_label="", agent=agent, protocol=protocol, saved_predictions=predictions
         )
 
     def _read(self, folder: RunFolder) -> ScoredRun:
         folder.scores()  # refuses a folder that holds no finished run
-        description = folder.description() or {}
-        config = description["config"]
-        dataset = self._build_of(folder, description)
-        split = track_of(config).split_aliases.get(description["split"], description["split"])
+        record = folder.require_record()
+        config = record.config
+        dataset = self._build_of(folder, record)
+        split = track_of(config).split_aliases.get(record.split, record.split)
         all_rows = self._rows(dataset, config, split)
-        rows = sample(all_rows, description["limit"])
-        saved = folder.predictions()
+        rows = sample(all_rows, record.limit)
+        saved = folder.predictions(rows)
         if saved.keys() != {row["id"] for row in rows}:
             raise UserError(f"The predictions in {folder.path} are not those of its run. Run it again in a new folder.")
         return ScoredRun(
             path=folder.path,
-            own_name=agent_name(description),
-            agent=description["agent"],
+            own_name=agent_name(record),
+            agent=record.agent,
             config=config,
             split=split,
-            setting=description["setting"],
-            protocol=description.get("protocol", AnswerProtocol.FREE),
-            modality=recorded_modality(description),
+            setting=record.setting,
+            protocol=record.protocol,
+            modality=record.stated_modality,
             dataset=dataset,
             split_size=len(all_rows),
             rows=rows,
             saved_predictions=[saved[row["id"]] for row in rows],
-            examiner=Examiner(dataset.catalogue, config, description["setting"]),
+            examiner=Examiner(dataset.catalogue, config, record.setting),
         )
 
-    def _build_of(self, folder: RunFolder, description: Mapping[str, Any]) -> DatasetReader:
+    def _build_of(self, folder: RunFolder, record: RunRecord) -> DatasetReader:
         for build in self._builds:
-            if build.has_rows(description["config"], description["split"], description["fingerprint"]):
+            if build.has_rows(record.config, record.split, record.fingerprint):
                 return build
         known = ", ".join(dict.fromkeys(build.name for build in self._builds))
         raise UserError(
-            f"{folder.path} was run on another dataset (then at {description['data']}) than {known}. Name its dataset "
+            f"{folder.path} was run on another dataset (then at {record.data}) than {known}. Name its dataset "
             "with --data. Only `pbp report --average-seeds` takes runs on several."
         )
 

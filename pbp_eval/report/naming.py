@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 from os.path import commonpath, relpath
 from pathlib import Path
-from typing import Any
 
 from pbp_core.support.media import BACKENDS, DEFAULT_BACKEND, KEY
-from pbp_eval.protocol.settings import AnswerProtocol, marked
-from pbp_eval.runs.identity import trained_on_overlap
+from pbp_eval.protocol.settings import marked
+from pbp_eval.runs.record import RunRecord
 
 
 def one_line(text: str) -> str:
@@ -17,23 +16,25 @@ def one_line(text: str) -> str:
     return "".join(letter if letter.isprintable() else letter.encode("unicode_escape").decode() for letter in spaced)
 
 
-def agent_name(description: Mapping[str, Any]) -> str:
-    """From a `run.json`: the agent, with all that was chosen for it."""
-    parts = [description["agent"]]
-    if description["model"]:
-        parts.append(description["model"])
-    parts += [f"{option}={value}" for option, value in description.get("options", {}).items()]
-    if KEY in description.get("sampling", ()) and f"sampling={KEY}" not in parts:
+def agent_name(record: RunRecord) -> str:
+    """Returns the agent's name, with all that was chosen for it."""
+    parts = [record.agent]
+    if record.model:
+        parts.append(record.model)
+    parts += [f"{option}={value}" for option, value in record.options.items()]
+    if KEY in record.sampling and f"sampling={KEY}" not in parts:
         parts.append(f"sampling={KEY}")
-    render = description.get("render", {})
+    if record.render and record.modality == "text":
+        parts.append("with frames")
+    render = record.render or {}
     backend = render.get("backend", DEFAULT_BACKEND)
     if backend != DEFAULT_BACKEND:
         parts.append(f"on {backend}")
     if render and render.get("renderer_version") != BACKENDS.get(backend):
         parts.append(f"on renderer {render.get('renderer_version')}")
-    if trained_on_overlap(description):
+    if record.trained_on_overlap:
         parts.append("trained on overlapping data")
-    return marked(one_line(" ".join(parts)), description.get("protocol", AnswerProtocol.FREE))
+    return marked(one_line(" ".join(parts)), record.protocol)
 
 
 def distinguishing_folders(experiments: Mapping[Path, Hashable]) -> dict[Path, str]:

@@ -3,23 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from pbp_eval.report.naming import agent_name, one_line
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.runs.folder import RunFolder
+from pbp_eval.runs.record import RunRecord
 from pbp_metric.scoring import METRIC_VERSION
-
-UNRECORDED_VERSION = 1  # runs began to record the metric's version with the second
 
 
 def notices(folders: Sequence[RunFolder], unfinished: Sequence[Path], runs: Sequence[ScoredRun]) -> list[str]:
     paths_by_version = defaultdict(list)
     with_assumed_setting = []
     for folder in folders:
-        description = folder.description() or {}
-        paths_by_version[str(description.get("metric_version", UNRECORDED_VERSION))].append(str(folder.path))
-        if description.get("setting_assumed"):
+        record = folder.require_record()
+        paths_by_version[str(record.metric_version)].append(str(folder.path))
+        if record.setting_assumed:
             with_assumed_setting.append(str(folder.path))
 
     sentences = []
@@ -33,21 +31,21 @@ def notices(folders: Sequence[RunFolder], unfinished: Sequence[Path], runs: Sequ
             sentences.append(f"Made under version {version}, so their own scores.json may differ: {which}.")
     if with_assumed_setting:
         sentences.append(f"Scored from a file, with the setting only assumed: {', '.join(with_assumed_setting)}.")
-    sentences += _on_joining({folder.path: folder.description() or {} for folder in folders}, runs)
+    sentences += _on_joining({folder.path: folder.require_record() for folder in folders}, runs)
     return [one_line(sentence) for sentence in sentences]
 
 
-def _on_joining(descriptions: Mapping[Path, Mapping[str, Any]], runs: Sequence[ScoredRun]) -> Iterator[str]:
+def _on_joining(records: Mapping[Path, RunRecord], runs: Sequence[ScoredRun]) -> Iterator[str]:
     """Where runs are joined that perhaps should not be, or are not joined that perhaps should."""
-    descriptions_by_name = defaultdict(list)
+    records_by_name = defaultdict(list)
     for run in runs:
-        descriptions_by_name[run.name].append(descriptions[run.path])
+        records_by_name[run.name].append(records[run.path])
     set_apart = []
-    for name, of_agent in descriptions_by_name.items():
+    for name, of_agent in records_by_name.items():
         if len(of_agent) == 1 and name != agent_name(of_agent[0]):
             set_apart.append(name)
-        own_code = [description for description in of_agent if "scored_file" not in description]
-        if len({version for description in own_code for version in description.get("agent_sources", [])}) > 1:
+        own_code = [record for record in of_agent if not record.scored_file]
+        if len({version for record in own_code for version in record.agent_sources}) > 1:
             yield f"The agent was edited between or during its runs, which are joined all the same: {name}."
     if set_apart:
         yield (

@@ -7,16 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from generation.recipe import Recipe
-from pbp_core.preferences.topics import LEVELS
+from pbp_core import __version__
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_text
-from pbp_core.tracks import track_of
+from pbp_core.tracks import TRACKS, track_of
 from pbp_eval.models.devices import current_ranks
-from pbp_eval.protocol.settings import require_job
 from pbp_eval.runs.estimates import Estimate, mean_of
 from pbp_eval.runs.folder import RunFolder
-from pbp_eval.runs.identity import recorded_modality
-from pbp_eval.runs.runner import Job, Runner
+from pbp_eval.runs.runner import Runner, RunSpec
 from pbp_eval.runs.scoring import RunResult
 from pbp_eval.tracks import reference_names
 from pbp_metric.scoring import METRIC_VERSION
@@ -24,7 +22,7 @@ from pbp_metric.scoring import METRIC_VERSION
 SPLIT = "test"
 SETTING = "end-to-end"
 # Each config that counts, with the score that counts there. All weigh the same.
-MEASURE_OF_PART = dict.fromkeys(LEVELS, "success") | {"household": "pair_success"}
+MEASURE_OF_PART = {config: track.headline for track in TRACKS if track.in_pbp_score for config in track.point_configs}
 SCORE_FILE = "score.json"
 
 
@@ -46,30 +44,29 @@ class Benchmark:
     def run(self, limit: int | None, interactive: bool) -> Iterator[tuple[str, RunResult]]:
         """Answer what `out` does not yet hold. Only the first process yields each config's result."""
         for config, runner in self._runners.items():
-            require_job(runner.dataset, config, SPLIT, SETTING)
-            if refusal := runner.agent_class.refusal(track_of(config), SETTING, interactive):
-                raise UserError(refusal)
+            runner.require_able(RunSpec(config, SPLIT, SETTING, limit, interactive))
         if current_ranks().is_first and not all(RunFolder(self.out / config).finished for config in self._runners):
             (self.out / SCORE_FILE).unlink(missing_ok=True)
-        # Households have the longest prompts. An agent that cannot take them should fail before the rest is paid for.
+        # The last part has the longest prompts. An agent that cannot take them should fail before the rest is paid for.
         for config, runner in reversed(self._runners.items()):
-            if result := runner.run(Job(config, SPLIT, SETTING, limit, interactive), self.out / config):
+            if result := runner.run(RunSpec(config, SPLIT, SETTING, limit, interactive), self.out / config):
                 yield config, result
 
     def save_score(self, results: Mapping[str, RunResult]) -> dict[str, Any]:
         """Returns the content of `score.json`."""
-        runs = [RunFolder(self.out / config).description() or {} for config in MEASURE_OF_PART]
+        runs = [RunFolder(self.out / config).require_record() for config in MEASURE_OF_PART]
         parts = {config: self._part(config, results[config]) for config in MEASURE_OF_PART}
         estimate = mean_of([Estimate(part["score"], *part["score_ci95"]) for part in parts.values()])
         score = {
             "pbp_score": estimate.mean,
             "pbp_score_ci95": [estimate.low, estimate.high],
             "protocol": _shared_protocol(results),
-            "modality": " and ".join(dict.fromkeys(map(recorded_modality, runs))),
+            "modality": " and ".join(dict.fromkeys(run.stated_modality for run in runs)),
             "limited": any(part["count"] < part["split_size"] for part in parts.values()),
             "default_build": self._is_on_default_build(),
             "parts": parts,
-            **{key: runs[0][key] for key in ("agent", "model", "options", "limit", "recipe")},
+            **{key: getattr(runs[0], key) for key in ("agent", "model", "options", "limit", "recipe")},
+            "pbp_version": __version__,
             "metric_version": METRIC_VERSION,
         }
         write_text(self.out / SCORE_FILE, json.dumps(score, indent=2) + "\n")
@@ -100,7 +97,7 @@ class Benchmark:
             return
         if self.out.is_dir():
             names = {path.name for path in self.out.iterdir() if not path.name.startswith(".")}
-            has_runs = any(RunFolder(self.out / config).description() for config in MEASURE_OF_PART)
+            has_runs = any(RunFolder(self.out / config).record() for config in MEASURE_OF_PART)
             if has_runs or names <= MEASURE_OF_PART.keys():
                 return
         raise UserError(f"{self.out} exists and is not a folder of `pbp benchmark`. Choose another --out.")

@@ -1,6 +1,6 @@
 """A run's folder for predictions that were made elsewhere."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,11 +10,11 @@ from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol, require_job
-from pbp_eval.runs.agents import MODALITIES
 from pbp_eval.runs.folder import RunFolder
-from pbp_eval.runs.identity import require_same_run
-from pbp_eval.runs.records import checksum
-from pbp_eval.runs.runner import Job, describe_job
+from pbp_eval.runs.identity import require_same_file
+from pbp_eval.runs.record import RunRecord, checksum
+from pbp_eval.runs.registry import MODALITIES
+from pbp_eval.runs.runner import RunSpec
 from pbp_eval.runs.scoring import RunResult, finish_run
 from pbp_metric.inputs import ANSWERS
 from pbp_metric.prediction_file import PredictionFile
@@ -42,7 +42,7 @@ def run_from_file(source: PredictionFile, data: str, config: str, split: str, or
     all_rows = list(dataset.rows(config, split))
     given = {key for prediction in found.values() for key in ANSWERS if key in prediction}
     limit = len(found) if len(found) < len(all_rows) else None
-    job = Job(config, split, setting or _assumed_setting(config, given), limit)
+    job = RunSpec(config, split, setting or _assumed_setting(config, given), limit)
     require_job(dataset, config, split, job.setting)
     answers = [stage.answer for stage in SETTINGS[job.setting].stages]
     if missing := [answer for answer in answers if answer not in given]:
@@ -56,29 +56,26 @@ def run_from_file(source: PredictionFile, data: str, config: str, split: str, or
         [{answer: _as_reply(lines[row["id"]].get(answer)) for answer in answers} for row in rows]
         for lines in (found, source.written)
     )
-    description = {**_describe_agent(file, origin), **describe_job(job, dataset, data)}
-    description |= {"scored_file": str(file), "setting_assumed": not setting, "agent_sources": [checksum(written)]}
-    mark = {} if protocol == AnswerProtocol.FREE else {"protocol": protocol}
-    predictions = [{"id": row["id"], "reply": reply, **mark} for row, reply in zip(rows, replies, strict=True)]
-    description["protocol"] = protocol
+    if origin.modality:
+        require_choice("modality", origin.modality, MODALITIES)
+    record = RunRecord(agent=origin.name or file.name, model=None, options={}, **job.describe(dataset, data)).changed(
+        modality=origin.modality,
+        protocol=AnswerProtocol(protocol),
+        scored_file=str(file),
+        setting_assumed=not setting,
+        agent_named=bool(origin.name),
+        agent_sources=[checksum(written)],
+    )
+    predictions = [{"id": row["id"], "reply": reply} for row, reply in zip(rows, replies, strict=True)]
     folder = RunFolder(out)
     with folder.locked():
-        _require_same_file(folder, description, checksum(replies))
-        folder.begin(description)
+        if held := folder.held_run():
+            require_same_file(out, held, record, dataset, checksum(replies))
+        folder.begin(held or record)
         result = finish_run(folder, Examiner(dataset.catalogue, config, job.setting), rows, predictions)
     if not setting:
         result.warnings.append(f"Recorded as the setting {job.setting}. If the model saw more, pass --setting.")
     return result
-
-
-def _describe_agent(file: Path, origin: Origin) -> dict[str, Any]:
-    description: dict[str, Any] = {"agent": file.name, "model": None, "options": {}}
-    if origin.name:
-        description |= {"agent": origin.name, "agent_named": True}
-    if origin.modality:
-        require_choice("modality", origin.modality, MODALITIES)
-        description["modality"] = origin.modality
-    return description
 
 
 def _assumed_setting(config: str, given: Collection[str]) -> str:
@@ -93,14 +90,3 @@ def _assumed_setting(config: str, given: Collection[str]) -> str:
 def _as_reply(answer: Any) -> Any:
     """A file may have null for a step, which an agent may not."""
     return [step or "" for step in answer] if isinstance(answer, list) else answer
-
-
-def _require_same_file(folder: RunFolder, description: Mapping[str, Any], of_replies: str) -> None:
-    """PbP 0.1.0 recorded the checksum `of_replies` for a file whose replies it read again."""
-    held = folder.held_run()
-    require_same_run(folder.path, held, description)
-    held_protocol = held.get("protocol", AnswerProtocol.FREE)
-    if held and held_protocol != description["protocol"]:
-        raise UserError(f"{folder.path} holds a run with the protocol {held_protocol}. Use another --out.")
-    if held and held.get("agent_sources") not in (description["agent_sources"], [of_replies]):
-        raise UserError(f"{description['scored_file']} has changed since {folder.path} was made. Use another --out.")

@@ -31,7 +31,7 @@ def run(
     """
     # Late, since these need `generation`, which a user's own module may shadow without harm to the rest of pbp_eval.
     from pbp_eval.models.devices import current_ranks
-    from pbp_eval.runs.runner import Job, Runner
+    from pbp_eval.runs.runner import Runner, RunSpec
 
     require_choice("config", config, POINT_CONFIGS)
     if limit is not None and (type(limit) is not int or limit < 1):
@@ -40,7 +40,7 @@ def run(
         raise UserError("Processes share a run through its folder. Pass `out`.")
     runner = Runner(agent, track_of(config), None, [], locate(data).name, backend)
     with TemporaryDirectory(prefix="pbp-run-") as scratch:
-        result = runner.run(Job(config, split, setting, limit, interactive), Path(out or scratch).expanduser())
+        result = runner.run(RunSpec(config, split, setting, limit, interactive), Path(out or scratch).expanduser())
     if result is None:
         return None
     for warning in result.warnings:

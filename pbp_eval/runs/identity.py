@@ -1,76 +1,168 @@
-"""Whether a folder's answers and a command's belong to one run."""
+"""Whether a folder's answers and a command's belong to one run. Nothing else decides that."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
+from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import EVEN
+from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.settings import AnswerProtocol
-from pbp_eval.runs.records import JOB_KEYS
+from pbp_eval.runs import state
+from pbp_eval.runs.inference import Inference
+from pbp_eval.runs.record import JOB_KEYS, OVERLAPPING, RunRecord
+from pbp_eval.runs.registry import AgentSpec
+from pbp_eval.runs.sources import AgentSources
 
-# Answers made under different values of these entries of `run.json` never share a folder.
-IDENTITY = (
-    *("agent", "model", "options", *JOB_KEYS, "fingerprint", "trained_on"),
-    *("render", "dialogue", "track_prompts", "modality"),
-)
-# The baselines that PbP 0.1.0 trained. Its runs do not say that they were trained.
-_FORMER_LEARNERS = ("apprentice", "dag_opt", "vivit")
-
-
-def recorded_modality(description: Mapping[str, Any]) -> str:
-    """What the agent of a `run.json` was shown. Of a file that was made elsewhere, only its user can tell."""
-    if "scored_file" in description:
-        return str(description.get("modality", "not stated"))
-    return "video" if "render" in description else "text"
+ANOTHER_OUT = "Use another --out"
+ROWS_PROBED = 4
 
 
-def is_unnamed_file(description: Mapping[str, Any]) -> bool:
-    """Whether its agent is known only by the name of a file of predictions."""
-    return "scored_file" in description and not description.get("agent_named")
-
-
-def trained_on_overlap(description: Mapping[str, Any]) -> bool:
-    """Returns whether its agent learnt from a `train` that overlaps the tests, or loaded weights that did."""
-    is_learner = description["agent"] in _FORMER_LEARNERS and "scored_file" not in description
-    return is_learner and "trained_on" not in description and _settings(description).get("format", 1) == 1
-
-
-def require_same_run(folder: Path, held: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
-    """Both are descriptions, as in `run.json`. What `wanted` leaves out is not compared."""
-    if not held:
-        return
-    held_settings = {"sampling": EVEN, **_settings(held)}  # the only one that PbP 0.1.0 had
+def require_same_job(folder: Path, held: RunRecord, wanted: RunRecord, dataset: DatasetReader) -> None:
+    """Compares all that is known before the agent is made, which may take minutes."""
+    if (held.protocol == AnswerProtocol.INTERACTIVE) != (wanted.protocol == AnswerProtocol.INTERACTIVE):
+        _refuse(folder, "protocol", str(held.protocol), str(wanted.protocol))
     # `--model` may name the checkpoint that was the default when the run began.
-    if held["model"] is None and wanted.get("model") == held_settings.get("checkpoint"):
-        held = {**held, "model": wanted.get("model")}
-    if held["fingerprint"] == wanted.get("former_fingerprint"):
-        held = {**held, "fingerprint": wanted["fingerprint"]}
-    # Whether a run that writes whole plans is `free` or `legal` shows only as its agent answers.
-    protocols = [description.get("protocol", AnswerProtocol.FREE) for description in (held, wanted)]
-    if "protocol" in wanted and protocols.count(AnswerProtocol.INTERACTIVE) == 1:
-        raise _refusal(folder, "protocol", *map(str, protocols))
-    for key in IDENTITY:
-        if key in wanted and held.get(key) != wanted[key]:
-            raise _refusal(folder, key, held.get(key), wanted[key])
-    for key, value in _settings(wanted).items():
-        if held_settings.get(key) != value:
-            raise _refusal(folder, f"agent_settings.{key}", held_settings.get(key), value)
+    if held.model is None and wanted.model == held.settings.get("checkpoint"):
+        held = held.changed(model=wanted.model)
+    for key in ("agent", "model", "options", *JOB_KEYS, "dialogue", "track_prompts"):
+        if getattr(held, key) != getattr(wanted, key):
+            _refuse(folder, key, getattr(held, key), getattr(wanted, key))
+    if not dataset.has_rows(held.config, held.split, held.fingerprint):
+        _refuse(folder, "fingerprint", held.fingerprint, wanted.fingerprint)
+    if held.trained_on and held.trained_on != train_fingerprint(dataset, held.config):
+        which = "an earlier, overlapping" if held.trained_on == OVERLAPPING else "another"
+        raise UserError(f"{folder} holds a run that was trained on {which} `train`. {ANOTHER_OUT}.")
 
 
-def _settings(description: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A user's agent may keep any value in `pbp_settings`."""
-    settings = description.get("agent_settings", {})
-    return settings if isinstance(settings, Mapping) else {"value": settings}
+def require_same_file(
+    folder: Path, held: RunRecord, wanted: RunRecord, dataset: DatasetReader, of_replies: str
+) -> None:
+    """For predictions that were made elsewhere. Format 1 recorded the checksum `of_replies`, as they were read."""
+    require_same_job(folder, held, wanted, dataset)
+    if held.protocol != wanted.protocol:
+        raise UserError(f"{folder} holds a run with the protocol {held.protocol}. {ANOTHER_OUT}.")
+    if wanted.modality not in (None, held.modality):
+        _refuse(folder, "modality", held.modality, wanted.modality)
+    if held.agent_sources not in (wanted.agent_sources, [of_replies]):
+        raise UserError(f"{wanted.scored_file} has changed since {folder} was made. {ANOTHER_OUT}.")
 
 
-def _refusal(folder: Path, key: str, held: Any, wanted: Any) -> UserError:
-    remedy = "Use another --out"
-    if key == "render" and held and held | {"renderer_version": wanted["renderer_version"]} == wanted:
-        versions = f"renderer version {held.get('renderer_version')}, not today's {wanted['renderer_version']}"
-        return UserError(f"{folder} holds a run with frames of {versions}, and a run never mixes them. {remedy}.")
-    if key == "trained_on" and not held:
-        return UserError(f"{folder} holds a run that was trained on an earlier, overlapping `train`. {remedy}.")
-    if key == "agent_settings.checkpoint":
-        remedy = f"Pass --model {held}, or use another --out"
-    return UserError(f"{folder} holds a run with {key} {held!r}, not {wanted!r}. {remedy}.")
+def train_fingerprint(dataset: DatasetReader, config: str) -> str:
+    return OVERLAPPING if dataset.training_overlap(config) else dataset.fingerprint(config, "train")
+
+
+@dataclass
+class AgentIdentity:
+    """What tells one agent from another: its settings, its code, what it holds, and the prompts that it sends.
+
+    An agent that is made from a command is told by its options, so of what it holds only weights and files count.
+    """
+
+    spec: AgentSpec
+    working_folder: Path
+
+    @cached_property
+    def at_start(self) -> dict[str, str]:
+        return self._snapshot(with_weights=True)
+
+    def _snapshot(self, with_weights: bool) -> dict[str, str]:
+        spec = self.spec
+        values = state.values_of(spec.agent)
+        given = {f"option {name}": value for name, value in (spec.options | {"model": spec.model}).items()}
+        held = state.snapshot(values, weights_only=spec.instance is None) if with_weights else {}
+        return held | state.files_named(values | given)
+
+    def at_stop(self, states: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
+        """Returns a run's `agent_state`. A file that changed while the agent worked is its output, not its input."""
+        now = self._snapshot(with_weights=self.spec.instance is not None)
+        files = [name for name in {*now, *states[0]} if name.startswith(state.FILE)]
+        outputs = {name for name in files if now.get(name) != states[0].get(name)}
+        kept = [states[0]] if self.spec.instance is None else [states[0], now]
+        return [{name: value for name, value in it.items() if name not in outputs} for it in kept]
+
+    def with_held_name(self, held: RunRecord, wanted: RunRecord) -> RunRecord:
+        """Returns `wanted`, under the name that `held` has for the agent if that is another path to the same file."""
+        file, _, class_name = held.agent.rpartition(":")
+        sources = self.spec.sources
+        if not isinstance(sources, AgentSources) or not wanted.agent.endswith(f":{class_name}"):
+            return wanted
+        # The run may have been started from another folder.
+        moved = Path(file).name == sources.file.name and sources.checksum in held.agent_sources
+        return (
+            wanted.changed(agent=held.agent)
+            if moved or (self.working_folder / file).resolve() == sources.file
+            else wanted
+        )
+
+    def require_same(self, folder: Path, held: RunRecord, wanted: RunRecord, may_be_mended: bool) -> bool:
+        """Returns whether the agent's code was edited, as it may be to finish a run that it crashed."""
+        if held.modality and held.modality != wanted.modality:
+            _refuse(folder, "modality", held.modality, wanted.modality)
+        if held.render and held.render != wanted.render:
+            _refuse_render(folder, held.render, wanted.render or {})
+        _require_same_settings(folder, held, wanted)
+        sources = self.spec.sources
+        edits = [str(edited)] if sources and (edited := sources.changed_since(held)) else []
+        for name in self._changed_state(folder, held):
+            if not (may_be_mended and name.startswith(state.GLOBAL)):
+                raise UserError(f"The {name} of {wanted.agent} has changed since the run in {folder}. {ANOTHER_OUT}.")
+            edits.append(name)
+        if edits and not may_be_mended:
+            raise UserError(f"{edits[0]} has changed since the run in {folder}. {ANOTHER_OUT}.")
+        return bool(edits)
+
+    def _changed_state(self, folder: Path, held: RunRecord) -> list[str]:
+        now = self.at_start
+        if held.agent_state is None:
+            if self.spec.sources and any(not name.startswith(state.GLOBAL) for name in now):
+                cause = f"The run in {folder} does not say which values and weights its agent held"
+                raise UserError(f"{cause}, so PbP cannot tell whether this is the same one. {ANOTHER_OUT}.")
+            return []
+        for name, value in now.items():
+            if value.startswith(state.UNREADABLE) and name.startswith(state.ATTRIBUTE):
+                cause = f"PbP cannot look into the {value.removeprefix(state.UNREADABLE)} in the {name}"
+                remedy = f"{ANOTHER_OUT}. If that decides no answer, leave it out in `__getstate__`"
+                raise UserError(f"{cause}, so it cannot tell whether {folder} holds this agent's run. {remedy}.")
+        added = [name for name in now if name.startswith(state.ATTRIBUTE)]
+        changes = [
+            [name for name in sorted({*then, *added}) if then.get(name) != now.get(name)] for then in held.agent_state
+        ]
+        return min(changes, key=lambda names: (any(not name.startswith(state.GLOBAL) for name in names), len(names)))
+
+
+def require_same_prompts(folder: Path, inference: Inference, rows: Sequence[Row]) -> None:
+    """Has the agent make its prompts for a few answered rows again, wherever their wording comes from."""
+    answered = [row for row in rows if inference.predictions.get(row["id"], {}).get("prompts")]
+    for row in answered[:ROWS_PROBED]:
+        recorded = inference.predictions[row["id"]]["prompts"]
+        for stage in inference.examiner.stages:
+            if stage.answer in recorded and (now := inference.first_prompt(row, stage)) != recorded[stage.answer]:
+                if now != inference.first_prompt(row, stage):
+                    return  # its prompts are random, so only its code and state can tell
+                raise UserError(f"{folder} holds answers to other prompts, or from another model. {ANOTHER_OUT}.")
+
+
+def _require_same_settings(folder: Path, held: RunRecord, wanted: RunRecord) -> None:
+    keys = list({**wanted.settings, **held.settings})
+    if held.agent_state is None:  # format 1 recorded fewer settings, and never a commit
+        keys = [key for key in wanted.settings if held.settings.get(key) is not None or key == "weights"]
+        keys = [key for key in keys if key != "retrieval"]
+    for key in keys:
+        then, now = held.settings.get(key), wanted.settings.get(key)
+        if then != now:
+            remedy = f"Pass --model {then}, or use another --out" if key == "checkpoint" else ANOTHER_OUT
+            _refuse(folder, f"agent_settings.{key}", then, now, remedy)
+
+
+def _refuse_render(folder: Path, held: Mapping[str, Any], wanted: Mapping[str, Any]) -> NoReturn:
+    if {**held, "renderer_version": wanted.get("renderer_version")} != wanted:
+        _refuse(folder, "render", held, wanted)
+    versions = f"renderer version {held.get('renderer_version')}, not today's {wanted['renderer_version']}"
+    raise UserError(f"{folder} holds a run with frames of {versions}, and a run never mixes them. {ANOTHER_OUT}.")
+
+
+def _refuse(folder: Path, key: str, held: Any, wanted: Any, remedy: str = ANOTHER_OUT) -> NoReturn:
+    raise UserError(f"{folder} holds a run with {key} {held!r}, not {wanted!r}. {remedy}.")

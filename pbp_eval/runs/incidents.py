@@ -1,15 +1,15 @@
 """What can lower or muddle a run's score, other than the agent's judgement."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from pbp_eval.protocol.answering import REASONING_TOKENS, Incident
+from pbp_eval.models.base import REASONING_TOKENS, Incident
 from pbp_eval.protocol.examiner import Prediction
+from pbp_eval.runs.record import RunRecord
 from pbp_metric.parsing.replies import MAX_CHARACTERS, is_too_long
 
 IDS_SHOWN = 3
 # What happened to the reply, and the remedy.
-_EXPLANATIONS = {
+_EXPLANATIONS: dict[str, tuple[str, str]] = {
     Incident.CUT_OFF: (
         "was cut off at the token limit, and unfinished reasoning earns nothing",
         f"Raise the limit in a new --out: a model that thinks may need --set reply_tokens={REASONING_TOKENS}",
@@ -44,18 +44,17 @@ def _occurred(incident: Incident, prediction: Prediction) -> bool:
     return any(of_stage.get(incident) for of_stage in prediction.get("usage", {}).values())
 
 
-def warnings_of(run: Mapping[str, Any], row_count: int) -> list[str]:
-    """`run` is the content of a finished run's `run.json`."""
+def warnings_of(run: RunRecord, row_count: int) -> list[str]:
+    """Returns what the user of a finished run should know before trusting its scores."""
     warnings = []
-    for incident, ids in run["incidents"].items():
+    for incident, ids in run.incidents.items():
         what, remedy = _EXPLANATIONS[incident]
         named = ", ".join(ids[:IDS_SHOWN])
         if len(ids) > IDS_SHOWN:
             named += " and others, listed in run.json"
         warnings.append(f"In {len(ids)} of {row_count} rows a reply {what} ({named}). {remedy}.")
-    if len(run.get("served_models", [])) > 1:
-        warnings.append(f"The server answered with several models: {', '.join(run['served_models'])}.")
-    files = [run.get("agent_sources", []), *run.get("agent_modules", {}).values()]
-    if any(len(versions) > 1 for versions in files):
+    if len(run.served_models) > 1:
+        warnings.append(f"The server answered with several models: {', '.join(run.served_models)}.")
+    if run.edited or any(len(versions) > 1 for versions in [run.agent_sources, *run.agent_modules.values()]):
         warnings.append("The agent was edited during this run. For one version's scores, use a new --out.")
     return warnings

@@ -1,7 +1,7 @@
 """Scoring a run from its raw replies, so that every route, and every age of run, is read by today's metric."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pbp_core.rows import Row
@@ -10,6 +10,7 @@ from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.protocol.simulator import Simulator
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.incidents import incidents_of, warnings_of
+from pbp_eval.runs.record import RunRecord
 from pbp_metric.row_score import RowScore
 from pbp_metric.scoring import METRIC_VERSION, score_rows
 from pbp_metric.summary import summarise
@@ -54,12 +55,6 @@ def _illegal_steps(prediction: Prediction) -> dict[str, int]:
     return {"illegal_steps": sum(turn["error"] is not None for turn in prediction["turns"])}
 
 
-def protocol_of(predictions: Sequence[Prediction]) -> str:
-    """A run is `legal` if its agent had a simulator for any one answer."""
-    marked = (prediction["protocol"] for prediction in predictions if "protocol" in prediction)
-    return str(next(marked, AnswerProtocol.FREE))
-
-
 def read_afresh(examiner: Examiner, row: Row, prediction: Prediction) -> Prediction:
     """`prediction`, with the answers that today's parser finds in its replies."""
     fresh: Prediction = {}
@@ -72,26 +67,30 @@ def read_afresh(examiner: Examiner, row: Row, prediction: Prediction) -> Predict
 def finish_run(
     folder: RunFolder, examiner: Examiner, rows: Sequence[Row], predictions: Sequence[Prediction]
 ) -> RunResult:
-    """Score the answers to all of `rows`, and write them to `folder`."""
-    scored, row_scores = score_predictions(examiner, rows, predictions)
+    """Scores the answers to all of `rows`, and writes them to `folder`."""
+    record = folder.require_record()
+    # Format 1 noted a simulator's use only in the journals.
+    for protocol in {prediction["protocol"] for prediction in predictions if "protocol" in prediction}:
+        record = record.with_use({"protocol": protocol})
+    mark = {} if record.protocol == AnswerProtocol.FREE else {"protocol": record.protocol}
+    scored, row_scores = score_predictions(examiner, rows, [prediction | mark for prediction in predictions])
     scores = summarise(row_scores)
-    notes: dict[str, Any] = {"metric_version": METRIC_VERSION, "incidents": incidents_of(scored)}
-    notes["protocol"] = protocol_of(scored)
     totals = {
-        "usage": _total_usage(scored),
+        "usage": dict(_total_usage(scored)),
         "served_models": _distinct_served(scored, "model"),
         "requests": _distinct_served(scored, "request"),
     }
-    notes |= {key: total for key, total in totals.items() if total}
-    origin = _origin(folder.description() or {})
-    folder.finish([prediction | origin for prediction in scored], scores, notes)
-    return RunResult(scores, warnings_of(folder.held_run(), len(rows)), notes["protocol"])
+    record = record.changed(metric_version=METRIC_VERSION, incidents=incidents_of(scored))
+    record = record.changed(**{key: total for key, total in totals.items() if total})
+    origin = _origin(record)
+    folder.finish(record, [prediction | origin for prediction in scored], scores)
+    return RunResult(scores, warnings_of(record, len(rows)), record.protocol)
 
 
-def _origin(run: Mapping[str, Any]) -> dict[str, Any]:
+def _origin(run: RunRecord) -> dict[str, Any]:
     """Returns what each line says of its run. Splits share their ids, so a copied file could not otherwise be told."""
-    keys = ("config", "split", "fingerprint", *(() if run.get("setting_assumed") else ("setting",)))
-    return {key: run[key] for key in keys} | {"metric_version": METRIC_VERSION}
+    keys = ("config", "split", "fingerprint", *(() if run.setting_assumed else ("setting",)))
+    return {key: getattr(run, key) for key in keys} | {"metric_version": METRIC_VERSION}
 
 
 def _total_usage(predictions: Sequence[Prediction]) -> Counter[str]:

@@ -5,12 +5,14 @@ import importlib.util
 import inspect
 import sys
 import sysconfig
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
+
+from pbp_eval.runs.record import RunRecord
 
 OWN_PACKAGES = ("pbp_core", "generation", "pbp_dataset", "pbp_metric", "pbp_eval", "baselines", "pbp_cli")
 _OWN_FOLDERS = [Path(__file__).resolve().parents[2] / package for package in OWN_PACKAGES]
@@ -57,20 +59,20 @@ class AgentSources:
         finally:
             sys.meta_path.remove(finder)
 
-    def versions(self, run: Mapping[str, Any]) -> dict[str, Any]:
+    def versions(self, run: RunRecord) -> dict[str, Any]:
         """The entries of `run.json` that list each version of each file, with those that are now loaded added."""
-        modules = dict(run.get("agent_modules", {}))
+        modules = dict(run.agent_modules)
         for path, checksum in list(self._loaded.items()):
             if path != self.file:
                 name = self._name_of(path)
                 modules[name] = _with_latest(modules.get(name, []), checksum)
-        return {"agent_sources": _with_latest(run.get("agent_sources", []), self.checksum), "agent_modules": modules}
+        return {"agent_sources": _with_latest(run.agent_sources, self.checksum), "agent_modules": modules}
 
-    def changed_since(self, run: Mapping[str, Any]) -> Path | None:
+    def changed_since(self, run: RunRecord) -> Path | None:
         """A file that is no longer as it was when `run` last used it."""
-        if self.checksum not in run.get("agent_sources", [])[-1:]:
+        if self.checksum not in run.agent_sources[-1:]:
             return self.file
-        for name, versions in run.get("agent_modules", {}).items():
+        for name, versions in run.agent_modules.items():
             path = Path(self.file.parent, name)
             # Libraries generate modules in temporary folders, so only a neighbour of the agent is missed.
             if not path.exists() and Path(name).is_absolute():
@@ -91,27 +93,24 @@ class AgentSources:
 
 
 class ObjectSource:
-    """The code of an agent that was given as an object: its class's methods. A notebook has no file to look at.
-
-    What the object holds, such as its weights, cannot be seen here.
-    """
+    """The code of an agent that was given as an object: its class's methods. A notebook has no file to look at."""
 
     def __init__(self, cls: type) -> None:
         self._name = cls.__name__
         methods = inspect.getmembers(cls, inspect.isfunction)
-        self._checksum = source_checksum(repr([(name, _essence(method.__code__)) for name, method in methods]).encode())
+        self._checksum = source_checksum(repr([(name, essence(method.__code__)) for name, method in methods]).encode())
 
-    def versions(self, run: Mapping[str, Any]) -> dict[str, Any]:
-        return {"agent_sources": _with_latest(run.get("agent_sources", []), self._checksum)}
+    def versions(self, run: RunRecord) -> dict[str, Any]:
+        return {"agent_sources": _with_latest(run.agent_sources, self._checksum)}
 
-    def changed_since(self, run: Mapping[str, Any]) -> str | None:
-        return None if self._checksum in run.get("agent_sources", [])[-1:] else self._name
+    def changed_since(self, run: RunRecord) -> str | None:
+        return None if self._checksum in run.agent_sources[-1:] else self._name
 
 
-def _essence(value: Any) -> Any:
+def essence(value: Any) -> Any:
     """Compiled code, less what differs from one process or notebook cell to the next."""
     if isinstance(value, CodeType):
-        return value.co_code, value.co_names, list(map(_essence, value.co_consts))
+        return value.co_code, value.co_names, list(map(essence, value.co_consts))
     return sorted(map(repr, value)) if isinstance(value, frozenset) else value
 
 
@@ -143,12 +142,13 @@ class _UserModuleFinder:
         later_finders = sys.meta_path[sys.meta_path.index(self) + 1 :]
         specs = (finder.find_spec(name, path, target) for finder in later_finders if hasattr(finder, "find_spec"))
         spec = next(filter(None, specs), None)
-        if spec and type(spec.loader) is SourceFileLoader and _is_users(Path(spec.loader.path)):
+        if spec and type(spec.loader) is SourceFileLoader and is_users(Path(spec.loader.path)):
             spec.loader = self._make_loader(spec.name, spec.loader.path)
         return spec
 
 
-def _is_users(path: Path) -> bool:
+def is_users(path: Path) -> bool:
+    """Returns whether code at this path is a user's own: neither installed nor PbP's."""
     if {"site-packages", "dist-packages"} & set(path.parts):
         return False
     return not any(map(path.resolve().is_relative_to, [_STANDARD_LIBRARY, *_OWN_FOLDERS]))

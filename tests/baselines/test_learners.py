@@ -7,9 +7,8 @@ from support import pbp, read_json, refusal
 
 from baselines.training import notears
 from baselines.training.clips import Clips
-from pbp_core import Demonstration, Observation
-from pbp_core.observation import Stage, with_footage
-from pbp_eval.protocol.answering import Course, Example
+from pbp_core import Demonstration, Observation, Stage
+from pbp_eval import Example
 
 TINY = {"size": 32, "frames": 4, "width": 64, "depth": 1, "rate": 2e-3, "batch": 2}
 
@@ -44,8 +43,16 @@ def fading(name, start, end):
     def frames(count, view, size, **_):
         return np.linspace(start, end, count).astype(np.uint8).reshape(-1, 1, 1, 1) * np.ones((size, size, 3), np.uint8)
 
-    footage = SimpleNamespace(id=name, backend="embedded", frames=frames, seconds=lambda: 2, note_use=lambda _: None)
-    return with_footage(footage, Demonstration(None, None, None))
+    footage = SimpleNamespace(frames=frames, frames_key=lambda count, sampling: name, seconds=lambda: 2)
+    return Demonstration(None, None, None, link=footage)
+
+
+class Examples(list):
+    setting = shots = renderer = None
+
+    def __init__(self, examples, fingerprint):
+        super().__init__(examples)
+        self.fingerprint = fingerprint
 
 
 @pytest.mark.slow
@@ -63,25 +70,22 @@ def test_vivit_learns_an_order_in_time_as_a_label_and_as_a_plan():
     }
     for key, observations in (("labels", labelled), ("plans", asked)):
         agent = Vivit(epochs=60, **TINY)
-        agent.fit(Course([Example(observations[label], label, plans[label]) for label in videos], key))
+        agent.fit(Examples([Example(observations[label], label, plans[label]) for label in videos], key))
         for label, observation in observations.items():
-            lines = [line.strip() for line in agent.plan(observation).splitlines()]
+            answer = agent.predict_preference if key == "labels" else agent.plan
+            lines = [line.strip() for line in answer(observation).splitlines()]
             assert lines == ([label] if key == "labels" else plans[label])
 
 
 @pytest.mark.slow
-def test_vivit_resumes_from_its_last_epoch_and_from_a_single_file(capsys):
-    import torch
-    from huggingface_hub import cached_assets_path
-
+def test_vivit_resumes_from_its_last_epoch(capsys):
     from baselines.vivit import Vivit
 
     query = Observation(None, None, (), fading("dawn", 0, 250), ("dawn", "dusk"), None, None, Stage.WATCHED)
-    cache = cached_assets_path("pbp", "vivit")
 
     def weights(key, epochs):
         agent.pbp_settings["epochs"] = epochs
-        agent.fit(Course([Example(query, "dawn", [])], key))
+        agent.fit(Examples([Example(query, "dawn", [])], key))
         return agent.network.head.weight.tolist()
 
     agent = Vivit(**TINY)
@@ -89,14 +93,6 @@ def test_vivit_resumes_from_its_last_epoch_and_from_a_single_file(capsys):
     assert weights("broken", 2) != unbroken
     assert weights("broken", 3) == unbroken
     assert capsys.readouterr().out.count("Epoch") == 6
-    assert [path.name for path in (cache / "broken-1").iterdir()] == ["epoch-3"]
-
-    weights("source", 2)
-    moments = torch.load(cache / "source-1/epoch-2/optimizer.bin")
-    torch.save([agent.network.state_dict(), moments, 2], cache / "released-1.pt")
-    capsys.readouterr()
-    assert weights("released", 3) == unbroken
-    assert capsys.readouterr().out.count("Epoch") == 1
 
 
 @pytest.mark.slow
@@ -111,14 +107,14 @@ def test_vivit_trains_and_answers_on_real_videos(small, tmp_path, setting):
     assert read_json(tmp_path / "first/scores.json") == read_json(tmp_path / "again/scores.json")
 
 
-def test_clips_of_each_sampling_are_kept_apart_and_their_use_is_noted():
-    asked, noted = [], []
+def test_clips_of_each_sampling_are_kept_apart():
+    asked = []
 
     def frames(count, view, size, indices, sampling):
         asked.append(sampling)
         return np.full((count, size, size, 3), len(asked), np.uint8)
 
-    footage = SimpleNamespace(id="kept", backend="embedded", frames=frames, seconds=lambda: 2, note_use=noted.append)
-    recording = with_footage(footage, Demonstration(None, None, None))
+    footage = SimpleNamespace(frames=frames, frames_key=lambda count, sampling: sampling, seconds=lambda: 2)
+    recording = Demonstration(None, None, None, link=footage)
     shades = [Clips(4, 16, sampling).of(recording).max() for sampling in ("even", "key", "key", "even")]
-    assert (shades, asked, noted) == ([1, 2, 2, 1], ["even", "key"], ["key", "even"])
+    assert (shades, asked) == ([1, 2, 2, 1], ["even", "key"])

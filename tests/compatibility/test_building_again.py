@@ -47,7 +47,8 @@ def as_released(run):
     """Makes a run name its rows as the release did."""
     path = Path(run, "run.json")
     description = {key: value for key, value in read_json(path).items() if key != "trained_on"}
-    del description["former_fingerprint"]
+    del description["agent_state"]
+    description["pbp_run_format"] = 1
     description["fingerprint"] = DatasetReader.open("old").manifest.former_fingerprints[description["config"]]
     path.write_text(json.dumps(description))
 

@@ -7,18 +7,17 @@ import subprocess
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from fakes import plain_video
 from PIL import Image
 from support import BIN, SMOL, free_port, pbp, read_json, read_lines, refusal
 
 import pbp_dataset
 import pbp_eval
 from baselines.gpt4v import Gpt4V
-from pbp_core import Demonstration, Observation
-from pbp_core.observation import with_footage
+from pbp_core import Observation
 from pbp_eval.protocol.sampling import sample
 
 KEY = "sk-not-a-real-key"
@@ -119,9 +118,41 @@ def test_the_conversations_have_the_very_prompts_that_a_run_sends(server, comman
     ]
 
 
+RECENT = """
+import dataclasses
+
+import pbp_eval
+
+
+class Recent(pbp_eval.PromptAgent):
+    def __init__(self, model: str, k: int = 12, **options):
+        super().__init__(model, **options)
+        self.k = k
+
+    def messages(self, observation):
+        recent = dataclasses.replace(observation, demonstrations=observation.demonstrations[-self.k :])
+        return super().messages(recent)
+"""
+
+
+def test_a_users_prompt_agent_is_concurrent_counted_and_recorded(server, command, tmp_path):
+    together = threading.Barrier(4, timeout=30)
+    server.status_of = lambda number: [200, together.wait()][0]
+    (tmp_path / "recent.py").write_text(RECENT)
+    options = "--model", "openai:my-model", "--set", "k=6", "--set", "temperature=0.7"
+    arguments = command(f"{tmp_path}/recent.py:Recent", 4, *options, config="household", setting="end-to-end")
+    assert pbp(*arguments).exit_code == pbp(*arguments, "--set", "retries=1").exit_code == 0
+    run = read_json(tmp_path / "run/run.json")
+    assert (run["options"], run["usage"]["prompt_tokens"]) == ({"k": 6, "temperature": 0.7}, 40)
+    assert run["prompts"]["plan"]["messages"] in [body["messages"] for *_, body in server.calls]
+    assert {body["messages"][0]["content"].count("Earlier request") for *_, body in server.calls} == {6}
+    assert (len(server.calls), server.calls[0][2]["model"], server.calls[0][2]["temperature"]) == (4, "my-model", 0.7)
+    assert "Unknown option" in refusal(*arguments, "--set", "temprature=1")
+
+
 def test_another_prompt_is_not_mixed_in(server, command, monkeypatch):
     pbp(*command("gpt4", 1))
-    monkeypatch.setattr("pbp_eval.models.server.PROMPTS_HASH", "reworded")
+    monkeypatch.setattr("pbp_eval.protocol.prompts.PROMPTS_HASH", "reworded")
     assert "agent_settings" in refusal(*command("gpt4", 1))
 
 
@@ -212,9 +243,9 @@ def test_an_interrupted_run_of_0_1_0_keeps_its_model_and_settings(server, comman
     server.status_of = lambda number: 500 if number == 2 else 200
     refusal(*command("gpt4", 2, *old_default))
     run = read_json(tmp_path / "run/run.json")
-    del run["checksums"]
+    del run["checksums"], run["agent_state"]
     run["agent_settings"] |= {"temperature": 0.05, "top_p": 0.05, "new_tokens": [48, 1024]}
-    (tmp_path / "run/run.json").write_text(json.dumps(run | {"model": None}))
+    (tmp_path / "run/run.json").write_text(json.dumps(run | {"model": None, "pbp_run_format": 1}))
     assert "Pass --model gpt-4-turbo-2024-04-09" in refusal(*command("gpt4", 2))
     assert pbp(*command("gpt4", 2, *old_default)).exit_code == 0
     assert len(server.calls) == 3
@@ -263,15 +294,10 @@ def test_a_history_that_a_server_cuts_stops_the_run_and_a_retrieved_one_is_recor
 
 
 def test_each_video_of_a_long_history_gets_an_image_of_its_own(server):
-    def grey(shade):
-        footage = SimpleNamespace(frames=lambda count, view, **_: np.full((count, 64, 64, 3), shade, np.uint8))
-        return with_footage(footage, Demonstration(None, None, None, "weekday"))
-
     shades = list(range(0, 240, 20))
-    history = tuple(map(grey, shades))
-    parts = Gpt4V().content(
-        Observation("Make my tea.", "A kitchen.", history, None, None, None, "", occasion="weekday")
-    )
+    history = tuple(plain_video(shade, occasion="weekday") for shade in shades)
+    Gpt4V().plan(Observation("Make my tea.", "A kitchen.", history, None, None, None, "", occasion="weekday"))
+    parts = server.calls[0][2]["messages"][0]["content"]
     assert [part["type"] for part in parts] == ["text", "image_url"] * len(shades) + ["text"]
     images = [Image.open(io.BytesIO(base64.b64decode(part["image_url"]["url"].split(",")[1]))) for part in parts[1::2]]
     assert [image.getpixel((0, 0))[0] for image in images] == pytest.approx(shades, abs=2)

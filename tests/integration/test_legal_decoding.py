@@ -5,13 +5,15 @@ import torch
 import transformers as hf
 from support import SMOL, pbp, read_json, read_lines
 
+import pbp_eval
 import pbp_metric
-from baselines.llama3 import Llama3
 from pbp_core.observation import Stage
 from pbp_dataset.reader import DatasetReader
-from pbp_eval.models.constraints import LegalPlan, Speller, legal_processor
-from pbp_eval.models.decoding import Draft, write_alone
+from pbp_eval.models.constraints import LegalPlan, Speller
+from pbp_eval.models.decoding import Decoder, Draft, write_alone
 from pbp_eval.protocol.observer import Observer
+
+STOP = 2
 
 
 @pytest.fixture(scope="module")
@@ -26,8 +28,8 @@ def checkpoint(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def agent(checkpoint):
-    return Llama3(checkpoint, legal=True, batch_size=4)
+def model(checkpoint):
+    return pbp_eval.get_model(checkpoint)
 
 
 @pytest.fixture(scope="module")
@@ -39,8 +41,8 @@ def asked(row):
     return Observer(None).observe(row, Stage.PLAN)
 
 
-def plan_for(agent, row, limit=1024):
-    return LegalPlan(asked(row).simulator(), agent.writer.speller, limit)
+def plan_for(model, row, limit=1024):
+    return LegalPlan(asked(row).simulator(), Speller(model.tokenizer, [STOP]), limit)
 
 
 def assert_executes(reply, row):
@@ -48,43 +50,48 @@ def assert_executes(reply, row):
     assert (scores["executable"], scores["unparsed"]) == (1, 0), reply
 
 
-def test_batches_and_forced_tokens_give_what_stock_generate_does_in_fewer_passes(agent, some):
-    prompts = [agent.tokens(asked(row)) for row in some]
+def test_batches_and_forced_tokens_give_what_stock_generate_does_in_fewer_passes(model, some):
+    prompts = [
+        model.encode(pbp_eval.Request(pbp_eval.messages(asked(row), "turns")))["input_ids"][0].tolist() for row in some
+    ]
     stock = []
     for prompt, row in zip(prompts, some, strict=True):
-        processor = legal_processor([asked(row)], agent.tokenizer, 80)
-        output = agent.model.generate(torch.tensor([prompt]), max_new_tokens=80, logits_processor=[processor])
+        processor = pbp_eval.legal_processor([asked(row)], model.tokenizer, 80)
+        output = model.network.generate(torch.tensor([prompt]), max_new_tokens=80, logits_processor=[processor])
         stock.append(output[0, len(prompt) :].tolist())
-    assert agent.decoder.decode(prompts, [80] * len(some), [plan_for(agent, row, 80) for row in some]) == stock
+    drafts = [Draft(80, [STOP], plan_for(model, row, 80)) for row in some]
+    Decoder(model.network).decode(prompts, drafts)
+    assert [draft.tokens for draft in drafts] == stock
 
     passes = []
-    with agent.model.register_forward_hook(lambda *_: passes.append(1)):
+    with model.network.register_forward_hook(lambda *_: passes.append(1)):
         for prompt, row, expected in zip(prompts, some, stock, strict=True):
-            draft = Draft(80, agent.writer.stops, plan_for(agent, row, 80))
-            assert write_alone(agent.model, {"input_ids": torch.tensor([prompt])}, draft) == expected
+            draft = Draft(80, [STOP], plan_for(model, row, 80))
+            write_alone(model.network, {"input_ids": torch.tensor([prompt])}, draft)
+            assert draft.tokens == expected
     assert len(passes) < 0.6 * sum(map(len, stock))
 
 
-def test_the_processor_serves_a_sampled_batch_once(agent, some):
-    processor = legal_processor([asked(row) for row in some], agent.tokenizer, 60)
+def test_the_processor_serves_a_sampled_batch_once(model, some):
+    processor = pbp_eval.legal_processor([asked(row) for row in some], model.tokenizer, 60)
     options = {"max_new_tokens": 60, "do_sample": True, "logits_processor": [processor], "pad_token_id": 2}
-    output = agent.model.generate(torch.ones(len(some), 3, dtype=torch.long), **options)
-    for reply, row in zip(agent.tokenizer.batch_decode(output[:, 3:], skip_special_tokens=True), some, strict=True):
+    output = model.network.generate(torch.ones(len(some), 3, dtype=torch.long), **options)
+    for reply, row in zip(model.tokenizer.batch_decode(output[:, 3:], skip_special_tokens=True), some, strict=True):
         assert_executes(reply, row)
     with pytest.raises(ValueError, match="serves one call"):
-        agent.model.generate(torch.ones(len(some), 3, dtype=torch.long), **options)
+        model.network.generate(torch.ones(len(some), 3, dtype=torch.long), **options)
 
 
 @pytest.mark.parametrize("limit", [9, 10, 17, 40, 100_000])
-def test_a_model_that_never_wants_to_stop_ends_with_a_whole_step_within_the_limit(agent, some, limit):
+def test_a_model_that_never_wants_to_stop_ends_with_a_whole_step_within_the_limit(model, some, limit):
     for row in some:
-        plan, written = plan_for(agent, row, limit), []
+        plan, written = plan_for(model, row, limit), []
         while allowed := plan.allowed():
             written.append(max(allowed))  # the stop token has the lowest number
             plan.advance(written[-1])
         assert len(written) <= limit
-        assert written[-1] in agent.writer.stops
-        assert_executes(agent.tokenizer.decode(written[:-1]), row)
+        assert written[-1] == STOP
+        assert_executes(model.tokenizer.decode(written[:-1]), row)
 
 
 @pytest.mark.parametrize("model", [SMOL, "openai-community/gpt2"])

@@ -1,23 +1,32 @@
-from copy import deepcopy
+import copy
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import torch
 from support import BIN, ROOT, SMOL, free_port, process, read_json, read_lines, refusal
 
 import pbp_eval
 from baselines.llama3 import Llama3
-from pbp_core import Demonstration, Observation
-from pbp_core.observation import Stage
-from pbp_core.support.errors import UserError
-from pbp_eval.models.hf_model import ReplyWriter
+from pbp_core import Demonstration, Observation, Stage, UserError
+from pbp_eval.models.decoding import Draft
 from pbp_metric.parsing.replies import without_reasoning
 
 CHOICES = ("iced tea", "tea with honey", "tea with lemon", "rare steak")
 
 
 @pytest.fixture(scope="module")
-def agent():
-    return Llama3(SMOL, batch_size=3)
+def model():
+    return pbp_eval.get_model(SMOL, batch_size=3)
+
+
+def like(model, **options):
+    """The same weights under other options."""
+    other = pbp_eval.get_model(SMOL, **options)
+    other.network = model.network
+    return other
+
+
+def tokens(model, observation):
+    return model.encode(pbp_eval.Request(pbp_eval.messages(observation)))["input_ids"]
 
 
 def watching(*actions):
@@ -32,21 +41,22 @@ QUERIES = [
 ]
 
 
-def test_batches_and_the_shared_prefix_leave_the_tokens_unchanged(agent):
-    prompts = [agent.tokens(observation) for observation in QUERIES]
-    limits = [12, 5, 12, 9]
-    expected = [
-        agent.model.generate(torch.tensor([prompt]), max_new_tokens=limit, do_sample=False)[0, len(prompt) :].tolist()
-        for prompt, limit in zip(prompts, limits, strict=True)
-    ]
-    assert agent.decoder.decode(prompts, limits, None) == expected
+def test_calls_at_once_are_batched_and_give_what_stock_generate_does(model):
+    limits, expected, passes = [12, 5, 12, 9], [], []
+    for observation, limit in zip(QUERIES, limits, strict=True):
+        prompt = tokens(model, observation)
+        written = model.network.generate(prompt, max_new_tokens=limit, do_sample=False)[0, prompt.shape[1] :]
+        expected.append(model.tokenizer.decode(written, skip_special_tokens=True))
+    with model.network.register_forward_hook(lambda *_: passes.append(1)), ThreadPoolExecutor(4) as pool:
+        replies = list(
+            pool.map(lambda it, limit: model.generate(pbp_eval.messages(it), max_tokens=limit), QUERIES, limits)
+        )
+    assert [reply.text for reply in replies] == expected
+    assert len(passes) < sum(reply.usage["completion_tokens"] for reply in replies)
 
 
-def test_restricted_replies_are_labels(agent, monkeypatch):
-    monkeypatch.setattr(agent, "restrict", True)
-    answers = dict(agent.answers(QUERIES))
-    assert sorted(answers) == [0, 1, 2, 3]
-    assert all(answer.reply in CHOICES for answer in answers.values())
+def test_restricted_replies_are_labels(model):
+    assert all(Llama3(model, restrict=True).predict_preference(query).text in CHOICES for query in QUERIES[:2])
 
 
 def test_real_weights_write_legal_plans_from_the_prompts_that_they_are_trained_on(small, tmp_path):
@@ -56,25 +66,24 @@ def test_real_weights_write_legal_plans_from_the_prompts_that_they_are_trained_o
     assert (scores["executable"], scores["unparsed"], read_json(tmp_path / "run.json")["protocol"]) == (1, 0, "legal")
     chats = {chat["id"]: chat["prompt"] for chat in pbp_eval.conversations(**job, prompt="turns")}
     for prediction in read_lines(tmp_path / "predictions.jsonl"):
-        tokens = agent.tokenizer.apply_chat_template(chats[prediction["id"]], add_generation_prompt=True)["input_ids"]
-        assert prediction["usage"]["actions"]["prompt_tokens"] == len(tokens)
+        tokens = agent.model.tokenizer.apply_chat_template(chats[prediction["id"]], add_generation_prompt=True)
+        assert prediction["usage"]["actions"]["prompt_tokens"] == len(tokens["input_ids"])
 
 
-def test_the_default_settings_are_those_of_0_1_0_so_that_its_runs_resume(agent):
-    settings = {key: value for key, value in agent.pbp_settings.items() if key not in ("commit", "dtype", "prompts")}
-    assert settings == {"checkpoint": SMOL, "decoding": "greedy", "new_tokens": [48, 1024], "restrict": False}
+def test_the_record_says_which_weights(model):
+    assert (model.settings["checkpoint"], len(model.settings["commit"])) == (SMOL, 40)
 
 
-def test_sampling_follows_its_seed_and_its_limit(agent, monkeypatch):
+def test_sampling_follows_its_seed_and_its_limit_and_a_second_call_draws_anew(model):
     def sampled(seed):
-        options = {"temperature": 5.0, "seed": seed, "reply_tokens": 4}
-        monkeypatch.setattr(agent, "writer", ReplyWriter(SMOL, agent.model, agent.tokenizer, options))
-        assert options.items() <= agent.writer.settings.items()
-        return dict(agent.answers(QUERIES[2:3]))[0]
+        sampler = like(model, temperature=5.0, seed=seed, reply_tokens=4)
+        assert (sampler.settings["seed"], sampler.settings["temperature"]) == (seed, 5)
+        return [sampler.generate(pbp_eval.messages(QUERIES[2])) for _ in range(2)]
 
-    first = sampled(0)
+    first, second = sampled(0)
     assert (first.usage["completion_tokens"], first.usage["replies_cut_off"]) == (4, 1)
-    assert first == sampled(0) != sampled(1)
+    assert first != second
+    assert [first, second] == sampled(0) != sampled(1)
 
 
 @pytest.mark.parametrize(
@@ -87,27 +96,26 @@ def test_sampling_follows_its_seed_and_its_limit(agent, monkeypatch):
         ("Which? [/INST]", "iced tea", "iced tea"),
     ],
 )
-def test_reasoning_stays_marked_in_the_stored_reply(agent, prompt, written, answer):
-    tokenizer = deepcopy(agent.tokenizer)
+def test_reasoning_stays_marked_in_the_stored_reply(model, monkeypatch, prompt, written, answer):
+    tokenizer = copy.deepcopy(model.tokenizer)
     tokenizer.add_tokens(["<think>", "</think>"], special_tokens=True)
-    reply = ReplyWriter(SMOL, agent.model, tokenizer, {}).answer(*map(tokenizer.encode, (prompt, written)), 48).reply
-    assert without_reasoning(reply) == answer
+    monkeypatch.setattr(model, "tokenizer", tokenizer)
+    draft = Draft(48, [tokenizer.eos_token_id], None, tokenizer.encode(written))
+    assert without_reasoning(model._reply(tokenizer.encode(prompt), draft).text) == answer
 
 
-def test_reasoning_effort_reaches_the_chat_template_or_is_refused(agent, monkeypatch):
+def test_reasoning_effort_reaches_the_chat_template_or_is_refused(model):
+    thinker = like(model, reasoning_effort="low")
     with pytest.raises(UserError, match="no chat template that takes a reasoning_effort"):
-        ReplyWriter(SMOL, agent.model, agent.tokenizer, {"reasoning_effort": "low"}, agent.tokenizer.chat_template)
-    template = "{{ reasoning_effort }} {{ enable_thinking }}"
-    monkeypatch.setattr(agent.tokenizer, "chat_template", template)
-    writer = ReplyWriter(SMOL, agent.model, agent.tokenizer, {"reasoning_effort": "low"}, template)
-    monkeypatch.setattr(agent, "writer", writer)
-    assert agent.tokenizer.decode(agent.tokens(QUERIES[0])) == "low True"
-    assert writer.limit([0] * 192, QUERIES[0]) == 8000
+        tokens(thinker, QUERIES[0])
+    thinker.tokenizer.chat_template = "{{ reasoning_effort }} {{ enable_thinking }}"
+    assert thinker.tokenizer.decode(tokens(thinker, QUERIES[0])[0]) == "low True"
+    assert thinker.settings["new_tokens"] == [16_384] * 2
 
 
-def test_a_prompt_that_is_too_long_is_refused(agent):
+def test_a_prompt_that_is_too_long_is_refused(model):
     with pytest.raises(UserError, match="leaves no room for a reply in the 8192"):
-        agent.predict_preference(watching(*["move to sink_1"] * 3000))
+        model.generate(pbp_eval.messages(watching(*["move to sink_1"] * 3000)))
 
 
 def test_a_missing_model_says_so(small, tmp_path):

@@ -20,7 +20,7 @@ def test_the_wheel_does_the_main_job_in_an_empty_folder(tmp_path):
     assert re.search(r"success +1.000", process(site / "bin" / "pbp", *run, **there))
     process(site / "bin" / "pbp", "report", "run", **there)
     code = """
-import pbp_eval.protocol.prompts, datasets, evaluate, pbp_core
+import pbp_eval, datasets, evaluate, pbp_core
 labels = datasets.load_dataset("pbp", "sequence")["test"]["preference"]
 print(evaluate.load("pbp_metric").compute(predictions=labels, references=labels)["accuracy"], pbp_core.__file__)
 """

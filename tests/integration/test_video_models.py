@@ -2,41 +2,38 @@
 
 import json
 import shutil
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 import transformers as hf
+from fakes import PlainFootage, plain_video
 from PIL import ImageColor
 from support import SMOL, pbp, read_json, read_lines, refusal
 
+import pbp_eval
 import pbp_metric
 from baselines.eilev import Eilev
 from baselines.llava_next import LlavaNext
 from baselines.vlm import Vlm
 from pbp_core import Demonstration, Observation, Turn
-from pbp_core.observation import Stage, with_footage, with_picture
+from pbp_core.observation import Stage
 from pbp_core.support.errors import UserError
 from pbp_eval.agents.frame_search import FrameRetriever
 from pbp_eval.protocol.observer import Observer
-from pbp_eval.protocol.prompts import TurnObservation
 
 TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
 VISION = TINY | {"intermediate_size": 32, "image_size": 32, "patch_size": 8, "initializer_range": 0.5}
 
 
-def grey(shade, label=None):
-    footage = SimpleNamespace(frames=lambda count, view, **_: np.full((count, 512, 512, 3), shade, np.uint8))
-    return with_footage(footage, Demonstration(None, None, label))
-
-
 def watching(shades):
     shown = tuple(
-        grey(shade, label) for shade, label in zip(shades, ("iced tea", "rare steak", "firm egg"), strict=False)
+        plain_video(shade, label) for shade, label in zip(shades, ("iced tea", "rare steak", "firm egg"), strict=False)
     )
     return Observation(
-        None, None, shown, grey(shades[-1]), ("iced tea", "rare steak", "firm egg"), None, None, Stage.WATCHED
+        None, None, shown, plain_video(shades[-1]), ("iced tea", "rare steak", "firm egg"), None, None, Stage.WATCHED
     )
 
 
@@ -65,13 +62,18 @@ def checkpoints(tmp_path_factory):
     return {name: str(folder / name) for name in ("llava_next", "eilev")}
 
 
+def inputs_of(agent, observation):
+    with torch.inference_mode():
+        return agent.model.encode(pbp_eval.Request(agent.messages(observation)))
+
+
 def read_by(agent, language, observation):
     """The embeddings that the language model is given."""
     seen = []
     hook = language.register_forward_pre_hook(
         lambda _, args, named: seen.append(named.get("inputs_embeds")), with_kwargs=True
     )
-    agent.answer(observation)
+    agent.predict_preference(observation)
     hook.remove()
     return seen[0][0]
 
@@ -79,14 +81,14 @@ def read_by(agent, language, observation):
 @pytest.mark.parametrize("name", ["llava_next", "eilev"])
 def test_changing_one_video_changes_its_own_positions_alone(checkpoints, name):
     agent = LlavaNext(checkpoints[name]) if name == "llava_next" else Eilev(checkpoints[name])
-    language = agent.model.model.language_model if name == "llava_next" else agent.model.language_model
+    language = agent.model.network.model.language_model if name == "llava_next" else agent.model.network
     shades = [10, 70, 130, 190]
-    before, ids = read_by(agent, language, watching(shades)), agent.inputs(watching(shades))["input_ids"][0]
+    before, ids = read_by(agent, language, watching(shades)), inputs_of(agent, watching(shades))["input_ids"][0]
     for video, heading in enumerate(["Recording 1:", "Recording 2:", "Recording 3:", "Last recording:"]):
         after = read_by(agent, language, watching([*shades[:video], 250, *shades[video + 1 :]]))
         changed = (before != after).any(dim=1).nonzero().flatten().tolist()
         assert changed == list(range(changed[0], changed[0] + (8 * 4 if name == "llava_next" else 4)))
-        assert agent.tokenizer.decode(ids[: changed[0]]).strip().endswith(heading)
+        assert agent.model.tokenizer.decode(ids[: changed[0]]).strip().endswith(heading)
 
 
 @pytest.mark.parametrize("name", ["llava_next", "eilev"])
@@ -108,9 +110,9 @@ def test_llava_next_scales_rope_where_its_frames_would_not_fit(checkpoints, tmp_
     plain, scaled = LlavaNext(str(folder)), LlavaNext(str(folder), frames=512, reply_tokens=1)
     assert "rope_scaling" not in plain.pbp_settings
     assert scaled.pbp_settings["rope_scaling"]["factor"] == factor
-    frequencies = [agent.model.model.language_model.rotary_emb.inv_freq for agent in (plain, scaled)]
+    frequencies = [agent.model.network.model.language_model.rotary_emb.inv_freq for agent in (plain, scaled)]
     assert torch.allclose(frequencies[0], frequencies[1] * factor)
-    assert scaled.answer(watching([0, 80, 160, 240])).usage["prompt_tokens"] > 2048
+    assert scaled.predict_preference(watching([0, 80, 160, 240])).usage["prompt_tokens"] > 2048
 
 
 @pytest.mark.skipif(hf.utils.is_torchvision_available(), reason="torchvision is installed")
@@ -123,21 +125,20 @@ def test_a_processor_that_needs_torchvision_says_so(small, tmp_path, config):
     assert "needs torchvision" in refusal("run", "vlm", "--model", tmp_path / "model", *options)
 
 
-def test_smolvlm_with_its_real_weights_sees_the_frames(monkeypatch):
+def test_smolvlm_with_its_real_weights_sees_the_frames():
     agent = Vlm("HuggingFaceTB/SmolVLM2-256M-Video-Instruct", frames=1)
-    inputs = agent.inputs(watching([0, 80, 160, 240]))
+    inputs = inputs_of(agent, watching([0, 80, 160, 240]))
     assert inputs["pixel_values"][0].mean(dim=(1, 2, 3)).diff().min() > 0
-    text = agent.processor.tokenizer.decode(inputs["input_ids"][0])
+    text = agent.model.tokenizer.decode(inputs["input_ids"][0])
     assert [part.count("<image>") for part in text.split("Its preference:")] == [64] * 4
 
-    red = SimpleNamespace(frames=lambda count, view, **_: np.full((count, 512, 512, 3), (220, 10, 10), np.uint8))
-    video = with_footage(red, Demonstration(None, None, None))
-    monkeypatch.setattr("baselines.vlm.interleaved", lambda _: (["", "What colour is this? One word."], [video]))
-    assert "red" in agent.predict_preference(watching([0])).lower()
+    parts = [{"type": "image", "image": plain_video((220, 10, 10)).frames(1)[0]}]
+    parts.append({"type": "text", "text": "What colour is this? One word."})
+    assert "red" in agent.model.generate([{"role": "user", "content": parts}], max_tokens=8).text.lower()
 
 
 def test_a_history_that_cannot_fit_is_refused_before_a_frame_is_drawn(checkpoints):
-    history = (with_footage(SimpleNamespace(), Demonstration(None, None, None, "weekday")),) * 240
+    history = (Demonstration(None, None, None, "weekday"),) * 240
     observation = Observation("Make my tea.", "A kitchen.", history, None, None, None, "", occasion="weekday")
     for agent in Vlm("HuggingFaceTB/SmolVLM2-256M-Video-Instruct"), Eilev(checkpoints["eilev"]):
         with pytest.raises(UserError, match="retrieve=K"):
@@ -145,12 +146,7 @@ def test_a_history_that_cannot_fit_is_refused_before_a_frame_is_drawn(checkpoint
 
 
 def test_siglip_with_its_real_weights_retrieves_for_each_job():
-    def plain(colour):
-        frames = np.full((1, 224, 224, 3), ImageColor.getrgb(colour), np.uint8)
-        footage = SimpleNamespace(id=colour, frames=lambda count, view, **_: frames)
-        return with_footage(footage, Demonstration(None, None, None))
-
-    history = tuple(map(plain, ["red", "green", "blue", "yellow"]))
+    history = tuple(plain_video(ImageColor.getrgb(colour)) for colour in ["red", "green", "blue", "yellow"])
     observation = Observation("A blue picture and a red picture", "", history, None, None, None, "")
     assert FrameRetriever(2, None, "even").choose(observation) == [0, 2]
 
@@ -158,13 +154,12 @@ def test_siglip_with_its_real_weights_retrieves_for_each_job():
 def test_smolvlm_writes_a_legal_plan_and_plays_a_legal_step(small, rows):
     agent = Vlm("HuggingFaceTB/SmolVLM2-256M-Video-Instruct", frames=1, legal=True, reply_tokens=24)
     row = rows["action"][0] | {"demonstrations": rows["action"][0]["demonstrations"][:1]}
-    footage = SimpleNamespace(frames=lambda count, view, **_: np.zeros((count, 512, 512, 3), np.uint8))
-    observation = Observer(None, "video", lambda _: footage).observe(row, Stage.PLAN)
-    object.__setattr__(observation, "primitives", "")  # a shorter prompt
-    scores = pbp_metric.score_row({"actions": agent.plan(observation)}, row)
+    links = SimpleNamespace(backend="embedded", footage=lambda _: PlainFootage(), note_simulator=lambda: None)
+    observation = replace(Observer(None, "video", links).observe(row, Stage.PLAN), primitives="")  # a shorter prompt
+    scores = pbp_metric.score_row({"actions": agent.plan(observation).text}, row)
     assert (scores["executable"], scores["unparsed"]) == (1, 0)
-    turn = with_picture(lambda size: np.full((size, size, 3), 255, np.uint8), Turn("", ("move to sink_1", "done"), ()))
-    assert agent.act(observation, turn) in turn.legal
-    inputs = agent.inputs(TurnObservation.of(observation, turn))
+    turn = Turn("", ("move to sink_1", "done"), (), link=lambda size: np.full((size, size, 3), 255, np.uint8))
+    assert agent.act(observation, turn).text in turn.legal
+    inputs = inputs_of(agent, replace(observation, turn=turn))
     assert inputs["pixel_values"][0].mean(dim=(1, 2, 3)).tolist() == pytest.approx([-1, 1])
-    assert agent.processor.tokenizer.decode(inputs["input_ids"][0]).split("You see this now:")[1].count("<image>") == 64
+    assert agent.model.tokenizer.decode(inputs["input_ids"][0]).split("You see this now:")[1].count("<image>") == 64

@@ -15,7 +15,6 @@ from baselines.training.apprentice.symbols import Bags, Vocabulary, request_symb
 from baselines.training.apprentice.watching import HeadOverTime, features_of
 from baselines.training.apprentice.workshop import Workshop
 from pbp_core import Observation
-from pbp_core.observation import footage_of
 
 
 class Showing(NamedTuple):
@@ -33,7 +32,7 @@ def showing_of(row: Observation, vocabulary: Vocabulary) -> Showing:
     ]
     return Showing(
         request=vocabulary.bags([request_symbols(row.instruction) + _occasion_symbols(row.occasion)]),
-        shown=[footage_of(recording).id for recording in row.demonstrations],
+        shown=[recording.id for recording in row.demonstrations],
         captions=vocabulary.bags(captions),
     )
 

@@ -19,8 +19,7 @@ from baselines.training.apprentice.symbols import (
 )
 from baselines.training.apprentice.watching import Watcher
 from baselines.training.apprentice.workshop import Workshop
-from pbp_core import Observation
-from pbp_core.observation import Stage
+from pbp_core import Observation, Stage
 
 WIDTH = 32
 BATCH = 32

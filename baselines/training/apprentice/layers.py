@@ -11,7 +11,7 @@ from torch import nn
 
 from baselines.training.apprentice import format_1
 from baselines.training.apprentice.symbols import Vocabulary
-from pbp_core.support.files import write_bytes
+from pbp_core import write_bytes
 
 HEADS = 4
 

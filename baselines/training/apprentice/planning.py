@@ -12,8 +12,7 @@ from baselines.training.apprentice.policy import Policy
 from baselines.training.apprentice.scene import Choice, SceneReader
 from baselines.training.apprentice.symbols import Bags, Vocabulary, preference_symbols, request_symbols
 from baselines.training.apprentice.workshop import Workshop
-from pbp_core import Observation
-from pbp_core.support.progress import progress
+from pbp_core import Observation, progress
 
 DONE = "done"
 STATES_A_LESSON = 4

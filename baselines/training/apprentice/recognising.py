@@ -12,7 +12,7 @@ from baselines.training.apprentice.senses import Clip
 from baselines.training.apprentice.symbols import Vocabulary
 from baselines.training.apprentice.watching import BATCH, DECAY, RATE, WIDTH, HeadOverTime
 from baselines.training.apprentice.workshop import Workshop
-from pbp_core.world.steps import parse_step
+from pbp_core import parse_step
 
 
 def learn_to_recognise(

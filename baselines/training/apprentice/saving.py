@@ -12,15 +12,12 @@ from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter, Validation
 from safetensors import SafetensorError
 
 from baselines.training.apprentice.layers import Network
-from pbp_core.support.errors import UserError
-from pbp_core.support.files import sha256_of, write_text
-from pbp_core.support.media import EVEN, LARGEST_SIZE, Sampling
-from pbp_eval.models.checkpoints import Dtype, loading
+from pbp_core import Modality, Sampling, UserError, write_bytes
 
 FORMAT = 2  # raise it whenever a network or its symbols change
 CONFIG_FILE = "config.json"
-Modality = Literal["text", "video"]
-Size = Annotated[int, Field(ge=64, le=LARGEST_SIZE)]
+Dtype = Literal["float32", "bfloat16", "float16"]
+Size = Annotated[int, Field(ge=64, le=2048)]
 FrameCount = Annotated[int, Field(ge=2, le=64)]
 Part = TypeVar("Part", bound=Network)
 
@@ -31,7 +28,7 @@ class Design:
 
     modality: Modality = "video"
     encoder: str = "microsoft/resnet-18"
-    sampling: Sampling = EVEN
+    sampling: Sampling = "even"
     frames: FrameCount = 8
     size: Size = 128
     watching_epochs: PositiveInt = 60
@@ -60,8 +57,11 @@ class SavedModel:
         """`name` is a folder or a Hub id."""
         if Path(name).expanduser().is_dir():
             return cls(name, Path(name).expanduser().absolute())
-        with loading(name):
+        try:
             return cls(name, Path(snapshot_download(name, allow_patterns=[CONFIG_FILE, "*/*.safetensors"])))
+        except (OSError, ValueError) as error:
+            cause = str(error).strip().splitlines()[0].rstrip(".")
+            raise UserError(f"Cannot load {name}: {cause}. Name a folder or a Hub id with --model.") from None
 
     def design(self) -> Design:
         return self._config().design
@@ -82,7 +82,9 @@ class SavedModel:
 
     def checksum(self) -> str:
         """Of all its weights."""
-        checksums = [sha256_of(path) for path in sorted(self.folder.glob("*/*.safetensors"))]
+        checksums = [
+            hashlib.sha256(path.read_bytes()).hexdigest() for path in sorted(self.folder.glob("*/*.safetensors"))
+        ]
         return hashlib.sha256("".join(checksums).encode()).hexdigest()[:16]
 
     def load(self, config: str, part: type[Part]) -> Part:
@@ -107,7 +109,7 @@ class SavedModel:
         """`networks` are by config."""
         self.require_room_for(design, format_)
         content = {"apprentice_format": format_, "design": asdict(design)}
-        write_text(self.folder / CONFIG_FILE, json.dumps(content, indent=2) + "\n")
+        write_bytes(self.folder / CONFIG_FILE, f"{json.dumps(content, indent=2)}\n".encode())
         for config, parts in networks.items():
             for part, network in parts.items():
                 network.save(self._path(config, part))

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from baselines.training.apprentice.symbols import Bags, Vocabulary, without_numbers, words_of
-from pbp_core.world.steps import Step, kind_of, parse_step
+from pbp_core import Step, kind_of, parse_step
 
 NOTHING = 0  # the place of no thing. Things are numbered from 1
 WORDS_BEFORE_A_MENTION = 3

@@ -21,6 +21,7 @@ from baselines.training.apprentice.watching import Watcher
 from baselines.training.apprentice.workshop import Workshop
 from baselines.training.states import TrainingStates
 from pbp_core import Demonstration, Observation
+from pbp_eval import TrainSet
 
 INFERRING_EPOCHS = 4
 _ALWAYS = ("examples", "seed")
@@ -36,13 +37,13 @@ DECISIVE: Mapping[type[Network], tuple[str, ...]] = {
 
 @dataclass(frozen=True)
 class School:
-    """One config's training `rows`, with nothing withheld, and their reference `plans`. `run` is as in `run.json`."""
+    """One config's training `rows`, with nothing withheld, and their reference `plans`. `source` is their split."""
 
     design: Design
     senses: Senses
     rows: Sequence[Observation]
     plans: Sequence[Sequence[str]]
-    run: Mapping[str, Any]
+    source: TrainSet
     accelerator: Any
 
     def network(self, part: type[Network]) -> Network:
@@ -102,8 +103,8 @@ class School:
         return network
 
     def _path(self, part: type[Network]) -> Path:
-        known = asdict(self.design) | {"render": self.run.get("render")}
-        conditions = [FORMAT, self.run["trained_on"], *(known[name] for name in DECISIVE[part])]
+        known = asdict(self.design) | {"render": self.source.renderer if self.design.modality == "video" else None}
+        conditions = [FORMAT, self.source.fingerprint, *(known[name] for name in DECISIVE[part])]
         key = hashlib.sha256(repr(conditions).encode()).hexdigest()[:16]
         folder: Path = cached_assets_path("pbp", "apprentice")
-        return folder / f"{self.run['config']}-{part.__name__.lower()}-{key}.safetensors"
+        return folder / f"{self.source.config}-{part.__name__.lower()}-{key}.safetensors"

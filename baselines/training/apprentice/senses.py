@@ -12,13 +12,9 @@ from transformers import AutoModelForImageClassification
 from baselines.training.apprentice.saving import Design
 from baselines.training.apprentice.scene import step_symbols
 from baselines.training.apprentice.symbols import Vocabulary
-from baselines.training.clips import cached_view
-from pbp_core import Demonstration, Observation
-from pbp_core.observation import footage_of
-from pbp_core.support.errors import UserError
-from pbp_core.support.progress import progress
-from pbp_core.world.steps import parse_step
-from pbp_eval.models.checkpoints import load_weights
+from baselines.training.clips import cached_array
+from pbp_core import Demonstration, Observation, UserError, parse_step, progress
+from pbp_eval import load_pretrained
 
 STAGES = 3  # of a ResNet's four. The last knows ImageNet's classes, and tells these homes' things apart less well
 # ResNets are trained on pixels that were standardised by ImageNet's figures.
@@ -35,7 +31,7 @@ class Clip(NamedTuple):
 
 def demonstrations_of(rows: Sequence[Observation]) -> dict[str, Demonstration]:
     """Each once, by its id. The histories of households share most of theirs."""
-    return {footage_of(shown).id: shown for row in rows for shown in row.demonstrations}
+    return {shown.id: shown for row in rows for shown in row.demonstrations}
 
 
 class Senses:
@@ -45,7 +41,7 @@ class Senses:
         """Do the slow part of `clip` now, with a progress bar."""
 
     def clip(self, recording: Demonstration, vocabulary: Vocabulary) -> Clip:
-        return Clip(self._moments(recording, vocabulary), footage_of(recording).id)
+        return Clip(self._moments(recording, vocabulary), recording.id)
 
     def clips_shown(self, rows: Sequence[Observation], vocabulary: Vocabulary) -> dict[str, Clip]:
         return {name: self.clip(shown, vocabulary) for name, shown in demonstrations_of(rows).items()}
@@ -66,7 +62,7 @@ class Eyes(Senses):
 
     @cached_property
     def _model(self) -> Any:
-        model = load_weights(AutoModelForImageClassification, self.encoder, self.dtype, option="--set encoder")
+        model = load_pretrained(AutoModelForImageClassification, self.encoder, self.dtype, option="--set encoder")
         if model.config.model_type != "resnet":
             raise UserError(f"{self.encoder} is a {model.config.model_type}. Name a ResNet with --set encoder.")
         del model.resnet.encoder.stages[STAGES:]
@@ -83,8 +79,8 @@ class Eyes(Senses):
 
     def features(self, recording: Demonstration) -> Any:
         encoder = hashlib.sha256(self.encoder.encode()).hexdigest()[:8]
-        shape = f"{self.frames}-{self.size}-{encoder}-{self.dtype}"
-        return cached_view(recording, "features", self.sampling, shape, lambda: self._encode(recording))
+        key = recording.frames_key(self.frames, self.sampling)
+        return cached_array(f"features-{self.size}-{encoder}-{self.dtype}", key, lambda: self._encode(recording))
 
     def _encode(self, recording: Demonstration) -> Any:
         """For each frame and stage: the mean of all of it, and the mean and peak of its middle, where the work is."""

@@ -1,6 +1,7 @@
 """Training a network, an epoch at a time, so that it resumes."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -9,7 +10,7 @@ import numpy as np
 import torch
 
 from baselines.training.states import TrainingStates
-from pbp_core.support.progress import notice, progress
+from pbp_core import progress
 
 WARM_UP = 0.05  # of all updates
 SLOW_RATE = 0.1  # of the rate
@@ -46,7 +47,7 @@ class Workshop:
         accelerator.prepare_model(network, evaluation_mode=True)
         optimiser = accelerator.prepare(torch.optim.AdamW(_groups(network, slow), weight_decay=decay, fused=True))
         updates = math.ceil(len(items) / batch)
-        epochs_done = self.states.restore(network, optimiser)
+        epochs_done = self.states.restore()
         network.train()
         with progress(self.title, updates * self.epochs) as advance:
             advance(updates * epochs_done)
@@ -58,11 +59,11 @@ class Workshop:
                     share_done = (epoch + (update + 0.5) / updates) / self.epochs
                     for group, pace in zip(optimiser.param_groups, (1, SLOW_RATE), strict=False):
                         group["lr"] = pace * rate * min(share_done / WARM_UP, 1 - share_done)
-                    losses.append(_update(network, optimiser, loss_of([items[position] for position in positions])))
+                    losses.append(_update(accelerator, network, optimiser, loss_of([items[at] for at in positions])))
                     advance(1)
                 self.states.save(epoch + 1)
                 if epoch + 1 == self.epochs:
-                    notice(f"{self.title}: the last of {self.epochs} epochs had a loss of {np.mean(losses):.3f}")
+                    print(f"{self.title}: the last epoch had a loss of {np.mean(losses):.3f}", file=sys.stderr)
         network.eval()
 
 
@@ -73,9 +74,9 @@ def _groups(network: Any, slow: Sequence[Any]) -> list[dict[str, Any]]:
     return [{"params": list(group)} for group in (usual_ones, slow_ones) if group]
 
 
-def _update(network: Any, optimiser: Any, loss: Any) -> float:
-    loss.backward()
-    torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+def _update(accelerator: Any, network: Any, optimiser: Any, loss: Any) -> float:
+    accelerator.backward(loss)  # which scales it, under fp16
+    accelerator.clip_grad_norm_(network.parameters(), 1.0)
     optimiser.step()
     optimiser.zero_grad()
     return float(loss.item())

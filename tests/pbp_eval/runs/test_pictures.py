@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
+from fakes import Parrot
 from gymnasium.utils.env_checker import check_env
 from support import pbp, read_json, read_lines, refusal
 
@@ -14,7 +15,6 @@ from pbp_core.support.media import annotations_path, video_path
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.report.collection import RunCollection
-from pbp_eval.runs.identity import require_same_run
 
 
 class Watcher:
@@ -59,11 +59,11 @@ def test_a_run_records_each_sampling_and_its_report_names_the_help(job):
     assert RunCollection([job["out"]], DatasetReader.open(job["data"])).runs[0].name == "Watcher sampling=key"
 
 
-def test_a_run_that_recorded_no_sampling_had_the_even_one(tmp_path):
-    held = {"model": None, "agent_settings": {"frames": 8}}
-    require_same_run(tmp_path, held, {"agent_settings": {"frames": 8, "sampling": "even"}})
-    with pytest.raises(UserError, match="sampling 'even', not 'key'"):
-        require_same_run(tmp_path, held, {"agent_settings": {"frames": 8, "sampling": "key"}})
+def test_a_video_agents_prompt_explains_the_drawing(job):
+    model = Parrot()
+    pbp_eval.run(pbp_eval.PromptAgent(model, modality="video", frames=1), **job | {"split": "shot_1"})
+    assert ("blue splashes" in model.requests[0].text, len(model.requests[0].images)) == (True, 1)
+    assert read_json(job["out"] / "run.json")["modality"] == "video"
 
 
 def test_a_turns_frame_follows_the_steps_that_were_done_and_stays_that_turns(job, row):

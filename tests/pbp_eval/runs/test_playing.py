@@ -1,6 +1,7 @@
 """Interactive runs, simulators, and runs from Python."""
 
 import json
+import os
 
 import pytest
 from support import pbp, read_json, read_lines, refusal
@@ -13,15 +14,15 @@ from pbp_eval.tracks.paper.agents import Induction
 class Player:
     """It stumbles once, and then plays the right plan."""
 
-    def __init__(self, crash_at=None):
-        self.induction, self.crash_at, self.turns = Induction(default_catalogue()), crash_at, []
+    def __init__(self):
+        self.induction, self.turns = Induction(default_catalogue()), []
 
     def predict_preference(self, observation):
         return self.induction.predict_preference(observation)
 
     def act(self, observation, turn):
         self.turns.append(turn)
-        if len(self.turns) == self.crash_at:
+        if str(len(self.turns)) == os.environ.get("CRASH_AT"):
             raise KeyError("a bug")
         return ["1. Pick up the moon", *self.induction.plan(observation), "Done!"][len(turn.history)]
 
@@ -58,11 +59,13 @@ def test_an_interactive_run_keeps_every_turn_and_scores_the_steps_that_were_done
     assert scores.items() <= json.loads(again.stdout).items()
 
 
-def test_a_crashed_run_keeps_its_finished_games(job):
+def test_a_crashed_run_keeps_its_finished_games(job, monkeypatch):
     whole, mended = Player(), Player()
     scores = pbp_eval.run(whole, **job | {"out": None}, interactive=True)
+    monkeypatch.setenv("CRASH_AT", str(len(whole.turns)))
     with pytest.raises(KeyError, match="a bug"):
-        pbp_eval.run(Player(crash_at=len(whole.turns)), **job, interactive=True)
+        pbp_eval.run(Player(), **job, interactive=True)
+    monkeypatch.delenv("CRASH_AT")
     assert pbp_eval.run(mended, **job, interactive=True) == scores
     assert [turn.history for turn in mended.turns].count(()) == 1
 

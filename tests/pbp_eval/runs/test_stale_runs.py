@@ -120,8 +120,8 @@ def flips(path, count=150):
 def contents(folder):
     """What decides a score, or why it cannot be read."""
     try:
-        job = [folder.description()[key] for key in ("config", "split", "setting", "limit")]
-        replies = {row_id: prediction["reply"] for row_id, prediction in folder.predictions().items()}
+        job = [getattr(folder.record(), key) for key in ("config", "split", "setting", "limit")]
+        replies = {row_id: prediction["reply"] for row_id, prediction in folder._saved_predictions().items()}
     except UserError as error:
         return str(error)
     return job, replies, folder.finished and folder.scores()

@@ -7,7 +7,7 @@ import pbp_eval
 from pbp_core.rows import pair_of
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner
-from pbp_eval.protocol.prompts import prompt_for
+from pbp_eval.protocol.prompts import messages
 from pbp_eval.protocol.sampling import sample
 
 
@@ -74,7 +74,7 @@ def test_what_agents_are_shown(small, catalogue):
     row = next(DatasetReader.open(small).rows("household", "test"))
     text, video = (Examiner(catalogue, "household", "end-to-end", kind).question(row, {}) for kind in ("text", "video"))
     first = row["demonstrations"][0]
-    prompt = prompt_for(text)
+    prompt = messages(text)[0]["content"]
     assert f"Earlier request 1 ({first['occasion']}): {first['instruction']}\n" in prompt
     assert f"New request ({row['occasion']}): {row['instruction']}\n" in prompt
     assert all(wish["preference"] not in prompt for wish in row["wishes"])

@@ -8,7 +8,7 @@ from pbp_core.observation import Stage
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.agents.retrieval import WordRetriever
 from pbp_eval.protocol.observer import Observer
-from pbp_eval.protocol.prompts import TurnObservation, prompt_for
+from pbp_eval.protocol.prompts import messages
 
 TOYS = Demonstration("Put the toys away.", ("pick up doll_1", "place doll_1 on shelf_1"), None)
 TEA = Demonstration("Make my tea.", ("pick up honey_1", "pour honey_1 into teacup_1", "place honey_1 on tray_1"), None)
@@ -41,10 +41,8 @@ def test_a_watched_recording_stands_in_for_the_request():
 
 
 def test_a_turn_keeps_its_state():
-    turn = TurnObservation.of(
-        asking("Make my tea.", TEA, EGG), Turn("The kettle sings.", ("done",), (("wait 5", None),))
-    )
-    prompt = prompt_for(WordRetriever(1).narrow(turn))
+    turn = Turn("The kettle sings.", ("done",), (("wait 5", None),))
+    prompt = messages(WordRetriever(1).narrow(replace(asking("Make my tea.", TEA, EGG), turn=turn)))[0]["content"]
     assert "The kettle sings." in prompt
     assert "egg_1" not in prompt
 
