@@ -36,7 +36,7 @@ def survey(rows: Sequence[Any], segment_every: int) -> dict[str, Any]:
             episode = EpisodeRenderer(row, FPS)
             missed = None if number % segment_every else missed_by_key_frames(row, episode)
             measured[row["id"]] = Measured(len(episode), driving_frames(episode), missed)
-            detours += episode.detours
+            detours += episode.planner.mover.detours
             if episode.notes:
                 notes[row["id"]] = [row["scene"], *episode.notes]
             advance(1)

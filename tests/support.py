@@ -63,3 +63,9 @@ def read_lines(path):
 
 def read_json(path):
     return json.loads(Path(path).read_text())
+
+
+def handled_pixels(episode):
+    """For each step that handles a thing: how many pixels show it, in the last frame in which it is handled."""
+    last = {now.step: (index, now.handled) for index, now in enumerate(episode.moments()) if now.handled}
+    return {step: episode.pixels_of(index, [thing])[thing] for step, (index, thing) in last.items()}

@@ -21,10 +21,6 @@ X264 = {
 _BT601 = 6  # what the conversion from RGB uses; untagged, players guess
 
 
-class EncodingError(Exception):
-    """The video that was written does not read back whole."""
-
-
 class Encoder:
     """An MP4 in memory, with `provenance` as JSON in its comment."""
 
@@ -64,7 +60,7 @@ class Encoder:
         video = self._file.getvalue()
         found = len(reader(io.BytesIO(video)))
         if found != self._count:
-            raise EncodingError(f"{self._count} frames were written, but {found} read back")
+            raise RuntimeError(f"{self._count} frames were written, but {found} read back")
         return video
 
 

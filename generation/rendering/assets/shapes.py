@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +13,6 @@ from PIL import ImageColor
 
 from generation.rendering.assets import meshes
 from generation.rendering.assets.meshes import Array, Mesh
-from generation.rendering.assets.solids import meshes_of
 
 CENTIMETRE = 0.01
 FLAGS = frozenset(("mirror", "door", "on", "off", "glow", "cooks"))
@@ -25,6 +25,8 @@ _OPERATORS: dict[type, Callable[[float, float], float]] = {
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
 }
+LATHE_SIDES = 16
+_unit_ball = cache(meshes.ball)
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,7 @@ def _read_parts(
     flags = FLAGS.intersection(rest)
     options = dict(word.split("=") for word in rest if "=" in word)
     numbers = [_number(word, sizes) for word in rest if word not in flags and "=" not in word]
-    for mesh in meshes_of(solid, numbers, np.inf if flags else cell / CENTIMETRE):
+    for mesh in _meshes_of(solid, numbers, np.inf if flags else cell / CENTIMETRE):
         in_metres = replace(mesh, points=mesh.points * CENTIMETRE)
         for copy in _copies(in_metres, options, "mirror" in flags, sizes):
             yield Part(copy, tint, flags, role, options.get("texture", ""))
@@ -150,3 +152,54 @@ def _number(word: str, sizes: Mapping[str, float]) -> float:
 @cache
 def _parsed(word: str) -> ast.expr:
     return ast.parse(word, mode="eval").body
+
+
+def _meshes_of(solid: str, numbers: Sequence[float], cell: float) -> list[Mesh]:
+    """In centimetres. Slabs and boxes are cut into faces of about `cell`."""
+    match solid, numbers:
+        case "slab", [left, right, near, far, bottom, top]:
+            low, high = np.array([left, near, bottom]), np.array([right, far, top])
+            return [meshes.box(high - low, cell).moved((low + high) / 2)]
+        case "box", [x, y, z, length, width, height, *degrees]:
+            return [meshes.box((length, width, height), cell).moved((x, y, z), meshes.turned(*degrees))]
+        case "ball" | "cyl", [x, y, z, length, width, height, *degrees]:
+            sides = _sides(max(length, width, height))
+            if solid == "ball":
+                unit = _unit_ball(sides)
+            else:  # a wide one may be a label, which must have as many sides as the lathed bottle that it wraps
+                unit = meshes.rod((0, 0, -0.5), (0, 0, 0.5), 0.5, 0.5, LATHE_SIDES if length > 5 else sides)
+            return [unit.moved((x, y, z), meshes.turned(*degrees) @ np.diag([length, width, height]))]
+        case "rod", [x0, y0, z0, x1, y1, z1, *radii]:
+            return [meshes.rod((x0, y0, z0), (x1, y1, z1), radii[0], radii[-1], _sides(2 * max(radii)))]
+        case "tube", _:
+            return _tube(numbers)
+        case "ring", [x, y, z, radius, thickness, *degrees]:
+            return [meshes.ring(radius, thickness, _sides(2 * radius)).moved((x, y, z), meshes.turned(*degrees))]
+        case "lathe", [x, y, z, *profile]:
+            return [meshes.lathe(_in_pairs(profile), LATHE_SIDES).moved((x, y, z))]
+        case "flat", [bottom, top, *outline]:
+            return [meshes.prism(_in_pairs(outline), bottom, top)]
+    raise ValueError(f"Unknown solid {solid!r} with {len(numbers)} numbers.")
+
+
+def _tube(numbers: Sequence[float]) -> list[Mesh]:
+    """A ball at each bend, and rods between them."""
+    bends = [((x, y, z), radius) for x, y, z, radius in np.reshape(numbers, (-1, 4)).tolist()]
+    sides = _sides(2 * max(radius for _, radius in bends))
+    pieces = [_unit_ball(sides).moved(centre, np.eye(3) * 2 * radius) for centre, radius in bends]
+    for (start, start_radius), (end, end_radius) in pairwise(bends):
+        pieces.append(meshes.rod(start, end, start_radius, end_radius, sides))
+    return pieces
+
+
+def _sides(diameter: float) -> int:
+    """Enough to look round."""
+    if diameter < 2.5:
+        return 6
+    if diameter < 8.5:
+        return 10
+    return LATHE_SIDES
+
+
+def _in_pairs(numbers: Sequence[float]) -> list[tuple[float, float]]:
+    return list(zip(numbers[0::2], numbers[1::2], strict=True))

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from copy import copy
 from functools import lru_cache
 from threading import RLock
-from typing import Any, NamedTuple
+from typing import Any
 
 from generation.rendering.assets.props import LOOKS
 from generation.rendering.assets.trail import Trail
@@ -42,14 +42,6 @@ if sys.platform != "win32":
     os.register_at_fork(before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release)
 
 
-class Sighting(NamedTuple):
-    """How many `pixels` of the egocentric view show the `thing` that a step handles."""
-
-    step: int
-    thing: str
-    pixels: int
-
-
 @lru_cache(maxsize=50)
 def load_scene(scene: str) -> SceneRenderer:
     home = home_for(scene)
@@ -77,16 +69,16 @@ class EpisodeRenderer(FrameSource):
             self.scene = load_scene(row["scene"])
             self.home = self.scene.home
             self.physics = self.scene.physics
-            self._planner = MotionPlanner(self.home, self._start)
-            self.notes = [f"at the start: {trouble}" for trouble in self._planner.sites.troubles]
-            self._step_frames = [StepFrames(0, [self._planner.stillness()], first_frame=0, fps=0)]  # so just one frame
+            self.planner = MotionPlanner(self.home, self._start)
+            self.notes = [f"at the start: {trouble}" for trouble in self.planner.sites.troubles]
+            self._step_frames = [StepFrames(0, [self.planner.stillness()], first_frame=0, fps=0)]  # so just one frame
             for step in filter(None, map(parse_step, row["actions"])):
                 self._add_step(step)
 
     def extended(self, step: Step) -> "EpisodeRenderer":
         """Returns this episode with one more step. Only that step is planned, and this episode stays as it is."""
         episode = copy(self)
-        episode._planner = self._planner.copy()
+        episode.planner = self.planner.copy()
         episode._trails = {}
         with _LOCK:
             episode._add_step(step)
@@ -94,7 +86,7 @@ class EpisodeRenderer(FrameSource):
 
     def _add_step(self, step: Step) -> None:
         """The lists are replaced, not changed, since a shorter episode may share them."""
-        segments, trouble = self._planner.plan_step(step)
+        segments, trouble = self.planner.plan_step(step)
         number = len(self.plan)
         if self.plan:
             self._step_frames = [*self._step_frames, StepFrames(number, segments, len(self), self.fps)]
@@ -104,11 +96,6 @@ class EpisodeRenderer(FrameSource):
         self.steps = [*self.steps, segments]
         if trouble:
             self.notes = [*self.notes, f"step {number + 1} ({step}): {trouble}"]
-
-    @property
-    def detours(self) -> int:
-        """How often the arm had to be steered round an obstacle."""
-        return self._planner.mover.detours
 
     def __len__(self) -> int:
         return self._step_frames[-1].frames.stop
@@ -162,14 +149,6 @@ class EpisodeRenderer(FrameSource):
         """Returns how many pixels of a frame of the egocentric view show each of these things."""
         shown = self.geometry(index, "ego", size).segmentation
         return {name: int((shown == self.things.index(name) + 1).sum()) for name in names}
-
-    def handled_pixels(self) -> Iterator[Sighting]:
-        """One for each step that handles something, in the last frame in which that is picked, changed or placed."""
-        for step, step_frames in enumerate(self._step_frames):
-            index = step_frames.last_frame(lambda segment: bool(segment.handled))
-            if index is not None:
-                thing = self.moment(index).handled
-                yield Sighting(step, thing, self.pixels_of(index, [thing])[thing])
 
     @contextmanager
     def _posed(self, now: Moment) -> Iterator[Canvas]:

@@ -57,9 +57,8 @@ def _missed_destinations(row: Mapping[str, Any], episode: EpisodeRenderer, frame
     for name in sorted(requested & {step.target for step in episode.plan if step.verb == "place"}):
         brought[ending[name].holder].append(name)
     for destination, names in brought.items():
-        place = [] if ending[destination].kind == "floor" else [destination]  # the floor has no outline to segment
         sightings = (
-            _shows(episode, index, [name, *place])
+            _shows(episode, index, [name, destination])
             for index in frames
             for name in names
             if episode.moment(index).state.resting.get(name) == final_placements[name]

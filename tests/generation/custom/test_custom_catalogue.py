@@ -5,7 +5,7 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, SMALL, pbp, read_json, refusal
+from support import ROOT, SMALL, handled_pixels, pbp, read_json, refusal
 
 import pbp_dataset
 import pbp_metric
@@ -49,7 +49,7 @@ def test_the_example_builds_verifies_runs_scores_and_renders(small, tmp_path):
     replies = [{"preference": f"**{row['preference'].upper()}**", "actions": row["actions"]} for row in new]
     scores = pbp_metric.load().compute(predictions=replies, references=new)
     assert (scores["count"], scores["accuracy"], scores["preference_satisfied"]) == (3, 1, 1)
-    assert all(pixels >= 200 for row in new for _, _, pixels in EpisodeRenderer(row, 8).handled_pixels())
+    assert all(pixels >= 200 for row in new for pixels in handled_pixels(EpisodeRenderer(row, 8)).values())
 
 
 @pytest.mark.slow

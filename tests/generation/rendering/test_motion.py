@@ -3,6 +3,7 @@ from math import dist, hypot
 
 import numpy as np
 import pytest
+from support import handled_pixels
 
 from generation.rendering.assets.props import LOOKS, Look, look_of, model_of, parts_of
 from generation.rendering.assets.shapes import read_shape
@@ -47,10 +48,10 @@ def test_every_step_has_frames_and_all_primitives_are_acted(episodes):
 def test_the_handled_thing_covers_200_pixels(episodes):
     small = []
     for row, episode in episodes:
-        seen = list(episode.handled_pixels())
+        seen = handled_pixels(episode)
         handling = [n for n, action in enumerate(row["actions"]) if not action.startswith(CHANGES_NOTHING)]
-        assert [step for step, *_ in seen] == handling
-        small += [(row["id"], row["actions"][step], pixels) for step, _, pixels in seen if pixels < 200]
+        assert list(seen) == handling
+        small += [(row["id"], row["actions"][step], pixels) for step, pixels in seen.items() if pixels < 200]
     assert not small
 
 

@@ -10,10 +10,9 @@ from generation.rendering.assets import meshes
 from generation.rendering.assets.meshes import Array
 from generation.rendering.assets.shapes import Part, bounds_of
 from generation.rendering.embedded import scene_cache
-from generation.rendering.embedded.drawing.baking import baked_light
+from generation.rendering.embedded.drawing.baking import baked_light, decimated
 from generation.rendering.embedded.drawing.canvas import Canvas, Drawable
 from generation.rendering.embedded.drawing.culling import Frustum, boxes_around, planes_of
-from generation.rendering.embedded.drawing.decimation import decimated
 from generation.rendering.embedded.drawing.vertices import UNTAGGED, Packed, Span, packed
 from generation.rendering.embedded.layout.furniture import CHANGING, DOOR_LEAF, Piece
 from generation.rendering.embedded.layout.home import FurnishedRoom, Home

@@ -1,13 +1,16 @@
-"""Baking a room's light into its vertices, once, so that drawing needs no lights and no shadow pass."""
+"""Baking a room's light into its vertices, so that drawing needs no lights, and then dropping needless triangles."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 from embreex import mesh_construction, rtcore_scene
 from numpy.typing import NDArray
 
+from generation.rendering.assets import meshes
 from generation.rendering.assets.meshes import Array, Mesh
+from generation.rendering.assets.shapes import Part
 from generation.rendering.embedded.layout.geometry import CEILING, Rect
 
 SKY_RAYS = 40
@@ -19,6 +22,9 @@ DARKEST = 0.56  # of the ambient light, deep in a corner
 LAMP_HEIGHT = CEILING - 0.1
 OFF_THE_SURFACE = 0.004  # where a ray starts
 GOLDEN_ANGLE = 2.39996
+TOLERANCE = 0.08  # by which the light at a vertex may change, where full light is about 1
+BURIED_BY = 5e-4  # so far before a face, a point is tested for lying inside a box
+ROUNDING = 1e-6
 
 
 def baked_light(mesh: Mesh, blockers: Mesh, floor: Rect) -> Array:
@@ -83,3 +89,76 @@ def _lamps(floor: Rect) -> list[Array]:
     x, y = floor.centre
     shares = product((-0.22, 0, 0.22), (-0.18, 0.18))
     return [np.array([x + east * floor.width, y + north * floor.depth, LAMP_HEIGHT]) for east, north in shares]
+
+
+def decimated(parts: Sequence[Part], light: Array) -> list[Part]:
+    """Returns the parts with all their vertices but fewer faces. On a CPU every edge costs, also a hidden one."""
+    solids = _Solids(parts)
+    lighter = []
+    first = 0
+    for part in parts:
+        end = first + len(part.mesh.points)
+        # Not walls and floors: they are several sheets side by side, and would show seams.
+        mesh = _without_needless_cuts(part.mesh, light[first:end]) if _is_box(part) else part.mesh
+        lighter.append(solids.without_buried_faces(replace(part, mesh=mesh)))
+        first = end
+    return lighter
+
+
+def _without_needless_cuts(mesh: Mesh, light: Array) -> Mesh:
+    """Its grids keep only the rows and columns that the `light`, which is by vertex, needs."""
+    if all(shape == (2, 2) for shape in mesh.grids):
+        return mesh
+    faces = []
+    first = 0
+    for rows, columns in mesh.grids:
+        grid = first + np.arange(rows * columns).reshape(rows, columns)
+        grid = grid[_needed_rows(light[grid])]
+        grid = grid[:, _needed_rows(light[grid].T)]
+        faces.append(grid.flatten()[meshes.grid_faces(*grid.shape)])
+        first += rows * columns
+    kept = np.concatenate(faces)
+    is_mirrored = mesh.faces[0, 0] != 0  # a grid's faces start at its first point, until mirroring turns them round
+    return Mesh(mesh.points, mesh.normals, np.fliplr(kept) if is_mirrored else kept)
+
+
+def _needed_rows(light: Array) -> list[int]:
+    """The first, the last, and those that blending between their neighbours would get wrong."""
+    last = len(light) - 1
+    if last == 1:
+        return [0, 1]
+    shares = np.arange(last + 1)[:, None] / last
+    errors = np.abs(light[0] + (light[last] - light[0]) * shares - light).max(axis=1)
+    worst = int(errors.argmax())
+    if errors[worst] <= TOLERANCE:
+        return [0, last]
+    *before, _ = _needed_rows(light[: worst + 1])
+    return before + [worst + row for row in _needed_rows(light[worst:])]
+
+
+class _Solids:
+    """The opaque boxes among some parts, if their sides lie along the axes."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        bounds = np.reshape([part.bounds for part in parts if _is_solid_box(part)], (-1, 2, 3))
+        self._lows = bounds[:, 0] - ROUNDING
+        self._highs = bounds[:, 1] + ROUNDING
+
+    def without_buried_faces(self, part: Part) -> Part:
+        """Those that lie wholly inside one of the boxes, or against it, can never be seen."""
+        mesh = part.mesh
+        low, high = part.bounds
+        near = ((self._lows <= high) & (self._highs >= low)).all(axis=1)
+        lifted = (mesh.points + mesh.normals * BURIED_BY)[:, None]
+        inside = ((lifted >= self._lows[near]) & (lifted <= self._highs[near])).all(axis=2)  # by vertex and box
+        buried = inside[mesh.faces].all(axis=1).any(axis=1)
+        return replace(part, mesh=Mesh(mesh.points, mesh.normals, mesh.faces[~buried]))
+
+
+def _is_box(part: Part) -> bool:
+    return len(part.mesh.grids) == 6
+
+
+def _is_solid_box(part: Part) -> bool:
+    along_axes = np.abs(part.mesh.normals).max(axis=1).min() > 1 - ROUNDING
+    return _is_box(part) and along_axes and not part.see_through

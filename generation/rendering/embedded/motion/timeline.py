@@ -1,7 +1,7 @@
 """A recording's motion as plain data, and its state at any frame."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import NamedTuple
@@ -122,11 +122,7 @@ class StepFrames:
         share_left = (self._ends[index] - time) / segment.seconds
         return FrameTime(self._step, segment, 1 - share_left)
 
-    def last_frame(self, is_wanted: Callable[[Segment], bool]) -> int | None:
-        """Of those in a wanted segment."""
-        return next((frame for frame in reversed(self.frames) if is_wanted(self.time_of(frame).segment)), None)
-
     @property
     def key_frame(self) -> int:
-        frame = self.last_frame(lambda segment: segment.is_key)
-        return self.frames[-1] if frame is None else frame
+        """The last frame of its last key segment or, without one, of the step."""
+        return next((frame for frame in reversed(self.frames) if self.time_of(frame).segment.is_key), self.frames[-1])

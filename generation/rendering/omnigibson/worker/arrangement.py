@@ -6,13 +6,12 @@ from math import cos, sin
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from .effects import Solid
 from .fetch import FetchPose
 from .furniture import RestingPlace
 from .geometry import UP, Array, bounds, centre, to_array, underside
 from .placing import NEXT_TO_DISTANCE, TakenSpace, choose_resting_place
 from .scene import LoadedScene
-from .things import STAIN_WIDTH, SimulatedFixture, SimulatedObject
+from .things import STAIN_WIDTH, SimulatedFixture, SimulatedObject, Solid
 from .wire import EpisodeSpec, ThingState, ThingStates
 
 Support = RestingPlace | SimulatedObject

@@ -1,16 +1,17 @@
 """The things of one recording, each shown as its state says, and read back from the simulator.
 
-`show` takes the states before and after a step, and how far the change has got, from 0 to 1.
+`show` takes the states before and after a step, and how far the change has got, from 0 to 1. What
+OmniGibson's states cannot express, such as amounts, streams, stains and pieces, is shown by a `Solid`.
 """
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from omnigibson.object_states import Cooked, Open, ToggledOn
 
-from .effects import DIRT_COLOUR, STEAM_COLOUR, WATER_COLOUR, Solid, cut_pieces
 from .furniture import Furniture, RestingPlace
-from .geometry import UP, Array, at_height, blend, position_of, put, rotated, to_tensor
+from .geometry import UP, Array, at_height, blend, position_of, put, rotated, to_array, to_tensor
 from .scene import LoadedScene
 from .wire import FixtureSpec, PropSpec, ThingState
 
@@ -21,6 +22,78 @@ TAP_HEIGHT = 0.3
 STAIN_WIDTH = 0.2
 STEAM_SIZE = (0.012, 0.012, 0.07)
 NO_TINT = (1, 1, 1)
+WATER_COLOUR = (0.12, 0.5, 0.91)
+DIRT_COLOUR = (0.2, 0.12, 0.05)
+STEAM_COLOUR = (1.0, 1.0, 1.0)
+THINNEST_SOLID = 1e-3
+THINNEST_PIECE = 0.006
+PIECE_GAP = 0.012
+
+
+class PieceLayout(NamedTuple):
+    """How an object lies once it is cut."""
+
+    shape: str
+    counts: tuple[int, int]  # how many pieces lie along x and along y
+    shares: tuple[float, float, float]  # a piece's size, as shares of the whole's
+
+
+PIECE_LAYOUTS = {
+    "halves": PieceLayout("Sphere", (2, 1), (0.5, 1, 0.6)),
+    "quarters": PieceLayout("Sphere", (2, 2), (0.5, 0.5, 0.5)),
+    "slices": PieceLayout("Cube", (5, 1), (0.12, 1, 0.7)),
+    "cubes": PieceLayout("Cube", (3, 3), (0.25, 0.25, 0.25)),
+}
+
+
+class Solid:
+    """A plain coloured shape that stands for a liquid, a stream, a stain or a piece. It starts hidden."""
+
+    def __init__(self, scene: LoadedScene, shape: str = "Cylinder") -> None:
+        self._body = scene.borrow_shape(shape)
+        self._mesh = self._body.root_link.visual_meshes["visuals"]
+        self.hide()
+
+    def show(
+        self, base: Array, size: Sequence[float] | Array, colour: Sequence[float] | Array, rotation: Any = None
+    ) -> None:
+        """`base` is the middle of its underside. A solid that has shrunk to nothing is hidden."""
+        if min(size) < THINNEST_SOLID:
+            self.hide()
+            return
+        self._body.visible = True
+        # Scaling the body instead of its mesh would make the physics engine rebuild it.
+        self._mesh.scale = to_tensor(size)
+        self._mesh.color = to_tensor(colour)
+        put(self._body, base + rotated(size[2] / 2 * UP, rotation), rotation)
+
+    def hide(self) -> None:
+        self._body.visible = False
+
+    @property
+    def is_shown(self) -> bool:
+        return bool(self._body.visible)
+
+    @property
+    def height(self) -> float:
+        return float(to_array(self._mesh.scale)[2]) if self.is_shown else 0.0
+
+
+class CutPiece(NamedTuple):
+    """One piece of a cut object."""
+
+    solid: Solid
+    offset: Array  # from the whole's base
+    size: Array
+
+
+def cut_pieces(scene: LoadedScene, cut: str, whole_size: Array) -> list[CutPiece]:
+    layout = PIECE_LAYOUTS[cut]
+    size = np.maximum(whole_size * layout.shares, THINNEST_PIECE)
+    spacing = size[:2] + PIECE_GAP
+    middle_cell = (np.array(layout.counts) - 1) / 2
+    offsets = [at_height((cell - middle_cell) * spacing, 0) for cell in np.ndindex(layout.counts)]
+    return [CutPiece(Solid(scene, layout.shape), offset, size) for offset in offsets]
 
 
 def _nearer_state(before: ThingState, after: ThingState, progress: float) -> ThingState:
