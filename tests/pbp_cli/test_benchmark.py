@@ -96,7 +96,7 @@ def test_protocols_are_not_pooled(command, monkeypatch):
 def test_mistakes_are_refused_before_anything_is_run(command):
     assert "not a folder of `pbp benchmark`" in refusal(*command(out="."))
     assert "needs an `act` method" in refusal(*command(), "--interactive")
-    assert "only the config household" in refusal(*command("latest"))
+    assert "only on the track household" in refusal(*command("latest"))
     assert not Path("out").exists()
 
 

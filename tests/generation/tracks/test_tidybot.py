@@ -143,7 +143,7 @@ def test_what_cannot_apply_is_refused_by_name(data, small, tmp_path):
     for setting in "preference", "preference-blind", "two-stage":
         assert f"no closed list of labels, which --setting {setting} needs" in run("guess", setting)
     assert "tidybot has no video" in run(f"{tmp_path}/eyes.py:Eyes", "end-to-end")
-    assert "induction takes only the config action or" in run("induction", "end-to-end")
+    assert "induction runs only on the track paper or household" in run("induction", "end-to-end")
     assert "Run `pbp import tidybot FILE` first" in run("guess", "end-to-end", small)
     assert "has no video" in refusal("render", ROWS[0]["id"], "--data", data)
     with pytest.raises(ValueError, match="no closed list of labels"):

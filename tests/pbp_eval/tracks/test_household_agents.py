@@ -84,7 +84,7 @@ def test_what_agents_are_shown(small, catalogue):
 
 def test_an_agent_of_another_track_is_refused(small, tmp_path):
     job = ["--config", "option", "--setting", "end-to-end", "--data", small, "--out", tmp_path]
-    assert "only the config household" in refusal("run", "latest", *job)
+    assert "only on the track household" in refusal("run", "latest", *job)
 
 
 @pytest.mark.slow
