@@ -12,7 +12,6 @@ from pbp_metric.parsing.replies import MAX_CHARACTERS
 from pbp_metric.scoring import score
 
 LAYOUTS = {
-    "numbered": "{numbered}",
     "with_prose": "You asked: {instruction} (request {n}).\n\nGoing by the demonstrations, this user likes to"
     " {preference}. Here is the plan:\n\n{numbered}\n\nAll chores are now done. Let me know what to change.",
     "in_answer_tags": "<think>They asked: {instruction}</think>This user likes to {preference}.\n"
@@ -41,13 +40,15 @@ def written(layout: str, number: int, row: dict[str, Any]) -> str:
     return layout.format(n=number, numbered=numbered, **row)
 
 
-def measure_layouts(data: str | None) -> dict[str, float]:
+def measure_layouts(data: str | None, rounds: int) -> dict[str, float]:
+    """Takes each layout's best time. The layouts take turns, so that other work on the machine slows them alike."""
     rows = [row for row in pbp_dataset.load("pool", "main", data=data) if row["level"] == "sequence"]
-    found = {"lists_seconds": cold_seconds([{"actions": row["actions"]} for row in rows], rows)}
-    for name, layout in LAYOUTS.items():
-        replies = [{"actions": written(layout, number, row)} for number, row in enumerate(rows)]
-        found[f"{name}_ratio"] = cold_seconds(replies, rows) / found["lists_seconds"]
-    return found
+    plans = {"lists": [row["actions"] for row in rows]}
+    plans |= {name: [written(layout, n, row) for n, row in enumerate(rows)] for name, layout in LAYOUTS.items()}
+    best = dict.fromkeys(plans, float("inf"))
+    for name in [*plans] * rounds:
+        best[name] = min(best[name], cold_seconds([{"actions": plan} for plan in plans[name]], rows))
+    return {"lists_seconds": best["lists"]} | {f"{name}_ratio": best[name] / best["lists"] for name in LAYOUTS}
 
 
 def slowest_loop(length: int) -> float:
@@ -59,7 +60,9 @@ def slowest_loop(length: int) -> float:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", help="a default build")
-    found = measure_layouts(parser.parse_args().data)
-    for length in (MAX_CHARACTERS // 4, MAX_CHARACTERS, 10 * MAX_CHARACTERS):
+    parser.add_argument("--rounds", type=int, default=3, help="how often each layout is timed")
+    options = parser.parse_args()
+    found = measure_layouts(options.data, options.rounds)
+    for length in (MAX_CHARACTERS // 4, MAX_CHARACTERS):
         found[f"slowest_loop_of_{length}_characters_seconds"] = slowest_loop(length)
     print(json.dumps({name: round(value, 2) for name, value in found.items()}, indent=2))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise, takewhile
 
 from pbp_core.world.steps import Step, kind_of
@@ -40,17 +40,18 @@ def blocks_of(lines: Sequence[Line]) -> list[Block]:
     blocks: list[Block] = []
     prose: list[Line] = []
     for index, line in enumerate(lines):
-        if blocks and not prose and not line.reading.tokens and (qualified := _qualified_by(line, blocks[-1])):
+        tokens, lead_in = line.reading.tokens, line.reading.lead_in
+        if not tokens and blocks and not prose and (qualified := _qualified_by(line, blocks[-1])):
             blocks[-1].tokens[-1] = qualified
         elif not sorter.is_step(index):
             prose.append(line)
         else:
-            if line.reading.lead_in not in ("", "action"):
-                prose.append(line._replace(text=f"{line.reading.lead_in}:"))
+            if lead_in and lead_in != "action":
+                prose.append(line._replace(text=f"{lead_in}:"))
             if not blocks or not _continues(blocks[-1].lines[-1], prose, line):
                 blocks.append(Block(prose))
             blocks[-1].lines.append(line)
-            blocks[-1].tokens += line.reading.tokens or [_attempt(line.text)]
+            blocks[-1].tokens += tokens or [_attempt(line.text)]
             prose = []
     return [*blocks, Block(prose)]
 
@@ -72,7 +73,7 @@ def _continues(last: Line, prose: Sequence[Line], line: Line) -> bool:
     is_whole = last.reading.lead_in and len(last.reading.tokens) > 1  # a lead-in speaks for its own line's list only
     if line.group != last.group or is_whole:
         return False
-    return line.number != last.number or all(between.is_note or between.style.depth for between in prose)
+    return not prose or line.number != last.number or all(between.is_note or between.style.depth for between in prose)
 
 
 class _Sorter:
@@ -85,13 +86,19 @@ class _Sorter:
         self._sure = _surest(read)
         self._groups = {line.group for line in self._sure.values()}
         self._styles = {line.style for line in self._sure.values()}
-        self._steps = {token for line in self._sure.values() for token in line.reading.tokens}
-        self._deeds = {(step.verb.split()[0], kind_of(step.target)) for step in self._steps if isinstance(step, Step)}
         self._first, self._last = min(self._sure, default=0), max(self._sure, default=0)
         self._has_full_stops = any(line.text.endswith(".") for line in self._sure.values())
         # If most steps have a line of something else after them, such lines are explanations.
         followed = sum(index + 1 not in self._sure for index in self._sure) - (self._last == len(lines) - 1)
         self._is_explained = followed > max(1, len(self._sure) / 2)
+
+    @cached_property
+    def _steps(self) -> set[Step]:
+        return {token for line in self._sure.values() for token in line.reading.tokens if isinstance(token, Step)}
+
+    @cached_property
+    def _deeds(self) -> set[tuple[str, str]]:
+        return {(step.verb.split()[0], kind_of(step.target)) for step in self._steps}
 
     def is_step(self, index: int) -> bool:
         """Tells whether the line was meant as a step, be it readable or not."""
@@ -176,7 +183,7 @@ def _is_under(title: Line, line: Line) -> bool:
 
 def _surest(read: dict[int, Line]) -> dict[int, Line]:
     """Picks the readable lines that are written most as steps are: with ids, and not inside a sentence."""
-    listed = {index: line for index, line in read.items() if line.style.is_listed or not line.reading.is_sentence}
+    listed = {index: line for index, line in read.items() if not line.reading.is_sentence or line.style.is_listed}
     formal = {
         index: line
         for index, line in listed.items()

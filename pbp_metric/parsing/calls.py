@@ -22,7 +22,7 @@ _DESTINATION_KEYS = ("target", "destination", "dest", "to", "location", "recepta
 
 def with_calls_as_words(text: str) -> str:
     """Rewrites each call in a line."""
-    return _CALL.sub(_written_call_as_words, text)
+    return _CALL.sub(_written_call_as_words, text) if re.search(r"\((?<=\w\()", text) else text
 
 
 def call_as_words(name: str, arguments: Sequence[Argument]) -> str:

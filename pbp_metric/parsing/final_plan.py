@@ -11,7 +11,7 @@ from pbp_core.world.steps import Step
 from pbp_metric.parsing import wording
 from pbp_metric.parsing.blocks import Block
 from pbp_metric.parsing.layout import Form
-from pbp_metric.parsing.steps import Token, exact_step, unreadable
+from pbp_metric.parsing.steps import Token, exact_step, has_id, unreadable
 
 _PLAN = r"(?:plan|answer|steps|actions|sequence|output|solution|version|response|list)"
 _FINAL = re.compile(
@@ -108,14 +108,13 @@ def final_plan(blocks: Sequence[Block]) -> list[Token]:
 def _own_blocks(blocks: Sequence[Block]) -> Iterator[tuple[Block, _Role]]:
     """Leaves out quotations and asides, and all from where the model sets itself another task."""
     *with_steps, ending = blocks
-    in_ids = [block for block in with_steps if any(line.reading.has_id for line in block.lines)]
-    verbs_in_ids = {verb for block in in_ids for verb in _verbs(block)}
+    verbs_in_ids = {verb for block in with_steps if has_id(block.tokens) for verb in _verbs(block)}
     asides = []
     has_plan = False
     for block in with_steps:
         if has_plan and any(_NEW_PROMPT.match(line.text) for line in block.introduction):
             return
-        role = _role(block)
+        role = _role(block, has_plan)
         is_in_words = not any(line.reading.has_id or exact_step(line.text) for line in block.lines)
         is_paraphrase = (
             is_in_words and block.lines[0].style.is_listed and role is not _Role.FINAL and _verbs(block) & verbs_in_ids
@@ -123,7 +122,7 @@ def _own_blocks(blocks: Sequence[Block]) -> Iterator[tuple[Block, _Role]]:
         if role is _Role.ASIDE or (role is not _Role.QUOTATION and (is_paraphrase or block.lines[0].style.in_quote)):
             asides.append(block)
         elif role is not _Role.QUOTATION:
-            has_plan = has_plan or bool(_verbs(block))
+            has_plan = has_plan or any(isinstance(token, Step) for token in block.tokens)
             yield block, role
     yield from ((block, _Role.PART) for block in asides if not has_plan)
     yield ending, _Role.PART
@@ -143,7 +142,7 @@ def _is_repetition(block: Block, last: Block, plan: Sequence[Token], is_restyled
     return is_restyled or (is_set_apart and block.tokens == plan) or (is_one_line and bool(block.introduction))
 
 
-def _role(block: Block) -> _Role:
+def _role(block: Block, follows_plan: bool) -> _Role:
     # `Thought:` lines and indented reasons speak of one step, not of the plan.
     lines = [line for line in block.introduction if not line.is_note and not line.style.depth]
     prose = "\n".join(line.text for line in lines)
@@ -155,7 +154,7 @@ def _role(block: Block) -> _Role:
         return _Role.QUOTATION
     if _ASIDE.search(nearest) and not (_OWN_PLAN.search(nearest) or nearest in final or is_code_comment):
         return _Role.ASIDE
-    if final or (wording.revises(prose) and not _ADDITION.search(prose)):
+    if final or (follows_plan and wording.revises(prose) and not _ADDITION.search(prose)):
         return _Role.FINAL
     if _ALTERNATIVE.search(nearest):
         return _Role.ALTERNATIVE

@@ -5,30 +5,39 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from pbp_core.world.steps import Step
 from pbp_metric.parsing import wording
 from pbp_metric.parsing.calls import with_calls_as_words
 from pbp_metric.parsing.patterns import rewriter
 from pbp_metric.parsing.remarks import with_qualifier, with_remark
-from pbp_metric.parsing.steps import UNREADABLE, VERB, Token, exact_step, has_id, read_step, unreadable
+from pbp_metric.parsing.steps import (
+    HAS_VERB,
+    UNREADABLE,
+    VERB,
+    Token,
+    exact_step,
+    has_id,
+    is_step,
+    read_step,
+    unreadable,
+)
 
 _PURPOSE = (
     rf"(?:{wording.ACTION_VERB}|reach|access|prepare|start|begin|keep|make|avoid|save|free|finish|complete|let|be"
     r"|[a-z]+(?= (?:the|it|them)\b))"
 )
 _SEPARATOR = re.compile(
-    rf"(?P<comment>(?<!\S)(?:#(?!\d)|//|/\*|% ).*)"
+    rf"(?=\W)(?:(?P<comment>(?<!\S)(?:#(?!\d)|//|/\*|% ).*)"
     rf"|(?P<step>[;|→⟶➔➜⇒]|[-=]>| (?:and )?then |['\"],? ?['\"]"
     rf"| (?:and|>|/) (?=(?:finally )?{VERB}(?:e?s)?(?![^\W_])))"
     rf"|(?P<pause>,|[.!](?= )|[)\]])"
-    rf"|(?P<remark>[:(\[\u2013\u2014]| -+ | <- | (?=(?:because|since|so|as|in order to|to {_PURPOSE}) ))"
+    rf"|(?P<remark>[:(\[\u2013\u2014]| -+ | <- | (?=(?:because|since|so|as|in order to|to {_PURPOSE}) )))"
 )
 _BEFORE_NAME = rf"(?<![^\W_])((?!wait[,:] \D){VERB}(?:[ _](?:to|up|on|off))?|on|in|into|with|next to)"
 _tidied = rewriter(
     (rf"(?<=\d)\t|\t(?={VERB})", "; "),
     (r"\*", ""),
-    (r"\s+", " "),
-    (r"\b([a-z]+)(?: ([a-z]+))? \(`?(\1(?:_\2)?_\d+)`?\)", r"\3"),  # the pear (pear_1)
+    (r"\s\s+|[^\S ]", " "),
+    (r"\b([a-z]++)(?: ([a-z]++))? \(`?(\1(?:_\2)?_\d+)`?\)", r"\3"),  # the pear (pear_1)
     (rf"{_BEFORE_NAME}(?: \((\w+)\)|[ _]?\[([\w ]+)\]|[,:;] (?!{VERB}\b))", r"\1 \2\3"),  # move to: pear_1
 )
 _GOES_ON = re.compile(rf"and |{wording.SEQUEL.pattern}")
@@ -58,7 +67,8 @@ def read_line(text: str) -> Reading:
     """Reads a line that is without its bullet or number."""
     if step := exact_step(text):
         return Reading((step,), has_id=has_id([step]))
-    if wording.NOTE.match(text) or text.startswith(UNREADABLE) or text.rstrip("*_` ").endswith("?"):
+    is_question = text.rstrip("*_` ").endswith("?")
+    if not HAS_VERB.search(text) or is_question or wording.NOTE.match(text) or text.startswith(UNREADABLE):
         return Reading()
     written = list(_pieces(text))
     told = [piece._replace(text=wording.as_command(piece.text)) for piece in written]
@@ -79,7 +89,7 @@ def read_line(text: str) -> Reading:
 
 
 def _is_step(piece: _Piece) -> bool:
-    return piece.kind != "comment" and isinstance(read_step(piece.text), Step)
+    return piece.kind != "comment" and is_step(piece.text)
 
 
 def _pieces(text: str) -> Iterator[_Piece]:

@@ -36,6 +36,7 @@ _as_literals = rewriter(
         rf"\n(?:function\n)?({VERB}\w*|act|step)(?:\n|\[args\])(?:```json\n)?(\{{.*\}})(?:\n```)?",
         r'\n{"name": "\1", "arguments": \2}',
     ),
+    needs="<[{",
 )
 _as_markdown = rewriter(
     (r"~~[^~\n]+~~|<del>[^<]*</del>|<!--[^<]*?-->", ""),
@@ -54,12 +55,15 @@ _as_markdown = rewriter(
     (r"</?(?:b|i|u|em|strong|code|span)>", ""),
     # A fence is one only on a line of its own.
     (r"```+(?:[a-z0-9+_-]*[ \t]*(?=\n))?", "\n```\n"),
+    needs="~<\\&$`",
 )
 
 
 def answer_as_markdown(text: str) -> str:
     """Takes a reply that has been through stage one."""
     for _ in range(_DEEPEST):
+        if not _MARKED.search(text):
+            break
         text = _marked_answer(text)
     return _as_markdown(with_literals_as_markdown(_marked_actions(_as_literals(text))))
 

@@ -9,13 +9,17 @@ def any_of(words: str) -> str:
     return f"(?:{'|'.join(words.split())})"
 
 
-def rewriter(*rules: tuple[str | re.Pattern[str], str], flags: int = 0) -> Callable[[str], str]:
-    """Returns a function that applies each pattern and its replacement in turn."""
+def rewriter(*rules: tuple[str | re.Pattern[str], str], flags: int = 0, needs: str = "") -> Callable[[str], str]:
+    """Returns a function that applies each pattern and its replacement in turn.
+
+    If no pattern can match without one of the characters `needs`, a text that has none of them is returned at once.
+    """
     compiled = [(re.compile(pattern, flags), replacement) for pattern, replacement in rules]
 
     def rewrite(text: str) -> str:
-        for pattern, replacement in compiled:
-            text = pattern.sub(replacement, text)
+        if not needs or any(sign in text for sign in needs):
+            for pattern, replacement in compiled:
+                text = pattern.sub(replacement, text)
         return text
 
     return rewrite

@@ -32,7 +32,8 @@ _with_think_tags = rewriter(
     (r"(?s)\A\s*here is my thought process:.*?here is my response:", "</think>"),  # Granite
     (r"\A\s*(?-i:Here is my thought process:)", "<think>"),
     (r"\A\s*thinking\.\.\.\n", "<think>"),  # Ollama
-    (r"\.\.\.done thinking\.|\[begin final response\]", "</think>"),
+    (r"\.\.\.done thinking\.", "</think>"),
+    (r"\[begin final response\]", "</think>"),  # Apriel
     (r"(?s)```(?:think(?:ing)?|thoughts?|reasoning)\n(.*?)(?:```|\Z)", r"<think>\1</think>"),
     (r"(?s)<details type=.reasoning.(.*?)(?:</details>|\Z)", r"<think>\1</think>"),  # Open WebUI
     flags=re.IGNORECASE,
@@ -41,7 +42,7 @@ _with_think_tags = rewriter(
 _JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _INVISIBLE = re.compile(r"[\ufeff\u200b-\u200d\u2060\ufe0f\u20e3\ud800-\udfff\0]|\x1b\[[\d;]*m")
 # A looping model's runs of letters or of signs say nothing, and would make the later stages' patterns slow.
-_LONG_RUN = re.compile(r"(\w{100})\w+|(\W{100})\W+")
+_LONG_RUN = re.compile(r"\b(\w{100})\w+|(\W{100})\W+")
 _without_tokens = rewriter(
     # A model that is not stopped at the end of its turn goes on to write the user's.
     (r"(?s)<(?:(?:\|im_start\||\|start_header_id\||start_of_turn)>user|\|user\|>).*", ""),
@@ -50,6 +51,7 @@ _without_tokens = rewriter(
     # What a reply keeps if it is decoded without `skip_special_tokens`.
     (r"<(?:\|(?:im_start|start|start_header_id)\||start_of_turn)>(?:assistant|model)", "\n"),
     (r"<(?:\|[\w\u2581]+\||/?s|pad|bos|eos|end_of_turn)>|\[end final response\]", "\n"),
+    needs="<&[",
 )
 
 

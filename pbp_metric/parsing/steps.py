@@ -11,6 +11,7 @@ from pbp_metric.parsing.patterns import rewriter
 Token = Step | str  # a string is a step that could not be read
 
 VERB = f"(?:{'|'.join(dict.fromkeys(verb.split()[0] for verb in FORMS))})"
+HAS_VERB = re.compile(VERB)
 LONGEST_STEP = 300
 # Put before an unreadable step whose words alone would be read as something else the next time.
 UNREADABLE = "(unreadable) "
@@ -38,12 +39,12 @@ _respelt = rewriter(
 
 def read_step(text: str) -> Token:
     """Reads a text that is in lower case, and without numbering."""
-    return unreadable(text) if len(text) > LONGEST_STEP else _read_short_step(text)
+    return _read_short_step(text) if len(text) <= LONGEST_STEP and HAS_VERB.search(text) else unreadable(text)
 
 
 def exact_step(text: str) -> Step | None:
     """Returns the step that is read from `text` and prints as `text`, if there is one."""
-    step = read_step(text)
+    step = HAS_VERB.match(text) and read_step(text)
     return step if isinstance(step, Step) and str(step) == text else None
 
 
@@ -54,12 +55,12 @@ def unreadable(text: str) -> str:
 
 def is_step(text: str) -> bool:
     """Tells whether all of `text` is one readable step."""
-    return isinstance(read_step(text), Step)
+    return bool(HAS_VERB.search(text)) and isinstance(read_step(text), Step)
 
 
 def has_id(tokens: Iterable[Token]) -> bool:
     """Tells whether a step names `pear_1`, where prose would say `the pear`."""
-    return any(isinstance(token, Step) and re.search(r"_\d", str(token)) for token in tokens)
+    return any(isinstance(token, Step) and re.search(r"_\d", f"{token.target} {token.other}") for token in tokens)
 
 
 @lru_cache(maxsize=1 << 16)

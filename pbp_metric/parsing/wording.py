@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from pbp_metric.parsing.patterns import any_of
-from pbp_metric.parsing.steps import VERB
+from pbp_metric.parsing.steps import HAS_VERB, VERB
 
 # Such words are never read as a primitive. They only show that a comment describes a step.
 _SYNONYMS = {
@@ -179,7 +179,7 @@ def deed_in(text: str) -> Deed | None:
 
 def as_command(text: str) -> str:
     """Returns `open box_1` for `the robot opens box_1` and for `so i will open box_1`."""
-    return _THIRD_PERSON.sub(r"\1", _ANNOUNCEMENT.sub("", text))
+    return _THIRD_PERSON.sub(r"\1", _ANNOUNCEMENT.sub("", text)) if HAS_VERB.search(text) else text
 
 
 def _from_verb(text: str) -> str:
