@@ -12,12 +12,12 @@ import typer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from pbp_core.preferences.household.catalogue import household_catalogue
-from pbp_core.preferences.household.habits import Way
-from pbp_core.preferences.household.history import History
-from pbp_core.preferences.household.occasions import OCCASIONS, Occasion, likeness
 from pbp_core.preferences.topics import Preference, Topic
 from pbp_core.rows import Row, pair_of
+from pbp_core.tracks.household.catalogue import household_catalogue
+from pbp_core.tracks.household.habits import Way
+from pbp_core.tracks.household.history import History
+from pbp_core.tracks.household.occasions import OCCASIONS, Occasion, likeness
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.tracks.household.agents import Heuristic, siblings_manner
 

@@ -45,7 +45,7 @@ def build(
 
 def _read_catalogue(path: Path) -> "CatalogueFile":
     from generation.custom.file import CatalogueFile
-    from generation.custom.rehearsal import entry_of
+    from generation.custom.validation import entry_of
     from pbp_metric.parsing.labels import confusable
 
     file = CatalogueFile(path)

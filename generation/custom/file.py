@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from generation.custom.reading import read_catalogue
-from generation.custom.rehearsal import rehearse, require_sound
+from generation.custom.validation import check_recordable, require_sound
 from generation.custom.vocabulary import check_vocabulary
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
@@ -23,7 +23,7 @@ class CatalogueFile:
         self.place = Place(path)
         self.catalogue = read_catalogue(path)
         check_vocabulary(self.catalogue, self.place)
-        rehearse(self.catalogue, self.place)
+        check_recordable(self.catalogue, self.place)
 
     @contextmanager
     def blamed_for_errors(self) -> Iterator[None]:

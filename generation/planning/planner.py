@@ -9,8 +9,8 @@ from itertools import cycle, zip_longest
 from generation.planning.robot import Robot
 from pbp_core.preferences import goals
 from pbp_core.preferences.chores import chore_subjects
-from pbp_core.preferences.household.habits import Way
 from pbp_core.preferences.topics import Preference
+from pbp_core.tracks.household.habits import Way
 from pbp_core.world.steps import TAP_WATER, Step
 from pbp_core.world.things import Thing, World
 

@@ -17,7 +17,7 @@ from generation.rendering.frame_source import Trajectory
 from generation.rendering.renderer import Render, Renderer, Watcher
 from pbp_core.rows import Row
 from pbp_core.support.files import write_bytes
-from pbp_core.support.layout import WORKSHOP
+from pbp_core.support.layout import SCRATCH
 from pbp_core.support.media import annotations_path, require_options, video_path
 from pbp_core.support.progress import notice
 
@@ -59,7 +59,7 @@ class RenderSpec:
 
     @property
     def renderer(self) -> Renderer:
-        return renderer_for(self.backend, self.python, self.root / WORKSHOP / self.backend)
+        return renderer_for(self.backend, self.python, self.root / SCRATCH / self.backend)
 
     def require_valid(self) -> None:
         require_options(self.views, self.backend, self.fps)

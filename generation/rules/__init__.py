@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from generation.rules import household, points, recordings, totals
+from generation.rules import points, recordings, totals
 from generation.rules.build import Build
+from generation.tracks.household import rules as household
 
 
 class Rule(NamedTuple):

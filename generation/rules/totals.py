@@ -7,8 +7,8 @@ from statistics import fmean
 
 from generation.recording import content_id
 from generation.rules.build import Build
-from generation.tracks.household.benchmark import Households
-from generation.tracks.paper.benchmark import Benchmark, generate
+from generation.tracks.household.rows import Households
+from generation.tracks.paper.rows import PaperRows, generate
 from pbp_core.fingerprint import Fingerprinter, fingerprint, former_fingerprint
 from pbp_core.rows import Row
 from pbp_core.support.layout import REVISION
@@ -131,7 +131,7 @@ def reproducible(build: Build) -> Iterator[str]:
 
 
 def same_when_rebuilt(
-    build: Build, track: Track, rule: int | str, rebuild: Callable[[], Benchmark | Households]
+    build: Build, track: Track, rule: int | str, rebuild: Callable[[], PaperRows | Households]
 ) -> Iterator[str]:
     if build.revision > REVISION:
         build.notes[rule] = f"not rebuilt: made by generator revision {build.revision}, and this is {REVISION}"

@@ -5,7 +5,7 @@
 REVISION = 2
 # The folder for locks, logs and half-made files. It is made before anything else, so that a dataset whose first build
 # was killed is still known to be ours.
-WORKSHOP = ".pbp"
+SCRATCH = ".pbp"
 TABLES = "data"
 ROWS_PER_GROUP = 500
 # Ends the name of a column of playable videos, which only the Hub's copy of a table has.

@@ -9,8 +9,8 @@ from typing import Any
 import datasets
 import pyarrow as pa
 
-from generation.tracks.household.benchmark import Households
-from generation.tracks.paper.benchmark import Benchmark
+from generation.tracks.household.rows import Households
+from generation.tracks.paper.rows import PaperRows
 from pbp_core.tracks import HOUSEHOLD, PAPER, splits_of
 from pbp_dataset.build.tables import row_groups, schema_of
 
@@ -20,7 +20,7 @@ class Pbp(datasets.ArrowBasedBuilder):  # type: ignore[misc]
 
     BUILDER_CONFIGS = [datasets.BuilderConfig(name=name) for name in (*PAPER.splits, *HOUSEHOLD.splits)]  # noqa: RUF012 - the library's interface
 
-    def __init__(self, benchmark: Benchmark | Households, **options: Any) -> None:
+    def __init__(self, benchmark: PaperRows | Households, **options: Any) -> None:
         self.benchmark = benchmark
         super().__init__(**options)
 

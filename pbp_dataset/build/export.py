@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from generation.custom.file import CatalogueFile
 from generation.recipe import Recipe
-from generation.tracks.household.benchmark import Households, pairs_by_split
-from generation.tracks.paper.benchmark import generate, preference_rows
+from generation.tracks.household.rows import Households, pairs_by_split
+from generation.tracks.paper.rows import generate, preference_rows
 from pbp_core.fingerprint import Fingerprints
 from pbp_core.preferences.catalogue import Catalogue, default_catalogue
 from pbp_core.rows import Row
 from pbp_core.support.files import write_text
-from pbp_core.support.layout import REVISION, TABLES, WORKSHOP
+from pbp_core.support.layout import REVISION, SCRATCH, TABLES
 from pbp_core.support.progress import progress
 from pbp_core.tracks import HOUSEHOLD, TRACK_OF_CONFIG, splits_of
 from pbp_dataset.build.folder import editing, publish
@@ -40,7 +40,7 @@ def build(folder: Path, recipe: Recipe, custom: CatalogueFile | None = None) -> 
     """Build into `folder`. Readers see the previous build, whole, until the new README replaces the old."""
     catalogue = custom.catalogue if custom else default_catalogue()
     recipe.check(catalogue)
-    staging = folder / WORKSHOP / "staging"
+    staging = folder / SCRATCH / "staging"
     with editing(folder):
         shutil.rmtree(staging, ignore_errors=True)
         staging.mkdir()
@@ -86,16 +86,16 @@ def _stage(staging: Path, catalogue: Catalogue, recipe: Recipe, custom: Catalogu
 def _stage_parts(
     staging: Path, catalogue: Catalogue, recipe: Recipe, custom: CatalogueFile | None
 ) -> Generator[Staged, None, None]:
-    """Yields the parts as they are finished. The longest jobs start first."""
-    jobs = [partial(_stage_households, staging, recipe)] if recipe.pairs else []
-    jobs += [partial(_stage_level, staging, catalogue, recipe, level) for level in reversed(catalogue.levels)]
+    """Yields the parts as they are finished. The longest calls start first."""
+    calls = [partial(_stage_households, staging, recipe)] if recipe.pairs else []
+    calls += [partial(_stage_level, staging, catalogue, recipe, level) for level in reversed(catalogue.levels)]
     training_queries = recipe.recordings - recipe.test_points
     total = recipe.recordings + training_queries + 2 * sum(pairs_by_split(recipe).values())
     with custom.blamed_for_errors() if custom else nullcontext(), progress("Recording", total) as advance:
         if recipe.recordings >= MIN_RECORDINGS_FOR_WORKERS:
-            yield from run_in_workers(jobs, advance)
+            yield from run_in_workers(calls, advance)
         else:
-            yield from (job(advance) for job in jobs)
+            yield from (call(advance) for call in calls)
 
 
 def _stage_pool(staging: Path, pool: dict[str, list[Row]], custom: CatalogueFile | None) -> Fingerprints:

@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import sha256_of, write_bytes, write_text
-from pbp_core.support.layout import WORKSHOP
+from pbp_core.support.layout import SCRATCH
 from pbp_core.support.progress import notice
 from pbp_core.tracks import IMPORTED_CONFIGS
 from pbp_dataset.build import card
@@ -19,13 +19,13 @@ from pbp_dataset.reader import DatasetReader
 @contextmanager
 def editing(folder: Path) -> Iterator[None]:
     """Lock the folder for writing. It must be a PbP dataset, empty or new."""
-    is_ours = manifest_in(folder) or (folder / WORKSHOP).is_dir()
+    is_ours = manifest_in(folder) or (folder / SCRATCH).is_dir()
     is_unused = not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
     if not is_ours and not is_unused:
         raise UserError(f"{folder} exists and is not a PbP dataset. Move it, or choose another folder with --data.")
     try:
-        (folder / WORKSHOP).mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / WORKSHOP / "lock"):
+        (folder / SCRATCH).mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / SCRATCH / "lock"):
             yield
     except OSError as error:
         cause = f"{error.filename or folder}: {error.strerror or error}"

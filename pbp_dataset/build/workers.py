@@ -1,9 +1,9 @@
-"""Running jobs side by side, each in a Python process of its own.
+"""Running calls side by side, each in a Python process of its own.
 
 A build may start from anyone's code, which rules `multiprocessing` out: it runs a script that has no `__main__` guard
 again, refuses to start from a DataLoader's worker, and leaves its workers behind when the parent is killed.
 
-A worker reads one pickled job from its standard input. It writes pickled messages to its standard output: amounts of
+A worker reads one pickled call from its standard input. It writes pickled messages to its standard output: amounts of
 progress, and then one `_Outcome`.
 """
 
@@ -26,20 +26,20 @@ Advance = Callable[[int], None]
 
 
 class _Outcome(NamedTuple):
-    """What a job returned, or else raised."""
+    """What a call returned, or else raised."""
 
     result: Any = None
     error: Exception | None = None
 
 
-def run_in_workers(jobs: Sequence[Callable[[Advance], T]], advance: Advance) -> Generator[T, None, None]:
-    """Yields each `job(advance)` as it ends. Jobs and their results must be picklable.
+def run_in_workers(calls: Sequence[Callable[[Advance], T]], advance: Advance) -> Generator[T, None, None]:
+    """Yields each `call(advance)` as it ends. Calls and their results must be picklable.
 
-    Jobs start in order, one a core, so that a long one is not slowed by the short ones after it.
+    Calls start in order, one a core, so that a long one is not slowed by the short ones after it.
     """
     # The workers are stopped first, which frees the threads that wait for them.
     with ThreadPoolExecutor(usable_cores()) as threads, ExitStack() as workers:
-        futures = [threads.submit(_delegate, job, workers.enter_context(_worker()), advance) for job in jobs]
+        futures = [threads.submit(_delegate, call, workers.enter_context(_worker()), advance) for call in calls]
         for future in as_completed(futures):
             yield future.result()
 
@@ -58,16 +58,16 @@ def _worker() -> Iterator[subprocess.Popen[bytes]]:
     try:
         yield worker
     finally:
-        # A worker that died before reading its job leaves it in the buffer, where closing tries to send it again.
+        # A worker that died before reading its call leaves it in the buffer, where closing tries to send it again.
         with suppress(BrokenPipeError), worker:
             worker.kill()
 
 
-def _delegate(job: Callable[[Advance], T], worker: subprocess.Popen[bytes], advance: Advance) -> T:
+def _delegate(call: Callable[[Advance], T], worker: subprocess.Popen[bytes], advance: Advance) -> T:
     assert worker.stdin
     assert worker.stdout
     try:
-        pickle.dump(job, worker.stdin)
+        pickle.dump(call, worker.stdin)
         worker.stdin.flush()
         while not isinstance(message := pickle.load(worker.stdout), _Outcome):
             advance(message)
@@ -82,11 +82,11 @@ def _delegate(job: Callable[[Advance], T], worker: subprocess.Popen[bytes], adva
 
 def serve() -> None:
     """A worker's whole life."""
-    gc.disable()  # a job keeps most of what it makes, so collecting would cost much and free little
-    job = pickle.load(sys.stdin.buffer)
+    gc.disable()  # a call keeps most of what it makes, so collecting would cost much and free little
+    call = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     try:
-        outcome = _Outcome(result=job(_send))
+        outcome = _Outcome(result=call(_send))
     except Exception as error:
         error.add_note(f"In a worker:\n{traceback.format_exc()}")
         outcome = _Outcome(error=error)
@@ -102,6 +102,6 @@ def _send(message: int | _Outcome) -> None:
 
 
 def _exit_with_parent() -> None:
-    """The parent writes nothing after the job, so this read returns only when its end of the pipe closes."""
+    """The parent writes nothing after the call, so this read returns only when its end of the pipe closes."""
     os.read(sys.stdin.fileno(), 1)
     os._exit(1)

@@ -11,7 +11,7 @@ from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_ba
 
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import sha256_of, write_bytes
-from pbp_core.support.layout import WORKSHOP
+from pbp_core.support.layout import SCRATCH
 from pbp_core.support.media import ANNOTATIONS
 from pbp_core.support.progress import notice, progress
 from pbp_core.tracks import HOUSEHOLD, POOL_CONFIGS
@@ -114,7 +114,7 @@ def _pull_renders(dataset: DatasetReader, folder: Path, wanted: Collection[Index
             if _needs_download(folder / render.path, render):
                 missing_by_archive[render.archive].append(render)
             advance(1)
-    downloads = folder / WORKSHOP / "pull"
+    downloads = folder / SCRATCH / "pull"
     with progress("Fetching archives", len(missing_by_archive)) as advance:
         for archive, members in missing_by_archive.items():
             with explaining_hub_errors(dataset.name):

@@ -9,7 +9,7 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete
 
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import sha256_of
-from pbp_core.support.layout import WORKSHOP
+from pbp_core.support.layout import SCRATCH
 from pbp_core.support.progress import notice, progress
 from pbp_dataset.build.card import CLIP
 from pbp_dataset.hub.index import IndexedRender, read_index
@@ -39,7 +39,7 @@ def push(dataset: DatasetReader, name: str, public: bool, say: Callable[[str], N
     """Returns the number of commits made."""
     require_repo_id(name)
     renders = _local_renders(dataset, hashed=True)
-    staging = dataset.media_root / WORKSHOP / "push"
+    staging = dataset.media_root / SCRATCH / "push"
     with FileLock(f"{staging}.lock"):
         with explaining_hub_errors(name):
             repo = HubRepo(name, "dataset", public)

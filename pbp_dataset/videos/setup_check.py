@@ -10,7 +10,7 @@ from importlib.metadata import version
 from generation.rendering.render_spec import RenderSpec
 from generation.rendering.renderer import Capability
 from pbp_core.rows import Row
-from pbp_core.support.layout import WORKSHOP
+from pbp_core.support.layout import SCRATCH
 from pbp_dataset.reader import DatasetReader
 
 SMALL_SCENE = "Rs_int"
@@ -20,7 +20,7 @@ def check_setup(dataset: DatasetReader, spec: RenderSpec, ids: Sequence[str]) ->
     """Render one recording, apart from the dataset's videos, and yield the lines of a report."""
     spec.renderer.require(Capability.OWN_PYTHON, "--check tests a back end that does. Add --backend.")
     row = dataset.recording(ids[0]) if ids else _short_recording(dataset)
-    spec = replace(spec, root=spec.root / WORKSHOP / "check")
+    spec = replace(spec, root=spec.root / SCRATCH / "check")
     shutil.rmtree(spec.root, ignore_errors=True)
     yield f"{'pbp':<12}{version('pbp')} on Python {platform.python_version()}"
     began = time.monotonic()

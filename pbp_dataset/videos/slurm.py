@@ -17,7 +17,7 @@ from generation.rendering.render_spec import RenderSpec
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_text
-from pbp_core.support.layout import WORKSHOP
+from pbp_core.support.layout import SCRATCH
 from pbp_dataset.videos.batch import render_all
 from pbp_dataset.videos.sealing import clear_unfinished
 from pbp_dataset.videos.shards import shards
@@ -71,7 +71,7 @@ def submit(
         raise UserError(
             f"--slurm needs {missing[0]}. Run this on a login node, or use --shard I/N with your own queue."
         )
-    folder = spec.root / WORKSHOP / "slurm"
+    folder = spec.root / SCRATCH / "slurm"
     with FileLock(folder / "lock"):
         # The queue is read first: a task that ends in between has then left its files.
         queued = _queued_recordings(spec, folder)

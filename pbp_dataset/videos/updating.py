@@ -7,7 +7,7 @@ from filelock import FileLock
 from generation.rendering.render_spec import RenderSpec
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
-from pbp_core.support.layout import WORKSHOP
+from pbp_core.support.layout import SCRATCH
 from pbp_core.support.media import ANNOTATIONS, BACKENDS, VIEWS, RenderFile
 from pbp_core.support.progress import notice
 from pbp_dataset.renders import stated_version
@@ -33,7 +33,7 @@ def bring_up_to_date(spec: RenderSpec, row: Row) -> None:
     render = spec.draw(row, [*outdated_views, *spec.lacking_views(row)])
     try:
         # Without the lock, a second process could move the first one's new files over the old ones.
-        with FileLock(spec.root / WORKSHOP / "update.lock"):
+        with FileLock(spec.root / SCRATCH / "update.lock"):
             moved = outdated_files(spec, row)
             for file, version in moved.items():
                 _move(spec.root / file.path, _place_aside(spec.root, file, version))

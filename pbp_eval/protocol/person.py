@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from pbp_core.preferences.household.habits import Kind
 from pbp_core.tasks.task import Task, Wish
+from pbp_core.tracks.household.habits import Kind
 from pbp_core.world.preconditions import StepError
 
 ASK = "ask about"

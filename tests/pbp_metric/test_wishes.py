@@ -6,10 +6,10 @@ import pytest
 
 import pbp_eval
 import pbp_metric
-from generation.setup.household import set_up_request
-from generation.tracks.household.staging import Staging
-from pbp_core.preferences.household.catalogue import household_catalogue
-from pbp_core.preferences.household.habits import Kind, Way
+from generation.tracks.household.instances import Instance
+from generation.tracks.household.setup import set_up_request
+from pbp_core.tracks.household.catalogue import household_catalogue
+from pbp_core.tracks.household.habits import Kind, Way
 from pbp_dataset.reader import DatasetReader
 from pbp_metric.intervals import interval, wilson
 from pbp_metric.scoring import score
@@ -20,8 +20,8 @@ CHAIN = ("take an apple", "rinse fruit", "cut fruit into slices", "serve fruit i
 def recorded(*labels):
     ways = [Way(household_catalogue().catalogue.preferences[label]) for label in labels]
     topics = [way.topic for way in ways]
-    staging = Staging("Rs_int", topics, "", set_up_request(topics, "Rs_int", Random(0)))
-    return staging.record_wishes(dict.fromkeys(ways, Kind.PLAIN), [False] * len(ways), may_ask=False)
+    instance = Instance("Rs_int", topics, "", set_up_request(topics, "Rs_int", Random(0)))
+    return instance.record_wishes(dict.fromkeys(ways, Kind.PLAIN), [False] * len(ways), may_ask=False)
 
 
 def scored(actions):

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from itertools import combinations
 from random import Random
 
-from generation.setup.household import set_up_request
-from generation.tracks.household.courses import Course, Habit, draw_course
+from generation.tracks.household.histories import Habit, TopicHistory, draw_history
+from generation.tracks.household.instances import Instance
 from generation.tracks.household.pool import HouseholdPool
-from generation.tracks.household.staging import Staging
+from generation.tracks.household.setup import set_up_request
 from pbp_core.preferences.goals import FixtureGoal, Put
-from pbp_core.preferences.household.catalogue import Mix, household_catalogue
-from pbp_core.preferences.household.habits import LEAST_SHOWINGS, Kind, Way
-from pbp_core.preferences.household.occasions import Occasion, occasions_with
-from pbp_core.preferences.household.requests import chain_among, word_request
 from pbp_core.preferences.topics import LEVELS, Preference, Topic
 from pbp_core.support.splits import HISTORY
+from pbp_core.tracks.household.catalogue import Mix, household_catalogue
+from pbp_core.tracks.household.habits import LEAST_SHOWINGS, Kind, Way
+from pbp_core.tracks.household.occasions import Occasion, occasions_with
+from pbp_core.tracks.household.requests import chain_among, word_request
 
 TOPICS_OF_A_PERSON = (12, 14)  # the least and the most
 MOST_SIBLING_SHOWINGS = 4
@@ -36,11 +36,11 @@ class Population:
 class Twins:
     """Two people and one request. `evidence` bears on the request, and the `background` does not."""
 
-    request: Staging
+    request: Instance
     occasion: Occasion
     wishes: Sequence[Mapping[Way, Kind]]  # of each twin, in the request's order
-    evidence: Sequence[Course]
-    background: Sequence[Course]
+    evidence: Sequence[TopicHistory]
+    background: Sequence[TopicHistory]
 
 
 class MisfitError(Exception):
@@ -110,22 +110,22 @@ class _Draw:
         if not occasions or not world:
             raise MisfitError
         instruction = word_request(topics, world, rng, self._population.for_test)
-        request = Staging(self._query_home, topics, instruction, world)
+        request = Instance(self._query_home, topics, instruction, world)
         now = rng.choice(occasions)
 
         wishes: list[dict[Way, Kind]] = [{}, {}]
         evidence = []
         for topic, kind in self._kinds.items():
-            ways, courses = self._wish(topic, request.feasible(topic), odd_ones[topic], now)
-            evidence += courses
+            ways, histories = self._wish(topic, request.feasible(topic), odd_ones[topic], now)
+            evidence += histories
             for of_twin, way in zip(wishes, ways, strict=True):
                 of_twin[way] = kind
         return Twins(request, now, wishes, evidence, self._background(evidence))
 
     def _wish(
         self, topic: Topic, feasible: Sequence[Preference], odd_one: str, now: Occasion
-    ) -> tuple[list[Way], list[Course]]:
-        """Each twin's way, and the courses that show them. All ways that are shown are feasible for the request."""
+    ) -> tuple[list[Way], list[TopicHistory]]:
+        """Each twin's way, and the histories that show them. All ways that are shown are feasible for the request."""
         kind = self._kinds[topic]
         allowed = [preference for preference in feasible if preference not in self._population.barred]
         if kind is Kind.UNKNOWN:
@@ -135,9 +135,9 @@ class _Draw:
         options = [preference for preference in self._options(topic) if preference in allowed]
         habits = self._habits(options, odd_one)
         count = self._rng.randint(*self._household.showings[kind])
-        return [habit.way for habit in habits], [self._course(kind, count, habits, now)]
+        return [habit.way for habit in habits], [self._history(kind, count, habits, now)]
 
-    def _analogy(self, topic: Topic, allowed: Sequence[Preference]) -> tuple[list[Way], list[Course]]:
+    def _analogy(self, topic: Topic, allowed: Sequence[Preference]) -> tuple[list[Way], list[TopicHistory]]:
         siblings = self._household.siblings_of(topic)
         showable = [preference for sibling in siblings for preference in self._offered(sibling)]
         manners = {
@@ -146,27 +146,27 @@ class _Draw:
             if manner[topic] in allowed and all(manner[sibling] in showable for sibling in siblings)
         }
         wished = self._two_of(list(manners))
-        courses = []
+        histories = []
         for sibling in siblings:
             ways = [Way(manners[preference][sibling]) for preference in wished]
             count = self._rng.randint(LEAST_SHOWINGS, MOST_SIBLING_SHOWINGS)
-            courses.append(self._course(Kind.PLAIN, count, [Habit(way, way) for way in ways]))
-        return list(map(Way, wished)), courses
+            histories.append(self._history(Kind.PLAIN, count, [Habit(way, way) for way in ways]))
+        return list(map(Way, wished)), histories
 
-    def _background(self, evidence: Sequence[Course]) -> list[Course]:
+    def _background(self, evidence: Sequence[TopicHistory]) -> list[TopicHistory]:
         """Habits on other topics, which fill the history."""
         rng, showings = self._rng, self._household.showings
-        counts = dict.fromkeys(self._other_topics([course.topic for course in evidence]), LEAST_SHOWINGS)
+        counts = dict.fromkeys(self._other_topics([history.topic for history in evidence]), LEAST_SHOWINGS)
         _, most = showings[Kind.PLAIN]
-        left = HISTORY - sum(len(course.events) for course in evidence) - sum(counts.values())
+        left = HISTORY - sum(len(history.events) for history in evidence) - sum(counts.values())
         for topic in rng.sample(list(counts), left, counts=[most - LEAST_SHOWINGS] * len(counts)):
             counts[topic] += 1
-        courses = []
+        histories = []
         for topic, count in counts.items():
             kinds = [kind for kind, (least, most) in showings.items() if least <= count <= most and _suits(topic, kind)]
             kind = rng.choice(kinds)
-            courses.append(self._course(kind, count, self._habits(self._options(topic), self._odd_one(topic, kind))))
-        return courses
+            histories.append(self._history(kind, count, self._habits(self._options(topic), self._odd_one(topic, kind))))
+        return histories
 
     def _other_topics(self, shown: Sequence[Topic]) -> list[Topic]:
         """Enough for a person, with every level among them. One order of chores is all, since two could clash."""
@@ -218,6 +218,6 @@ class _Draw:
             raise MisfitError
         return self._rng.sample(options, 2)
 
-    def _course(self, kind: Kind, count: int, habits: Sequence[Habit], now: Occasion | None = None) -> Course:
-        stagings = self._pool.stagings(self._own_home, habits[0].way.topic)
-        return draw_course(kind, count, habits, stagings, self._rng, now)
+    def _history(self, kind: Kind, count: int, habits: Sequence[Habit], now: Occasion | None = None) -> TopicHistory:
+        instances = self._pool.instances(self._own_home, habits[0].way.topic)
+        return draw_history(kind, count, habits, instances, self._rng, now)

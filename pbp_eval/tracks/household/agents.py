@@ -9,12 +9,12 @@ from generation.planning.planner import feasible, plan_in_ways
 from pbp_core import Observation, Turn
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.chores import chore_subjects
-from pbp_core.preferences.household.catalogue import household_catalogue
-from pbp_core.preferences.household.habits import Way
-from pbp_core.preferences.household.history import History
-from pbp_core.preferences.household.occasions import OCCASIONS, Occasion
-from pbp_core.preferences.household.requests import topics_asked
 from pbp_core.preferences.topics import Preference, Topic
+from pbp_core.tracks.household.catalogue import household_catalogue
+from pbp_core.tracks.household.habits import Way
+from pbp_core.tracks.household.history import History
+from pbp_core.tracks.household.occasions import OCCASIONS, Occasion
+from pbp_core.tracks.household.requests import topics_asked
 from pbp_core.world.description import read_description
 from pbp_core.world.things import World
 from pbp_eval.protocol.person import ASK, wishes_stated

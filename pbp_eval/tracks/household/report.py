@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from matplotlib.lines import Line2D
 
-from pbp_core.preferences.household.habits import Kind
+from pbp_core.tracks.household.habits import Kind
 from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.figures.curves import WHISKERS_NOTE, Curve, curves_panel, style_of

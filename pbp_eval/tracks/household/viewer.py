@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from pbp_core.preferences.household.catalogue import household_catalogue
-from pbp_core.preferences.household.habits import Kind
 from pbp_core.rows import DemonstrationRow, Row, WishRow
+from pbp_core.tracks.household.catalogue import household_catalogue
+from pbp_core.tracks.household.habits import Kind
 from pbp_eval.viewer.index import SplitRef, ViewerIndex
 from pbp_eval.viewer.track_viewer import TrackViewer
 

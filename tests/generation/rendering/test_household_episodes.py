@@ -8,10 +8,10 @@ import pytest
 from generation.planning.planner import plan_in_ways
 from generation.rendering.assets.props import Look, parts_of
 from generation.rendering.embedded.episode_renderer import EpisodeRenderer
-from generation.setup.household import set_up_request
-from pbp_core.preferences.household.catalogue import household_catalogue
-from pbp_core.preferences.household.habits import Way
+from generation.tracks.household.setup import set_up_request
 from pbp_core.tasks.task import Task
+from pbp_core.tracks.household.catalogue import household_catalogue
+from pbp_core.tracks.household.habits import Way
 from pbp_dataset.reader import DatasetReader
 
 HOMES = ["house_single_floor", "Pomaria_1_int"]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support import SMALL, pbp, python, refusal
 
 from generation.recipe import Recipe
-from generation.tracks.paper.benchmark import generate
+from generation.tracks.paper.rows import generate
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.preferences.topics import LEVELS
 from pbp_core.support.errors import UserError
@@ -17,7 +17,7 @@ from pbp_dataset.reader import DatasetReader
 def test_the_hash_seed_changes_nothing_and_no_heavy_library_is_needed(small):
     code = """
 import sys
-from generation.tracks.paper.benchmark import generate
+from generation.tracks.paper.rows import generate
 from generation.recipe import Recipe
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.fingerprint import fingerprint

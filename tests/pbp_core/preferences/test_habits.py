@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from generation.setup.household import set_up_request
-from pbp_core.preferences.household.catalogue import household_catalogue
-from pbp_core.preferences.household.habits import Sighting, explanations
-from pbp_core.preferences.household.occasions import OCCASIONS
-from pbp_core.preferences.household.requests import topics_asked, word_request
+from generation.tracks.household.setup import set_up_request
+from pbp_core.tracks.household.catalogue import household_catalogue
+from pbp_core.tracks.household.habits import Sighting, explanations
+from pbp_core.tracks.household.occasions import OCCASIONS
+from pbp_core.tracks.household.requests import topics_asked, word_request
 
 HOUSEHOLD = household_catalogue()
 PREFERENCES = HOUSEHOLD.catalogue.preferences

@@ -6,7 +6,7 @@ import pytest
 from support import python
 
 from generation.recipe import Recipe
-from generation.tracks.paper.benchmark import generate
+from generation.tracks.paper.rows import generate
 from pbp_core.fingerprint import fingerprint
 from pbp_core.support.errors import UserError
 from pbp_dataset.build.workers import run_in_workers

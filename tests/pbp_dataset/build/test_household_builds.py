@@ -7,7 +7,7 @@ from support import pbp, read_json, refusal
 
 import pbp_dataset
 from generation.recipe import Recipe
-from generation.tracks.household.benchmark import Households
+from generation.tracks.household.rows import Households
 from pbp_core.support.splits import HOUSEHOLD_SPLITS
 from pbp_dataset.build import tables
 from pbp_dataset.hub.tables import with_playable_columns

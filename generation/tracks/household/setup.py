@@ -13,9 +13,9 @@ from generation.setup.props import DIRTY
 from generation.setup.topic_scene import TopicScene
 from pbp_core.preferences.chores import CHORE_PROPS
 from pbp_core.preferences.goals import FixtureGoal, Need, Put
-from pbp_core.preferences.household.catalogue import household_catalogue
-from pbp_core.preferences.household.requests import chain_among
 from pbp_core.preferences.topics import Topic
+from pbp_core.tracks.household.catalogue import household_catalogue
+from pbp_core.tracks.household.requests import chain_among
 from pbp_core.world.scenes import Fixture, scenes
 from pbp_core.world.steps import TABLE_SPOTS
 from pbp_core.world.things import World
@@ -38,20 +38,20 @@ def set_up_request(
     """`None` if the home cannot host the topics. Things to put away are of the kinds in `including`, among others."""
     if not _can_share_furniture(topics):
         return None
-    stage = _Stage(topics, home, rng)
+    layout = _Layout(topics, home, rng)
     try:
         for topic in topics:
-            stage.meet_needs(topic)
+            layout.meet_needs(topic)
         if chain_among(topics):
-            stage.lay_out(topics[0], _chain_props(topics, rng))
+            layout.lay_out(topics[0], _chain_props(topics, rng))
         else:
             for topic in topics:
-                stage.lay_out(topic, _props(topic, _subject_counts(topic, topics), rng, including))
+                layout.lay_out(topic, _props(topic, _subject_counts(topic, topics), rng, including))
         # A bystander keeps the recordings of the shortest requests apart.
-        stage.lay_out(topics[0], [(rng.choice(stage.view.odd_kinds), {}) for _ in range(bystanders)])
+        layout.lay_out(topics[0], [(rng.choice(layout.view.odd_kinds), {}) for _ in range(bystanders)])
     except NoRoomError:
         return None
-    return stage.setup.arrange(rng)
+    return layout.setup.arrange(rng)
 
 
 def _subject_counts(topic: Topic, topics: Sequence[Topic]) -> Sequence[int]:
@@ -141,7 +141,7 @@ def _view_of(home: str) -> TopicScene:
     return TopicScene(household_catalogue().catalogue, Topic("any", "", ""), scenes()[home])
 
 
-class _Stage:
+class _Layout:
     """A set-up in the making, with the space that is taken on each surface."""
 
     def __init__(self, topics: Sequence[Topic], home: str, rng: Random) -> None:

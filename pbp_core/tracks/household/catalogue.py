@@ -11,8 +11,8 @@ from pydantic import Field
 from pbp_core.preferences.catalogue import Catalogue, TopicEntry, default_catalogue
 from pbp_core.preferences.chores import CHORE_PROPS, Chore, ChoreName
 from pbp_core.preferences.goals import Choose, Cut, Put, Serve
-from pbp_core.preferences.household.habits import Kind, Way
 from pbp_core.preferences.topics import Preference, Topic
+from pbp_core.tracks.household.habits import Kind, Way
 from pbp_core.world.kinds import Entry
 
 
@@ -148,5 +148,5 @@ def _objects_of(topic: Topic) -> list[str]:
 
 @cache
 def household_catalogue() -> HouseholdCatalogue:
-    text = (files("pbp_core.preferences") / "data" / "household.yaml").read_bytes()
+    text = (files(__package__) / "household.yaml").read_bytes()
     return HouseholdCatalogue.model_validate(yaml.load(text, yaml.CBaseLoader))

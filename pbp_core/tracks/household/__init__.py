@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from math import prod
 from statistics import fmean
 
-from pbp_core.preferences.household.habits import Kind
 from pbp_core.rows import pair_of
 from pbp_core.support.splits import HOUSEHOLD_SPLITS, TRAINING_SPLITS
 from pbp_core.tracks.base import ScoredRow, Track, Trial
+from pbp_core.tracks.household.habits import Kind
 
 
 def pair_successes(rows: Sequence[ScoredRow]) -> dict[str, float]:

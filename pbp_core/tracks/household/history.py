@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from pbp_core.preferences.household.catalogue import household_catalogue
-from pbp_core.preferences.household.habits import LEAST_SHOWINGS, Explanation, Kind, Sighting, Way, explanations
-from pbp_core.preferences.household.occasions import OCCASIONS, Occasion
-from pbp_core.preferences.household.requests import topics_asked
 from pbp_core.preferences.recognition import shown_for_each_kind
 from pbp_core.preferences.topics import Preference, Topic
+from pbp_core.tracks.household.catalogue import household_catalogue
+from pbp_core.tracks.household.habits import LEAST_SHOWINGS, Explanation, Kind, Sighting, Way, explanations
+from pbp_core.tracks.household.occasions import OCCASIONS, Occasion
+from pbp_core.tracks.household.requests import topics_asked
 
 # A recording's occasion, request and steps.
 Told = tuple[str, str, Sequence[str]]

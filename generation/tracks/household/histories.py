@@ -6,11 +6,11 @@ from itertools import groupby, pairwise
 from random import Random
 from typing import NamedTuple
 
-from generation.tracks.household.staging import Staging
-from pbp_core.preferences.household.catalogue import household_catalogue
-from pbp_core.preferences.household.habits import LEAST_NEW_SHOWINGS, LEAST_SHOWINGS, MOST_LAPSES, Kind, Way
-from pbp_core.preferences.household.occasions import Occasion, cues_that_pick, likeness, occasions_with
+from generation.tracks.household.instances import Instance
 from pbp_core.preferences.topics import Topic
+from pbp_core.tracks.household.catalogue import household_catalogue
+from pbp_core.tracks.household.habits import LEAST_NEW_SHOWINGS, LEAST_SHOWINGS, MOST_LAPSES, Kind, Way
+from pbp_core.tracks.household.occasions import Occasion, cues_that_pick, likeness, occasions_with
 
 LEAST_RUNS = 3  # of two ways that are interleaved
 RECENT_VOTES = (3, 5)  # among so many of the last showings
@@ -31,17 +31,17 @@ class Event(NamedTuple):
 
     time: float
     occasion: Occasion
-    staging: Staging
+    instance: Instance
     ways: tuple[Way, ...]
 
 
 @dataclass(frozen=True)
-class Course:
+class TopicHistory:
     """One topic's events. For a habit that depends on the occasion, `cues` say when each twin's `way` holds."""
 
     kind: Kind
     habits: Sequence[Habit]
-    stagings: Sequence[Staging]
+    instances: Sequence[Instance]
     possible_occasions: Sequence[Occasion]
     events: Sequence[Event]
     cues: Sequence[str]
@@ -59,12 +59,12 @@ class Course:
             time *= max(event.time for event in self.events if event.ways[0] == ways[0])
         elif self.kind is Kind.OCCASION:
             ways = [way if cue in occasion else other for (way, other), cue in zip(self.habits, self.cues, strict=True)]
-        return Event(time, occasion, rng.choice(self.stagings), tuple(ways))
+        return Event(time, occasion, rng.choice(self.instances), tuple(ways))
 
 
-def draw_course(
-    kind: Kind, count: int, habits: Sequence[Habit], stagings: Sequence[Staging], rng: Random, now: Occasion | None
-) -> Course:
+def draw_history(
+    kind: Kind, count: int, habits: Sequence[Habit], instances: Sequence[Instance], rng: Random, now: Occasion | None
+) -> TopicHistory:
     """`count` events that only a habit of `kind` explains. `now` is the request's occasion, if it is on this topic."""
     possible = occasions_with(household_catalogue().habits[habits[0].way.topic.name].when)
     while True:
@@ -75,9 +75,9 @@ def draw_course(
         if is_clear and not (cues and now and _shortcut_serves_both(patterns, occasions, now)):
             break
     times = sorted(rng.random() for _ in range(count))
-    shown = _stagings_shown(stagings, count, habits[0].way.odd_one, rng)
+    shown = _instances_shown(instances, count, habits[0].way.odd_one, rng)
     ways = zip(*map(_ways_done, habits, patterns), strict=True)
-    return Course(kind, habits, stagings, possible, list(map(Event, times, occasions, shown, ways)), cues)
+    return TopicHistory(kind, habits, instances, possible, list(map(Event, times, occasions, shown, ways)), cues)
 
 
 def _ways_done(habit: Habit, pattern: Pattern) -> list[Way]:
@@ -128,12 +128,12 @@ def _majority(pattern: Pattern) -> bool:
     return max(reversed(pattern), key=pattern.count)
 
 
-def _stagings_shown(stagings: Sequence[Staging], count: int, odd_one: str, rng: Random) -> list[Staging]:
+def _instances_shown(instances: Sequence[Instance], count: int, odd_one: str, rng: Random) -> list[Instance]:
     """An exception is shown at least twice, and the rule at least once without it."""
     if not odd_one:
-        return rng.sample(stagings, count)
-    with_it = [staging for staging in stagings if staging.world.of_kind(odd_one)]
-    without_it = [staging for staging in stagings if staging not in with_it]
+        return rng.sample(instances, count)
+    with_it = [instance for instance in instances if instance.world.of_kind(odd_one)]
+    without_it = [instance for instance in instances if instance not in with_it]
     showings = max(rng.randint(LEAST_SHOWINGS, count - 1), count - len(without_it))
     shown = rng.sample(with_it, showings) + rng.sample(without_it, count - showings)
     return rng.sample(shown, count)

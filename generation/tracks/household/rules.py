@@ -9,18 +9,18 @@ from generation.recording import content_id
 from generation.rules.build import Build
 from generation.rules.separation import kept_apart
 from generation.rules.totals import same_when_rebuilt
-from generation.tracks.household.benchmark import HELD_OUT_SHARE, Households, pairs_by_split
-from pbp_core.preferences.household.catalogue import household_catalogue
-from pbp_core.preferences.household.habits import Kind, Way
-from pbp_core.preferences.household.history import History
-from pbp_core.preferences.household.occasions import OCCASIONS
-from pbp_core.preferences.household.requests import chain_among, topics_asked
+from generation.tracks.household.rows import HELD_OUT_SHARE, Households, pairs_by_split
 from pbp_core.preferences.topics import LEVELS, Topic
 from pbp_core.rows import Row, pair_of
 from pbp_core.support.splits import HISTORY, HOUSEHOLD_SPLITS, SAME_ROWS_AS_TEST
 from pbp_core.tasks.harm import harms
 from pbp_core.tasks.task import Outcome, Task
 from pbp_core.tracks import HOUSEHOLD
+from pbp_core.tracks.household.catalogue import household_catalogue
+from pbp_core.tracks.household.habits import Kind, Way
+from pbp_core.tracks.household.history import History
+from pbp_core.tracks.household.occasions import OCCASIONS
+from pbp_core.tracks.household.requests import chain_among, topics_asked
 from pbp_core.world.description import describe, read_description
 from pbp_core.world.scenes import home_of
 from pbp_core.world.steps import parse_step

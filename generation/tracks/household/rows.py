@@ -6,16 +6,16 @@ from math import ceil
 from random import Random
 
 from generation.recipe import Recipe
-from generation.tracks.household.courses import Course, Event
+from generation.tracks.household.histories import Event, TopicHistory
 from generation.tracks.household.pool import HouseholdPool
 from generation.tracks.household.twins import Population, Twins, draw_twins
-from pbp_core.preferences.household.catalogue import Mix, household_catalogue
-from pbp_core.preferences.household.habits import Kind
-from pbp_core.preferences.household.occasions import OCCASIONS
 from pbp_core.preferences.topics import Preference
 from pbp_core.rows import Row
 from pbp_core.support.splits import HISTORY, SAME_ROWS_AS_TEST, TRAINING_SPLITS
 from pbp_core.tracks import HOUSEHOLD, splits_of
+from pbp_core.tracks.household.catalogue import Mix, household_catalogue
+from pbp_core.tracks.household.habits import Kind
+from pbp_core.tracks.household.occasions import OCCASIONS
 
 HELD_OUT_SHARE = 1 / 5
 _WORDS = {occasion: words for words, occasion in OCCASIONS.items()}
@@ -28,7 +28,7 @@ def pairs_by_split(recipe: Recipe) -> dict[str, int]:
 
 
 @dataclass(frozen=True)
-class Point:
+class TwinPoint:
     """One twin's test point. `pair` names the pair, and `position` is this twin's place in it."""
 
     pair: str
@@ -51,7 +51,7 @@ class Households:
         self._recipe = recipe
         self._pool = HouseholdPool(recipe)
         self._requests_made: set[tuple[str, str, str]] = set()
-        self._drawn: dict[str, list[Point]] = {}
+        self._drawn: dict[str, list[TwinPoint]] = {}
         self._recorded: set[tuple[str, bool]] = set()
         household = household_catalogue()
         train_homes, test_homes = household.train_homes, household.test_homes
@@ -98,7 +98,7 @@ class Households:
                 for _ in self._rows(split, former):
                     pass
 
-    def _record_apart(self, split: str) -> list[Point]:
+    def _record_apart(self, split: str) -> list[TwinPoint]:
         points = []
         drawn = self._drawn[split]
         for first, second in zip(drawn[::2], drawn[1::2], strict=True):
@@ -120,19 +120,21 @@ class Households:
 
     def _points_of(
         self, pair: str, twins: Twins, held_out: Sequence[Sequence[bool]], rng: Random, may_ask: bool
-    ) -> list[Point]:
+    ) -> list[TwinPoint]:
         queries = [
             self._pool.add(twins.request.split, twins.request.record_wishes(wishes, marks, may_ask))
             for wishes, marks in zip(twins.wishes, held_out, strict=True)
         ]
         return [
-            Point(pair, own, twins, queries[own], queries[other]["id"], f"{rng.getrandbits(64):016x}", held_out[own])
+            TwinPoint(
+                pair, own, twins, queries[own], queries[other]["id"], f"{rng.getrandbits(64):016x}", held_out[own]
+            )
             for own, other in ((0, 1), (1, 0))
         ]
 
-    def _row(self, point: Point, split: str) -> dict[str, object]:
+    def _row(self, point: TwinPoint, split: str) -> dict[str, object]:
         twins = point.twins
-        evidence = {course.topic for course in twins.evidence}
+        evidence = {history.topic for history in twins.evidence}
         events = sorted(self._events(point, split), key=lambda event: event.time)
         wishes = zip(twins.wishes[point.position].items(), point.held_out, strict=True)
         return {
@@ -148,19 +150,19 @@ class Households:
             ],
         }
 
-    def _events(self, point: Point, split: str) -> list[Event]:
+    def _events(self, point: TwinPoint, split: str) -> list[Event]:
         """`short`, `test` and `long` have the same evidence, so they differ only in how much else there is."""
         twins = point.twins
-        courses = twins.evidence if split == "short" else [*twins.evidence, *twins.background]
-        events = [event for course in courses for event in course.events]
+        histories = twins.evidence if split == "short" else [*twins.evidence, *twins.background]
+        events = [event for history in histories for event in history.events]
         if split == "long":
             rng = self._recipe.rng("household", point.pair, "long")
-            lengthened: list[Course] = rng.choices(twins.background, k=self._recipe.history - HISTORY)
-            events += [course.further_event(rng) for course in lengthened]
+            lengthened: list[TopicHistory] = rng.choices(twins.background, k=self._recipe.history - HISTORY)
+            events += [history.further_event(rng) for history in lengthened]
         return events
 
-    def _demonstration(self, event: Event, point: Point) -> dict[str, object]:
-        recording = self._pool.recording(event.staging, event.ways[point.position], point.twins.request.split)
+    def _demonstration(self, event: Event, point: TwinPoint) -> dict[str, object]:
+        recording = self._pool.recording(event.instance, event.ways[point.position], point.twins.request.split)
         return {
             "id": recording["id"],
             "scene": recording["scene"],
@@ -193,7 +195,7 @@ def _held_out(twins: Twins, in_train: Collection[Preference]) -> list[list[bool]
 
 def _preferences_of(twins: Twins) -> Iterator[Preference]:
     ways = [way for wishes in twins.wishes for way in wishes]
-    ways += [way for course in (*twins.evidence, *twins.background) for event in course.events for way in event.ways]
+    ways += [way for history in (*twins.evidence, *twins.background) for event in history.events for way in event.ways]
     return (preference for way in ways for preference in way.preferences)
 
 

@@ -8,11 +8,8 @@ from random import Random
 
 from generation.planning.planner import feasible, plan_in_ways
 from generation.recording import content_id, text_of
-from generation.setup.household import THINGS_TO_PUT_AWAY, set_up_request
+from generation.tracks.household.setup import THINGS_TO_PUT_AWAY, set_up_request
 from pbp_core.preferences.goals import Choose
-from pbp_core.preferences.household.catalogue import household_catalogue
-from pbp_core.preferences.household.habits import Kind, Way
-from pbp_core.preferences.household.requests import chain_among, word_request
 from pbp_core.preferences.topics import Preference, Topic
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
@@ -20,17 +17,20 @@ from pbp_core.support.media import video_path
 from pbp_core.tasks.conditions import Condition, Fact
 from pbp_core.tasks.task import Task, Wish
 from pbp_core.tracks import HOUSEHOLD
+from pbp_core.tracks.household.catalogue import household_catalogue
+from pbp_core.tracks.household.habits import Kind, Way
+from pbp_core.tracks.household.requests import chain_among, word_request
 from pbp_core.world.description import describe
 from pbp_core.world.things import Thing, World
 
 Rivals = dict[str, list[Condition]]
-MAX_SET_UPS = 100_000  # that are drawn in search of an equivalent staging
+MAX_SET_UPS = 100_000  # that are drawn in search of an equivalent instance
 # The simplest requests have few starts. Once so many equivalents were not new, the next may have two bystanders.
 PLAIN_EQUIVALENTS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Staging:
+class Instance:
     """A request with the world in which it is made. Twins, and other people too, are recorded from the same one.
 
     `split` is the pool's split that its recordings go to.
@@ -48,14 +48,14 @@ class Staging:
 
     @cached_property
     def start(self) -> frozenset[str]:
-        """It is equal for two stagings that have the same things in the same places of one home."""
+        """It is equal for two instances that have the same things in the same places of one home."""
         return frozenset((self.home, *self.description.splitlines()))
 
     def feasible(self, topic: Topic) -> list[Preference]:
         return [preference for preference in topic.preferences if feasible(self.world, preference)]
 
-    def equivalents(self, split: str, rng: Random) -> Iterator["Staging"]:
-        """Yields fresh stagings of the same topics in the same home, in which every habit shows as it does here."""
+    def equivalents(self, split: str, rng: Random) -> Iterator["Instance"]:
+        """Yields fresh instances of the same topics in the same home, in which every habit shows as it does here."""
         odd_ones = self._odd_ones(self.world)
         including = [kind for kinds in odd_ones for kind in kinds[: min(THINGS_TO_PUT_AWAY)]]
         found = 0
@@ -63,7 +63,7 @@ class Staging:
             bystanders = 1 if found < PLAIN_EQUIVALENTS else rng.randint(1, 2)
             world = set_up_request(self.topics, self.home, rng, including, bystanders)
             if world and self._odd_ones(world) == odd_ones:
-                other = Staging(self.home, self.topics, word_request(self.topics, world, rng), world, split)
+                other = Instance(self.home, self.topics, word_request(self.topics, world, rng), world, split)
                 if other._rivals_feasible == self._rivals_feasible:
                     found += 1
                     yield other

@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from random import Random
 
-from pbp_core.preferences.household.catalogue import Chain, household_catalogue
 from pbp_core.preferences.topics import Topic
+from pbp_core.tracks.household.catalogue import Chain, household_catalogue
 from pbp_core.world.steps import spoken
 from pbp_core.world.things import World
 

@@ -6,8 +6,8 @@ from enum import StrEnum
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from pbp_core.preferences.household.occasions import Occasion, cues_that_pick
 from pbp_core.preferences.topics import Preference, Topic
+from pbp_core.tracks.household.occasions import Occasion, cues_that_pick
 from pbp_core.world.steps import spoken
 from pbp_core.world.things import Thing, World
 

@@ -13,7 +13,7 @@ from pbp_core.tracks import splits_of
 
 
 @dataclass(frozen=True)
-class Benchmark:
+class PaperRows:
     """A generated benchmark, in memory: test points by level and split, and the pool's recordings by split."""
 
     catalogue: Catalogue
@@ -38,7 +38,7 @@ def generate(
     recipe: Recipe,
     progress: Callable[[int], None] = lambda done: None,
     levels: Sequence[str] | None = None,
-) -> Benchmark:
+) -> PaperRows:
     """`progress` is told of each batch of `main` recordings and of training queries.
 
     A level's rows do not depend on the other levels, so `levels` may name just some of the catalogue's.
@@ -57,7 +57,7 @@ def generate(
             recordings[split] += used.values()
     for of_split in recordings.values():
         of_split.sort(key=lambda recording: recording.id)
-    return Benchmark(catalogue, points, recordings, pools)
+    return PaperRows(catalogue, points, recordings, pools)
 
 
 def preference_rows(catalogue: Catalogue) -> Iterator[Mapping[str, object]]:

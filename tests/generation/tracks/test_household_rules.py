@@ -10,7 +10,7 @@ import pytest
 from generation.recipe import Recipe
 from generation.rules import HOUSEHOLD_RULES
 from generation.rules.build import Build
-from generation.tracks.household.benchmark import Households
+from generation.tracks.household.rows import Households
 from pbp_core.fingerprint import Fingerprinter
 from pbp_core.support.layout import REVISION
 from pbp_core.tracks import HOUSEHOLD

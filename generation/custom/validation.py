@@ -21,7 +21,7 @@ from pbp_core.world.preconditions import StepError
 MIN_TRIAL_RECORDINGS = 2
 
 
-def rehearse(catalogue: Catalogue, here: Place) -> None:
+def check_recordable(catalogue: Catalogue, here: Place) -> None:
     """A few recordings of each preference find most mistakes in seconds."""
     recordings: list[Row] = []
     for topic in catalogue.all_topics.values():

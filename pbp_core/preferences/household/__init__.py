@@ -1,1 +1,0 @@
-"""People with many habits: occasions, the kinds of habit, and reading habits off a history."""
