@@ -27,9 +27,19 @@ class EilevModel(TransformersModel):
         """Stock BLIP-2 ends every reply at a newline, which would leave a plan one step. EILEV's training does not."""
         return {self.tokenizer.eos_token_id, *(self._tokens("\n") if request.one_line else ())}
 
+    def count_tokens(self, request: Request) -> int:
+        return len(self._laid_out(request)[0])
+
     def encode(self, request: Request) -> dict[str, Any]:
-        """A video is its queries and a newline, and the text before it ends in a newline."""
-        embed, queries = self.network.get_input_embeddings(), self.config.num_query_tokens
+        ids, videos = self._laid_out(request)
+        tokens = torch.tensor([ids], device=self.network.device)
+        embeddings = self.network.get_input_embeddings()(tokens)
+        for start, frames in videos.items():
+            embeddings[0, start : start + self.config.num_query_tokens] = self._watch(frames)
+        return {"input_ids": tokens, "inputs_embeds": embeddings, "attention_mask": torch.ones_like(tokens)}
+
+    def _laid_out(self, request: Request) -> tuple[list[int], dict[int, Any]]:
+        """Returns the prompt's tokens, and its videos by position. A newline comes before and after each."""
         *pieces, question = request.pieces
         ids, videos = [self.tokenizer.bos_token_id], {}
         for piece in pieces:
@@ -37,12 +47,8 @@ class EilevModel(TransformersModel):
                 ids += self._tokens(piece.strip() + "\n")
             else:
                 videos[len(ids)] = piece
-                ids += [self.tokenizer.pad_token_id] * queries + self._tokens("\n")
-        tokens = torch.tensor([ids + self._tokens(f"{question}\nAnswer:".strip())], device=self.network.device)
-        embeddings = embed(tokens)
-        for start, frames in videos.items():
-            embeddings[0, start : start + queries] = self._watch(frames)
-        return {"input_ids": tokens, "inputs_embeds": embeddings, "attention_mask": torch.ones_like(tokens)}
+                ids += [self.tokenizer.pad_token_id] * self.config.num_query_tokens + self._tokens("\n")
+        return ids + self._tokens(f"{question}\nAnswer:".strip()), videos
 
     def _tokens(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False))

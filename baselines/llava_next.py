@@ -41,10 +41,16 @@ class LlavaNextModel(TransformersModel):
     def load(self) -> Any:
         return load_pretrained(LlavaNextVideoForConditionalGeneration, self.name, self.dtype, config=self.config)
 
-    def encode(self, request: Request) -> dict[str, Any]:
+    def _tokenized(self, request: Request) -> dict[str, Any]:
         frame = self.tokenizer.convert_ids_to_tokens(self.config.video_token_index) * self.frame_tokens()
         text = "".join(piece if isinstance(piece, str) else frame * len(piece) for piece in request.pieces)
-        inputs = dict(self.tokenizer(f"USER: {text} ASSISTANT:", return_tensors="pt", return_token_type_ids=False))
+        return dict(self.tokenizer(f"USER: {text} ASSISTANT:", return_tensors="pt", return_token_type_ids=False))
+
+    def count_tokens(self, request: Request) -> int:
+        return len(self._tokenized(request)["input_ids"][0])
+
+    def encode(self, request: Request) -> dict[str, Any]:
+        inputs = self._tokenized(request)
         if request.images:
             # The checkpoint's video processor needs torchvision, and does to each frame what CLIP's does.
             size = self.config.vision_config.image_size

@@ -24,6 +24,8 @@ Dtype = Literal["float32", "bfloat16", "float16"]
 LABEL_TOKENS = 48  # for a label, or for one step
 PLAN_TOKENS = 1024
 REASONING_TOKENS = 16_384  # for any reply of a model that thinks first
+CHARACTERS_PER_TOKEN = 3.5  # for estimates
+IMAGE_TOKENS = 255  # for estimates: what OpenAI's GPT-4 models charge for an image of up to 512 pixels
 TOKEN_COUNTS = ("prompt_tokens", "completion_tokens")
 # Set after Ctrl-C, so that the threads which are still answering rows give up.
 INTERRUPTED = threading.Event()
@@ -141,9 +143,11 @@ class Model(ABC):
 
     Attributes:
         concurrency: How many calls are worth making at once.
+        estimates_tokens: Whether `count_tokens` is only an estimate.
     """
 
     concurrency = 1
+    estimates_tokens = True
     foreign_options: tuple[str, ...] = ()  # those of `ModelOptions` that mean nothing to this kind of model
 
     def __init__(self, name: str, **options: Unpack[ModelOptions]) -> None:
@@ -197,6 +201,10 @@ class Model(ABC):
     @abstractmethod
     def settings(self) -> Mapping[str, Any]:
         """All that decides its replies, which weights included. A run records it."""
+
+    def count_tokens(self, request: Request) -> int:
+        """Returns the length of the request's prompt, without asking the model or loading its weights."""
+        return round(len(request.text) / CHARACTERS_PER_TOKEN) + IMAGE_TOKENS * len(request.images)
 
     def require_room_for(self, images: int) -> None:  # noqa: B027 - most models have no such limit
         """Refuses a prompt with this many frames, before minutes are spent on drawing them."""

@@ -43,10 +43,11 @@ class TransformersModel(Model):
     """A chat model from the Hub or a folder. Without options it is greedy, as the paper's top-k of 1 is.
 
     The weights are loaded at the first call. Calls that wait at the same time are decoded as one batch. For a model
-    that has no chat template or processor, override `load` and `encode`.
+    that has no chat template or processor, override `load`, `encode` and `count_tokens`.
     """
 
     foreign_options = ("concurrency", "retries")
+    estimates_tokens = False
 
     def __init__(self, name: str, **options: Unpack[ModelOptions]) -> None:
         super().__init__(name, **options)
@@ -64,6 +65,7 @@ class TransformersModel(Model):
         self._batch_size = self.options.get("batch_size", DEFAULT_BATCH_SIZE) if self._batches else 1
         self.concurrency = 2 * self._batch_size if self._batches else 1  # the next batch gathers meanwhile
         self._waiting: deque[tuple[Request, Future[Reply]]] = deque()
+        self._image_tokens: dict[tuple[int, int], int] = {}  # by size, beyond those of its placeholder
         self._worker = ThreadPoolExecutor(1)  # neither the network nor the tokenizer is safe in threads
 
     @property
@@ -103,14 +105,34 @@ class TransformersModel(Model):
         return {name: encoded[name] for name in ("input_ids", "attention_mask")}
 
     def _encode_with_images(self, request: Request) -> Any:
+        images = list(map(_as_pil, request.images))
+        return self._processor(**self._text_with_placeholders(request), images=images or None, return_tensors="pt")
+
+    def _text_with_placeholders(self, request: Request) -> dict[str, Any]:
         chat = [
             message | {"content": [part if "text" in part else {"type": "image"} for part in parts_of(message)]}
             for message in request.messages
         ]
         prompt = self._processor.apply_chat_template(chat, **self._template_options(self._processor))
-        images = [load_image(Image.fromarray(it) if isinstance(it, np.ndarray) else it) for it in request.images]
         has_bos = self.tokenizer.bos_token and prompt.startswith(self.tokenizer.bos_token)
-        return self._processor(text=prompt, images=images or None, return_tensors="pt", add_special_tokens=not has_bos)
+        return {"text": prompt, "add_special_tokens": not has_bos}
+
+    def count_tokens(self, request: Request) -> int:
+        return self._worker.submit(self._count_tokens, request).result()
+
+    def _count_tokens(self, request: Request) -> int:
+        """Only one blank image of each size is processed."""
+        if not request.images:
+            return len(self.encode(request)["input_ids"][0])
+
+        def unexpanded(request: Request) -> int:
+            return len(self.tokenizer(**self._text_with_placeholders(request))["input_ids"])
+
+        sizes = [(it if isinstance(it, Image.Image) else _as_pil(it)).size for it in request.images]
+        for size in set(sizes) - set(self._image_tokens):
+            blank = Request([{"role": "user", "content": [{"type": "image", "image": Image.new("RGB", size)}]}])
+            self._image_tokens[size] = len(self.encode(blank)["input_ids"][0]) - unexpanded(blank)
+        return unexpanded(request) + sum(self._image_tokens[size] for size in sizes)
 
     @cached_property
     def _processor(self) -> Any:
@@ -245,3 +267,7 @@ class TransformersModel(Model):
 def _give_up_if_interrupted(network: Any, inputs: Any) -> None:
     if INTERRUPTED.is_set():
         raise KeyboardInterrupt
+
+
+def _as_pil(image: Any) -> Any:
+    return load_image(Image.fromarray(image) if isinstance(image, np.ndarray) else image)

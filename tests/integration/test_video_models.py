@@ -101,6 +101,15 @@ def test_a_saved_checkpoint_runs_on_real_frames(checkpoints, name, small, tmp_pa
     assert read_json(tmp_path / "run.json")["sampling"] == ["key"]
 
 
+@pytest.mark.parametrize("name", ["llava_next", "eilev", "vlm"])
+def test_tokens_are_counted_exactly_without_weights(checkpoints, name):
+    checkpoint = checkpoints.get(name, "HuggingFaceTB/SmolVLM2-256M-Video-Instruct")
+    agent = {"llava_next": LlavaNext, "eilev": Eilev, "vlm": Vlm}[name](checkpoint, frames=2)
+    count = agent.model.count_tokens(pbp_eval.Request(agent.messages(watching([0, 80, 160, 240]))))
+    assert "network" not in vars(agent.model)
+    assert count == inputs_of(agent, watching([0, 80, 160, 240]))["input_ids"].shape[1]
+
+
 @pytest.mark.parametrize(("stray", "factor"), [({}, 2.0), ({"type": "linear", "factor": 2.5}, 2.5)])
 def test_llava_next_scales_rope_where_its_frames_would_not_fit(checkpoints, tmp_path, stray, factor):
     folder = shutil.copytree(checkpoints["llava_next"], tmp_path / "model")
