@@ -108,7 +108,8 @@ _PARTICULARS = {
         f"no stated doneness turns {DONENESS['done'].words}, but a yolk {YOLK.words}; even a raw egg has no shell. A "
         "room whose light is off is dim and blue. After using a window or a light switch the robot looks round the "
         f"room, which is no step. A wait is shown for at most {LONGEST_WAIT} seconds. The colours of walls and "
-        "furniture vary and mean nothing, and the view outside shows no season or time of day."
+        "furniture vary and mean nothing, and the view outside shows no season or time of day. A garden is a paved "
+        "yard with walls, under a blue sky."
     ),
     OMNIGIBSON: (
         f"Washing shows only as strokes of the hand: {WASHING['quickly'].strokes} for `quickly`, "

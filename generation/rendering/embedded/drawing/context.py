@@ -32,7 +32,9 @@ def new_context() -> Any:
     os.environ["LP_NUM_THREADS"] = "0"
     os.environ.setdefault("MESA_SHADER_CACHE_DISABLE", "true")
     try:
-        options = {"backend": "egl", "device_index": _device_index()} if sys.platform == "linux" else {}
+        options: dict[str, Any] = {}
+        if sys.platform == "linux":
+            options = {"backend": "egl", "device_index": _device_index()}
         return moderngl.create_context(330, standalone=True, **options)
     except Exception as error:  # glcontext raises plain exceptions
         raise UserError(f"OpenGL is not available ({error}). On Debian or Ubuntu: {GL_PACKAGES}") from None
