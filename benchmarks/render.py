@@ -27,10 +27,10 @@ from generation.rendering.embedded.drawing.canvas import shared_canvas
 from generation.rendering.embedded.episode_renderer import EpisodeRenderer, load_scene
 from generation.rendering.embedded.renderer import EmbeddedRenderer, episode_of
 from generation.rendering.encoding import encode
-from generation.rendering.render_spec import RenderSpec
 from pbp_core.support.media import EMBEDDED, FPS, VIEWS
 from pbp_core.world.scenes import scenes
 from pbp_dataset.reader import DatasetReader
+from pbp_dataset.videos.render_spec import RenderSpec
 
 Rows = Sequence[Mapping[str, Any]]
 POOL_SIZE = 15_000

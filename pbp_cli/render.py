@@ -11,10 +11,10 @@ from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.media import ANNOTATIONS, BACKENDS, DEFAULT_BACKEND, FPS, VIEWS, RenderFile
 
 if TYPE_CHECKING:
-    from generation.rendering.render_spec import RenderSpec
     from pbp_core.rows import Row
     from pbp_core.tracks import Track
     from pbp_dataset.reader import DatasetReader
+    from pbp_dataset.videos.render_spec import RenderSpec
     from pbp_dataset.videos.slurm import Submission
     from pbp_eval.report.plans import PlayedPlan
 
@@ -68,11 +68,11 @@ def render(
 ) -> None:
     """Render videos and per-frame annotations. The same command carries on where it stopped."""
     from generation.rendering.backends import renderer_for
-    from generation.rendering.render_spec import RenderSpec
     from generation.rendering.renderer import Capability
     from pbp_dataset.reader import DatasetReader
     from pbp_dataset.videos import batch, setup_check, shards
     from pbp_dataset.videos import slurm as cluster
+    from pbp_dataset.videos.render_spec import RenderSpec
     from pbp_dataset.videos.updating import outdated_files
 
     if not slurm and any((jobs, partition, time, cpus, memory, gpus, sbatch)):
@@ -146,7 +146,7 @@ def _print_shortfalls(plans: Sequence["PlayedPlan"]) -> None:
 
 
 def _print_versions(spec: "RenderSpec", rows: Sequence["Row"]) -> None:
-    from pbp_dataset.renders import stored_version
+    from pbp_dataset.render_checks import stored_version
     from pbp_dataset.videos.updating import SUPERSEDED
 
     if spec.update and (spec.root / SUPERSEDED).is_dir():

@@ -14,7 +14,7 @@ from pbp_core.support.media import ANNOTATIONS, BACKENDS, EMBEDDED, FPS, require
 if TYPE_CHECKING:
     from pbp_core.tracks import Track
     from pbp_dataset.reader import DatasetReader
-    from pbp_dataset.renders import RenderSurvey
+    from pbp_dataset.render_checks import RenderSurvey
 
 SHOWN = 5
 VIEWS_HELP = "Views that every recording of --track must have. By default, a video that is not rendered is no fault."
@@ -80,7 +80,7 @@ def _check_rules(dataset: "DatasetReader") -> bool:
 
 def _check_videos(dataset: "DatasetReader", required_track: "Track", required: Collection[Series]) -> bool:
     """Print what is rendered, and return whether no file is faulty and no required one is missing."""
-    from pbp_dataset.renders import survey_renders
+    from pbp_dataset.render_checks import survey_renders
 
     survey = survey_renders(dataset)
     complete = True

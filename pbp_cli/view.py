@@ -19,7 +19,7 @@ def view(
 ) -> None:
     """Browse the catalogue, the test points and runs' answers, on this machine only."""
     from pbp_dataset.reader import DatasetReader
-    from pbp_dataset.videos.pixels import Pixels
+    from pbp_dataset.videos.video_store import VideoStore
     from pbp_eval.report.collection import RunCollection
     from pbp_eval.viewer.index import ViewerIndex
     from pbp_eval.viewer.pages import Pages
@@ -30,6 +30,6 @@ def view(
     collection = RunCollection(runs or [], dataset)
     print_warnings(f"{path} is unfinished, so it is not shown." for path in collection.unfinished)
     index = ViewerIndex(collection)
-    pages = Pages(index, Pixels(dataset, backend, fps))
+    pages = Pages(index, VideoStore(dataset, backend, fps))
     first_page = f"points?run={next(iter(index.runs))}" if runs else ""
     serve(pages, port, lambda address: typer.echo(f"Open {address}{first_page} (Ctrl+C stops)"))

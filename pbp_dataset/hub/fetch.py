@@ -16,13 +16,13 @@ from pbp_core.support.media import ANNOTATIONS
 from pbp_core.support.progress import notice, progress
 from pbp_core.tracks import HOUSEHOLD, POOL_CONFIGS
 from pbp_dataset.build.folder import editing, manifest_in, publish
+from pbp_dataset.checksums import is_intact
 from pbp_dataset.hub.index import IndexedRender, read_index
 from pbp_dataset.hub.tables import with_playable_columns
 from pbp_dataset.hub_errors import RUN_AGAIN, SILENCE_SECONDS, explaining_hub_errors
 from pbp_dataset.manifest import Manifest
 from pbp_dataset.reader import DatasetReader
-from pbp_dataset.renders import stored_version
-from pbp_dataset.seals import is_intact
+from pbp_dataset.render_checks import stored_version
 
 
 def index_of(dataset: DatasetReader) -> Mapping[str, IndexedRender]:

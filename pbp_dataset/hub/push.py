@@ -19,7 +19,7 @@ from pbp_dataset.hub.uploads import PushPlan, Upload, total_size
 from pbp_dataset.hub_errors import explaining_hub_errors
 from pbp_dataset.manifest import README, Manifest
 from pbp_dataset.reader import HUB_ID, DatasetReader
-from pbp_dataset.renders import survey_renders
+from pbp_dataset.render_checks import survey_renders
 
 
 def require_repo_id(name: str) -> None:

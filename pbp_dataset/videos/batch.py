@@ -9,13 +9,13 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
-from generation.rendering.render_spec import RenderSpec
 from pbp_core.rows import Row
 from pbp_core.support.errors import UndrawableError, UserError
 from pbp_core.support.progress import progress
 from pbp_core.tracks import PAPER, Track
 from pbp_dataset.build.workers import usable_cores
 from pbp_dataset.reader import DatasetReader
+from pbp_dataset.videos.render_spec import RenderSpec
 from pbp_dataset.videos.sealing import clear_unfinished, render_and_seal, survey_recording
 
 

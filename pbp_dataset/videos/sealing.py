@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from generation.rendering.render_spec import RenderSpec
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import ANNOTATIONS, RenderFile
 from pbp_core.support.progress import notice, progress
-from pbp_dataset.renders import DamagedRenderError, RenderSurvey
-from pbp_dataset.seals import add_seal
+from pbp_dataset.checksums import add_checksum
+from pbp_dataset.render_checks import DamagedRenderError, RenderSurvey
+from pbp_dataset.videos.render_spec import RenderSpec
 from pbp_dataset.videos.updating import bring_up_to_date, outdated_files
 
 
@@ -19,7 +19,7 @@ def render_and_seal(spec: RenderSpec, row: Row) -> None:
         bring_up_to_date(spec, row)
     else:
         for path in spec.render(row):
-            add_seal(path)
+            add_checksum(path)
 
 
 def survey_recording(spec: RenderSpec, row: Row) -> RenderSurvey:

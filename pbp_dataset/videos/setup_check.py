@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
-from generation.rendering.render_spec import RenderSpec
 from generation.rendering.renderer import Capability
 from pbp_core.rows import Row
 from pbp_core.support.layout import SCRATCH
 from pbp_dataset.reader import DatasetReader
+from pbp_dataset.videos.render_spec import RenderSpec
 
 SMALL_SCENE = "Rs_int"
 

@@ -13,12 +13,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from generation.rendering.render_spec import RenderSpec
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_text
 from pbp_core.support.layout import SCRATCH
 from pbp_dataset.videos.batch import render_all
+from pbp_dataset.videos.render_spec import RenderSpec
 from pbp_dataset.videos.sealing import clear_unfinished
 from pbp_dataset.videos.shards import shards
 

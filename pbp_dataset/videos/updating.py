@@ -4,14 +4,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from generation.rendering.render_spec import RenderSpec
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import SCRATCH
 from pbp_core.support.media import ANNOTATIONS, BACKENDS, VIEWS, RenderFile
 from pbp_core.support.progress import notice
-from pbp_dataset.renders import stated_version
-from pbp_dataset.seals import add_seal
+from pbp_dataset.checksums import add_checksum
+from pbp_dataset.render_checks import stated_version
+from pbp_dataset.videos.render_spec import RenderSpec
 
 # Inside `videos`, which may be a link to another disk, so that a file is moved by renaming it.
 SUPERSEDED = "videos/superseded"
@@ -38,7 +38,7 @@ def bring_up_to_date(spec: RenderSpec, row: Row) -> None:
             for file, version in moved.items():
                 _move(spec.root / file.path, _place_aside(spec.root, file, version))
             for path in spec.store(row, render):
-                add_seal(path)
+                add_checksum(path)
     except OSError as error:
         cause = f"Cannot bring the videos of {row['id']} in {spec.root} up to date: {error.strerror}"
         raise UserError(f"{cause}. Make that place writable.") from None

@@ -15,7 +15,7 @@ from pbp_core.support.media import FPS, provenance
 from pbp_core.tracks import track_of
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.frame_choice import FrameChoice
-from pbp_dataset.videos.pixels import Pixels
+from pbp_dataset.videos.video_store import VideoStore
 from pbp_eval.models.base import CallLog
 from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.runs.folder import RunFolder
@@ -34,7 +34,7 @@ class RunLinks:
     practice: bool = False
 
     @property
-    def pixels(self) -> Pixels:
+    def store(self) -> VideoStore:
         return open_pixels(self.data, self.hub_revision, self.backend)
 
     def footage(self, recording_id: str) -> "RunFootage":
@@ -54,8 +54,8 @@ class RunLinks:
 
 
 @lru_cache(maxsize=1)
-def open_pixels(data: str, hub_revision: str | None, backend: str) -> Pixels:
-    return Pixels(DatasetReader(data, hub_revision), backend, one_renderer=True)
+def open_pixels(data: str, hub_revision: str | None, backend: str) -> VideoStore:
+    return VideoStore(DatasetReader(data, hub_revision), backend, one_renderer=True)
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class RunFootage:
 
     def frames(self, count: int, view: str, *, size: int, indices: Iterable[int] | None, sampling: str) -> Any:
         indices = None if indices is None else tuple(indices)
-        frames = self.links.pixels.frames(self.id, FrameChoice.of(count, sampling, indices), view, size)
+        frames = self.links.store.frames(self.id, FrameChoice.of(count, sampling, indices), view, size)
         sampling = sampling if indices is None else OWN_CHOICE
         self.links.note_frames((self.id, view, sampling, indices or count), len(frames), [sampling])
         return frames
@@ -78,7 +78,7 @@ class RunFootage:
         return f"{self.links.backend}-{version}-{sampling}-{count}-{self.id}"
 
     def seconds(self) -> float:
-        return self.links.pixels.length(self.id) / FPS
+        return self.links.store.length(self.id) / FPS
 
 
 @dataclass

@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import VIEWS
-from pbp_dataset.videos.pixels import Pixels
+from pbp_dataset.videos.video_store import VideoStore
 from pbp_eval.tracks import EVAL_TRACKS
 from pbp_eval.viewer.index import ViewerIndex
 from pbp_eval.viewer.selection import Selection, read_selection, search_elsewhere
@@ -40,9 +40,9 @@ _TEMPLATES.globals.update(VIEWS=VIEWS)
 class Pages:
     """The handlers of all routes."""
 
-    def __init__(self, index: ViewerIndex, pixels: Pixels) -> None:
+    def __init__(self, index: ViewerIndex, store: VideoStore) -> None:
         self.index = index
-        self.videos = Videos(pixels)
+        self.videos = Videos(store)
 
     def routes(self) -> list[Route]:
         return [
@@ -145,7 +145,7 @@ class Pages:
     def _page(self, template: str | list[str | Template], status: int = 200, **values: Any) -> Response:
         shared = {
             "index": self.index,
-            "backend": self.videos.pixels.backend,
+            "backend": self.videos.store.backend,
             "plan_backend": self.videos.plan_renderer.name,
         }
         html = _TEMPLATES.get_or_select_template(template).render(**shared, **values)

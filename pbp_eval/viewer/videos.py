@@ -16,7 +16,7 @@ from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.files import write_bytes
 from pbp_core.support.media import VIEWS
 from pbp_core.world.steps import Step
-from pbp_dataset.videos.pixels import Pixels
+from pbp_dataset.videos.video_store import VideoStore
 from pbp_eval.viewer.render_queue import RenderQueue
 
 CLOSING_SECONDS = 1
@@ -43,9 +43,9 @@ class Videos:
     The `ask_` methods answer as `RenderQueue.ask` does. A result has `fps`, and each frame's step under `steps`.
     """
 
-    def __init__(self, pixels: Pixels) -> None:
-        self.pixels = pixels
-        chosen = renderer_for(pixels.backend)
+    def __init__(self, store: VideoStore) -> None:
+        self.store = store
+        chosen = renderer_for(store.backend)
         self.plan_renderer = chosen if chosen.can(Capability.ANY_PLAN) else renderer_for()
         self._queue = RenderQueue()
         self._plans: dict[PlanKey, DrawnPlan] = {}
@@ -63,9 +63,9 @@ class Videos:
 
     def file_of_recording(self, recording_id: str, view: str) -> Path:
         require_choice("view", view, VIEWS)
-        path = self.pixels.held(recording_id, view)
+        path = self.store.held(recording_id, view)
         # The folder of videos may be a link to a larger disk, but no link inside it is followed out.
-        videos = (self.pixels.dataset.media_root / "videos").resolve()
+        videos = (self.store.dataset.media_root / "videos").resolve()
         if not path or not path.resolve().is_relative_to(videos):
             raise UserError("The dataset's folder holds no such video.")
         return path
@@ -83,21 +83,21 @@ class Videos:
 
     def _draw_recording(self, recording_id: str, view: str, watch: Watcher) -> dict[str, Any]:
         # The page asks for each view in turn, and a later one must not replace one that it is playing.
-        for needed in VIEWS if self.pixels.is_outdated(recording_id) else [view]:
-            if not self.pixels.held(recording_id, needed):
+        for needed in VIEWS if self.store.is_outdated(recording_id) else [view]:
+            if not self.store.held(recording_id, needed):
                 watch(0)  # planning the motion cannot be paused, so it does not begin out of turn
-            self.pixels.video(recording_id, needed, watch)
-        return {"fps": self.pixels.fps, "steps": self.pixels.annotations(recording_id)["step"].to_pylist()}
+            self.store.video(recording_id, needed, watch)
+        return {"fps": self.store.fps, "steps": self.store.annotations(recording_id)["step"].to_pylist()}
 
     def _draw_plan(self, row: Row, key: PlanKey, watch: Watcher) -> dict[str, Any]:
         if key not in self._plans:
             watch(0)
             played = row.copy()
             played["actions"] = list(map(str, key.steps))
-            render = self.plan_renderer.render(played, [key.view], self.pixels.fps, watch)
+            render = self.plan_renderer.render(played, [key.view], self.store.fps, watch)
             path = self._new_plan_file()
             write_bytes(path, render.videos[key.view])
-            facts = {"fps": self.pixels.fps, "steps": [step for step, *_ in render.trajectory], "notes": render.notes}
+            facts = {"fps": self.store.fps, "steps": [step for step, *_ in render.trajectory], "notes": render.notes}
             self._plans[key] = DrawnPlan(path, facts)
         return self._plans[key].facts
 

@@ -15,7 +15,7 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.media import BACKENDS, VIEWS
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.frame_choice import FrameChoice
-from pbp_dataset.videos.pixels import Pixels
+from pbp_dataset.videos.video_store import VideoStore
 from pbp_eval.viewer.pages import Pages
 
 RENDERED = "91a2295e6eb3d1d4"
@@ -105,15 +105,15 @@ def test_a_folder_is_brought_up_to_date_only_on_request(stored):
 @pytest.mark.slow
 def test_the_viewer_never_plays_a_view_that_its_next_request_would_replace(stored):
     remove("map.mp4")
-    pages = Pages(None, Pixels(DatasetReader.open("pbp")))
+    pages = Pages(None, VideoStore(DatasetReader.open("pbp")))
     pages.render(Request({"type": "http", "path_params": {"id": RENDERED, "view": "ego"}}))
     assert_all_of_todays_version(VIEWS)
 
 
 def test_a_run_draws_with_todays_renderer_whatever_is_stored(stored):
     before = contents(FOLDER)
-    pixels = Pixels(DatasetReader.open("pbp"), one_renderer=True)
-    seen = pixels.frames(RENDERED, FrameChoice.of(2, "even"), "ego", 64), pixels.length(RENDERED)
+    store = VideoStore(DatasetReader.open("pbp"), one_renderer=True)
+    seen = store.frames(RENDERED, FrameChoice.of(2, "even"), "ego", 64), store.length(RENDERED)
     assert contents(FOLDER) == before
     remove("parquet", *(f"{view}.mp4" for view in VIEWS))
     assert (seen[0] == pbp_dataset.frames(RENDERED, 2, size=64)).all()

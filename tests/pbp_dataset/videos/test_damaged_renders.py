@@ -8,11 +8,11 @@ import pytest
 from support import pbp
 
 import pbp_dataset
-from generation.rendering.render_spec import RenderSpec
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import ANNOTATIONS, RenderFile
-from pbp_dataset import renders
-from pbp_dataset.seals import has_seal, is_intact
+from pbp_dataset import render_checks
+from pbp_dataset.checksums import has_checksum, is_intact
+from pbp_dataset.videos.render_spec import RenderSpec
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def unsealed(small, short, tmp_path):
     """With a render as the first release wrote it."""
     folder = shutil.copytree(small, tmp_path / "old", ignore=shutil.ignore_patterns("videos"))
     RenderSpec(folder, ["map"], "embedded", 8).render(short[0])
-    assert not any(has_seal(path, path.read_bytes()) for path in folder.glob("videos/**/*.*"))
+    assert not any(has_checksum(path, path.read_bytes()) for path in folder.glob("videos/**/*.*"))
     return folder
 
 
@@ -67,7 +67,7 @@ def test_render_names_a_damaged_file_and_draws_it_again(request, build, short, k
     path.write_bytes(flip(sound, len(sound) // 2, 0) if build == "own" else sound[:-200])
     result = pbp("render", short[0]["id"], "--views", "map", "--data", folder)
     assert (result.exit_code, result.stderr) == (0, f"{path} is truncated or damaged, so it is rendered again.\n")
-    assert has_seal(path, path.read_bytes())
+    assert has_checksum(path, path.read_bytes())
     assert is_intact(path, path.read_bytes())
     hand_over(folder, short[0], kind)
 
@@ -98,7 +98,7 @@ def test_a_flipped_bit_in_an_unsealed_file_raises_nothing_but_its_name(unsealed,
 
 
 def test_without_av_a_sound_video_is_handed_over_and_a_truncated_one_is_not(unsealed, short, monkeypatch):
-    monkeypatch.setattr(renders, "find_spec", lambda name: None)
+    monkeypatch.setattr(render_checks, "find_spec", lambda name: None)
     monkeypatch.setitem(sys.modules, "av", None)
     path = hand_over(unsealed, short[0], "map")
     path.write_bytes(path.read_bytes()[:-1])

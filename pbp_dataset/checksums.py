@@ -16,15 +16,15 @@ _BOX_HEADER = _SEAL_BYTES.to_bytes(4) + b"free"
 _PARQUET_END_BYTES = 8  # the footer's length, then `PAR1`
 
 
-def add_seal(path: Path) -> None:
+def add_checksum(path: Path) -> None:
     """Only for a file that was just rendered, since a seal vouches for whatever it finds."""
     content = path.read_bytes()
-    if not has_seal(path, content):
+    if not has_checksum(path, content):
         position = _end_of_seal(path, content)
         write_bytes(path, content[:position] + _seal_for(content) + content[position:])
 
 
-def has_seal(path: Path, content: bytes) -> bool:
+def has_checksum(path: Path, content: bytes) -> bool:
     """Either of its two marks will do, so that damage to one does not make the file pass for unsealed."""
     end = _end_of_seal(path, content)
     seal = content[end - _SEAL_BYTES : end]
@@ -33,7 +33,7 @@ def has_seal(path: Path, content: bytes) -> bool:
 
 def is_intact(path: Path, content: bytes) -> bool:
     """Whether a file matches its seal. One without a seal need only be complete."""
-    if not has_seal(path, content):
+    if not has_checksum(path, content):
         return _is_complete_video(content) if path.suffix == ".mp4" else content.endswith(b"PAR1")
     end = _end_of_seal(path, content)
     start = end - _SEAL_BYTES

@@ -15,9 +15,9 @@ from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import ANNOTATIONS, SIZE, VIEWS, RenderFile
 from pbp_core.support.progress import progress
+from pbp_dataset.checksums import has_checksum, is_intact
 from pbp_dataset.integrity import is_known_sound, read_table, remember_sound
 from pbp_dataset.reader import DatasetReader
-from pbp_dataset.seals import has_seal, is_intact
 
 if TYPE_CHECKING:
     import av
@@ -148,7 +148,7 @@ def _require_intact(path: Path) -> bool:
         raise RenderFaultError(f"cannot be read ({error.strerror})") from None
     if not is_intact(path, content):
         raise DamagedRenderError
-    return has_seal(path, content)
+    return has_checksum(path, content)
 
 
 def _require_in_step(video: RenderVersion, annotations: RenderVersion | None) -> None:

@@ -51,28 +51,28 @@ def frames(
     They are evenly spaced from the first to the last. With `sampling="key"` they show the results of the steps that
     change the world. With `indices` they are exactly those frames.
     """
-    return Pixels(locate(data), backend).frames(id, FrameChoice.of(count, sampling, indices), view, size)
+    return VideoStore(locate(data), backend).frames(id, FrameChoice.of(count, sampling, indices), view, size)
 
 
 def frame_indices(
     id: str, count: int = DEFAULT_COUNT, sampling: str = EVEN, data: Data = None, backend: str = DEFAULT_BACKEND
 ) -> list[int]:
     """Which frames `frames` gives, as numbered in `annotations`. This needs no GL."""
-    return Pixels(locate(data), backend).frame_indices(id, FrameChoice.of(count, sampling))
+    return VideoStore(locate(data), backend).frame_indices(id, FrameChoice.of(count, sampling))
 
 
 def video(id: str, view: str = "ego", data: Data = None, backend: str = DEFAULT_BACKEND, fps: int = FPS) -> Path:
     """The path of an H.264 MP4."""
-    return Pixels(locate(data), backend, fps).video(id, view)
+    return VideoStore(locate(data), backend, fps).video(id, view)
 
 
 def annotations(id: str, data: Data = None, backend: str = DEFAULT_BACKEND, fps: int = FPS) -> "pa.Table":
     """A row a frame: `frame`, `step`, `action`, and the base's `x`, `y` and `yaw`. This needs no GL."""
-    return Pixels(locate(data), backend, fps).annotations(id)
+    return VideoStore(locate(data), backend, fps).annotations(id)
 
 
 @dataclass(frozen=True)
-class Pixels:
+class VideoStore:
     """One back end's renders of one dataset.
 
     Frames agree with what is stored of their recording, whichever version drew that. With `one_renderer`, as in a run,
@@ -132,7 +132,7 @@ class Pixels:
         self.held(recording_id, ANNOTATIONS)
         if path := self.held(recording_id, view):
             return path
-        from generation.rendering.render_spec import RenderSpec
+        from pbp_dataset.videos.render_spec import RenderSpec
         from pbp_dataset.videos.sealing import render_and_seal
 
         row = self._row_to_draw(recording_id, view)
@@ -146,7 +146,7 @@ class Pixels:
         require_options([], self.backend, self.fps)
         if path := self.held(recording_id, ANNOTATIONS):
             return read_table(path)
-        from generation.rendering.render_spec import annotations_of
+        from pbp_dataset.videos.render_spec import annotations_of
 
         row = self._row_to_draw(recording_id, ANNOTATIONS)
         version = self._stored_version(recording_id)
@@ -174,7 +174,7 @@ class Pixels:
         return self.one_renderer or self._stored_version(recording_id) in (None, BACKENDS[self.backend])
 
     def _stored_version(self, recording_id: str) -> int | None:
-        from pbp_dataset.renders import stored_version
+        from pbp_dataset.render_checks import stored_version
 
         file = self._file(recording_id, ANNOTATIONS)
         pushed = self._pushed(file)
@@ -188,7 +188,7 @@ class Pixels:
         if not self.dataset.hub_revision:
             return None
         from pbp_dataset.hub.fetch import index_of
-        from pbp_dataset.renders import stored_version
+        from pbp_dataset.render_checks import stored_version
 
         pushed = index_of(self.dataset).get(file.path)
         if pushed and pushed.renderer_version >= (stored_version(self.dataset.media_root, file) or 0):
@@ -205,7 +205,7 @@ class Pixels:
 
     def held(self, recording_id: str, kind: str) -> Path | None:
         """The file, if it was rendered before, here or by whoever pushed the dataset. A damaged one is refused."""
-        from pbp_dataset.renders import require_sound_render
+        from pbp_dataset.render_checks import require_sound_render
 
         file = self._file(recording_id, kind)
         path = self.dataset.media_root / file.path
