@@ -8,7 +8,7 @@ import typer
 
 from pbp_cli.run import Backend, Data
 from pbp_core.support.errors import UserError, require_choice
-from pbp_core.support.media import ANNOTATIONS, BACKENDS, DEFAULT_BACKEND, FPS, VIEWS, RenderFile
+from pbp_core.support.media import BACKENDS, DEFAULT_BACKEND, FPS, VIEWS
 
 if TYPE_CHECKING:
     from pbp_core.rows import Row
@@ -73,7 +73,6 @@ def render(
     from pbp_dataset.videos import batch, setup_check, shards
     from pbp_dataset.videos import slurm as cluster
     from pbp_dataset.videos.render_spec import RenderSpec
-    from pbp_dataset.videos.updating import outdated_files
 
     if not slurm and any((jobs, partition, time, cpus, memory, gpus, sbatch)):
         raise UserError("--jobs, --partition, --time, --cpus, --memory, --gpus and --sbatch need --slurm. Add it.")
@@ -102,7 +101,7 @@ def render(
     if shard is not None:
         rows = shards.shard(rows, shard)
     if only_updates:
-        rows = [row for row in rows if outdated_files(spec, row)]
+        rows = [row for row in rows if spec.outdated(row)]
     if slurm:
         allocation = cluster.Allocation(partition, time or DEFAULT_MINUTES, cpus or 1, memory, gpus, sbatch or [])
         _print_submission(cluster.submit(spec, rows, jobs or DEFAULT_TASKS, allocation, workers))
@@ -117,7 +116,7 @@ def render(
     if len(rows) <= PATHS_SHOWN:
         for row in rendered:
             for view in spec.views:
-                typer.echo(f"  {spec.video(row, view)}")
+                typer.echo(f"  {spec.path(row, view)}")
     if run:
         _print_shortfalls([plans[row["id"]] for row in rendered])
     _print_versions(spec, rendered)
@@ -146,14 +145,12 @@ def _print_shortfalls(plans: Sequence["PlayedPlan"]) -> None:
 
 
 def _print_versions(spec: "RenderSpec", rows: Sequence["Row"]) -> None:
-    from pbp_dataset.render_checks import stored_version
-    from pbp_dataset.videos.updating import SUPERSEDED
+    from pbp_dataset.videos.render_spec import SUPERSEDED
 
     if spec.update and (spec.root / SUPERSEDED).is_dir():
         typer.echo(f"The old files are kept in {spec.root / SUPERSEDED}. Delete that folder to free their space.")
     today = BACKENDS[spec.backend]
-    versions = [stored_version(spec.root, RenderFile(row["id"], ANNOTATIONS, spec.backend, spec.fps)) for row in rows]
-    if outdated := [version for version in versions if version and version < today]:
+    if outdated := [row for row in rows if spec.outdated(row)]:
         typer.echo(f"{len(outdated)} of them are from a renderer before version {today}. --update draws them again.")
 
 

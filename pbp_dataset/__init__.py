@@ -4,6 +4,6 @@ Nothing that is needed to read a built dataset imports `generation` or `baseline
 """
 
 from pbp_dataset.loading import load
-from pbp_dataset.videos.video_store import annotations, frame_indices, frames, video
+from pbp_dataset.recordings import annotations, frame_indices, frames, video
 
 __all__ = ["annotations", "frame_indices", "frames", "load", "video"]

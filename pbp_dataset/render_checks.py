@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,14 +15,12 @@ from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import ANNOTATIONS, SIZE, VIEWS, RenderFile
 from pbp_core.support.progress import progress
-from pbp_dataset.checksums import has_checksum, is_intact
-from pbp_dataset.integrity import is_known_sound, read_table, remember_sound
+from pbp_dataset.checksums import is_intact
+from pbp_dataset.integrity import read_table
 from pbp_dataset.reader import DatasetReader
 
-if TYPE_CHECKING:
-    import av
-
 _ANNOTATION_COLUMNS = ["frame", "step", "action", "x", "y", "yaw"]
+_TABLE_ERRORS = (pa.ArrowException, OSError, ValueError, TypeError, KeyError)
 
 
 class RenderVersion(NamedTuple):
@@ -50,19 +48,19 @@ class RenderSurvey:
     sound: dict[RenderFile, RenderVersion] = field(default_factory=dict)
     faults: dict[RenderFile, RenderFaultError] = field(default_factory=dict)
 
-    def check(self, root: Path, row: Row, files: Iterable[RenderFile]) -> None:
-        """Add files of the recording `row`. Annotations go first, since the videos are compared with them."""
+    def check(self, root: Path, row: Row, files: Iterable[RenderFile], need_annotations: bool = True) -> Self:
+        """Adds those of the recording's `files` that exist. Annotations go first, as videos are compared with them."""
         for file in sorted(files, key=lambda file: file.kind != ANNOTATIONS):
+            if not (root / file.path).exists():
+                continue
             try:
-                is_sealed = _require_intact(root / file.path)
-                if file.kind == ANNOTATIONS:
-                    version = _check_annotations(root / file.path, file, row["actions"])
-                else:
-                    version = _check_video(root / file.path, file, is_sealed)
+                version = _check(root / file.path, file, row["actions"])
+                if file.kind != ANNOTATIONS and (need_annotations or file.annotations in self.sound):
                     _require_in_step(version, self.sound.get(file.annotations))
                 self.sound[file] = version
             except RenderFaultError as fault:
                 self.faults[file] = fault
+        return self
 
     def missing(self, recording_ids: Iterable[str], view: str, backend: str, fps: int) -> Iterator[RenderFile]:
         files = (RenderFile(recording_id, view, backend, fps) for recording_id in recording_ids)
@@ -87,20 +85,16 @@ def survey_renders(dataset: DatasetReader) -> RenderSurvey:
 
 
 def require_sound_render(root: Path, row: Row, file: RenderFile) -> None:
-    """Check a file that is about to be handed to the user or to an agent."""
-    path = root / file.path
-    try:
-        is_sealed = _require_intact(path)
-        if file.kind == ANNOTATIONS:
-            _check_annotations(path, file, row["actions"])
-        elif find_spec("av"):  # a video that was rendered elsewhere can be had without the `render` extra
-            version = _check_video(path, file, is_sealed)
-            annotations = root / file.annotations.path
-            if annotations.is_file():  # a video that was copied without them is still good to watch
-                require_sound_render(root, row, file.annotations)
-                _require_in_step(version, _check_annotations(annotations, file.annotations, row["actions"]))
-    except RenderFaultError as fault:
-        raise UserError(f"{path} {fault}. Delete it, and render it again.") from None
+    """Checks a file that is about to be handed to the user or to an agent.
+
+    A video is still good to watch if it was copied without its annotations, or to an install without `av`.
+    """
+    if file.kind == ANNOTATIONS or find_spec("av"):
+        faults = RenderSurvey().check(root, row, {file, file.annotations}, need_annotations=False).faults
+    else:
+        faults = {} if is_intact(root / file.path) else {file: DamagedRenderError()}
+    for faulty, fault in faults.items():
+        raise UserError(f"{root / faulty.path} {fault}. Delete it, and render it again.")
 
 
 def stored_version(root: Path, file: RenderFile) -> int | None:
@@ -114,41 +108,26 @@ def stated_version(root: Path, file: RenderFile) -> int | None:
     path = root / file.path
     if not path.is_file():
         return None
-    provenance = _annotations_provenance(path) if file.kind == ANNOTATIONS else _video_provenance(path)
     try:
-        return _renderer_version(provenance, file)
-    except RenderFaultError:
+        if file.kind == ANNOTATIONS:
+            return _renderer_version(pq.read_schema(path).metadata[b"pbp"], file)
+        return _renderer_version(_video_header(path)[0], file) if find_spec("av") else None
+    except (RenderFaultError, *_TABLE_ERRORS):
         return None
 
 
-def _annotations_provenance(path: Path) -> bytes:
+def _check(path: Path, file: RenderFile, actions: Sequence[str]) -> RenderVersion:
     try:
-        return bytes(pq.read_schema(path).metadata[b"pbp"])
-    except (pa.ArrowException, OSError, ValueError, TypeError, KeyError):
-        return b""
-
-
-def _video_provenance(path: Path) -> str:
-    if not find_spec("av"):
-        return ""
-    import av
-
-    try:
-        with av.open(path, format="mp4", metadata_errors="replace") as container:
-            return container.metadata.get("comment", "")
-    except av.FFmpegError:
-        return ""
-
-
-def _require_intact(path: Path) -> bool:
-    """Returns whether the file has a seal."""
-    try:
-        content = path.read_bytes()
+        if not is_intact(path):
+            raise DamagedRenderError
     except OSError as error:
         raise RenderFaultError(f"cannot be read ({error.strerror})") from None
-    if not is_intact(path, content):
-        raise DamagedRenderError
-    return has_checksum(path, content)
+    if file.kind == ANNOTATIONS:
+        return _check_annotations(path, file, actions)
+    provenance, frames, shape = _video_header(path)
+    if shape != (SIZE, SIZE):
+        raise RenderFaultError(f"is not {SIZE} x {SIZE}")
+    return RenderVersion(_renderer_version(provenance, file), frames)
 
 
 def _require_in_step(video: RenderVersion, annotations: RenderVersion | None) -> None:
@@ -167,7 +146,7 @@ def _check_annotations(path: Path, file: RenderFile, actions: Sequence[str]) -> 
         columns = table.select(_ANNOTATION_COLUMNS).to_pydict()
         steps = columns["step"]
         is_in_order = columns["frame"] == list(range(len(table))) and steps == sorted(steps)
-    except (pa.ArrowException, OSError, ValueError, TypeError, KeyError):
+    except _TABLE_ERRORS:
         raise DamagedRenderError from None
     if not is_in_order:
         raise DamagedRenderError
@@ -178,36 +157,18 @@ def _check_annotations(path: Path, file: RenderFile, actions: Sequence[str]) -> 
     return RenderVersion(renderer, len(table))
 
 
-def _check_video(path: Path, file: RenderFile, is_sealed: bool) -> RenderVersion:
-    """Without a seal, only decoding can show a changed bit. That is slow, so a success is remembered."""
-    try:
-        import av
-    except ModuleNotFoundError:
-        raise UserError("Checking videos needs av. Install PbP with its `render` extra.") from None
+def _video_header(path: Path) -> tuple[str, int, tuple[int, int]]:
+    """Returns a video's provenance, its number of frames and their shape."""
+    if not find_spec("av"):
+        raise UserError("Checking videos needs av. Install PbP with its `render` extra.")
+    import av
 
     try:
         with av.open(path, format="mp4", metadata_errors="replace") as container:
             stream = container.streams.video[0]
-            frames = stream.frames
-            shape = (stream.width, stream.height)
-            provenance = container.metadata.get("comment", "")
-            if not is_sealed and not is_known_sound(path):
-                _require_decodable(container)
-                remember_sound(path)
+            return container.metadata.get("comment", ""), stream.frames, (stream.width, stream.height)
     except (av.FFmpegError, IndexError, AttributeError):  # the last, for a stream of no known codec
         raise DamagedRenderError from None
-    if shape != (SIZE, SIZE):
-        raise RenderFaultError(f"is not {SIZE} x {SIZE}")
-    return RenderVersion(_renderer_version(provenance, file), frames)
-
-
-def _require_decodable(container: "av.container.InputContainer") -> None:
-    stream = container.streams.video[0]
-    stream.codec_context.thread_count = 1
-    stream.codec_context.options = {"err_detect": "explode"}  # by default the decoder conceals errors
-    sound_frames = sum(1 for frame in container.decode(stream) if not frame.is_corrupt)
-    if sound_frames != stream.frames:
-        raise DamagedRenderError
 
 
 def _renderer_version(provenance: str | bytes, file: RenderFile) -> int:

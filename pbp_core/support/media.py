@@ -87,7 +87,3 @@ class RenderFile(NamedTuple):
 
 def video_path(recording_id: str, view: str = "ego", backend: str = EMBEDDED, fps: int = FPS) -> str:
     return RenderFile(recording_id, view, backend, fps).path
-
-
-def annotations_path(recording_id: str, backend: str = EMBEDDED, fps: int = FPS) -> str:
-    return RenderFile(recording_id, ANNOTATIONS, backend, fps).path

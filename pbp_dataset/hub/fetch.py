@@ -1,48 +1,27 @@
-"""Getting renders from the Hub: one file, or a whole dataset."""
+"""Getting a whole dataset from the Hub."""
 
 import hashlib
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download, hf_hub_url
-from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_backoff  # type: ignore[attr-defined]
+from huggingface_hub import hf_hub_download
 
 from pbp_core.support.errors import UserError
-from pbp_core.support.files import sha256_of, write_bytes
+from pbp_core.support.files import write_bytes
 from pbp_core.support.layout import SCRATCH
 from pbp_core.support.media import ANNOTATIONS
 from pbp_core.support.progress import notice, progress
 from pbp_core.tracks import HOUSEHOLD, POOL_CONFIGS
 from pbp_dataset.build.folder import editing, manifest_in, publish
 from pbp_dataset.checksums import is_intact
-from pbp_dataset.hub.index import IndexedRender, read_index
+from pbp_dataset.hub.index import IndexedRender, index_of, store_render
 from pbp_dataset.hub.tables import with_playable_columns
-from pbp_dataset.hub_errors import RUN_AGAIN, SILENCE_SECONDS, explaining_hub_errors
+from pbp_dataset.hub_errors import explaining_hub_errors
 from pbp_dataset.manifest import Manifest
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.render_checks import stored_version
-
-
-def index_of(dataset: DatasetReader) -> Mapping[str, IndexedRender]:
-    return read_index(dataset.file(dataset.manifest.renders)) if dataset.manifest.renders else {}
-
-
-def fetch_render(dataset: DatasetReader, render: IndexedRender) -> Path:
-    """The file in the media root. If it is not there and sound, just its own bytes are read from its archive."""
-    path = dataset.media_root / render.file.path
-    if path.is_file():
-        if sha256_of(path) == render.sha256:
-            return path
-        notice(f"{path} is damaged or outdated, so it is downloaded again.")
-    address = hf_hub_url(dataset.name, render.archive, repo_type="dataset", revision=dataset.hub_revision)
-    headers = build_hf_headers() | {"Range": f"bytes={render.offset}-{render.offset + render.size - 1}"}
-    with explaining_hub_errors(dataset.name):
-        response = http_backoff("GET", address, headers=headers, timeout=SILENCE_SECONDS)
-        hf_raise_for_status(response)
-    _store(dataset.media_root, render, response.content)
-    return path
 
 
 def pull(dataset: DatasetReader, folder: Path, views: Collection[str]) -> int:
@@ -134,7 +113,7 @@ def _needs_download(path: Path, render: IndexedRender) -> bool:
     if hashlib.sha256(content).hexdigest() == render.sha256:
         return False
     # Another render would hardly have just the same size.
-    is_another_render = len(content) != render.size and is_intact(path, content)
+    is_another_render = len(content) != render.size and is_intact(path)
     if not is_another_render:
         notice(f"{path} is damaged, so it is downloaded again.")
     return not is_another_render
@@ -145,12 +124,6 @@ def _unpack_and_delete(archive: Path, members: Collection[IndexedRender], folder
         with archive.open("rb") as file:
             for member in members:
                 file.seek(member.offset)
-                _store(folder, member, file.read(member.size))
+                store_render(folder, member, file.read(member.size))
     finally:
         archive.unlink()
-
-
-def _store(root: Path, render: IndexedRender, content: bytes) -> None:
-    if hashlib.sha256(content).hexdigest() != render.sha256:
-        raise UserError(f"{render.path} arrived damaged from the Hub. {RUN_AGAIN}")
-    write_bytes(root / render.file.path, content)

@@ -16,20 +16,19 @@ from pbp_core.tracks import PAPER, Track
 from pbp_dataset.build.workers import usable_cores
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.render_spec import RenderSpec
-from pbp_dataset.videos.sealing import clear_unfinished, render_and_seal, survey_recording
 
 
 def _render_one(spec: RenderSpec, row: Row) -> str | None:
     """Why this recording failed, if it did. What would fail them all, such as a full disk, is raised."""
     try:
-        render_and_seal(spec, row)
+        spec.render(row)
     except UndrawableError as error:
         return str(error)
     except UserError:
         raise
     except Exception as error:
         return f"{type(error).__name__}: {error}"
-    for file, fault in survey_recording(spec, row).faults.items():
+    for file, fault in spec.survey(row).faults.items():
         return f"{spec.root / file.path} {fault}. Delete it to render it again."
     return None
 
@@ -47,7 +46,7 @@ def render_all(spec: RenderSpec, rows: Sequence[Row], workers: int | None) -> It
     """The id and cause of each failure. What is already rendered is skipped."""
     spec.require_valid()
     workers = workers or spec.renderer.workers_for(usable_cores())
-    todo = sorted(clear_unfinished(spec, rows), key=lambda row: row["scene"])
+    todo = sorted(spec.unfinished(rows), key=lambda row: row["scene"])
     with progress("Rendering", len(todo)) as advance:
         for row, failure in zip(todo, _render_each(spec, todo, min(len(todo), workers)), strict=True):
             advance(1)

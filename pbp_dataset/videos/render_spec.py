@@ -1,8 +1,9 @@
-"""From a recording to its files, whichever back end draws it."""
+"""From a recording to its stored videos and annotations, whichever back end draws it."""
 
 import io
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from math import remainder, tau
 from pathlib import Path
@@ -11,17 +12,23 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from filelock import FileLock
 
 from generation.rendering.backends import renderer_for
 from generation.rendering.frame_source import Trajectory
 from generation.rendering.renderer import Render, Renderer, Watcher
 from pbp_core.rows import Row
-from pbp_core.support.files import write_bytes
+from pbp_core.support.errors import UserError
 from pbp_core.support.layout import SCRATCH
-from pbp_core.support.media import annotations_path, require_options, video_path
-from pbp_core.support.progress import notice
+from pbp_core.support.media import ANNOTATIONS, BACKENDS, VIEWS, RenderFile, require_options
+from pbp_core.support.progress import notice, progress
+from pbp_dataset.checksums import write_with_checksum
+from pbp_dataset.integrity import read_table
+from pbp_dataset.render_checks import DamagedRenderError, RenderSurvey, stated_version
 
 SAME_PLACE = 0.05  # metres by which two renders of one recording may differ
+# Where an earlier renderer's files go. It is inside `videos`, which may be a link to another disk.
+SUPERSEDED = "videos/superseded"
 
 
 class MismatchError(ValueError):
@@ -65,46 +72,88 @@ class RenderSpec:
         require_options(self.views, self.backend, self.fps)
         self.renderer.require_ready()
 
-    def video(self, row: Row, view: str) -> Path:
-        return self.root / video_path(row["id"], view, self.backend, self.fps)
+    def path(self, row: Row, kind: str) -> Path:
+        """Returns where one of the recording's views lies, or its annotations."""
+        return self.root / self._file(row, kind).path
 
-    def annotations(self, row: Row) -> Path:
-        return self.root / annotations_path(row["id"], self.backend, self.fps)
+    def survey(self, row: Row) -> RenderSurvey:
+        return RenderSurvey().check(self.root, row, [self._file(row, kind) for kind in (ANNOTATIONS, *self.views)])
 
-    def lacking_views(self, row: Row) -> list[str]:
-        return [view for view in self.views if not self.video(row, view).exists()]
+    def unfinished(self, rows: Sequence[Row]) -> list[Row]:
+        """Returns the rows that lack a sound file, or are to be updated. Damaged files are named and deleted."""
+        unfinished = []
+        with progress("Checking videos", len(rows)) as advance:
+            for row in rows:
+                survey = self.survey(row)
+                for file, fault in survey.faults.items():
+                    if isinstance(fault, DamagedRenderError):
+                        notice(f"{self.root / file.path} {fault}, so it is rendered again.")
+                        with _changing(self.root / file.path):
+                            (self.root / file.path).unlink(missing_ok=True)
+                if len(survey.sound) <= len(self.views) or (self.update and self.outdated(row)):
+                    unfinished.append(row)
+                advance(1)
+        return unfinished
 
-    def is_done(self, row: Row) -> bool:
-        return self.annotations(row).exists() and not self.lacking_views(row)
+    def outdated(self, row: Row) -> dict[str, int]:
+        """Returns the version of each of the recording's views, and last its annotations, that is not today's."""
+        versions = {kind: stated_version(self.root, self._file(row, kind)) for kind in (*VIEWS, ANNOTATIONS)}
+        return {kind: version for kind, version in versions.items() if version and version < BACKENDS[self.backend]}
 
-    def render(self, row: Row) -> list[Path]:
-        """Write the annotations and those views that are not there, and return the new files."""
-        return self.store(row, self.draw(row, self.lacking_views(row)))
-
-    def draw(self, row: Row, views: Sequence[str]) -> Render:
+    def render(self, row: Row) -> None:
+        """Writes the annotations and views that are missing. No new file would match an earlier renderer's, so those
+        are drawn again too. They are moved aside once all are drawn, and never deleted.
+        """
+        missing = [kind for kind in (ANNOTATIONS, *self.views) if not self.path(row, kind).exists()]
+        outdated = self.outdated(row) if missing or self.update else {}
+        views = [kind for kind in (*outdated, *missing) if kind != ANNOTATIONS]
         render = self.renderer.render(row, views, self.fps, self.watch)
         for note in render.notes:
             notice(f"{row['id']}: {note}")
-        return render
+        if outdated:
+            self._replace(row, render)
+        else:
+            self._store(row, render)
 
-    def store(self, row: Row, render: Render) -> list[Path]:
-        """Returns the files that were written."""
-        written = [] if self.annotations(row).exists() else [self.annotations(row)]
-        self._store_annotations(row, annotations_of(row, render.trajectory, render.provenance))
-        for view, video in render.videos.items():
-            write_bytes(self.video(row, view), video)
-            written.append(self.video(row, view))
-        return written
+    def _replace(self, row: Row, render: Render) -> None:
+        # Without the lock, a second process could move the first one's new files over the old ones.
+        with _changing(self.path(row, ANNOTATIONS)), FileLock(self.root / SCRATCH / "update.lock"):
+            moved = self.outdated(row)
+            for kind, version in moved.items():
+                name = self._file(row, kind).path.removeprefix("videos/")
+                aside = self.root / SUPERSEDED / f"renderer-{version}" / name
+                aside.parent.mkdir(parents=True, exist_ok=True)
+                self.path(row, kind).replace(aside)
+            self._store(row, render)
+        if moved and not self.update:
+            notice(
+                f"{row['id']} was rendered by version {min(moved.values())}, which can draw no further file, so "
+                f"version {BACKENDS[self.backend]} drew all its views again. "
+                f"The old files are kept in {self.root / SUPERSEDED}."
+            )
 
-    def _store_annotations(self, row: Row, table: pa.Table) -> None:
-        """Those that are there already stay, and must agree."""
-        path = self.annotations(row)
+    def _store(self, row: Row, render: Render) -> None:
+        """Annotations that are there already stay, and must agree."""
+        path, table = self.path(row, ANNOTATIONS), annotations_of(row, render.trajectory, render.provenance)
         if not path.exists():
             file = io.BytesIO()
             pq.write_table(table, file, compression="zstd")
-            write_bytes(path, file.getvalue())
-        elif not _in_step(pq.ParquetFile(path).read(use_threads=False), table):
+            write_with_checksum(path, file.getvalue())
+        elif not _in_step(read_table(path), table):
             raise MismatchError(f"{path.with_suffix('.*')} came from another renderer or run. Delete them to redraw.")
+        for view, video in render.videos.items():
+            write_with_checksum(self.path(row, view), video)
+
+    def _file(self, row: Row, kind: str) -> RenderFile:
+        return RenderFile(row["id"], kind, self.backend, self.fps)
+
+
+@contextmanager
+def _changing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"Cannot replace {path}: {error.strerror}. Make that place writable.") from None
 
 
 def _in_step(stored: pa.Table, new: pa.Table) -> bool:

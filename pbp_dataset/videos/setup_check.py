@@ -26,7 +26,7 @@ def check_setup(dataset: DatasetReader, spec: RenderSpec, ids: Sequence[str]) ->
     began = time.monotonic()
     yield from spec.renderer.check_setup(row, lambda: spec.render(row))
     yield f"Rendered in {time.monotonic() - began:.0f} s, scene loading included. Look at:"
-    yield from (f"  {spec.video(row, view)}" for view in spec.views)
+    yield from (f"  {spec.path(row, view)}" for view in spec.views)
 
 
 def _short_recording(dataset: DatasetReader) -> Row:

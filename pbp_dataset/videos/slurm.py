@@ -19,7 +19,6 @@ from pbp_core.support.files import write_text
 from pbp_core.support.layout import SCRATCH
 from pbp_dataset.videos.batch import render_all
 from pbp_dataset.videos.render_spec import RenderSpec
-from pbp_dataset.videos.sealing import clear_unfinished
 from pbp_dataset.videos.shards import shards
 
 JOB_NAME = "pbp-render"
@@ -75,7 +74,7 @@ def submit(
     with FileLock(folder / "lock"):
         # The queue is read first: a task that ends in between has then left its files.
         queued = _queued_recordings(spec, folder)
-        unfinished = clear_unfinished(spec, rows)
+        unfinished = spec.unfinished(rows)
         todo = [row for row in unfinished if row["id"] not in queued]
         parts = [part for part in shards(todo, tasks) if part]
         task_ids = []

@@ -3,15 +3,16 @@
 import shutil
 import sys
 from random import Random
+from unittest.mock import patch
 
 import pytest
 from support import pbp
 
 import pbp_dataset
 from pbp_core.support.errors import UserError
+from pbp_core.support.files import write_bytes
 from pbp_core.support.media import ANNOTATIONS, RenderFile
-from pbp_dataset import render_checks
-from pbp_dataset.checksums import has_checksum, is_intact
+from pbp_dataset import checksums
 from pbp_dataset.videos.render_spec import RenderSpec
 
 
@@ -24,8 +25,8 @@ def own(rendered, tmp_path):
 def unsealed(small, short, tmp_path):
     """With a render as the first release wrote it."""
     folder = shutil.copytree(small, tmp_path / "old", ignore=shutil.ignore_patterns("videos"))
-    RenderSpec(folder, ["map"], "embedded", 8).render(short[0])
-    assert not any(has_checksum(path, path.read_bytes()) for path in folder.glob("videos/**/*.*"))
+    with patch("pbp_dataset.videos.render_spec.write_with_checksum", write_bytes):
+        RenderSpec(folder, ["map"], "embedded", 8).render(short[0])
     return folder
 
 
@@ -67,8 +68,8 @@ def test_render_names_a_damaged_file_and_draws_it_again(request, build, short, k
     path.write_bytes(flip(sound, len(sound) // 2, 0) if build == "own" else sound[:-200])
     result = pbp("render", short[0]["id"], "--views", "map", "--data", folder)
     assert (result.exit_code, result.stderr) == (0, f"{path} is truncated or damaged, so it is rendered again.\n")
-    assert has_checksum(path, path.read_bytes())
-    assert is_intact(path, path.read_bytes())
+    assert b"pbp-sha256:" in path.read_bytes()
+    assert checksums.is_intact(path)
     hand_over(folder, short[0], kind)
 
 
@@ -98,7 +99,6 @@ def test_a_flipped_bit_in_an_unsealed_file_raises_nothing_but_its_name(unsealed,
 
 
 def test_without_av_a_sound_video_is_handed_over_and_a_truncated_one_is_not(unsealed, short, monkeypatch):
-    monkeypatch.setattr(render_checks, "find_spec", lambda name: None)
     monkeypatch.setitem(sys.modules, "av", None)
     path = hand_over(unsealed, short[0], "map")
     path.write_bytes(path.read_bytes()[:-1])

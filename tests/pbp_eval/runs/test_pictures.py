@@ -11,7 +11,7 @@ from support import pbp, read_json, read_lines, refusal
 import pbp_eval
 from pbp_core import Turn
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import annotations_path, video_path
+from pbp_core.support.media import ANNOTATIONS, video_path
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.report.collection import RunCollection
@@ -109,7 +109,8 @@ def test_a_runs_plans_are_filmed_up_to_the_step_that_failed(job, rows, small):
     assert "2 of 2 plans are rendered" in result.stdout, result.output
     assert f"{first['id']}: step 2 (pick up moon_1): there is no moon_1" in result.stdout
     filmed = [
-        pq.read_table(run / annotations_path(row["id"]))["action"].unique().to_pylist() for row in (first, second)
+        pq.read_table(run / video_path(row["id"], ANNOTATIONS))["action"].unique().to_pylist()
+        for row in (first, second)
     ]
     assert filmed == [first["actions"][:1], [None]]
     assert not list(small.glob(f"videos/**/{first['id']}.*"))
