@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from pbp_cli.run import Agent, Backend, Data, Interactive, Model, Options, print_warnings
+from pbp_cli.run import Agent, Backend, Data, DryRun, Interactive, Model, Options, Repeats, print_cost, print_warnings
 from pbp_core.support.media import EMBEDDED
 
 
@@ -23,18 +23,24 @@ def benchmark(
     backend: Backend = EMBEDDED,
     data: Data = "pbp",
     interactive: Interactive = False,
+    repeats: Repeats = 1,
+    dry_run: DryRun = False,
 ) -> None:
     """Run an agent on the three levels and on households, and give its PbP score."""
     from pbp_eval.runs.benchmark import MEASURE_OF_PART, SCORE_FILE, Benchmark
 
-    runs = Benchmark(agent, out, model, options or [], data, backend)
+    whole = Benchmark(agent, out, model, options or [], data, backend)
+    runs = whole.runs(limit, interactive, repeats)
+    if dry_run:
+        print_cost((runner, spec, whole.out / spec.config) for runner, spec in runs)
+        return
     results = {}
-    for config, result in runs.run(limit, interactive):
+    for config, result in whole.run(runs):
         results[config] = result
         typer.echo(f"{len(results)}/{len(MEASURE_OF_PART)} {config}")
         print_warnings(f"{config}: {warning}" for warning in result.warnings)
     if results:
-        typer.echo(f"{_as_text(runs.save_score(results))}\nSaved in {out / SCORE_FILE}")
+        typer.echo(f"{_as_text(whole.save_score(results))}\nSaved in {out / SCORE_FILE}")
 
 
 def _as_text(score: Mapping[str, Any]) -> str:
@@ -42,6 +48,8 @@ def _as_text(score: Mapping[str, Any]) -> str:
     terms = [score["protocol"], score["modality"]]
     if score["limited"]:
         terms.append(f"limited (--limit {score['limit']})")
+    if score["repeats"] > 1:
+        terms.append(f"mean of {score['repeats']} repeats")
     if not score["default_build"]:
         terms.append("not on the default build")
     lines = [f"PbP score {_in_percent(score['pbp_score'], *score['pbp_score_ci95'])}; {', '.join(terms)}"]

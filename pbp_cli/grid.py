@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pbp_cli.run import Agent, Backend, Data, Limit, Model, Options, print_warnings
+from pbp_cli.run import Agent, Backend, Data, DryRun, Limit, Model, Options, Repeats, print_cost, print_warnings
 from pbp_core.support.media import EMBEDDED
 
 
@@ -17,6 +17,8 @@ def grid(
     options: Options = None,
     backend: Backend = EMBEDDED,
     data: Data = "pbp",
+    repeats: Repeats = 1,
+    dry_run: DryRun = False,
 ) -> None:
     """Run an agent on every level, setting and number of shots, and on `direct`."""
     from pbp_core.tracks import PAPER
@@ -34,8 +36,12 @@ def grid(
             if speaks:
                 typer.echo(f"Left out: {refusal}")
             jobs = [job for job in jobs if job.setting != setting]
-    for number, job in enumerate(jobs, 1):
-        if result := runner.run(job, out / f"{job.config}-{job.split}-{job.setting}"):
+    folders = {job._replace(repeats=repeats): out / f"{job.config}-{job.split}-{job.setting}" for job in jobs}
+    if dry_run:
+        print_cost((runner, *run) for run in folders.items())
+        return
+    for number, (job, folder) in enumerate(folders.items(), 1):
+        if result := runner.run(job, folder):
             typer.echo(f"{number}/{len(jobs)} {job.config} {job.split} {job.setting}")
             print_warnings(result.warnings)
     if speaks:

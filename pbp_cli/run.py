@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.media import EMBEDDED
+
+if TYPE_CHECKING:
+    from pbp_eval.runs.runner import Runner, RunSpec
 
 Data = Annotated[str, typer.Option(metavar="DIR", help="The dataset's folder or, for reading, its Hub id.")]
 Backend = Annotated[str, typer.Option(metavar="NAME", help="What draws the videos: embedded or omnigibson.")]
@@ -29,6 +32,8 @@ Limit = Annotated[
 Model = Annotated[str | None, typer.Option(metavar="ID", help="Passed to the agent as `model=`.")]
 Options = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Passed to the agent too.")]
 Interactive = Annotated[bool, typer.Option("--interactive", help="The agent plays a step at a time, through `act`.")]
+Repeats = Annotated[int, typer.Option(min=1, metavar="K", help="Asks each row K times.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only counts the calls, prompt tokens and images to send.")]
 SETTING_HELP = "preference, preference-blind, end-to-end, two-stage, two-stage-blind or two-stage-gt."
 
 
@@ -55,6 +60,15 @@ def print_warnings(warnings: Iterable[str]) -> None:
         typer.echo(f"Warning: {warning}", err=True)
 
 
+def print_cost(runs: Iterable[tuple["Runner", "RunSpec", Path]]) -> None:
+    from pbp_eval.runs.dry_run import Cost, add_cost
+
+    cost = Cost()
+    for run in runs:
+        add_cost(cost, *run)
+    typer.echo(cost)
+
+
 def run(
     agent: Agent,
     config: Config,
@@ -67,6 +81,8 @@ def run(
     backend: Backend = EMBEDDED,
     data: Data = "pbp",
     interactive: Interactive = False,
+    repeats: Repeats = 1,
+    dry_run: DryRun = False,
 ) -> None:
     """Run an agent on a split, and score it."""
     from pbp_core.tracks import POINT_CONFIGS, track_of
@@ -76,7 +92,10 @@ def run(
 
     require_choice("config", config, POINT_CONFIGS)
     runner = Runner(agent, track_of(config), model, options or [], data, backend)
-    if result := runner.run(RunSpec(config, split, setting, limit, interactive), out):
+    spec = RunSpec(config, split, setting, limit, interactive, repeats)
+    if dry_run:
+        print_cost([(runner, spec, out)])
+    elif result := runner.run(spec, out):
         heading = marked(f"{agent} on {config}/{split}, {setting}", result.protocol)
         typer.echo(f"{heading}\n{as_text(result.scores)}\nSaved in {out}")
         print_warnings(result.warnings)

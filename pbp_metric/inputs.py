@@ -91,3 +91,8 @@ def raw_replies(prediction: Mapping[str, Any]) -> Mapping[str, Any]:
     """Returns the replies that a line of a run keeps beside its answers, and nothing for any other prediction."""
     replies = prediction.get("reply")
     return replies if isinstance(replies, Mapping) and replies.keys() == prediction.keys() & ANSWERS else {}
+
+
+def key_of(entry: Mapping[str, Any]) -> str:
+    """Returns what tells a prediction, or the row that it answers, from a run's others: its id and its `repeat`."""
+    return f"{entry['id']}#{entry['repeat']}" if entry.get("repeat") not in (None, 0, "0") else str(entry["id"])

@@ -9,7 +9,9 @@ from pbp_core.support.errors import UserError
 from pbp_metric.inputs import ANSWERS, job_stated_by, plain, raw_replies
 
 # What a line of PbP's `predictions.jsonl`, or of a journal, has beside its id, its answers and its job.
-_RUN_COLUMNS = frozenset(("reply", "scores", "usage", "served", "prompts", "turns", "metric_version", "checksum"))
+_RUN_COLUMNS = frozenset(
+    ("reply", "scores", "usage", "repeat", "served", "prompts", "turns", "metric_version", "checksum")
+)
 # The names under which pandas and `datasets` save the numbers of the rows.
 _INDEX_COLUMN = re.compile(r"|index|level_\d+|unnamed: [\d.]+|__index_level_\d+__", re.IGNORECASE)
 # In a table that was made from the dataset's, a few answers that were replaced do not make the rest a model's.

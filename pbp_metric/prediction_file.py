@@ -11,7 +11,7 @@ from typing import Any
 from pbp_core.support.errors import UserError
 from pbp_core.tracks import track_of_row
 from pbp_metric.file_formats import read_entries
-from pbp_metric.inputs import ANSWERS, job_stated_by, label_reply, plan_reply, raw_replies
+from pbp_metric.inputs import ANSWERS, job_stated_by, key_of, label_reply, plan_reply, raw_replies
 from pbp_metric.scoring import METRIC_VERSION, score
 
 
@@ -32,7 +32,7 @@ class PredictionFile:
         for place, entry in read_entries(path):
             try:
                 prediction = _as_prediction(entry)
-                row_id = prediction["id"]
+                row_id = key_of(prediction)
                 if row_id in predictions:
                     raise UserError(f"the id {row_id[:40]!r} was already given on {places[row_id]}. Keep one.")
             except UserError as error:
@@ -69,18 +69,23 @@ class PredictionFile:
         """Returns the scores on the `rows` of a split. With `partial` some may be missing, and the scores say so."""
         ids = {row["id"] for row in rows}
         for row_id, place in self.places.items():
-            if row_id not in ids:
+            if self.written[row_id]["id"] not in ids:
                 cause = f"{self.path}, {place}: the id {row_id[:40]!r} is not in the split {split}"
                 raise UserError(f"{cause}. Check --config, --split and --data.")
-        missing = len(rows) - len(self.predictions)
+        samples = defaultdict(list)
+        for prediction in self.predictions.values():
+            samples[prediction["id"]].append(prediction)
+        if len(set(map(len, samples.values()))) > 1:
+            raise UserError(f"{self.path} has more repeats of some rows than of others. Give all as many.")
+        missing = len(rows) - len(samples)
         if missing and not partial:
             cause = f"{self.path} lacks {missing} of the {len(rows)} rows"
             raise UserError(f"{cause}. Add them, or pass --partial for a partial score.")
         if any("actions" in prediction for prediction in self.predictions.values()):
             track_of_row(rows[0]).require_plannable(split)
-        answered = [row for row in rows if row["id"] in self.predictions]
+        answered = [(prediction, row) for row in rows for prediction in samples.get(row["id"], ())]
         try:
-            scores = score([self.predictions[row["id"]] for row in answered], answered, labels)
+            scores = score([prediction for prediction, _ in answered], [row for _, row in answered], labels)
         except UserError as error:
             raise UserError(f"{self.path}: {error}") from None
         return scores | ({"partial": True, "missing": missing} if missing else {})

@@ -1,5 +1,6 @@
 """Summing up the scores of many rows."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from statistics import fmean, pstdev
 from typing import Any
@@ -25,7 +26,21 @@ def summarise(rows: Sequence[RowScore]) -> dict[str, Any]:
                 units, items, rates = zip(*trials, strict=True)
                 are_independent = len(set(units)) == len(units)
                 scores |= _mean(key, rates, wilson(rates) if are_independent else interval(rates, units, 0, 1, items))
-    return scores
+    return scores | _of_repeats(rows)
+
+
+def _of_repeats(rows: Sequence[RowScore]) -> dict[str, Any]:
+    """Where each row has equally many samples: how many, and the share of rows that succeed in all (pass^k)."""
+    samples = defaultdict(list)
+    for position, row in enumerate(rows):
+        samples[row.id or position].append(row)
+    repeats, *others = {len(of_row) for of_row in samples.values()}
+    key = next((key for key in ("success", "accuracy") if all(key in row.values for row in rows)), None)
+    if repeats == 1 or others or not key:
+        return {}
+    values = [min(row.values[key] for row in of_row) for of_row in samples.values()]
+    groups = [of_row[0].unit or row_id for row_id, of_row in samples.items()]
+    return {"repeats": repeats} | _mean("all_repeats_succeed", values, interval(values, groups, 0, 1, list(samples)))
 
 
 def _highest(key: str, rows: Sequence[RowScore]) -> float:

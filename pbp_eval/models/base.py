@@ -26,6 +26,7 @@ PLAN_TOKENS = 1024
 REASONING_TOKENS = 16_384  # for any reply of a model that thinks first
 CHARACTERS_PER_TOKEN = 3.5  # for estimates
 IMAGE_TOKENS = 255  # for estimates: what OpenAI's GPT-4 models charge for an image of up to 512 pixels
+DRAWS_PER_REPEAT = 1000
 TOKEN_COUNTS = ("prompt_tokens", "completion_tokens")
 # Set after Ctrl-C, so that the threads which are still answering rows give up.
 INTERRUPTED = threading.Event()
@@ -228,10 +229,12 @@ class CallLog:
 
     Attributes:
         paid: The calls of an attempt that was interrupted. The same requests get the same replies, at no cost.
+        repeat: Which of the row's repeats this is. Each draws other samples.
         complete: Gets the reply to a new request.
     """
 
     paid: Sequence[Mapping[str, Any]] = ()
+    repeat: int = 0
     complete: Callable[[Model, Request], Reply] = lambda model, request: model.complete(request)
     calls: list[dict[str, Any]] = field(default_factory=list)
     usage: Counter[str] = field(default_factory=Counter)
@@ -258,7 +261,7 @@ class CallLog:
     def reply(self, model: Model, request: Request) -> Reply:
         with self._lock:
             self.first_call = self.first_call or (model, request)
-            draw = self._draws[request.checksum]
+            draw = self._draws[request.checksum] + self.repeat * DRAWS_PER_REPEAT
             self._draws[request.checksum] += 1
         key = f"{model.name} {request.checksum} {request.max_tokens} {draw}"
         paid = next((Reply(**call["reply"]) for call in self.paid if call["key"] == key), None)

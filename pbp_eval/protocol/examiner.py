@@ -19,6 +19,10 @@ from pbp_metric.parsing.replies import is_too_long, without_reasoning
 Prediction = dict[str, Any]
 
 
+def unanswered(row: Row) -> Prediction:
+    return {key: value for key, value in row.items() if key in ("id", "repeat")} | {"reply": {}}
+
+
 class Examiner:
     """The one who asks the questions of a config and setting, and reads the replies."""
 

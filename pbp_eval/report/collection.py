@@ -20,7 +20,9 @@ from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.inference import Inference
 from pbp_eval.runs.record import RunRecord
+from pbp_eval.runs.scoring import repeated
 from pbp_eval.tracks import eval_track
+from pbp_metric.inputs import key_of
 
 
 class RunCollection:
@@ -92,8 +94,9 @@ class RunCollection:
         split = track_of(config).split_aliases.get(record.split, record.split)
         all_rows = self._rows(dataset, config, split)
         rows = sample(all_rows, record.limit)
-        saved = folder.predictions(rows)
-        if saved.keys() != {row["id"] for row in rows}:
+        samples = repeated(rows, record.repeats)
+        saved = folder.predictions(samples)
+        if len(saved) != len(samples):
             raise UserError(f"The predictions in {folder.path} are not those of its run. Run it again in a new folder.")
         return ScoredRun(
             path=folder.path,
@@ -107,7 +110,7 @@ class RunCollection:
             dataset=dataset,
             split_size=len(all_rows),
             rows=rows,
-            saved_predictions=[saved[row["id"]] for row in rows],
+            saved_predictions=[saved[key_of(sample)] for sample in samples],
             examiner=Examiner(dataset.catalogue, config, record.setting),
         )
 

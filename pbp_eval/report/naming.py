@@ -22,6 +22,8 @@ def agent_name(record: RunRecord) -> str:
     if record.model:
         parts.append(record.model)
     parts += [f"{option}={value}" for option, value in record.options.items()]
+    if record.repeats > 1:
+        parts.append(f"repeats={record.repeats}")
     if KEY in record.sampling and f"sampling={KEY}" not in parts:
         parts.append(f"sampling={KEY}")
     if record.render and record.modality == "text":

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from pbp_eval.report.measures import estimate_text
 from pbp_eval.report.naming import agent_name, one_line
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.runs.folder import RunFolder
+from pbp_eval.runs.incidents import summaries_of
 from pbp_eval.runs.record import RunRecord
 from pbp_metric.scoring import METRIC_VERSION
 
@@ -31,6 +33,14 @@ def notices(folders: Sequence[RunFolder], unfinished: Sequence[Path], runs: Sequ
             sentences.append(f"Made under version {version}, so their own scores.json may differ: {which}.")
     if with_assumed_setting:
         sentences.append(f"Scored from a file, with the setting only assumed: {', '.join(with_assumed_setting)}.")
+    for run in runs:
+        where = f"{run.name} on {run.config}/{run.split}, {run.setting}"
+        sentences += [f"{where}: {summary}." for summary in summaries_of(run.scores)]
+        if run.repeats > 1:
+            always = estimate_text("all_repeats_succeed", run.estimate("all_repeats_succeed"))
+            sentences.append(
+                f"{where}: {always}% of rows succeed in every repeat. Single rows are shown by their first."
+            )
     sentences += _on_joining({folder.path: folder.require_record() for folder in folders}, runs)
     return [one_line(sentence) for sentence in sentences]
 

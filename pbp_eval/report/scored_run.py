@@ -15,10 +15,9 @@ from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.settings import SETTINGS
 from pbp_eval.report.measures import ACCURACY
 from pbp_eval.runs.estimates import Estimate
-from pbp_eval.runs.scoring import score_predictions
+from pbp_eval.runs.scoring import run_scores, score_predictions
 from pbp_eval.tracks import EvalTrack, eval_track
 from pbp_metric.row_score import RowScore
-from pbp_metric.summary import summarise
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,21 +49,29 @@ class ScoredRun:
 
     @cached_property
     def _rescored(self) -> tuple[list[Prediction], list[RowScore]]:
-        return score_predictions(self.examiner, self.rows, self.saved_predictions)
+        return score_predictions(self.examiner, [*self.rows] * self.repeats, self.saved_predictions)
+
+    @property
+    def repeats(self) -> int:
+        return len(self.saved_predictions) // len(self.rows)
 
     @property
     def predictions(self) -> list[Prediction]:
-        predictions, _ = self._rescored
-        return predictions
+        """One for each row: that of its first repeat, as are `row_scores`."""
+        return self._rescored[0][: len(self.rows)]
 
     @property
     def row_scores(self) -> list[RowScore]:
-        _, row_scores = self._rescored
-        return row_scores
+        return self.sample_scores[: len(self.rows)]
+
+    @property
+    def sample_scores(self) -> list[RowScore]:
+        """The scores of all repeats of all rows."""
+        return self._rescored[1]
 
     @cached_property
     def scores(self) -> dict[str, Any]:
-        return summarise(self.row_scores)
+        return run_scores(self.sample_scores, self.saved_predictions)
 
     def estimate(self, measure: str) -> Estimate:
         return Estimate(self.scores[measure], *self.scores[f"{measure}_ci95"])
@@ -75,8 +82,8 @@ class ScoredRun:
 
     def values_by_unit(self, measure: str) -> dict[Hashable, list[float]]:
         """Returns the values of a measure in each unit of rows."""
-        own = self.track.own_rates(self.row_scores).get(measure)
-        trials = own or [Trial(score.unit or score.id, score.id, score.values[measure]) for score in self.row_scores]
+        own = self.track.own_rates(self.sample_scores).get(measure)
+        trials = own or [Trial(score.unit or score.id, score.id, score.values[measure]) for score in self.sample_scores]
         values = defaultdict(list)
         for unit, _, value in trials:
             values[unit].append(value)

@@ -50,7 +50,7 @@ class TrackReport:
 
     def topic_values(self, run: ScoredRun) -> Iterable[tuple[str, str | None, float]]:
         """Returns the topic, the unit and the value of each thing that `topic_measure` counts."""
-        for score in run.row_scores:
+        for score in run.sample_scores:
             yield score.row["topic"], score.unit or score.id, score.values[run.main_measure]
 
 

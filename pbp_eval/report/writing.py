@@ -12,6 +12,7 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes, write_text
 from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.figures.bars import bar_figures
+from pbp_eval.report.figures.cost import cost_figure
 from pbp_eval.report.figures.plotting import STYLE, ReportFigure
 from pbp_eval.report.naming import one_line
 from pbp_eval.report.scored_run import ScoredRun
@@ -55,7 +56,7 @@ def report_parts(collection: RunCollection) -> list[Table | ReportFigure]:
 
 def _figures(collection: RunCollection, runs: Sequence[ScoredRun]) -> list[ReportFigure]:
     with matplotlib.rc_context(STYLE):
-        shared = bar_figures(collection, runs)
+        shared = [*bar_figures(collection, runs), cost_figure(collection, runs)]
         return shared + [figure for report, own in _by_track(runs) for figure in report.figures(collection, own)]
 
 

@@ -11,6 +11,7 @@ from pbp_core import __version__
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_text
 from pbp_core.tracks import TRACKS, track_of
+from pbp_eval.models.base import Incident
 from pbp_eval.models.devices import current_ranks
 from pbp_eval.runs.estimates import Estimate, mean_of
 from pbp_eval.runs.folder import RunFolder
@@ -24,6 +25,7 @@ SETTING = "end-to-end"
 # Each config that counts, with the score that counts there. All weigh the same.
 MEASURE_OF_PART = {config: track.headline for track in TRACKS if track.in_pbp_score for config in track.point_configs}
 SCORE_FILE = "score.json"
+COSTS = ("tokens_per_row", "frames_per_row")
 
 
 class Benchmark:
@@ -41,16 +43,23 @@ class Benchmark:
                 runner = Runner(agent, track_of(config), model, options, data, backend)
             self._runners[config] = runner
 
-    def run(self, limit: int | None, interactive: bool) -> Iterator[tuple[str, RunResult]]:
-        """Answer what `out` does not yet hold. Only the first process yields each config's result."""
-        for config, runner in self._runners.items():
-            runner.require_able(RunSpec(config, SPLIT, SETTING, limit, interactive))
+    def runs(self, limit: int | None, interactive: bool, repeats: int) -> list[tuple[Runner, RunSpec]]:
+        """The last part has the longest prompts, so it goes first: an agent that cannot take them fails early."""
+        runs = [
+            (runner, RunSpec(config, SPLIT, SETTING, limit, interactive, repeats))
+            for config, runner in reversed(self._runners.items())
+        ]
+        for runner, spec in runs:
+            runner.require_able(spec)
+        return runs
+
+    def run(self, runs: Sequence[tuple[Runner, RunSpec]]) -> Iterator[tuple[str, RunResult]]:
+        """Answers what `out` does not yet hold. Only the first process yields each config's result."""
         if current_ranks().is_first and not all(RunFolder(self.out / config).finished for config in self._runners):
             (self.out / SCORE_FILE).unlink(missing_ok=True)
-        # The last part has the longest prompts. An agent that cannot take them should fail before the rest is paid for.
-        for config, runner in reversed(self._runners.items()):
-            if result := runner.run(RunSpec(config, SPLIT, SETTING, limit, interactive), self.out / config):
-                yield config, result
+        for runner, spec in runs:
+            if result := runner.run(spec, self.out / spec.config):
+                yield spec.config, result
 
     def save_score(self, results: Mapping[str, RunResult]) -> dict[str, Any]:
         """Returns the content of `score.json`."""
@@ -64,8 +73,9 @@ class Benchmark:
             "modality": " and ".join(dict.fromkeys(run.stated_modality for run in runs)),
             "limited": any(part["count"] < part["split_size"] for part in parts.values()),
             "default_build": self._is_on_default_build(),
+            **_costs_and_incidents([result.scores for result in results.values()]),
             "parts": parts,
-            **{key: getattr(runs[0], key) for key in ("agent", "model", "options", "limit", "recipe")},
+            **{key: getattr(runs[0], key) for key in ("agent", "model", "options", "limit", "repeats", "recipe")},
             "pbp_version": __version__,
             "metric_version": METRIC_VERSION,
         }
@@ -79,7 +89,8 @@ class Benchmark:
             "measure": measure,
             "score": result.scores[measure],
             "score_ci95": result.scores[f"{measure}_ci95"],
-            "count": result.scores["count"],
+            "count": result.scores["count"] // result.scores.get("repeats", 1),
+            **{key: value for key, value in result.scores.items() if key in (*COSTS, *Incident, "all_repeats_succeed")},
             "split_size": len(list(dataset.rows(config, SPLIT, ["id"]))),
             "fingerprint": dataset.fingerprint(config, SPLIT),
         }
@@ -101,6 +112,14 @@ class Benchmark:
             if has_runs or names <= MEASURE_OF_PART.keys():
                 return
         raise UserError(f"{self.out} exists and is not a folder of `pbp benchmark`. Choose another --out.")
+
+
+def _costs_and_incidents(runs: Sequence[Mapping[str, Any]]) -> dict[str, float]:
+    """Returns the costs as means over all rows, and the number of rows that met each incident."""
+    rows = sum(scores["count"] for scores in runs)
+    known = {key for scores in runs for key in scores}
+    costs = {key: sum(scores.get(key, 0) * scores["count"] for scores in runs) / rows for key in COSTS if key in known}
+    return costs | {kind.value: sum(scores.get(kind, 0) for scores in runs) for kind in Incident if kind in known}
 
 
 def _shared_protocol(results: Mapping[str, RunResult]) -> str:

@@ -19,6 +19,7 @@ from pbp_core.support.progress import notice
 from pbp_eval.protocol.examiner import Prediction
 from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.runs.record import FORMAT, RunRecord, checksum
+from pbp_metric.inputs import key_of
 
 RESTORE = "Restore it, or run again with another --out"
 AnswerKey = Literal["preference", "actions"]
@@ -89,9 +90,9 @@ class RunFolder:
         return scores
 
     def predictions(self, rows: Sequence[Row]) -> dict[str, Prediction]:
-        """Returns the answers to the run's `rows` by id, as far as each was answered."""
+        """Returns the answers to the run's `rows` by `key_of`, as far as each was answered."""
         saved = self._saved_predictions()
-        if strangers := saved.keys() - {row["id"] for row in rows}:
+        if strangers := saved.keys() - set(map(key_of, rows)):
             damaged = self._predictions if self.finished else self.path / "journal-*.jsonl"
             raise UserError(f"{damaged} is damaged: {min(strangers)[:40]!r} is no row of its run. {RESTORE}.")
         return saved
@@ -105,8 +106,8 @@ class RunFolder:
         found = self._final_predictions() if self._predictions.exists() else {}
         for journal in self._journals():
             for prediction in _journal_predictions(journal):
-                if _progress_of(prediction) > _progress_of(found.get(prediction["id"], {})):
-                    found[prediction["id"]] = prediction
+                if _progress_of(prediction) > _progress_of(found.get(key_of(prediction), {})):
+                    found[key_of(prediction)] = prediction
         return found
 
     def _final_predictions(self) -> dict[str, Prediction]:
@@ -202,6 +203,7 @@ class _Prediction(BaseModel, strict=True):
     """The entries of a prediction that are read again."""
 
     id: str
+    repeat: int = 0
     reply: dict[AnswerKey, str | list[str] | None]
     usage: dict[AnswerKey, dict[str, int]] = {}
     turns: list[_Turn] = []
@@ -247,7 +249,7 @@ def _progress_of(prediction: Prediction) -> tuple[int, int]:
 
 
 def _by_id(predictions: Sequence[Prediction]) -> dict[str, Prediction]:
-    return {prediction["id"]: prediction for prediction in predictions}
+    return {key_of(prediction): prediction for prediction in predictions}
 
 
 def _write_json(path: Path, data: Mapping[str, Any]) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.tracks import track_of
 from pbp_dataset.reader import DatasetReader
-from pbp_eval.protocol.examiner import Examiner
+from pbp_eval.protocol.examiner import Examiner, unanswered
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol, require_job
 from pbp_eval.runs.folder import RunFolder
@@ -15,8 +15,8 @@ from pbp_eval.runs.identity import require_same_file
 from pbp_eval.runs.record import RunRecord, checksum
 from pbp_eval.runs.registry import MODALITIES
 from pbp_eval.runs.runner import RunSpec
-from pbp_eval.runs.scoring import RunResult, finish_run
-from pbp_metric.inputs import ANSWERS
+from pbp_eval.runs.scoring import RunResult, finish_run, repeated
+from pbp_metric.inputs import ANSWERS, key_of
 from pbp_metric.prediction_file import PredictionFile
 
 
@@ -41,19 +41,20 @@ def run_from_file(source: PredictionFile, data: str, config: str, split: str, or
     dataset = DatasetReader.open(data)
     all_rows = list(dataset.rows(config, split))
     given = {key for prediction in found.values() for key in ANSWERS if key in prediction}
-    limit = len(found) if len(found) < len(all_rows) else None
-    job = RunSpec(config, split, setting or _assumed_setting(config, given), limit)
+    answered = len({prediction["id"] for prediction in found.values()})
+    limit = answered if answered < len(all_rows) else None
+    job = RunSpec(config, split, setting or _assumed_setting(config, given), limit, repeats=len(found) // answered)
     require_job(dataset, config, split, job.setting)
     answers = [stage.answer for stage in SETTINGS[job.setting].stages]
     if missing := [answer for answer in answers if answer not in given]:
         raise UserError(f"{file} has no `{missing[0]}`, which --setting {job.setting} gives. Choose another setting.")
-    rows = sample(all_rows, limit)
-    if found.keys() != {row["id"] for row in rows}:
+    rows = repeated(sample(all_rows, limit), job.repeats)
+    if found.keys() != set(map(key_of, rows)):
         cause = f"{file} holds neither all rows nor the sample of `pbp run --limit {limit}`, so no run compares with it"
         raise UserError(f"{cause}. Add the missing rows, or leave out --out.")
 
     replies, written = (
-        [{answer: _as_reply(lines[row["id"]].get(answer)) for answer in answers} for row in rows]
+        [{answer: _as_reply(lines[key_of(row)].get(answer)) for answer in answers} for row in rows]
         for lines in (found, source.written)
     )
     if origin.modality:
@@ -66,7 +67,7 @@ def run_from_file(source: PredictionFile, data: str, config: str, split: str, or
         agent_named=bool(origin.name),
         agent_sources=[checksum(written)],
     )
-    predictions = [{"id": row["id"], "reply": reply} for row, reply in zip(rows, replies, strict=True)]
+    predictions = [unanswered(row) | {"reply": reply} for row, reply in zip(rows, replies, strict=True)]
     folder = RunFolder(out)
     with folder.locked():
         if held := folder.held_run():

@@ -20,27 +20,40 @@ def run(
     split: str = "test",
     limit: int | None = None,
     interactive: bool = False,
+    repeats: int = 1,
     out: str | os.PathLike[str] | None = None,
     data: Data = None,
     backend: str = EMBEDDED,
 ) -> dict[str, Any] | None:
-    """Run an agent object, or the agent that `pbp run` knows by this name, and return the scores.
+    """Runs an agent as `pbp run` does, and returns its scores.
 
-    With `out`, the run is kept in that folder, and an unfinished one there is resumed. Where several processes share a
-    run, only the first gets the scores.
+    Args:
+        agent: An object, or a name that `pbp run` knows.
+        config: With `setting`, `split`, `limit`, `interactive`, `repeats` and `backend`, as the command's options.
+        out: A folder that keeps the run. An unfinished one there is resumed.
+        data: As for `pbp_dataset.load`.
+
+    Returns:
+        The content of `scores.json`. Where several processes share a run, all but the first get `None`.
+
+    Example:
+        `pbp_eval.run(Mine(k=3), config="option", setting="end-to-end", limit=100)["success"]`
     """
     # Late, since these need `generation`, which a user's own module may shadow without harm to the rest of pbp_eval.
     from pbp_eval.models.devices import current_ranks
     from pbp_eval.runs.runner import Runner, RunSpec
 
     require_choice("config", config, POINT_CONFIGS)
-    if limit is not None and (type(limit) is not int or limit < 1):
-        raise UserError(f"`limit` must be a whole number from 1, not {limit!r}.")
+    for name, value in {"limit": 1 if limit is None else limit, "repeats": repeats}.items():
+        if type(value) is not int or value < 1:
+            raise UserError(f"`{name}` must be a whole number from 1, not {value!r}.")
     if out is None and current_ranks().count > 1:
         raise UserError("Processes share a run through its folder. Pass `out`.")
     runner = Runner(agent, track_of(config), None, [], locate(data).name, backend)
     with TemporaryDirectory(prefix="pbp-run-") as scratch:
-        result = runner.run(RunSpec(config, split, setting, limit, interactive), Path(out or scratch).expanduser())
+        result = runner.run(
+            RunSpec(config, split, setting, limit, interactive, repeats), Path(out or scratch).expanduser()
+        )
     if result is None:
         return None
     for warning in result.warnings:

@@ -15,6 +15,7 @@ from pbp_eval.runs.inference import Inference
 from pbp_eval.runs.record import JOB_KEYS, OVERLAPPING, RunRecord
 from pbp_eval.runs.registry import AgentSpec
 from pbp_eval.runs.sources import AgentSources
+from pbp_metric.inputs import key_of
 
 ANOTHER_OUT = "Use another --out"
 ROWS_PROBED = 4
@@ -27,7 +28,7 @@ def require_same_job(folder: Path, held: RunRecord, wanted: RunRecord, dataset: 
     # `--model` may name the checkpoint that was the default when the run began.
     if held.model is None and wanted.model == held.settings.get("checkpoint"):
         held = held.changed(model=wanted.model)
-    for key in ("agent", "model", "options", *JOB_KEYS, "dialogue", "track_prompts"):
+    for key in ("agent", "model", "options", *JOB_KEYS, "repeats", "dialogue", "track_prompts"):
         if getattr(held, key) != getattr(wanted, key):
             _refuse(folder, key, getattr(held, key), getattr(wanted, key))
     if not dataset.has_rows(held.config, held.split, held.fingerprint):
@@ -135,9 +136,9 @@ class AgentIdentity:
 
 def require_same_prompts(folder: Path, inference: Inference, rows: Sequence[Row]) -> None:
     """Has the agent make its prompts for a few answered rows again, wherever their wording comes from."""
-    answered = [row for row in rows if inference.predictions.get(row["id"], {}).get("prompts")]
+    answered = [row for row in rows if inference.predictions.get(key_of(row), {}).get("prompts")]
     for row in answered[:ROWS_PROBED]:
-        recorded = inference.predictions[row["id"]]["prompts"]
+        recorded = inference.predictions[key_of(row)]["prompts"]
         for stage in inference.examiner.stages:
             if stage.answer in recorded and (now := inference.first_prompt(row, stage)) != recorded[stage.answer]:
                 if now != inference.first_prompt(row, stage):

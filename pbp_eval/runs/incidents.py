@@ -1,6 +1,7 @@
 """What can lower or muddle a run's score, other than the agent's judgement."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from pbp_eval.models.base import REASONING_TOKENS, Incident
 from pbp_eval.protocol.examiner import Prediction
@@ -42,6 +43,12 @@ def _occurred(incident: Incident, prediction: Prediction) -> bool:
     if incident is Incident.TOO_LONG:
         return any(map(is_too_long, prediction["reply"].values()))
     return any(of_stage.get(incident) for of_stage in prediction.get("usage", {}).values())
+
+
+def summaries_of(scores: Mapping[str, Any]) -> list[str]:
+    """Returns a clause for each kind of incident that a run's scores count."""
+    found = [(scores[incident], what) for incident, (what, _) in _EXPLANATIONS.items() if scores.get(incident)]
+    return [f"in {count} of {scores['count']} rows a reply {what}" for count, what in found]
 
 
 def warnings_of(run: RunRecord, row_count: int) -> list[str]:

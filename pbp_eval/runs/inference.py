@@ -13,9 +13,10 @@ from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.progress import progress
 from pbp_eval.models.base import INTERRUPTED, CallFailedError, CallLog, Model, Reply, Request, parts_of
-from pbp_eval.protocol.examiner import Examiner, Prediction
+from pbp_eval.protocol.examiner import Examiner, Prediction, unanswered
 from pbp_eval.protocol.simulator import DONE, Simulator
 from pbp_eval.runs.record import checksum
+from pbp_metric.inputs import key_of
 
 MAX_FAILURES_IN_A_ROW = 12
 
@@ -29,7 +30,7 @@ class Inference:
     """An agent being asked.
 
     Attributes:
-        predictions: Its answers so far, by id. A row that was interrupted has the `calls` that were paid for.
+        predictions: Its answers so far, by `key_of`. A row that was interrupted has the `calls` that were paid for.
         save: Is called with each new state of a row.
         save_prompt: Is called with the row, the stage and a record of the first call that was made for them.
     """
@@ -39,6 +40,8 @@ class Inference:
     predictions: dict[str, Prediction] = field(default_factory=dict)
     save: Callable[[Prediction], None] = lambda prediction: None
     save_prompt: Callable[[Row, Stage, dict[str, Any]], None] = lambda row, stage, prompt: None
+    new_log: Callable[[Row, Stage], CallLog] = lambda row, stage: CallLog()
+    in_threads: bool = True
     last_failure: str | None = None
     _failures_in_a_row: int = 0
     _stopping: threading.Event = field(default_factory=threading.Event)
@@ -65,13 +68,15 @@ class Inference:
         return _prompt_checksum(log)
 
     def _so_far(self, row: Row) -> Prediction:
-        return self.predictions.get(row["id"], {"id": row["id"], "reply": {}})
+        return self.predictions.get(key_of(row), unanswered(row))
 
     def _for_each(self, work: Callable[[Row], None], rows: Sequence[Row]) -> None:
         concurrency = getattr(self.agent, "concurrency", 1)
         if type(concurrency) is not int or concurrency < 1:
             raise UserError(f"The agent's `concurrency` is {concurrency!r}. Make it a whole number from 1.")
-        if concurrency == 1:  # in this thread, where the agent's connections and its debugger are
+        if (
+            concurrency == 1 or not self.in_threads
+        ):  # in this thread, where the agent's connections and its debugger are
             for row in rows:
                 work(row)
             return
@@ -94,7 +99,8 @@ class Inference:
         if self._stopping.is_set():
             return
         so_far = self._so_far(row)
-        log = CallLog(paid=so_far.get("calls", ()))
+        log = self.new_log(row, stage)
+        log.paid, log.repeat = so_far.get("calls", ()), so_far.get("repeat", 0)
 
         def save_calls() -> None:
             if len(log.calls) > len(log.paid):
@@ -150,7 +156,7 @@ class Inference:
                 prediction[key] = prediction.get(key, {}) | {stage.answer: value}
         if log.first_call:
             self.save_prompt(row, stage, _describe_call(*log.first_call))
-        self.predictions[row["id"]] = prediction
+        self.predictions[key_of(row)] = prediction
         self.save(prediction)
 
 

@@ -43,6 +43,7 @@ class RunRecord(BaseModel, strict=True, frozen=True, extra="allow"):
     split: str
     setting: str
     limit: PositiveInt | None
+    repeats: PositiveInt = 1
     fingerprint: str
     data: str
     recipe: dict[str, Any] = {}

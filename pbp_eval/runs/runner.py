@@ -15,7 +15,7 @@ from pbp_core.support.media import EMBEDDED, FPS, provenance, require_options
 from pbp_core.tracks import Track, track_of
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.models.devices import current_ranks
-from pbp_eval.protocol.examiner import Examiner
+from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.prompts import DIALOGUE_HASH, TRACK_PROMPTS
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import AnswerProtocol, require_job
@@ -26,7 +26,8 @@ from pbp_eval.runs.inference import Inference
 from pbp_eval.runs.links import RunLinks, open_pixels
 from pbp_eval.runs.record import JOB_KEYS, RunRecord
 from pbp_eval.runs.registry import find_agent, modality_of
-from pbp_eval.runs.scoring import RunResult, finish_run, read_afresh
+from pbp_eval.runs.scoring import RunResult, finish_run, read_afresh, repeated
+from pbp_metric.inputs import key_of
 
 
 class RunSpec(NamedTuple):
@@ -37,9 +38,10 @@ class RunSpec(NamedTuple):
     setting: str
     limit: int | None = None
     interactive: bool = False
+    repeats: int = 1
 
     def rows(self, dataset: DatasetReader) -> list[Row]:
-        return sample(list(dataset.rows(self.config, self.split)), self.limit)
+        return repeated(sample(list(dataset.rows(self.config, self.split)), self.limit), self.repeats)
 
     def describe(self, dataset: DatasetReader, data: str) -> dict[str, Any]:
         """Returns the entries of `run.json` that are not about the agent. `data` is as the user named it."""
@@ -47,6 +49,7 @@ class RunSpec(NamedTuple):
         return {
             "pbp_version": __version__,
             **{key: getattr(self, key) for key in JOB_KEYS},
+            **({"repeats": self.repeats} if self.repeats > 1 else {}),
             **(played if self.interactive else {"protocol": AnswerProtocol.FREE}),
             **({"track_prompts": prompts} if (prompts := TRACK_PROMPTS.get(track_of(self.config).name)) else {}),
             "fingerprint": dataset.fingerprint(self.config, self.split),
@@ -92,6 +95,12 @@ class Runner:
                 inference = self._ask(spec, folder, rows, record)
                 return self._finish(folder, rows, inference, was_finished)
 
+    def answers_held(self, spec: RunSpec, folder: RunFolder, rows: Sequence[Row]) -> dict[str, Prediction]:
+        """Returns the answers that the run would not ask for again. Refuses a folder that holds another run."""
+        held = folder.held_run()
+        self._record(spec, folder, held, may_be_mended=not folder.finished)
+        return folder.predictions(rows) if held else {}
+
     def _record(self, spec: RunSpec, folder: RunFolder, held: RunRecord | None, may_be_mended: bool) -> RunRecord:
         """Returns the record with which the run begins or goes on. Refuses a folder that holds another run."""
         wanted = RunRecord(**self.agent_spec.describe(), **spec.describe(self.dataset, self.data))
@@ -124,10 +133,10 @@ class Runner:
         inference = Inference(agent, examiner(links, spec.interactive))
         share, saved = rows[ranks.index :: ranks.count], folder.predictions(rows)
         for row in share:
-            if row["id"] in saved:
-                inference.predictions[row["id"]] = read_afresh(inference.examiner, row, saved[row["id"]])
+            if (key := key_of(row)) in saved:
+                inference.predictions[key] = read_afresh(inference.examiner, row, saved[key])
         if hasattr(agent, "fit") and (not folder.finished or any("prompts" in it for it in saved.values())):
-            agent.fit(self._train_set(spec, folder, rows[0], examiner(replace(links, practice=True))))
+            agent.fit(self.train_set(spec, folder, rows[0], examiner(replace(links, practice=True))))
         require_same_prompts(folder.path, inference, share)
         if record:
             folder.save_record(self._with_sources(record))
@@ -147,12 +156,13 @@ class Runner:
         ranks.wait_for_all()
         return inference
 
-    def _train_set(self, spec: RunSpec, folder: RunFolder, first_row: Row, examiner: Examiner) -> TrainSet:
+    def train_set(self, spec: RunSpec, folder: RunFolder | None, first_row: Row, examiner: Examiner) -> TrainSet:
         fingerprint = train_fingerprint(self.dataset, spec.config)
 
         def read_rows() -> list[Row]:
             self.dataset.require_trainable(spec.config)
-            folder.note_use(trained_on=fingerprint)
+            if folder:
+                folder.note_use(trained_on=fingerprint)
             return list(self.dataset.rows(spec.config, "train"))
 
         shots, choices = len(first_row["demonstrations"]), examiner.observer.choices
@@ -172,7 +182,7 @@ class Runner:
 
     def _finish(self, folder: RunFolder, rows: Sequence[Row], inference: Inference, was_finished: bool) -> RunResult:
         saved = folder.predictions(rows)
-        predictions = [saved.get(row["id"], {}) for row in rows]
+        predictions = [saved.get(key_of(row), {}) for row in rows]
         if unanswered := [prediction for prediction in predictions if inference.examiner.next_stage(prediction)]:
             if was_finished:
                 raise UserError(f"{folder.path / 'predictions.jsonl'} is damaged: it lacks answers. {RESTORE}.")

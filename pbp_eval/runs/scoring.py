@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pbp_core.rows import Row
+from pbp_eval.models.base import TOKEN_COUNTS, Incident
 from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.settings import AnswerProtocol
 from pbp_eval.protocol.simulator import Simulator
@@ -22,6 +23,21 @@ class RunResult(NamedTuple):
     scores: dict[str, Any]
     warnings: list[str]
     protocol: str
+
+
+def repeated(rows: Sequence[Row], repeats: int) -> list[Row]:
+    """Returns all rows, and then all again, each marked with its `repeat`."""
+    marked: list[Any] = [{**row, "repeat": repeat} for repeat in range(repeats) for row in rows]
+    return marked if repeats > 1 else list(rows)
+
+
+def run_scores(row_scores: Sequence[RowScore], predictions: Sequence[Prediction]) -> dict[str, Any]:
+    """Returns the metric's scores and, where they are known, what a row cost and how many met each incident."""
+    usage, incidents = _total_usage(predictions), incidents_of(predictions)
+    totals = {"tokens_per_row": sum(usage[key] for key in TOKEN_COUNTS), "frames_per_row": usage["frames"]}
+    costs = {key: total / len(predictions) for key, total in totals.items() if total}
+    kinds = Incident if incidents or "tokens_per_row" in costs else ()
+    return summarise(row_scores) | costs | {kind.value: len(incidents.get(kind, ())) for kind in kinds}
 
 
 def score_predictions(
@@ -74,7 +90,7 @@ def finish_run(
         record = record.with_use({"protocol": protocol})
     mark = {} if record.protocol == AnswerProtocol.FREE else {"protocol": record.protocol}
     scored, row_scores = score_predictions(examiner, rows, [prediction | mark for prediction in predictions])
-    scores = summarise(row_scores)
+    scores = run_scores(row_scores, scored)
     totals = {
         "usage": dict(_total_usage(scored)),
         "served_models": _distinct_served(scored, "model"),

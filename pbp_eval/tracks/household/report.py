@@ -50,7 +50,7 @@ class HouseholdReport(TrackReport):
         return WISHES_MET
 
     def topic_values(self, run: ScoredRun) -> Iterator[tuple[str, str | None, float]]:
-        for score in run.row_scores:
+        for score in run.sample_scores:
             for wish, (_, holds) in zip(score.row["wishes"], score.wishes, strict=True):
                 yield wish["topic"], score.unit, float(holds)
 

@@ -1,0 +1,110 @@
+"""What a run would send to its model, counted without asking or drawing anything."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pbp_core import Stage
+from pbp_core.rows import Row
+from pbp_core.support.errors import UserError
+from pbp_eval.models.base import CallLog, Model, Reply, Request
+from pbp_eval.protocol.examiner import Examiner
+from pbp_eval.protocol.simulator import DONE
+from pbp_eval.runs.folder import RunFolder
+from pbp_eval.runs.inference import Inference
+from pbp_eval.runs.registry import modality_of
+from pbp_eval.runs.runner import Runner, RunSpec
+from pbp_eval.runs.state import values_of
+from pbp_metric.inputs import key_of
+
+# Prompts with pictures, and whole episodes, are slow to make, so only so many rows' are counted.
+SAMPLED_ROWS = 24
+
+
+@dataclass
+class Cost:
+    """What would be sent. `caveats` say why it is not exact."""
+
+    calls: float = 0
+    prompt_tokens: float = 0
+    images: float = 0
+    caveats: set[str] = field(default_factory=set)
+
+    def __str__(self) -> str:
+        counts = f"{self.calls:,.0f} calls, {self.prompt_tokens:,.0f} prompt tokens and {self.images:,.0f} images"
+        return "\n".join([f"This would send {counts}. Nothing was sent or written.", *sorted(self.caveats)])
+
+
+@dataclass(frozen=True)
+class _BlankLinks:
+    """Links to black pictures. They stand for each recording's footage too."""
+
+    backend: str
+    id: str = ""
+
+    def footage(self, recording_id: str) -> "_BlankLinks":
+        return _BlankLinks(self.backend, recording_id)
+
+    def frames(self, count: int, view: str, *, size: int, indices: Iterable[int] | None, sampling: str) -> Any:
+        return np.zeros((count if indices is None else len(list(indices)), size, size, 3), np.uint8)
+
+    def frames_key(self, count: int, sampling: str) -> str:
+        return f"blank-{count}"
+
+    def seconds(self) -> float:
+        raise UserError("A dry run draws no video, so it cannot tell its length. Try a run with --limit instead.")
+
+    def camera(self, config: str, scene: str, world: str) -> Callable[[tuple[str, ...], int], Any]:
+        return lambda steps, size: np.zeros((size, size, 3), np.uint8)
+
+    def note_simulator(self) -> None:
+        pass
+
+
+def add_cost(cost: Cost, runner: Runner, spec: RunSpec, out: Path) -> None:
+    """Adds what the run would send for the rows that `out` has no answer to.
+
+    The agent does its work as usual, but each call of a model is counted, and gets the row's right answer.
+    """
+    runner.require_able(spec)
+
+    def counting(replies: Sequence[str], weight: float) -> CallLog:
+        def complete(model: Model, request: Request) -> Reply:
+            cost.calls += weight
+            cost.prompt_tokens += weight * model.count_tokens(request)
+            cost.images += weight * len(request.images)
+            if model.estimates_tokens:
+                cost.caveats.add(
+                    "Tokens are estimated from the prompts' lengths, since a server has its own tokenizer."
+                )
+            return Reply(replies[min(len(log.calls), len(replies) - 1)])
+
+        log = CallLog(complete=complete)
+        return log
+
+    with counting([""], 1).opened():  # for calls that are made for no row
+        agent = runner.agent_spec.agent
+        if not any(isinstance(value, Model) for value in values_of(agent).values()):
+            cause = f"{runner.agent_spec.name} holds no `Model`, so PbP cannot count or stop its calls"
+            raise UserError(f"{cause}. Try a run with --limit instead.")
+        modality, links = modality_of(agent), _BlankLinks(runner.backend)
+        examiner = Examiner(runner.dataset.catalogue, spec.config, spec.setting, modality, links, spec.interactive)
+        rows = spec.rows(runner.dataset)
+        saved = runner.answers_held(spec, RunFolder(runner.working_folder / out), rows)
+        due = sampled = [row for row in rows if examiner.next_stage(saved.get(key_of(row), {}))]
+        if due and hasattr(agent, "fit"):
+            agent.fit(runner.train_set(spec, None, rows[0], examiner))
+        if spec.interactive:
+            cost.caveats.add("Each episode is counted as if it were played like its reference plan.")
+        if (spec.interactive or modality == "video") and len(due) > SAMPLED_ROWS:
+            sampled = [due[len(due) * number // SAMPLED_ROWS] for number in range(SAMPLED_ROWS)]
+            cost.caveats.add(f"The counts are scaled up from {SAMPLED_ROWS} rows of each run.")
+
+        def new_log(row: Row, stage: Stage) -> CallLog:
+            right = {Stage.ACT: [*row["actions"], DONE], Stage.PLAN: ["\n".join(row["actions"])]}
+            return counting(right.get(stage, [row["preference"]]), len(due) / len(sampled))
+
+        Inference(agent, examiner, saved, new_log=new_log, in_threads=False).ask(sampled)
