@@ -11,14 +11,14 @@ from typing import Any, TypedDict, Unpack
 import torch
 from pydantic import NonNegativeInt, PositiveInt
 
-from baselines.training.apprentice.imitating import Imitator, showing_of
-from baselines.training.apprentice.inferring import Inferrer, evidence_of
+from baselines.training.apprentice.checkpoint import FORMAT, ApprenticeConfig, Checkpoint, Dtype, FrameCount, Size
+from baselines.training.apprentice.features import FrameEncoder, StepEncoder
+from baselines.training.apprentice.imitator import Imitator, context_of
+from baselines.training.apprentice.inferrer import Inferrer, evidence_of
 from baselines.training.apprentice.layers import Network
-from baselines.training.apprentice.planning import Planner
-from baselines.training.apprentice.saving import FORMAT, Design, Dtype, FrameCount, SavedModel, Size
-from baselines.training.apprentice.school import School
-from baselines.training.apprentice.senses import Eyes, Senses
-from baselines.training.apprentice.watching import Watcher
+from baselines.training.apprentice.pipeline import Pipeline
+from baselines.training.apprentice.planner import Planner
+from baselines.training.apprentice.watcher import Watcher
 from pbp_cli import run_script
 from pbp_core import Modality, Observation, Sampling, Stage, UserError
 from pbp_eval import TrainSet, accelerator
@@ -34,7 +34,7 @@ NETWORKS_OF_SETTING: dict[str, tuple[type[Network], ...]] = {
 
 
 class Options(TypedDict, total=False):
-    """The fields of `Design`, which has their defaults."""
+    """The fields of `ApprenticeConfig`, which has their defaults."""
 
     modality: Modality
     encoder: str
@@ -56,8 +56,8 @@ class Apprentice:
         return has_labels or setting in ("end-to-end", "two-stage-gt")
 
     def __init__(self, model: str | None = None, save: Path | None = None, **options: Unpack[Options]) -> None:
-        self.saved = SavedModel.find(model) if model else None
-        self.design = self.saved.design() if self.saved else Design(**options)
+        self.saved = Checkpoint.find(model) if model else None
+        self.design = self.saved.design() if self.saved else ApprenticeConfig(**options)
         self.format = self.saved.format() if self.saved else FORMAT
         design = asdict(self.design)
         for name, value in options.items():
@@ -67,9 +67,9 @@ class Apprentice:
             {"weights": self.saved.checksum()} if self.saved else {}
         )
         self.modality = self.design.modality
-        self.senses = Senses()
+        self.encoder = StepEncoder()
         if self.modality == "video":
-            self.senses = Eyes(self.design)
+            self.encoder = FrameEncoder(self.design)
         self.save = save
         if save:
             _folder(save).require_room_for(self.design, self.format)
@@ -93,8 +93,8 @@ class Apprentice:
                 raise UserError(f"{self.saved.name} knows other labels than this dataset's. Leave out --model.")
         else:
             rows, _, plans = zip(*examples.revealed()[: self.design.examples], strict=True)
-            school = School(self.design, self.senses, rows, plans, examples, self.accelerator)
-            self._in_use = {part: school.network(part) for part in parts}
+            pipeline = Pipeline(self.design, self.encoder, rows, plans, examples, self.accelerator)
+            self._in_use = {part: pipeline.network(part) for part in parts}
         self.networks.setdefault(config, {}).update(self._in_use)
         if self.save and self.accelerator.is_main_process:
             self.save_pretrained(self.save)
@@ -102,7 +102,7 @@ class Apprentice:
     @torch.inference_mode()  # type: ignore[untyped-decorator]
     def predict_preference(self, observation: Observation) -> str:
         watcher, inferrer = self._in_use[Watcher], self._in_use[Inferrer]
-        evidence = [evidence_of(observation, inferrer.vocabulary, watcher, self.senses)]
+        evidence = [evidence_of(observation, inferrer.vocabulary, watcher, self.encoder)]
         scores = inferrer.watched(evidence) if observation.stage is Stage.WATCHED else inferrer.blind(evidence)
         return str(watcher.labels[scores.argmax()])
 
@@ -110,14 +110,14 @@ class Apprentice:
     def plan(self, observation: Observation) -> list[str]:
         if Imitator in self._in_use:
             imitator: Imitator = self._in_use[Imitator]
-            imitator.watch(self.senses.clips_shown([observation], imitator.vocabulary))
-            return imitator.play(observation, showing_of(observation, imitator.vocabulary))
+            imitator.watch(self.encoder.clips_shown([observation], imitator.vocabulary))
+            return imitator.play(observation, context_of(observation, imitator.vocabulary))
         planner: Planner = self._in_use[Planner]
         return planner.play(observation, planner.wish_of(observation, planner.vocabulary))
 
 
-def _folder(path: str | os.PathLike[str]) -> SavedModel:
-    return SavedModel(os.fspath(path), Path(path).expanduser())
+def _folder(path: str | os.PathLike[str]) -> Checkpoint:
+    return Checkpoint(os.fspath(path), Path(path).expanduser())
 
 
 if __name__ == "__main__":

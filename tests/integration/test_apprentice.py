@@ -12,7 +12,6 @@ from stand_in_hub import Hub, Repo
 from support import BIN, ROOT, free_port, pbp, process, read_json, read_lines, refusal
 
 import pbp_eval
-from pbp_core.observation import with_simulator
 from pbp_core.tasks.task import Task
 from pbp_core.world.primitives import perform
 from pbp_core.world.steps import parse_step
@@ -164,11 +163,17 @@ def test_it_answers_with_nothing_but_the_observation_the_legal_steps_and_its_wei
     files = set()
 
     class Traced(Apprentice):
-        def answer(self, observation):
-            bare = with_simulator(partial(BareSimulator, observation.simulator), replace(observation))
+        def predict_preference(self, observation):
+            return self.traced(super().predict_preference, observation)
+
+        def plan(self, observation):
+            return self.traced(super().plan, observation)
+
+        def traced(self, answer, observation):
+            bare = replace(observation, link=partial(BareSimulator, observation.simulator))
             sys.setprofile(lambda frame, event, _: files.add(frame.f_code.co_filename))
             try:
-                return super().answer(bare)
+                return answer(bare)
             finally:
                 sys.setprofile(None)
 

@@ -19,6 +19,8 @@ HEADS = 4
 class Network(nn.Module):  # type: ignore[misc]
     """One that is saved as a single safetensors file, with the arguments that make it again."""
 
+    stored_name: str  # that of its file in a saved apprentice, which never changes
+
     def __init__(self, **arguments: Any) -> None:
         super().__init__()
         self.arguments = arguments

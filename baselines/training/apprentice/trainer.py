@@ -18,17 +18,19 @@ Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
-class Workshop:
-    """The place where one network is trained. The same `seed` gives the same weights, interrupted or not."""
+class Trainer:
+    """The training loop of one network. The same `seed` gives the same weights, interrupted or not."""
 
     title: str
     states: TrainingStates
     seed: int
     epochs: int
 
-    def annex(self, title: str, epochs: int) -> "Workshop":
-        """One for a part that is trained beforehand. Its states are kept inside this one's folder."""
-        return Workshop(title, TrainingStates(self.states.accelerator, self.states.folder / "annex"), self.seed, epochs)
+    def for_pretraining(self, title: str, epochs: int) -> "Trainer":
+        """Returns a trainer for a part that is trained beforehand. Its states are kept inside this one's folder."""
+        return Trainer(
+            title, TrainingStates(self.states.accelerator, self.states.folder / "pretraining"), self.seed, epochs
+        )
 
     def train(
         self,

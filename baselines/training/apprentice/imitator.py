@@ -7,17 +7,17 @@ import torch
 from torch import nn
 
 from baselines.training.apprentice import policy, watching
+from baselines.training.apprentice.features import Clip, StepEncoder, demonstrations_of
 from baselines.training.apprentice.layers import HEADS, padded
-from baselines.training.apprentice.planning import Planner
-from baselines.training.apprentice.recognising import learn_to_recognise
-from baselines.training.apprentice.senses import Clip, Senses, demonstrations_of
+from baselines.training.apprentice.planner import Planner
+from baselines.training.apprentice.pretraining import learn_to_recognise
 from baselines.training.apprentice.symbols import Bags, Vocabulary, request_symbols, words_of
-from baselines.training.apprentice.watching import HeadOverTime, features_of
-from baselines.training.apprentice.workshop import Workshop
+from baselines.training.apprentice.trainer import Trainer
+from baselines.training.apprentice.watcher import HeadOverTime, features_of
 from pbp_core import Observation
 
 
-class Showing(NamedTuple):
+class Context(NamedTuple):
     """A request, with the demonstrations that came before it. Theirs are left out, since most videos have none."""
 
     request: Bags
@@ -25,12 +25,12 @@ class Showing(NamedTuple):
     captions: Bags  # for each: its occasion, if it has one, and its age
 
 
-def showing_of(row: Observation, vocabulary: Vocabulary) -> Showing:
+def context_of(row: Observation, vocabulary: Vocabulary) -> Context:
     captions = [
         [*_occasion_symbols(recording.occasion), f"age {age.bit_length()}"]
         for age, recording in zip(reversed(range(len(row.demonstrations))), row.demonstrations, strict=True)
     ]
-    return Showing(
+    return Context(
         request=vocabulary.bags([request_symbols(row.instruction) + _occasion_symbols(row.occasion)]),
         shown=[recording.id for recording in row.demonstrations],
         captions=vocabulary.bags(captions),
@@ -43,6 +43,8 @@ def _occasion_symbols(occasion: str | None) -> list[str]:
 
 class Imitator(Planner):
     """A planner that is told no preference. The request attends to the demonstrations instead."""
+
+    stored_name = "imitator"
 
     def __init__(self, symbols: list[str], features: int) -> None:
         super().__init__(symbols=symbols, features=features)
@@ -57,7 +59,7 @@ class Imitator(Planner):
         return None
 
     def watch(self, clips: Mapping[str, Clip]) -> None:
-        """Take in the recordings of the showings to come."""
+        """Take in the recordings of the contexts to come."""
         names = list(clips)
         self._watched = {}
         with torch.no_grad():
@@ -65,7 +67,7 @@ class Imitator(Planner):
                 batch = names[first : first + watching.BATCH]
                 self._watched.update(zip(batch, self.head([clips[name] for name in batch]), strict=True))
 
-    def wish_vectors(self, wishes: Sequence[Showing]) -> Any:
+    def wish_vectors(self, wishes: Sequence[Context]) -> Any:
         requests = self.policy.embed(Bags.joined([wish.request for wish in wishes]))[:, None]
         captions = self.policy.embed(Bags.joined([wish.captions for wish in wishes]))
         watched = [self._watched[name] for wish in wishes for name in wish.shown]
@@ -81,24 +83,24 @@ class Imitator(Planner):
         cls,
         rows: Sequence[Observation],
         plans: Sequence[Sequence[str]],
-        senses: Senses,
+        encoder: StepEncoder,
         watching_epochs: int,
-        workshop: Workshop,
+        trainer: Trainer,
     ) -> "Imitator":
         """Trained all at once, it would learn to shut the demonstrations out before they came to mean anything.
 
         So the head learns first, and then stays as it is. What joins it to the policy starts open, and changes slowly.
         """
         vocabulary = Vocabulary()
-        clips = senses.clips_shown(rows, vocabulary)
-        lessons = cls.lessons(rows, plans, [showing_of(row, vocabulary) for row in rows], vocabulary)
+        clips = encoder.clips_shown(rows, vocabulary)
+        trajectories = cls.trajectories(rows, plans, [context_of(row, vocabulary) for row in rows], vocabulary)
         imitator = cls(vocabulary.symbols, features_of(next(iter(clips.values()))))
         shown_plans = [shown.actions or () for shown in demonstrations_of(rows).values()]
-        annex = workshop.annex("Training the imitator to watch", watching_epochs)
+        annex = trainer.for_pretraining("Training the imitator to watch", watching_epochs)
         learn_to_recognise(imitator.head, list(clips.values()), shown_plans, annex)
         imitator.watch(clips)
         imitator._open_the_joint()
-        imitator.imitate(lessons, workshop, slow=[imitator.narrow, imitator.recall])
+        imitator.imitate(trajectories, trainer, slow=[imitator.narrow, imitator.recall])
         return imitator
 
     def _open_the_joint(self) -> None:

@@ -11,7 +11,7 @@ from baselines.training.apprentice.layers import Network
 from baselines.training.apprentice.policy import Policy
 from baselines.training.apprentice.scene import Choice, SceneReader
 from baselines.training.apprentice.symbols import Bags, Vocabulary, preference_symbols, request_symbols
-from baselines.training.apprentice.workshop import Workshop
+from baselines.training.apprentice.trainer import Trainer
 from pbp_core import Observation, progress
 
 DONE = "done"
@@ -20,7 +20,7 @@ LESSONS_A_BATCH = 16
 RATE = 4e-3
 
 
-class Lesson(NamedTuple):
+class Trajectory(NamedTuple):
     """Some states of one training row, each with the place of the reference's step among the legal ones."""
 
     wish: Any
@@ -30,6 +30,8 @@ class Lesson(NamedTuple):
 
 class Planner(Network):
     """The second of the two stages: it is told the request and a preference."""
+
+    stored_name = "planner"
 
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
@@ -65,39 +67,41 @@ class Planner(Network):
             plan.append(step)
         return plan
 
-    def imitate(self, lessons: Sequence[Lesson], workshop: Workshop, slow: Sequence[Any] = ()) -> None:
-        def loss_of(batch: list[Lesson]) -> Any:
-            counts = torch.tensor([len(lesson.choices) for lesson in batch], device=self.device)
-            wishes = self.wish_vectors([lesson.wish for lesson in batch]).repeat_interleave(counts, dim=0)
-            scores = self.policy([choice for lesson in batch for choice in lesson.choices], wishes)
-            answers = [answer for lesson in batch for answer in lesson.answers]
+    def imitate(self, trajectories: Sequence[Trajectory], trainer: Trainer, slow: Sequence[Any] = ()) -> None:
+        def loss_of(batch: list[Trajectory]) -> Any:
+            counts = torch.tensor([len(trajectory.choices) for trajectory in batch], device=self.device)
+            wishes = self.wish_vectors([trajectory.wish for trajectory in batch]).repeat_interleave(counts, dim=0)
+            scores = self.policy([choice for trajectory in batch for choice in trajectory.choices], wishes)
+            answers = [answer for trajectory in batch for answer in trajectory.answers]
             return nn.functional.cross_entropy(scores, torch.tensor(answers, device=self.device))
 
-        workshop.train(self, lessons, loss_of, LESSONS_A_BATCH, RATE, slow=slow)
+        trainer.train(self, trajectories, loss_of, LESSONS_A_BATCH, RATE, slow=slow)
 
     @classmethod
-    def trained(cls, rows: Sequence[Observation], plans: Sequence[Sequence[str]], workshop: Workshop) -> "Planner":
+    def trained(cls, rows: Sequence[Observation], plans: Sequence[Sequence[str]], trainer: Trainer) -> "Planner":
         vocabulary = Vocabulary()
-        lessons = cls.lessons(rows, plans, [cls.wish_of(row, vocabulary) for row in rows], vocabulary)
+        trajectories = cls.trajectories(rows, plans, [cls.wish_of(row, vocabulary) for row in rows], vocabulary)
         planner = cls(symbols=vocabulary.symbols)
-        planner.imitate(lessons, workshop)
+        planner.imitate(trajectories, trainer)
         return planner
 
     @classmethod
-    def lessons(
+    def trajectories(
         cls, rows: Sequence[Observation], plans: Sequence[Sequence[str]], wishes: Sequence[Any], vocabulary: Vocabulary
-    ) -> list[Lesson]:
-        """Each plan's states are dealt among several lessons, so that a batch draws on many rows."""
-        lessons = []
+    ) -> list[Trajectory]:
+        """Each plan's states are dealt among several trajectories, so that a batch draws on many rows."""
+        trajectories = []
         with progress("Replaying the plans", len(rows)) as advance:
             for row, plan, wish in zip(rows, plans, wishes, strict=True):
                 simulator = row.simulator()
                 reader = SceneReader(vocabulary, simulator.state, row.instruction, cls.told(row))
                 choices, answers = _replay(simulator, reader, plan)
                 count = math.ceil(len(choices) / STATES_A_LESSON)
-                lessons += [Lesson(wish, choices[first::count], answers[first::count]) for first in range(count)]
+                trajectories += [
+                    Trajectory(wish, choices[first::count], answers[first::count]) for first in range(count)
+                ]
                 advance(1)
-        return lessons
+        return trajectories
 
 
 def _replay(simulator: Any, reader: SceneReader, plan: Sequence[str]) -> tuple[list[Choice], list[int]]:

@@ -11,14 +11,14 @@ import torch
 from filelock import FileLock
 from huggingface_hub import cached_assets_path
 
-from baselines.training.apprentice.imitating import Imitator
-from baselines.training.apprentice.inferring import Inferrer
+from baselines.training.apprentice.checkpoint import FORMAT, ApprenticeConfig, Part
+from baselines.training.apprentice.features import StepEncoder, demonstrations_of
+from baselines.training.apprentice.imitator import Imitator
+from baselines.training.apprentice.inferrer import Inferrer
 from baselines.training.apprentice.layers import Network
-from baselines.training.apprentice.planning import Planner
-from baselines.training.apprentice.saving import FORMAT, Design, Part
-from baselines.training.apprentice.senses import Senses, demonstrations_of
-from baselines.training.apprentice.watching import Watcher
-from baselines.training.apprentice.workshop import Workshop
+from baselines.training.apprentice.planner import Planner
+from baselines.training.apprentice.trainer import Trainer
+from baselines.training.apprentice.watcher import Watcher
 from baselines.training.states import TrainingStates
 from pbp_core import Demonstration, Observation
 from pbp_eval import TrainSet
@@ -36,11 +36,11 @@ DECISIVE: Mapping[type[Network], tuple[str, ...]] = {
 
 
 @dataclass(frozen=True)
-class School:
+class Pipeline:
     """One config's training `rows`, with nothing withheld, and their reference `plans`. `source` is their split."""
 
-    design: Design
-    senses: Senses
+    design: ApprenticeConfig
+    encoder: StepEncoder
     rows: Sequence[Observation]
     plans: Sequence[Sequence[str]]
     source: TrainSet
@@ -58,23 +58,23 @@ class School:
     def _watcher(self) -> Watcher:
         queries = [row.query for row in self.rows if row.query]
         epochs = self.design.watching_epochs
-        return self._obtain(Watcher, epochs, queries, lambda shop: Watcher.trained(self.rows, self.senses, shop))
+        return self._obtain(Watcher, epochs, queries, lambda trainer: Watcher.trained(self.rows, self.encoder, trainer))
 
     def _inferrer(self) -> Inferrer:
         watcher = self._watcher()
 
-        def train(workshop: Workshop) -> Inferrer:
-            return Inferrer.trained(self.rows, watcher, self.senses, workshop)
+        def train(trainer: Trainer) -> Inferrer:
+            return Inferrer.trained(self.rows, watcher, self.encoder, trainer)
 
         return self._obtain(Inferrer, INFERRING_EPOCHS, self._demonstrations(), train)
 
     def _planner(self) -> Planner:
         epochs = self.design.planning_epochs
-        return self._obtain(Planner, epochs, [], lambda shop: Planner.trained(self.rows, self.plans, shop))
+        return self._obtain(Planner, epochs, [], lambda trainer: Planner.trained(self.rows, self.plans, trainer))
 
     def _imitator(self) -> Imitator:
-        def train(workshop: Workshop) -> Imitator:
-            return Imitator.trained_on(self.rows, self.plans, self.senses, self.design.watching_epochs, workshop)
+        def train(trainer: Trainer) -> Imitator:
+            return Imitator.trained_on(self.rows, self.plans, self.encoder, self.design.watching_epochs, trainer)
 
         return self._obtain(Imitator, self.design.planning_epochs, self._demonstrations(), train)
 
@@ -82,21 +82,21 @@ class School:
         return list(demonstrations_of(self.rows).values())
 
     def _obtain(
-        self, part: type[Part], epochs: int, watched: Sequence[Demonstration], train: Callable[[Workshop], Part]
+        self, part: type[Part], epochs: int, watched: Sequence[Demonstration], train: Callable[[Trainer], Part]
     ) -> Part:
         """Several processes share out the recordings that are `watched`. The first then trains alone."""
         path = self._path(part)
         accelerator = self.accelerator
         if watched and not path.exists():
-            self.senses.prepare(watched[accelerator.process_index :: accelerator.num_processes])
+            self.encoder.prepare(watched[accelerator.process_index :: accelerator.num_processes])
         accelerator.wait_for_everyone()
         if accelerator.is_main_process:
             with FileLock(path.with_suffix(".lock")):  # another command may want the same network
                 if not path.exists():
                     states = TrainingStates(accelerator, path.with_suffix(""))
                     torch.manual_seed(self.design.seed)
-                    workshop = Workshop(f"Training the {part.__name__.lower()}", states, self.design.seed, epochs)
-                    train(workshop).save(path)
+                    trainer = Trainer(f"Training the {part.stored_name}", states, self.design.seed, epochs)
+                    train(trainer).save(path)
                     shutil.rmtree(states.folder)
         accelerator.wait_for_everyone()
         network: Part = part.load(path).to(accelerator.device)
@@ -107,4 +107,4 @@ class School:
         conditions = [FORMAT, self.source.fingerprint, *(known[name] for name in DECISIVE[part])]
         key = hashlib.sha256(repr(conditions).encode()).hexdigest()[:16]
         folder: Path = cached_assets_path("pbp", "apprentice")
-        return folder / f"{self.source.config}-{part.__name__.lower()}-{key}.safetensors"
+        return folder / f"{self.source.config}-{part.stored_name}-{key}.safetensors"

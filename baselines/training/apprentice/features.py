@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from transformers import AutoModelForImageClassification
 
-from baselines.training.apprentice.saving import Design
+from baselines.training.apprentice.checkpoint import ApprenticeConfig
 from baselines.training.apprentice.scene import step_symbols
 from baselines.training.apprentice.symbols import Vocabulary
 from baselines.training.clips import cached_array
@@ -34,8 +34,8 @@ def demonstrations_of(rows: Sequence[Observation]) -> dict[str, Demonstration]:
     return {shown.id: shown for row in rows for shown in row.demonstrations}
 
 
-class Senses:
-    """Those of a text agent, which reads a recording's steps."""
+class StepEncoder:
+    """A text agent's encoder, which reads a recording's steps."""
 
     def prepare(self, recordings: Sequence[Demonstration]) -> None:
         """Do the slow part of `clip` now, with a progress bar."""
@@ -50,10 +50,10 @@ class Senses:
         return vocabulary.bags(step_symbols(parse_step(step)) for step in recording.actions or ())
 
 
-class Eyes(Senses):
-    """Those of a video agent. The `encoder` is frozen, so a recording's features are kept on disk."""
+class FrameEncoder(StepEncoder):
+    """A video agent's encoder. Its network is frozen, so a recording's features are kept on disk."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: ApprenticeConfig) -> None:
         self.encoder = design.encoder
         self.dtype = design.dtype
         self.frames = design.frames

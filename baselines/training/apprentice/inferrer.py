@@ -7,8 +7,8 @@ import torch
 from torch import nn
 from torch.nn.functional import cross_entropy
 
+from baselines.training.apprentice.features import Clip, StepEncoder
 from baselines.training.apprentice.layers import Network, padded
-from baselines.training.apprentice.senses import Clip, Senses
 from baselines.training.apprentice.symbols import (
     BagEmbedding,
     Bags,
@@ -17,8 +17,8 @@ from baselines.training.apprentice.symbols import (
     request_symbols,
     words_of,
 )
-from baselines.training.apprentice.watching import Watcher
-from baselines.training.apprentice.workshop import Workshop
+from baselines.training.apprentice.trainer import Trainer
+from baselines.training.apprentice.watcher import Watcher
 from pbp_core import Observation, Stage
 
 WIDTH = 32
@@ -37,7 +37,7 @@ class Evidence(NamedTuple):
     query_scores: Any  # [labels]
 
 
-def evidence_of(row: Observation, vocabulary: Vocabulary, watcher: Watcher, senses: Senses) -> Evidence:
+def evidence_of(row: Observation, vocabulary: Vocabulary, watcher: Watcher, encoder: StepEncoder) -> Evidence:
     """A training row has all of it."""
 
     def scores_of(clips: Sequence[Clip]) -> Any:
@@ -45,13 +45,13 @@ def evidence_of(row: Observation, vocabulary: Vocabulary, watcher: Watcher, sens
 
     told = {recording.preference for recording in row.demonstrations}
     watched = () if row.stage is Stage.WATCHED else row.demonstrations
-    query = [senses.clip(row.query, watcher.vocabulary)._replace(id=None)] if row.query else []
+    query = [encoder.clip(row.query, watcher.vocabulary)._replace(id=None)] if row.query else []
     with torch.no_grad():
         return Evidence(
             request=vocabulary.bags([request_symbols(row.instruction)]),
             scene=vocabulary.bags([sorted(set(words_of(row.scene_description or "")))]),
             shown_requests=vocabulary.bags(request_symbols(recording.instruction) for recording in watched),
-            shown_scores=scores_of([senses.clip(recording, watcher.vocabulary) for recording in watched]),
+            shown_scores=scores_of([encoder.clip(recording, watcher.vocabulary) for recording in watched]),
             is_shown=torch.tensor([float(label in told) for label in watcher.labels], device=watcher.device),
             query_scores=scores_of(query).sum(0),
         )
@@ -59,6 +59,8 @@ def evidence_of(row: Observation, vocabulary: Vocabulary, watcher: Watcher, sens
 
 class Inferrer(Network):
     """It learns which labels answer a request in a scene, and how far to trust the watcher."""
+
+    stored_name = "inferrer"
 
     def __init__(self, symbols: list[str], labels: list[str]) -> None:
         super().__init__(symbols=symbols, labels=labels)
@@ -85,11 +87,13 @@ class Inferrer(Network):
         return expected + torch.log(shown.sum(1) + self.unshown.exp())
 
     @classmethod
-    def trained(cls, rows: Sequence[Observation], watcher: Watcher, senses: Senses, workshop: Workshop) -> "Inferrer":
+    def trained(
+        cls, rows: Sequence[Observation], watcher: Watcher, encoder: StepEncoder, trainer: Trainer
+    ) -> "Inferrer":
         vocabulary = Vocabulary()
         vocabulary.bags(map(preference_symbols, watcher.labels))
         items = [
-            (evidence_of(row, vocabulary, watcher, senses), watcher.labels.index(row.preference or "")) for row in rows
+            (evidence_of(row, vocabulary, watcher, encoder), watcher.labels.index(row.preference or "")) for row in rows
         ]
         inferrer = cls(vocabulary.symbols, watcher.labels)
 
@@ -100,5 +104,5 @@ class Inferrer(Network):
             guesses = (inferrer.blind(evidence), inferrer.watched(evidence), from_request)
             return sum(cross_entropy(scores, answers) for scores in guesses)
 
-        workshop.train(inferrer, items, loss_of, BATCH, RATE)
+        trainer.train(inferrer, items, loss_of, BATCH, RATE)
         return inferrer

@@ -7,16 +7,16 @@ from typing import Any
 import torch
 from torch import nn
 
+from baselines.training.apprentice.features import Clip
 from baselines.training.apprentice.scene import step_symbols
-from baselines.training.apprentice.senses import Clip
 from baselines.training.apprentice.symbols import Vocabulary
-from baselines.training.apprentice.watching import BATCH, DECAY, RATE, WIDTH, HeadOverTime
-from baselines.training.apprentice.workshop import Workshop
+from baselines.training.apprentice.trainer import Trainer
+from baselines.training.apprentice.watcher import BATCH, DECAY, RATE, WIDTH, HeadOverTime
 from pbp_core import parse_step
 
 
 def learn_to_recognise(
-    head: HeadOverTime, clips: Sequence[Clip], plans: Sequence[Sequence[str]], workshop: Workshop
+    head: HeadOverTime, clips: Sequence[Clip], plans: Sequence[Sequence[str]], trainer: Trainer
 ) -> None:
     """Each of `plans` has the steps of that clip's recording."""
     vocabulary = Vocabulary()
@@ -33,7 +33,7 @@ def learn_to_recognise(
         truths = is_in_plan[batch].to(scores.device)
         return nn.functional.binary_cross_entropy_with_logits(scores, truths, reduction="sum") / len(batch)
 
-    workshop.train(network, range(len(clips)), loss_of, BATCH, RATE, DECAY)
+    trainer.train(network, range(len(clips)), loss_of, BATCH, RATE, DECAY)
 
 
 def _plan_symbols(plan: Sequence[str]) -> list[str]:

@@ -23,7 +23,7 @@ Part = TypeVar("Part", bound=Network)
 
 
 @dataclass(frozen=True)
-class Design:
+class ApprenticeConfig:
     """All that is chosen before training."""
 
     modality: Modality = "video"
@@ -42,18 +42,18 @@ class _Config(NamedTuple):
     """The content of `config.json`."""
 
     format: int
-    design: Design
+    design: ApprenticeConfig
 
 
 @dataclass(frozen=True)
-class SavedModel:
+class Checkpoint:
     """A folder of weights. `name` is what the user called it."""
 
     name: str
     folder: Path
 
     @classmethod
-    def find(cls, name: str) -> "SavedModel":
+    def find(cls, name: str) -> "Checkpoint":
         """`name` is a folder or a Hub id."""
         if Path(name).expanduser().is_dir():
             return cls(name, Path(name).expanduser().absolute())
@@ -63,7 +63,7 @@ class SavedModel:
             cause = str(error).strip().splitlines()[0].rstrip(".")
             raise UserError(f"Cannot load {name}: {cause}. Name a folder or a Hub id with --model.") from None
 
-    def design(self) -> Design:
+    def design(self) -> ApprenticeConfig:
         return self._config().design
 
     def format(self) -> int:
@@ -75,13 +75,15 @@ class SavedModel:
             if content["apprentice_format"] not in range(1, FORMAT + 1):
                 cause = f"{self.name} is an apprentice of format {content['apprentice_format']}, not {FORMAT}"
                 raise UserError(f"{cause}. Upgrade PbP.")
-            return _Config(content["apprentice_format"], TypeAdapter(Design).validate_python(content["design"]))
+            return _Config(
+                content["apprentice_format"], TypeAdapter(ApprenticeConfig).validate_python(content["design"])
+            )
         except (OSError, json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, ValidationError):
             cause = f"{self.name} has no {CONFIG_FILE} of an apprentice"
             raise UserError(f"{cause}. Name a folder that `--set save` made, or a new one to save in.") from None
 
     def checksum(self) -> str:
-        """Of all its weights."""
+        """Returns the checksum of all its weights."""
         checksums = [
             hashlib.sha256(path.read_bytes()).hexdigest() for path in sorted(self.folder.glob("*/*.safetensors"))
         ]
@@ -97,7 +99,7 @@ class SavedModel:
         except SafetensorError:
             raise UserError(f"{path} is damaged. Save or download it again.") from None
 
-    def require_room_for(self, design: Design, format_: int) -> None:
+    def require_room_for(self, design: ApprenticeConfig, format_: int) -> None:
         """More networks may join those of the same design and format. Nothing else is written over."""
         is_free = not self.folder.exists() or (self.folder.is_dir() and not any(self.folder.glob("[!.]*")))
         if not is_free and self._config() != (format_, design):
@@ -105,7 +107,9 @@ class SavedModel:
                 f"{self.name} holds an apprentice with other options, or of another format. Save in another folder."
             )
 
-    def save(self, design: Design, format_: int, networks: Mapping[str, Mapping[type[Network], Network]]) -> None:
+    def save(
+        self, design: ApprenticeConfig, format_: int, networks: Mapping[str, Mapping[type[Network], Network]]
+    ) -> None:
         """`networks` are by config."""
         self.require_room_for(design, format_)
         content = {"apprentice_format": format_, "design": asdict(design)}
@@ -115,4 +119,4 @@ class SavedModel:
                 network.save(self._path(config, part))
 
     def _path(self, config: str, part: type[Network]) -> Path:
-        return self.folder / config / f"{part.__name__.lower()}.safetensors"
+        return self.folder / config / f"{part.stored_name}.safetensors"

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import nn
 
+from baselines.training.apprentice.features import Clip, StepEncoder
 from baselines.training.apprentice.layers import Attention, Network, padded
-from baselines.training.apprentice.senses import Clip, Senses
 from baselines.training.apprentice.symbols import BagEmbedding, Bags, Vocabulary, preference_symbols
-from baselines.training.apprentice.workshop import Workshop
+from baselines.training.apprentice.trainer import Trainer
 from pbp_core import Observation
 
 WIDTH = 128
@@ -62,6 +62,8 @@ def features_of(clip: Clip) -> int:
 class Watcher(Network):
     """From clips to a score for each of `labels`."""
 
+    stored_name = "watcher"
+
     def __init__(self, symbols: list[str], labels: list[str], features: int) -> None:
         super().__init__(symbols=symbols, labels=labels, features=features)
         self.labels = labels
@@ -73,16 +75,16 @@ class Watcher(Network):
         return self.head(clips) @ self.meaning(self._label_bags).T
 
     @classmethod
-    def trained(cls, rows: Sequence[Observation], senses: Senses, workshop: Workshop) -> "Watcher":
+    def trained(cls, rows: Sequence[Observation], encoder: StepEncoder, trainer: Trainer) -> "Watcher":
         labels = list(rows[0].choices or ())
         vocabulary = Vocabulary()
         vocabulary.bags(map(preference_symbols, labels))
-        items = [(senses.clip(row.query, vocabulary), labels.index(row.preference or "")) for row in rows if row.query]
+        items = [(encoder.clip(row.query, vocabulary), labels.index(row.preference or "")) for row in rows if row.query]
         watcher = cls(vocabulary.symbols, labels, features_of(items[0][0]))
 
         def loss_of(batch: list[tuple[Clip, int]]) -> Any:
             clips, answers = zip(*batch, strict=True)
             return nn.functional.cross_entropy(watcher(clips), torch.tensor(answers, device=watcher.device))
 
-        workshop.train(watcher, items, loss_of, BATCH, RATE, DECAY)
+        trainer.train(watcher, items, loss_of, BATCH, RATE, DECAY)
         return watcher
