@@ -110,15 +110,16 @@ class _Sorter:
         is_between = all(near in self._sure and self._sure[near].group == line.group for near in (index - 1, index + 1))
         if wording.STOP.match(line.text) or (is_between and _STEP_SHAPED.fullmatch(line.text.replace(":", ""))):
             return is_between
+        is_in_list = line.group in self._groups and line.style.is_listed
+        if not (is_in_list or line.reading.tokens) and (line.ends_in_colon or _NO_STEP.fullmatch(line.text)):
+            return False
         deed = wording.deed_in(line.text)
         is_told = line.reading.is_sentence or bool(deed and deed.is_told)
         is_command = bool(line.reading.tokens or wording.is_command(line.text) or _STEP_SHAPED.fullmatch(line.text))
-        if line.group in self._groups and line.style.is_listed:
+        if is_in_list:
             if index < self._first and line.number is None:  # a list of observations may run into the plan
                 return (is_command or is_told) and not re.match(r"\w+_\d+(?![\w.])", line.text)
             return is_command or is_told or not (wording.STATE.search(line.text) or line.ends_in_colon)
-        if not line.reading.tokens and (line.ends_in_colon or _NO_STEP.fullmatch(line.text)):
-            return False
         is_punctuated_alike = self._has_full_stops or not line.text.endswith(".")
         if is_told:
             is_like_its_neighbours = is_punctuated_alike and not line.reading.lead_in

@@ -114,7 +114,7 @@ def _own_blocks(blocks: Sequence[Block]) -> Iterator[tuple[Block, _Role]]:
     for block in with_steps:
         if has_plan and any(_NEW_PROMPT.match(line.text) for line in block.introduction):
             return
-        role = _role(block, has_plan)
+        role = _role(block, is_only=len(with_steps) == 1)
         is_in_words = not any(line.reading.has_id or exact_step(line.text) for line in block.lines)
         is_paraphrase = (
             is_in_words and block.lines[0].style.is_listed and role is not _Role.FINAL and _verbs(block) & verbs_in_ids
@@ -142,19 +142,21 @@ def _is_repetition(block: Block, last: Block, plan: Sequence[Token], is_restyled
     return is_restyled or (is_set_apart and block.tokens == plan) or (is_one_line and bool(block.introduction))
 
 
-def _role(block: Block, follows_plan: bool) -> _Role:
+def _role(block: Block, is_only: bool) -> _Role:
+    headings = _headings(block)
+    nearest = headings[-1] if headings else ""
+    if _QUOTATION.search(nearest) and not _OWN_PLAN.search(nearest):
+        return _Role.QUOTATION
+    if is_only:
+        return _Role.PLAN
     # `Thought:` lines and indented reasons speak of one step, not of the plan.
     lines = [line for line in block.introduction if not line.is_note and not line.style.depth]
     prose = "\n".join(line.text for line in lines)
-    headings = _headings(block)
-    nearest = headings[-1] if headings else ""
     final = [heading for heading in headings if _FINAL.search(heading) and not _PART.search(heading)]
     is_code_comment = bool(lines) and lines[-1].style.form is Form.COMMENT
-    if _QUOTATION.search(nearest) and not _OWN_PLAN.search(nearest):
-        return _Role.QUOTATION
     if _ASIDE.search(nearest) and not (_OWN_PLAN.search(nearest) or nearest in final or is_code_comment):
         return _Role.ASIDE
-    if final or (follows_plan and wording.revises(prose) and not _ADDITION.search(prose)):
+    if final or (wording.revises(prose) and not _ADDITION.search(prose)):
         return _Role.FINAL
     if _ALTERNATIVE.search(nearest):
         return _Role.ALTERNATIVE
@@ -170,6 +172,6 @@ def _headings(block: Block) -> list[str]:
     for line in block.introduction[-_HEADING_LINES:]:
         text = line.text.rstrip("*_` ")
         is_titled = line.style.form in (Form.HEADING, Form.BOLD, Form.COMMENT)
-        if is_titled or text.endswith((":", "=")) or _FINAL.search(text) or len(text.split()) <= 2:
+        if is_titled or text.endswith((":", "=")) or len(text.split()) <= 2 or _FINAL.search(text):
             headings.append(unreadable(re.split(r"[.!?] ", text)[-1].replace("_", " ")))
     return headings

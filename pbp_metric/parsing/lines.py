@@ -34,11 +34,10 @@ _SEPARATOR = re.compile(
 )
 _BEFORE_NAME = rf"(?<![^\W_])((?!wait[,:] \D){VERB}(?:[ _](?:to|up|on|off))?|on|in|into|with|next to)"
 _tidied = rewriter(
-    (rf"(?<=\d)\t|\t(?={VERB})", "; "),
+    (rf"\t(?:(?<=\d\t)|(?={VERB}))", "; "),
     (r"\*", ""),
-    (r"\s\s+|[^\S ]", " "),
     (r"\b([a-z]++)(?: ([a-z]++))? \(`?(\1(?:_\2)?_\d+)`?\)", r"\3"),  # the pear (pear_1)
-    (rf"{_BEFORE_NAME}(?: \((\w+)\)|[ _]?\[([\w ]+)\]|[,:;] (?!{VERB}\b))", r"\1 \2\3"),  # move to: pear_1
+    (rf"{_BEFORE_NAME}(?: +\((\w+)\)|[ _]*\[([\w ]+)\]|[,:;] ++(?!{VERB}\b))", r"\1 \2\3"),  # move to: pear_1
 )
 _GOES_ON = re.compile(rf"and |{wording.SEQUEL.pattern}")
 _CONDITION = re.compile(
@@ -71,7 +70,7 @@ def read_line(text: str) -> Reading:
     if not HAS_VERB.search(text) or is_question or wording.NOTE.match(text) or text.startswith(UNREADABLE):
         return Reading()
     written = list(_pieces(text))
-    told = [piece._replace(text=wording.as_command(piece.text)) for piece in written]
+    told = [_Piece(wording.as_command(piece.text), piece.separator, piece.kind) for piece in written]
     first = next((index for index, piece in enumerate(told) if _is_step(piece)), None)
     if first is None or any(_CONDITION.match(piece.text) for piece in written[: first + 1]):
         return Reading()
@@ -93,7 +92,7 @@ def _is_step(piece: _Piece) -> bool:
 
 
 def _pieces(text: str) -> Iterator[_Piece]:
-    text = _tidied(with_calls_as_words(text))
+    text = " ".join(_tidied(with_calls_as_words(text)).split())
     start, separator, kind = 0, "", "step"
     for found in _SEPARATOR.finditer(f"{text};"):
         words = text[start : found.start()].strip()
