@@ -1,7 +1,7 @@
 """The agent that prompts a model."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -80,6 +80,11 @@ class PromptAgent:
         video = {"frames": self.frames, "sampling": self.sampling} if self.modality == "video" else {}
         constraints = {"legal": self.legal, "restrict": self.restrict}
         return {**self.model.settings, **self._prompt_settings, **constraints, **video, **self._retriever.settings}
+
+    def pbp_require(self, stages: Sequence[Stage]) -> None:
+        """Refuses a run whose last stage it cannot do, before the first is paid for."""
+        if self.legal and Stage.PLAN in stages:
+            self.model.require_legal_plans()
 
     def messages(self, observation: Observation) -> list[Message]:
         """Returns the chat that the model is sent. In an interactive run, `observation.turn` is the turn in hand."""

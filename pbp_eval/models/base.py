@@ -207,6 +207,9 @@ class Model(ABC):
         """Returns the length of the request's prompt, without asking the model or loading its weights."""
         return round(len(request.text) / CHARACTERS_PER_TOKEN) + IMAGE_TOKENS * len(request.images)
 
+    def require_legal_plans(self) -> None:  # noqa: B027 - most models can
+        """Refuses, before anything is paid for, if it cannot hold a whole plan to legal steps."""
+
     def require_room_for(self, images: int) -> None:  # noqa: B027 - most models have no such limit
         """Refuses a prompt with this many frames, before minutes are spent on drawing them."""
 
@@ -241,6 +244,7 @@ class CallLog:
     frames: dict[object, int] = field(default_factory=dict)  # the size of each set of frames that was looked at
     first_call: tuple[Model, Request] | None = None
     _draws: Counter[str] = field(default_factory=Counter)
+    _failures: dict[str, Exception] = field(default_factory=dict)  # of each request that has got no reply
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @staticmethod
@@ -265,8 +269,20 @@ class CallLog:
             self._draws[request.checksum] += 1
         key = f"{model.name} {request.checksum} {request.max_tokens} {draw}"
         paid = next((Reply(**call["reply"]) for call in self.paid if call["key"] == key), None)
-        reply = paid or self.complete(model, replace(request, draw=draw))
+        try:
+            reply = paid or self.complete(model, replace(request, draw=draw))
+        except Exception as error:
+            for log in [self] if _CURRENT_LOG.get() else list(_OPEN_LOGS):  # with no context, it may be any row's
+                with log._lock:
+                    log._failures[request.checksum] = error
+            raise
         with self._lock:
+            # A request that was refused may be put another way. One that failed must get its own reply.
+            self._failures = {
+                checksum: error
+                for checksum, error in self._failures.items()
+                if isinstance(error, CallFailedError) and checksum != request.checksum
+            }
             self.calls.append({"key": key, "reply": vars(reply)})
             self.usage.update(reply.usage)
         return reply
@@ -275,9 +291,12 @@ class CallLog:
         """Calls an agent's method, and returns its answer without the `Reply` that it may come in.
 
         The reply's own usage is counted, unless it only repeats that of the calls which were logged meanwhile.
+        The error of a call that got no reply is raised even if the agent caught it, so that an outage is never scored.
         """
         earlier = len(self.calls)
         reply = answer()
+        if errors := list(self._failures.values()):
+            raise errors[0]
         if not isinstance(reply, Reply):
             return reply
         logged = [[call["reply"]["usage"].get(key, 0) for key in TOKEN_COUNTS] for call in self.calls[earlier:]]

@@ -1,45 +1,77 @@
 """Reading a chat completion, in the shapes that servers give it."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from pbp_eval.models.base import Incident, Reply
 from pbp_metric.parsing.replies import without_reasoning
 
+# Servers' words for a reply that the model ended, and for one that ran out of tokens. Any other ending is a failure.
+FINISHED = ("stop", "eos", "eos_token", "end_turn", "stop_sequence")
+CUT_OFF = ("length", "max_tokens")
 _REASONING_PARTS = ("thinking", "reasoning")
 
 
-def read_completion(completion: Mapping[str, Any], request: Mapping[str, Any]) -> Reply:
-    """`completion` is the server's JSON, which has a choice. `request` has the parameters that were sent."""
+@dataclass(frozen=True)
+class Completion:
+    """What a server sent for one call.
+
+    Attributes:
+        text: The reply, less any reasoning that came apart from it.
+        ending: The server's `finish_reason`.
+        reasoned_apart: Whether the model reasoned outside `text`, in another field or unseen.
+        refused: Whether the model, or a filter, declined the prompt.
+        completion_tokens: All that the model wrote, with its reasoning.
+    """
+
+    text: str | None
+    ending: str
+    reasoned_apart: bool = False
+    refused: bool = False
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    served: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def cut_off(self) -> bool:
+        return self.ending in CUT_OFF
+
+    @property
+    def reasoned(self) -> bool:
+        """Whether there is any sign of reasoning. Tokens that ran out with nothing to show are one."""
+        return self.reasoned_apart or _has_markers(self.text or "") or (self.cut_off and not self.text)
+
+
+def read_completion(completion: Mapping[str, Any], request: Mapping[str, Any]) -> Completion:
+    """Reads the server's JSON, which has a choice. `request` has the parameters to record."""
     choice = completion["choices"][0]
     message = choice.get("message") or {}
     counts = completion.get("usage") or {}
-    text = _text_of(message.get("content"))
-    reasoned_apart = _has_separate_reasoning(message)
-    reasoned_unseen = (counts.get("completion_tokens_details") or {}).get("reasoning_tokens")
-    cut_off = choice.get("finish_reason") in ("length", "model_length")
-    filtered = choice.get("finish_reason") == "content_filter" or bool(message.get("refusal"))
-
-    usage = {key: int(counts.get(key) or 0) for key in ("prompt_tokens", "completion_tokens")}
-    usage[Incident.CUT_OFF] = int(cut_off)
-    if filtered:
-        usage[Incident.FILTERED] = 1
-        text = None
-    elif reasoned_apart and not (text or "").strip():
-        usage[Incident.ONLY_REASONING] = 1
-    elif cut_off and text and not (reasoned_apart or reasoned_unseen):
-        text = as_unfinished_reasoning(text)
-    return Reply(text, usage, served={"model": completion.get("model"), "request": dict(request)})
+    read, written, total = (int(counts.get(f"{kind}_tokens") or 0) for kind in ("prompt", "completion", "total"))
+    uncounted = max(0, total - read - written) if read else 0  # Gemini's reasoning shows only in the total
+    unseen = uncounted or (counts.get("completion_tokens_details") or {}).get("reasoning_tokens")
+    return Completion(
+        text=_text_of(message.get("content")),
+        ending="error" if choice.get("error") else str(choice.get("finish_reason")).lower(),
+        reasoned_apart=bool(unseen) or _has_separate_reasoning(message),
+        refused=bool(message.get("refusal")),
+        prompt_tokens=read,
+        completion_tokens=written + uncounted,
+        served={"model": completion.get("model"), "request": dict(request)},
+    )
 
 
 def as_unfinished_reasoning(reply: str) -> str:
-    """A reply that a server cut off, marked as reasoning unless its own markers say where its reasoning is.
+    """Returns a reply that was cut off, marked as reasoning unless its own markers say where its reasoning is.
 
     Where the server's chat template opened the reasoning, a reply that never left it has no marker at all. The mark is
     stored with the reply, so that whoever scores it later gives it nothing either.
     """
-    has_markers = without_reasoning(reply).split() != reply.split()
-    return reply if has_markers else f"<think>{reply}"
+    return reply if _has_markers(reply) else f"<think>{reply}"
+
+
+def _has_markers(reply: str) -> bool:
+    return without_reasoning(reply).split() != reply.split()
 
 
 def _text_of(content: Any) -> str | None:

@@ -2,10 +2,13 @@
 
 import base64
 import io
+import json
 import os
 import re
 import threading
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Unpack
 from urllib.parse import urlsplit
 
@@ -15,6 +18,8 @@ from PIL import Image
 
 from pbp_core.support.errors import UserError
 from pbp_eval.models.base import (
+    INTERRUPTED,
+    PLAN_TOKENS,
     REASONING_TOKENS,
     CallFailedError,
     Incident,
@@ -25,86 +30,169 @@ from pbp_eval.models.base import (
     Request,
     image_of,
 )
-from pbp_eval.models.completions import read_completion
-from pbp_eval.models.context_length import require_read_whole
+from pbp_eval.models.completions import FINISHED, Completion, as_unfinished_reasoning, read_completion
+from pbp_eval.models.context_length import SMALLEST_CONTEXT, require_read_whole
+from pbp_metric.parsing.replies import without_reasoning
 
 DEFAULT_CONCURRENCY = 8
 DEFAULT_RETRIES = 5
 PAPER_SAMPLING = {"temperature": 0.05, "top_p": 0.05}
-AZURE_API_VERSION = "2024-10-21"
+AZURE_API_VERSION = "2025-04-01-preview"  # the o-series refuses any before 2024-12-01-preview
 TIMEOUT_SECONDS = 900  # a model may think for minutes
-SHORTEST_SECRET = 8  # a shorter key is a placeholder, and hiding it would garble messages
-MESSAGE_CHARACTERS = 300
+FIRST_PAUSE_SECONDS = 0.1  # before a reply that broke off is asked for again; it doubles
+LONGEST_PAUSE_SECONDS = 8
+JSON_TOKENS = 32  # for the braces and spaces around a choice
+MOST_LOST_REPLIES = 5  # if a model's first replies are all lost, the rest are not paid for
+SHORTEST_SECRET = 8  # a shorter key is hidden only where it is a whole word, so that messages stay readable
+MESSAGE_CHARACTERS = 500
+# Every model answers this within its limit, so the reply shows whether it thinks first.
+PROBE = Request([{"role": "user", "content": "Reply with the word OK, and nothing else."}])
 
-_REASONING_MODEL = re.compile(r"(^|/)(gpt-[5-9]|gpt-oss|o\d)")
 _UNSUPPORTED = re.compile(r"unsupported|not supported|instead", re.IGNORECASE)
+_OUT_OF_TOKENS = re.compile(r"output limit was reached|max_tokens was reached", re.IGNORECASE)
 _CONTENT_FILTER = re.compile(
     r"content.?(filter|policy|management|exists risk)|usage polic|moderation|flagged|data_inspection", re.IGNORECASE
 )
+_REMEDIES = {
+    401: "Check OPENAI_API_KEY or AZURE_OPENAI_API_KEY",
+    402: "Add credit, and the same command carries on",
+    403: "Check that this key may use this model, from this place",
+    404: "Check the server's address, and --model",
+}
+_CHANGE_IT = "Change what it names, with --set (such as reply_tokens, retrieve or legal), --split or --model"
+
+
+class _BrokenReplyError(CallFailedError):
+    """The server reported success, but what it sent is no whole reply of the model's."""
 
 
 class ServerModel(Model):
-    """A model behind an API. The key and the address come from the environment, and no key is recorded."""
+    """A model behind an API. The key and the address come from the environment, and no key is recorded.
+
+    What the server refuses, and whether the model thinks, are learnt from its replies and never from its name.
+    """
 
     foreign_options = ("dtype", "batch_size")
 
     def __init__(self, name: str, azure: bool = False, **options: Unpack[ModelOptions]) -> None:
         super().__init__(name, **options)
         self.concurrency = self.options.get("concurrency", DEFAULT_CONCURRENCY)
-        self.client = _client(azure, max_retries=self.options.get("retries", DEFAULT_RETRIES), timeout=TIMEOUT_SECONDS)
+        self._retries = self.options.get("retries", DEFAULT_RETRIES)
+        self.client = _client(azure, max_retries=self._retries, timeout=TIMEOUT_SECONDS)
         self._slots = threading.Semaphore(self.concurrency)
         self._refused: set[str] = set()  # parameters of our own choosing that this server does not take
-        self._reasons = self.asked_to_reason or bool(_REASONING_MODEL.search(name))
+        self._needs_room = self.asked_to_reason
+        self._always_thinks: bool | None = None
+        self._probing = threading.Lock()
+        self._has_answered = False
+        self._lost_replies = 0
 
     @property
     def settings(self) -> Mapping[str, Any]:
         _credentials, _, server = urlsplit(str(self.client.base_url)).netloc.rpartition("@")
-        limit = {"reply_tokens": REASONING_TOKENS} if self._reasons else {}
-        return {"checkpoint": self.name, "server": server, **limit, **self.reply_options}
+        return {"checkpoint": self.name, "server": server, **self.reply_options}
+
+    def require_legal_plans(self) -> None:
+        raise UserError("A server cannot hold a whole plan to legal steps. Add --interactive, or leave out legal.")
 
     def complete(self, request: Request) -> Reply:
-        if request.choices or request.simulator:
-            raise UserError("A server cannot hold a reply to legal steps or labels. Leave out legal and restrict.")
-        messages = list(map(_as_sent, request.messages))
+        if request.simulator:
+            self.require_legal_plans()
+        usage: Counter[str] = Counter()  # of all attempts, since all are paid for
+        completion = self._ask_with_room(request, usage)
+        text = None if completion.refused else completion.text
+        answer = without_reasoning(text or "")
+        usage[Incident.CUT_OFF] = int(completion.cut_off)
+        if completion.refused:
+            usage[Incident.FILTERED] = 1
+        elif completion.reasoned_apart and not answer and not completion.cut_off:
+            usage[Incident.ONLY_REASONING] = 1
+        is_lost = not answer and (completion.reasoned or completion.refused)
+        self._stop_if_all_are_lost(completion, is_lost)
+        if request.choices and not is_lost:
+            text = self._choice_in(answer, request.choices, completion.cut_off)
+        return Reply(text, dict(usage), completion.served)
+
+    def _ask_with_room(self, request: Request, usage: Counter[str]) -> Completion:
+        """A reply that ran out of room because the model thinks is asked for again, unless the user set the limit."""
         while True:
-            parameters = self._parameters(request)
+            completion = self._ask(request, usage)
+            is_json = request.choices and (completion.text or "").lstrip().startswith("{")
+            if completion.cut_off and not completion.reasoned and not is_json and self._thinks_first(usage):
+                completion = replace(completion, text=as_unfinished_reasoning(completion.text or ""))
+            self._needs_room |= completion.reasoned
+            if not completion.cut_off or self._limit(request) <= _limit_in(completion):
+                return completion
+
+    def _thinks_first(self, usage: Counter[str]) -> bool:
+        """A chat template may open the reasoning, which then has no mark until it ends. One whole reply shows that."""
+        with self._probing:
+            if self._always_thinks is None:
+                completion = self._ask(PROBE, usage, PLAN_TOKENS)
+                if completion.cut_off and not completion.reasoned:
+                    completion = self._ask(PROBE, usage, REASONING_TOKENS)
+                self._always_thinks = completion.reasoned
+            return self._always_thinks
+
+    def _ask(self, request: Request, usage: Counter[str], limit: int | None = None) -> Completion:
+        """Returns a reply that the model ended, or that reached its limit. Any other is asked for again."""
+        attempt = 0
+        while True:
+            try:
+                return self._call(request, usage, limit)
+            except _BrokenReplyError:
+                pause = min(FIRST_PAUSE_SECONDS * 2**attempt, LONGEST_PAUSE_SECONDS)
+                if attempt == self._retries or INTERRUPTED.wait(pause):
+                    raise
+            attempt += 1
+
+    def _call(self, request: Request, usage: Counter[str], limit: int | None) -> Completion:
+        messages = list(map(_as_sent, request.messages))
+        schema = {"response_format": _one_of(request.choices)} if request.choices else {}
+        while True:
             try:
                 with self._slots:
+                    parameters = self._parameters(request, limit)
                     response = self.client.chat.completions.with_raw_response.create(
-                        model=self.name, messages=messages, **parameters
+                        model=self.name, messages=messages, **parameters, **schema
                     )
             except openai.APIStatusError as error:
                 refused = self._refused_default(error, parameters)
                 if not refused:
-                    return self._reply_to_error(error)
+                    return self._completion_of_error(error, parameters)
+                # Only reasoning models refuse `max_tokens`.
+                self._needs_room |= refused == "max_tokens"
                 self._refused.add(refused)
             except openai.APIError as error:
-                raise CallFailedError(self._quote(error)) from None
+                raise CallFailedError(self._quote(f"{error} {error.__cause__ or ''}")) from None
             else:
-                reply = self._read(response.http_response, parameters)
-                require_read_whole(request.text, reply.usage.get("prompt_tokens", 0))
-                return reply
+                recorded = parameters | dict.fromkeys(schema, "json_schema")
+                return self._read(response.http_response, request, recorded, usage)
 
-    def _parameters(self, request: Request) -> dict[str, Any]:
-        """The user's options, over the paper's settings or, for a model that reasons, over room to think."""
+    def _limit(self, request: Request) -> int:
+        needed = request.max_tokens + (JSON_TOKENS if request.choices else 0)
+        return int(self.options.get("reply_tokens", max(needed, REASONING_TOKENS) if self._needs_room else needed))
+
+    def _parameters(self, request: Request, limit: int | None) -> dict[str, Any]:
+        """Returns the user's options, over the paper's sampling. That does not depend on which replies came first."""
         refused = set(self._refused)
         # `max_tokens` goes first: servers that do not take it say so, while several ignore its successor in silence.
         needs_successor = "max_tokens" in refused
-        if needs_successor or self._reasons:
-            parameters: dict[str, Any] = {"reply_tokens": REASONING_TOKENS}
-        else:
+        parameters: dict[str, Any] = {}
+        if not needs_successor and not self.asked_to_reason:
             parameters = {name: value for name, value in PAPER_SAMPLING.items() if name not in refused}
-            parameters["reply_tokens"] = request.max_tokens
             if "temperature" in self.options:
                 parameters.pop("top_p", None)  # the paper's would leave nothing to sample from
         parameters.update(self.reply_options)
         if "seed" in parameters:
             parameters["seed"] += request.draw
-        parameters["max_completion_tokens" if needs_successor else "max_tokens"] = parameters.pop("reply_tokens")
-        return parameters
+        parameters.pop("reply_tokens", None)
+        return parameters | {
+            "max_completion_tokens" if needs_successor else "max_tokens": limit or self._limit(request)
+        }
 
     def _refused_default(self, error: Any, parameters: Mapping[str, Any]) -> str | None:
-        """The parameter that the server objects to, if the call can do without it and the user did not ask for it."""
+        """Returns the parameter that the server objects to, if the call can do without it and it is not the user's."""
         if error.status_code not in (400, 422):
             return None
         message = f"{error} {error.param}"
@@ -113,36 +201,81 @@ class ServerModel(Model):
         defaults = [name for name in reversed(PAPER_SAMPLING) if name in parameters and name not in self.options]
         return next((name for name in defaults if name in message), None)
 
-    def _reply_to_error(self, error: Any) -> Reply:
-        """An empty answer if a filter refused the prompt, or a failure if a retry may help. Others stop the run."""
-        status = error.status_code
+    def _completion_of_error(self, error: Any, parameters: Mapping[str, Any]) -> Completion:
+        """Two errors stand for an empty reply. Those that may pass fail the row, and the rest stop the run."""
+        status = 402 if error.code == "insufficient_quota" else error.status_code
+        if status == 400 and _OUT_OF_TOKENS.search(str(error)):
+            return Completion(None, "length", served={"request": dict(parameters)})
         if status in (400, 403, 422, 451) and _CONTENT_FILTER.search(f"{error} {error.body}"):
-            return Reply(None, {Incident.FILTERED: 1})
-        if status in (401, 403):
-            raise UserError("The server refused the key. Check OPENAI_API_KEY or AZURE_OPENAI_API_KEY.")
-        if status == 404:
-            raise UserError(f"The server has no model {self.name}; it may be retired. Name another with --model.")
-        if status == 402 or error.code == "insufficient_quota":
-            raise UserError("The account has no credit left. Add some, and the same command carries on.")
+            return Completion(None, "stop", refused=True, served={"refusal": self._quote(error)})
         if status in (408, 409, 429) or (status >= 500 and status != 501):
             raise CallFailedError(self._quote(error))
-        remedy = "Change what it names, with --set (such as reply_tokens or retrieve), --split or --model"
-        raise UserError(f"The server refuses this request ({self._quote(error)}). {remedy}.")
+        raise UserError(f"The server refuses this request ({self._quote(error)}). {_REMEDIES.get(status, _CHANGE_IT)}.")
 
-    def _read(self, response: Any, parameters: Mapping[str, Any]) -> Reply:
+    def _read(self, response: Any, request: Request, parameters: Mapping[str, Any], usage: Counter[str]) -> Completion:
         if "html" in response.headers.get("content-type", ""):
             raise UserError("The server sent a web page, not a chat completion. Check OPENAI_BASE_URL.")
         try:
-            return read_completion(response.json(), parameters)
+            content = response.json()
+            completion = read_completion(content, parameters)
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise CallFailedError(f"the server's reply was no chat completion: {self._quote(response.text)}") from None
+            raise _BrokenReplyError(f"the reply was no chat completion: {self._quote(response.text)}") from None
+        read, written, limit = completion.prompt_tokens, completion.completion_tokens, _limit_in(completion)
+        usage.update(prompt_tokens=read, completion_tokens=written)
+        require_read_whole(request.text, read)
+        if completion.ending not in FINISHED and not completion.cut_off:
+            why = {key: value for key, value in content["choices"][0].items() if "reason" in key or key == "error"}
+            raise _BrokenReplyError(f"the server broke off a reply: {self._quote(json.dumps(why))}")
+        # A full context, or a limit of the server's own, is reported in the same word as our limit.
+        was_counted = written and read + written >= SMALLEST_CONTEXT
+        if completion.cut_off and was_counted and written < 0.9 * limit and request is not PROBE:
+            remedy = "give it a longer context, or choose a limit with --set reply_tokens"
+            raise CallFailedError(f"the server cut off a reply at {written} of its {limit} tokens: {remedy}")
+        return completion
+
+    def _choice_in(self, answer: str, choices: Sequence[str], cut_off: bool) -> str | None:
+        """Returns the choice in the JSON that was asked for. Half of one is none, since it may spell another."""
+        try:
+            return choices[choices.index(json.loads(answer)["answer"])]
+        except (ValueError, LookupError, TypeError):
+            if cut_off and answer.startswith("{"):
+                return None
+        cause = f"The server ignores the JSON schema that holds a reply to its choices: it sent {self._quote(answer)!r}"
+        raise UserError(f"{cause}. Use one that obeys `response_format`, or leave out legal and restrict.")
+
+    def _stop_if_all_are_lost(self, completion: Completion, is_lost: bool) -> None:
+        self._has_answered |= not is_lost
+        self._lost_replies += is_lost
+        if self._has_answered or self._lost_replies < MOST_LOST_REPLIES:
+            return
+        if completion.refused:
+            why = f"they were refused ({completion.served.get('refusal', 'by the model')}). Relax the filter"
+        elif completion.cut_off:
+            why = f"it was still thinking after {_limit_in(completion)} tokens. Raise --set reply_tokens"
+        else:
+            why = "it sent only reasoning. Set the server's reasoning parser so that the answer comes as `content`"
+        raise UserError(f"The first {self._lost_replies} replies of {self.name} have no answer: {why}, in a new --out.")
 
     def _quote(self, message: object) -> str:
-        """The server's words, on one line and without the key."""
+        """Returns the server's words, on one line and without the key or the address's password."""
         text = str(message)
-        if len(self.client.api_key) >= SHORTEST_SECRET:
-            text = text.replace(self.client.api_key, "...")
+        for secret in filter(None, [self.client.api_key, self.client.base_url.password]):
+            edge = "" if len(secret) >= SHORTEST_SECRET else r"\b"
+            text = re.sub(f"{edge}{re.escape(secret)}{edge}", "...", text)
         return " ".join(text.split())[:MESSAGE_CHARACTERS]
+
+
+def _limit_in(completion: Completion) -> int:
+    """Returns the limit that the completion was written under."""
+    sent = completion.served["request"]
+    return int(sent.get("max_tokens") or sent["max_completion_tokens"])
+
+
+def _one_of(choices: Sequence[str]) -> dict[str, Any]:
+    """Returns the `response_format` for one of these texts. OpenAI takes only an object at the top."""
+    answer = {"type": "string", "enum": list(choices)}
+    schema = {"type": "object", "properties": {"answer": answer}, "required": ["answer"], "additionalProperties": False}
+    return {"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": schema}}
 
 
 def _as_sent(message: Message) -> Message:

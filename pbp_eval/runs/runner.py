@@ -18,7 +18,7 @@ from pbp_eval.models.devices import current_ranks
 from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.prompts import DIALOGUE_HASH, TRACK_PROMPTS
 from pbp_eval.protocol.sampling import sample
-from pbp_eval.protocol.settings import AnswerProtocol, require_job
+from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol, require_job
 from pbp_eval.protocol.train_set import TrainSet
 from pbp_eval.runs.folder import RESTORE, RunFolder
 from pbp_eval.runs.identity import AgentIdentity, require_same_job, require_same_prompts, train_fingerprint
@@ -107,6 +107,8 @@ class Runner:
         if held:
             require_same_job(folder.path, held, self._identity.with_held_name(held, wanted), self.dataset)
         agent = self.agent_spec.agent
+        if require := getattr(agent, "pbp_require", None):
+            require(SETTINGS[spec.setting].stages_on(track_of(spec.config), spec.interactive))
         settings = to_jsonable_python(getattr(agent, "pbp_settings", {}))
         wanted = wanted.changed(modality=modality_of(agent), agent_settings=settings)
         if wanted.modality == "video" or (held and held.render):

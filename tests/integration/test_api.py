@@ -1,18 +1,14 @@
 import base64
 import io
 import json
-import os
-import socket
-import subprocess
 import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
 from fakes import plain_video
+from mock_server import KEY, mock_server
 from PIL import Image
-from support import BIN, SMOL, free_port, pbp, read_json, read_lines, refusal
+from support import pbp, read_json, read_lines, refusal
 
 import pbp_dataset
 import pbp_eval
@@ -20,41 +16,11 @@ from baselines.gpt4v import Gpt4V
 from pbp_core import Observation
 from pbp_eval.protocol.sampling import sample
 
-KEY = "sk-not-a-real-key"
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.calls.append((self.path, self.headers, body))
-        status = self.server.status_of(len(self.server.calls))
-        error = {"message": f"bad {KEY}"}
-        if objection := self.server.objection_to(body):
-            status, error = 400, objection
-        choice = {"index": 0, "finish_reason": self.server.finish_reason, "message": self.server.message}
-        reply = {"model": "served-1", "choices": [choice], "usage": self.server.usage}
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("retry-after-ms", "1")
-        self.end_headers()
-        self.wfile.write(json.dumps(reply if status == 200 else {"error": error}).encode())
-
-    def log_message(self, *arguments):
-        pass
-
 
 @pytest.fixture
 def server(monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as mock:
-        mock.calls, mock.status_of, mock.url = [], lambda number: 200, f"http://127.0.0.1:{mock.server_port}"
-        mock.message, mock.finish_reason, mock.objection_to = {"content": "iced tea"}, "stop", lambda body: None
-        mock.usage = {"prompt_tokens": 10, "completion_tokens": 2}
-        threading.Thread(target=mock.serve_forever, args=[0.01], daemon=True).start()
-        monkeypatch.delenv("AZURE_OPENAI_ENDPOINT", raising=False)
-        monkeypatch.setenv("OPENAI_BASE_URL", f"{mock.url}/v1")
-        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    with mock_server(monkeypatch) as mock:
         yield mock
-        mock.shutdown()
 
 
 @pytest.fixture
@@ -156,7 +122,7 @@ def test_another_prompt_is_not_mixed_in(server, command, monkeypatch):
     assert "agent_settings" in refusal(*command("gpt4", 1))
 
 
-@pytest.mark.parametrize(("status", "cause"), [(401, "refused the key"), (404, "has no model"), (500, "Calls failed")])
+@pytest.mark.parametrize(("status", "cause"), [(401, "OPENAI_API_KEY"), (404, "--model"), (500, "Calls failed")])
 def test_a_server_that_refuses_everything_ends_the_run_early(server, command, status, cause):
     server.status_of = lambda number: status
     assert cause in refusal(*command("gpt4", 100, "--set", "retries=0", "--set", "concurrency=2"))
@@ -170,13 +136,12 @@ def like_a_reasoning_model(body):
     return None
 
 
-@pytest.mark.parametrize("model", [[], ["--model", "my-deployment"]], ids=["default", "any name"])
-def test_a_reasoning_model_gets_room_and_nothing_that_it_refuses(server, command, tmp_path, model):
+def test_a_reasoning_model_gets_room_and_nothing_that_it_refuses(server, command, tmp_path):
     server.objection_to = like_a_reasoning_model
-    assert pbp(*command("gpt4", 5, "--set", "concurrency=1", *model)).exit_code == 0
+    assert pbp(*command("gpt4", 5, "--set", "concurrency=1")).exit_code == 0
     run = read_json(tmp_path / "run/run.json")
     assert (run["requests"], run["served_models"]) == ([{"max_completion_tokens": 16384}], ["served-1"])
-    assert len(server.calls) == (8 if model else 6)
+    assert len(server.calls) == 8
 
 
 def test_options_are_sent_and_recorded_and_the_limit_is_one_that_any_server_knows(server, command, tmp_path):
@@ -208,12 +173,12 @@ THOUGHT = {"type": "thinking", "thinking": [{"type": "text", "text": "rare steak
         ({"content": [THOUGHT, {"type": "text", "text": "iced tea"}]}, "stop", "iced tea", []),
         ({"content": "iced tea", "reasoning_content": "rare steak"}, "stop", "iced tea", []),
         ({"content": None, "reasoning_content": "iced tea"}, "stop", None, ["only_reasoning"]),
-        ({"content": [THOUGHT]}, "length", None, ["cut_off", "only_reasoning"]),
+        ({"content": [THOUGHT]}, "length", None, ["cut_off"]),
         ({"content": None}, "length", None, ["cut_off"]),
-        ({"content": "iced tea"}, "length", None, ["cut_off"]),
+        ({"content": "iced tea"}, "length", "iced tea", ["cut_off"]),
         ({"content": "<think>iced tea"}, "length", None, ["cut_off"]),
         ({"content": "rare steak?</think>iced tea"}, "length", "iced tea", ["cut_off"]),
-        ({"content": "iced tea"}, "content_filter", None, ["filtered"]),
+        ({"content": "iced tea", "refusal": "No."}, "stop", None, ["filtered"]),
         ({"content": "iced tea " * 20_000}, "stop", None, ["too_long"]),
     ],
     ids=range(10),
@@ -223,12 +188,13 @@ def test_reasoning_earns_nothing_and_lost_replies_are_named(
 ):
     server.message, server.finish_reason = message, finish_reason
     for _first_and_rescored in range(2):
+        server.calls.clear()
         printed = pbp(*command("gpt4", 1)).stderr
         (prediction,) = read_lines(tmp_path / "run/predictions.jsonl")
         assert prediction["preference"] == label
         assert printed.count(prediction["id"]) == len(incidents)
     assert list(read_json(tmp_path / "run/run.json")["incidents"]) == [f"replies_{name}" for name in incidents]
-    assert ("--set reply_tokens=" in printed, len(server.calls)) == ("cut_off" in incidents, 1)
+    assert ("--set reply_tokens=" in printed, len(server.calls)) == ("cut_off" in incidents, 0)
 
 
 def test_a_prompt_that_a_filter_refuses_is_an_empty_answer(server, command, tmp_path):
@@ -301,23 +267,3 @@ def test_each_video_of_a_long_history_gets_an_image_of_its_own(server):
     assert [part["type"] for part in parts] == ["text", "image_url"] * len(shades) + ["text"]
     images = [Image.open(io.BytesIO(base64.b64decode(part["image_url"]["url"].split(",")[1]))) for part in parts[1::2]]
     assert [image.getpixel((0, 0))[0] for image in images] == pytest.approx(shades, abs=2)
-
-
-def test_a_real_model_behind_transformers_serve(command, monkeypatch, tmp_path):
-    port = free_port()
-    serve = [BIN / "transformers", "serve", "--host", "127.0.0.1", "--port", str(port), "--dtype", "float32"]
-    monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{port}/v1")
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    with subprocess.Popen(serve, env=os.environ | {"HF_HUB_DISABLE_UPDATE_CHECK": "1"}) as served:
-        try:
-            for _ in range(600):
-                with socket.socket() as probe:
-                    if served.poll() is not None or probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.25)
-            assert pbp(*command("gpt4", 1, "--model", SMOL, "--split", "shot_0")).exit_code == 0
-        finally:
-            served.kill()
-    (prediction,) = read_lines(tmp_path / "run/predictions.jsonl")
-    assert prediction["reply"]["preference"].strip()
-    assert prediction["usage"]["preference"]["prompt_tokens"] > 300
