@@ -40,7 +40,7 @@ runs/reference/heuristic:
 	@$(BIN)/pbp run heuristic --config household --setting end-to-end --out $@ >/dev/null
 
 test:
-	@$(MAKE) --no-print-directory --jobs 3 .venv/dev .venv/omnigibson/ready test-tools
+	@$(MAKE) --no-print-directory --jobs 3 .venv/dev .venv/omnigibson/ready .venv/llama.cpp/ready test-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -79,9 +79,18 @@ gl test-tools:
 	@touch $@ .venv/base
 
 .venv/dev: pyproject.toml constraints.txt | .venv/pyvenv.cfg
-	$(PIP) --editable ".[render,models,train,api,inspect,lm-eval,dev]"
+	$(PIP) --editable ".[render,models,train,api,mcp,inspect,lm-eval,dev]"
 	$(PIP) --no-deps bddl==3.6.0  # only its inventories are read
 	@touch $@ .venv/base .venv/render
+
+# A real server to test against. Other builds than `cpu` bring gigabytes of CUDA, and macOS has none of that name.
+LLAMA_CPP := llama.cpp=9222$(if $(filter Darwin,$(shell uname)),,=cpu*)
+.venv/llama.cpp/ready: | .venv/pyvenv.cfg
+	@command -v micromamba >/dev/null || \
+	  { echo "The tests need llama.cpp from conda-forge. Install micromamba: https://mamba.readthedocs.io"; exit 1; }
+	rm -rf $(@D)
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --override-channels --channel conda-forge "$(LLAMA_CPP)"
+	@touch $@
 
 # For the contract tests. OmniGibson's pins conflict with ours, and it uses three packages that it does not declare.
 .venv/omnigibson/ready: | .venv/pyvenv.cfg

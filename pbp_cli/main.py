@@ -12,12 +12,13 @@ from pbp_cli.render import render
 from pbp_cli.results import report
 from pbp_cli.run import exit_on_user_error, new_app, run
 from pbp_cli.score import score
+from pbp_cli.serve import serve
 from pbp_cli.verify import verify
 from pbp_cli.view import view
 from pbp_core import __version__
 
 app = new_app(no_args_is_help=True)
-for command in (build, run, benchmark, grid, score, report, render, view, verify, push, pull, import_):
+for command in (build, run, benchmark, grid, serve, score, report, render, view, verify, push, pull, import_):
     app.command(command.__name__.rstrip("_"))(exit_on_user_error(command))
 
 

@@ -25,7 +25,7 @@ def score(
         typer.Option("--name", metavar="NAME", help="With --out: the agent. A report joins runs of one name."),
     ] = None,
     protocol: Annotated[
-        str | None, typer.Option(metavar="NAME", help="With --out: free, legal or interactive.")
+        str | None, typer.Option(metavar="NAME", help="With --out: free, legal, interactive or external.")
     ] = None,
     modality: Annotated[str | None, typer.Option(metavar="NAME", help="With --out: text or video.")] = None,
     data: Data = "pbp",

@@ -15,7 +15,7 @@ _JOB_VALUES = {
     "config": set(POINT_CONFIGS),
     "split": {split for config in POINT_CONFIGS for split in splits_of(config)},
     "setting": {setting for track in TRACKS for setting in track.settings},
-    "protocol": {"free", "legal", "interactive"},
+    "protocol": {"free", "legal", "interactive", "external"},
 }
 
 

@@ -15,6 +15,11 @@ class AnswerProtocol(StrEnum):
     FREE = "free"  # written whole, in any words
     LEGAL = "legal"  # written whole, with a simulator at hand
     INTERACTIVE = "interactive"  # played a step at a time
+    EXTERNAL = "external"  # given through `pbp serve`, by a program that may have used anything else
+
+
+# Those in which the agent can take turns, and so ask questions.
+PLAYED = (AnswerProtocol.INTERACTIVE, AnswerProtocol.EXTERNAL)
 
 
 def marked(title: str, protocol: str) -> str:

@@ -12,7 +12,7 @@ from pbp_core.tracks import POINT_CONFIGS, track_of
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.sampling import sample
-from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol
+from pbp_eval.protocol.settings import PLAYED, SETTINGS, AnswerProtocol
 from pbp_eval.report.measures import merit
 from pbp_eval.report.naming import agent_name, distinguishing_folders, one_line
 from pbp_eval.report.notices import notices
@@ -69,7 +69,7 @@ class RunCollection:
 
     def _reference_run(self, agent: str, like: ScoredRun) -> ScoredRun:
         # Where the run could ask, so can the reference. Anywhere else, its whole plan gives the same steps sooner.
-        asks = agent in like.eval_track.askers.get(like.split, ()) and like.protocol == AnswerProtocol.INTERACTIVE
+        asks = agent in like.eval_track.askers.get(like.split, ()) and like.protocol in PLAYED
         key = (agent, asks, like.dataset, like.split, like.setting, like.row_ids)
         if key not in self._reference_runs:
             self._reference_runs[key] = self._run_reference_agent(agent, like, asks)

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_dataset.reader import DatasetReader
-from pbp_eval.protocol.settings import AnswerProtocol
+from pbp_eval.protocol.settings import PLAYED
 from pbp_eval.runs import state
 from pbp_eval.runs.inference import Inference
 from pbp_eval.runs.record import JOB_KEYS, OVERLAPPING, RunRecord
@@ -23,7 +23,7 @@ ROWS_PROBED = 4
 
 def require_same_job(folder: Path, held: RunRecord, wanted: RunRecord, dataset: DatasetReader) -> None:
     """Compares all that is known before the agent is made, which may take minutes."""
-    if (held.protocol == AnswerProtocol.INTERACTIVE) != (wanted.protocol == AnswerProtocol.INTERACTIVE):
+    if held.protocol != wanted.protocol and (held.protocol in PLAYED or wanted.protocol in PLAYED):
         _refuse(folder, "protocol", str(held.protocol), str(wanted.protocol))
     # `--model` may name the checkpoint that was the default when the run began.
     if held.model is None and wanted.model == held.settings.get("checkpoint"):
@@ -49,6 +49,12 @@ def require_same_file(
         _refuse(folder, "modality", held.modality, wanted.modality)
     if held.agent_sources not in (wanted.agent_sources, [of_replies]):
         raise UserError(f"{wanted.scored_file} has changed since {folder} was made. {ANOTHER_OUT}.")
+
+
+def require_same_client(folder: Path, held: RunRecord, wanted: RunRecord, dataset: DatasetReader) -> None:
+    """For an agent in another program, of which PbP knows only its name and what it was shown."""
+    require_same_job(folder, held, wanted, dataset)
+    _require_same_view(folder, held, wanted)
 
 
 def train_fingerprint(dataset: DatasetReader, config: str) -> str:
@@ -100,11 +106,7 @@ class AgentIdentity:
 
     def require_same(self, folder: Path, held: RunRecord, wanted: RunRecord, may_be_mended: bool) -> bool:
         """Returns whether the agent's code was edited, as it may be to finish a run that it crashed."""
-        if held.modality and held.modality != wanted.modality:
-            _refuse(folder, "modality", held.modality, wanted.modality)
-        if held.render and held.render != wanted.render:
-            _refuse_render(folder, held.render, wanted.render or {})
-        _require_same_settings(folder, held, wanted)
+        _require_same_view(folder, held, wanted)
         sources = self.spec.sources
         edits = [str(edited)] if sources and (edited := sources.changed_since(held)) else []
         for name in self._changed_state(folder, held):
@@ -146,7 +148,12 @@ def require_same_prompts(folder: Path, inference: Inference, rows: Sequence[Row]
                 raise UserError(f"{folder} holds answers to other prompts, or from another model. {ANOTHER_OUT}.")
 
 
-def _require_same_settings(folder: Path, held: RunRecord, wanted: RunRecord) -> None:
+def _require_same_view(folder: Path, held: RunRecord, wanted: RunRecord) -> None:
+    """Compares the agent's modality, its renderer and its settings."""
+    if held.modality and held.modality != wanted.modality:
+        _refuse(folder, "modality", held.modality, wanted.modality)
+    if held.render and held.render != wanted.render:
+        _refuse_render(folder, held.render, wanted.render or {})
     keys = list({**wanted.settings, **held.settings})
     if held.agent_state is None:  # format 1 recorded fewer settings, and never a commit
         keys = [key for key in wanted.settings if held.settings.get(key) is not None or key == "weights"]

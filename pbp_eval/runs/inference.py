@@ -141,7 +141,7 @@ class Inference:
             present_turn = self.examiner.observer.turns(row, simulator)
             while not simulator.is_over:
                 between_turns()
-                turns.append(_play(simulator, log.text_of(partial(method, present_turn()))))
+                turns.append(play_turn(simulator, log.text_of(partial(method, present_turn()))))
             return simulator.steps, turns
 
     def _keep(self, row: Row, stage: Stage, reply: Any, turns: list[dict[str, Any]], log: CallLog) -> None:
@@ -160,7 +160,7 @@ class Inference:
         self.save(prediction)
 
 
-def _play(simulator: Simulator, reply: Any) -> dict[str, Any]:
+def play_turn(simulator: Simulator, reply: Any) -> dict[str, Any]:
     """Returns the turn's record: the `reply`, the `step` that it was read as, any `error`, and any `answer`."""
     if not isinstance(reply, str | None):
         raise UserError(f"`act` returned {str(reply)[:60]!r}. Return one step as text, or `{DONE}`.")

@@ -162,7 +162,7 @@ class Review:
     def replies(self) -> dict[str, str]:
         """The raw replies, under `preference` and `actions`. Those of an interactive plan are in `turns` instead."""
         replies = {answer: _as_text(reply) for answer, reply in self.prediction.get("reply", {}).items()}
-        if "turns" in self.prediction:
+        if self.prediction.get("turns") and not isinstance(self.prediction["reply"]["actions"], str):
             replies.pop("actions", None)
         return replies
 

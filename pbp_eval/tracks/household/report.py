@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from matplotlib.lines import Line2D
 
 from pbp_core.tracks.household.habits import Kind
-from pbp_eval.protocol.settings import AnswerProtocol
+from pbp_eval.protocol.settings import PLAYED, AnswerProtocol
 from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.figures.curves import WHISKERS_NOTE, Curve, curves_panel, style_of
 from pbp_eval.report.figures.plotting import Panel, ReportFigure, finish_panel, new_axis, whiskers
@@ -124,7 +124,7 @@ def _asking_runs(collection: RunCollection, runs: Sequence[ScoredRun]) -> list[S
 
 def _mean_questions(run: ScoredRun, measure: str = "questions") -> float | None:
     """Only an interactive agent can ask. The mean is `None` if its plans came from a file, which keeps no questions."""
-    return run.scores.get(measure) if run.protocol == AnswerProtocol.INTERACTIVE else 0.0
+    return run.scores.get(measure) if run.protocol in PLAYED else 0.0
 
 
 def _asking_table(runs: Sequence[ScoredRun]) -> Table:
