@@ -13,7 +13,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from pbp_core.preferences.topics import Preference, Topic
-from pbp_core.rows import Row, pair_of
+from pbp_core.rows import Row
+from pbp_core.tracks.household import pair_of
 from pbp_core.tracks.household.catalogue import household_catalogue
 from pbp_core.tracks.household.habits import Way
 from pbp_core.tracks.household.history import History

@@ -1,21 +1,21 @@
 """Commands that make and check the dataset."""
 
+from inspect import Parameter, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pbp_cli.run import Data
-from pbp_core.support.errors import UserError, require_choice
-from pbp_core.support.splits import LONG_HISTORY, SHOTS
+from pbp_core.support.errors import UserError
+from pbp_core.support.splits import SHOTS
+from pbp_core.tracks import BUILD_OPTIONS, IMPORTED_CONFIGS
+from pbp_core.tracks.base import BuildOption
 
 if TYPE_CHECKING:
-    from generation.custom.file import CatalogueFile
+    from generation.custom.validation import CatalogueFile
 
 RELATED_HELP = "How many demonstrations show the target. By default one, and two out of five."
-HOUSEHOLDS_HELP = (
-    "Pairs of twins in the household track's `test`; 0 leaves it out. By default a tenth of the test points."
-)
 
 
 def build(
@@ -25,15 +25,14 @@ def build(
     related: Annotated[str | None, typer.Option(metavar="N|all", help=RELATED_HELP)] = None,
     catalogue: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own topics, as YAML.")] = None,
     data: Data = "pbp",
-    households: Annotated[int | None, typer.Option(metavar="N", help=HOUSEHOLDS_HELP)] = None,
-    history: Annotated[int, typer.Option(metavar="N", help="Recordings in a history of `long`.")] = LONG_HISTORY,
+    **options: int | None,
 ) -> None:
     """Build the dataset, and lay the metric's script beside it."""
     from generation.recipe import Recipe
     from pbp_dataset.build import export
 
     folder = Path(data).expanduser()
-    recipe = Recipe(seed, recordings, test_points, _read_related(related), households, history)
+    recipe = Recipe(seed, recordings, test_points, _read_related(related), options)
     custom = _read_catalogue(catalogue) if catalogue else None
     manifest = export.build(folder, recipe, custom)
     lay_metric(folder)
@@ -43,9 +42,21 @@ def build(
             typer.echo(f"  {config:<16}{of_splits['test']}")
 
 
+def _parameter(option: BuildOption) -> Parameter:
+    scaling = f" By default one for every {option.test_points_each} test points; 0 leaves the track out."
+    flag = typer.Option(metavar="N", help=option.help + ("" if option.default else scaling))
+    return Parameter(
+        option.name, Parameter.KEYWORD_ONLY, default=option.default, annotation=Annotated[int | None, flag]
+    )
+
+
+# Typer makes flags of a function's parameters, so the tracks' options take the place of `**options`.
+*_own, _ = signature(build).parameters.values()
+vars(build)["__signature__"] = signature(build).replace(parameters=[*_own, *map(_parameter, BUILD_OPTIONS)])
+
+
 def _read_catalogue(path: Path) -> "CatalogueFile":
-    from generation.custom.file import CatalogueFile
-    from generation.custom.validation import entry_of
+    from generation.custom.validation import CatalogueFile, entry_of
     from pbp_metric.parsing.labels import confusable
 
     file = CatalogueFile(path)
@@ -56,17 +67,14 @@ def _read_catalogue(path: Path) -> "CatalogueFile":
 
 
 def import_(
-    source: Annotated[str, typer.Argument(metavar="SOURCE", help="tidybot")],
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Its benchmark/scenarios.yml.")],
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help=", ".join(IMPORTED_CONFIGS))],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The source's file of scenarios.")],
     data: Data = "pbp",
 ) -> None:
     """Add real people's preferences to a built dataset, as a config of their own."""
-    from generation.tracks.tidybot import read_scenarios
-    from pbp_core.tracks import IMPORTED_CONFIGS
-    from pbp_dataset.build.importing import add_config
+    from pbp_dataset.build.importing import add_config, read_source
 
-    require_choice("source", source, IMPORTED_CONFIGS)
-    rows = read_scenarios(file)
+    rows = read_source(source, file)
     fingerprint = add_config(Path(data).expanduser(), source, rows)
     typer.echo(f"Imported {len(rows)} scenarios as the config {source}, split test. Fingerprint: {fingerprint}")
 

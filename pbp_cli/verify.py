@@ -63,9 +63,8 @@ def _check_rules(dataset: "DatasetReader") -> bool:
     """Print each rule's verdict, and return whether all hold."""
     from pbp_dataset.build import verify as checks
 
-    build = checks.as_build(dataset)
     all_hold = True
-    for verdict in checks.verify(build):
+    for verdict in checks.verify(dataset):
         result = f"BROKEN, {len(verdict.violations)} times" if verdict.violations else "holds"
         note = f" ({verdict.note})" if verdict.note else ""
         _print_list(f"Rule {verdict.rule.number}, {verdict.rule.name}: {result}{note}", verdict.violations[:SHOWN])
@@ -73,7 +72,7 @@ def _check_rules(dataset: "DatasetReader") -> bool:
             all_hold = False
     if overlap := next(filter(None, map(dataset.training_overlap, dataset.point_configs)), None):
         typer.echo(overlap)
-    if not build.full_size:
+    if not checks.as_build(dataset).full_size:
         typer.echo("Not the default size and catalogue, so coverage, plan length and the classifier have no limits.")
     return all_hold
 

@@ -59,4 +59,4 @@ def _build(folder: Path, arguments: Mapping[str, Any]) -> None:
     from generation.recipe import Recipe
     from pbp_dataset.build.export import build
 
-    build(folder, Recipe(**arguments))
+    build(folder, Recipe.from_dict(arguments))

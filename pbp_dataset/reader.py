@@ -18,8 +18,8 @@ from pbp_core.rows import Row
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.files import sha256_of
 from pbp_core.support.layout import REVISION
-from pbp_core.support.splits import LONG_HISTORY, TRAINING_SPLITS
-from pbp_core.tracks import HOUSEHOLD, IMPORTED_CONFIGS, PAPER, POINT_CONFIGS, TRACKS, Track, track_of
+from pbp_core.support.splits import TRAINING_SPLITS
+from pbp_core.tracks import BUILD_OPTIONS, DEFAULT_TRACK, POINT_CONFIGS, TRACK_OF_CONFIG, TRACKS, Track, track_of
 from pbp_dataset import integrity
 from pbp_dataset.manifest import README, Manifest
 
@@ -76,7 +76,7 @@ class DatasetReader:
 
     @property
     def tracks_with_pools(self) -> list[Track]:
-        """Those of its tracks that have recordings to film. The paper's is the first."""
+        """Those of its tracks that have recordings to film. The default track is the first."""
         return [track for track in TRACKS if any(config in self.manifest.files for config in track.pools)]
 
     def catalogue_file(self) -> Path:
@@ -126,17 +126,18 @@ class DatasetReader:
         return Path(self.name, path)
 
     def require(self, config: str, split: str | None) -> None:
-        if config in IMPORTED_CONFIGS and config not in self.manifest.files:
+        track = None if config in self.manifest.files else TRACK_OF_CONFIG.get(config)
+        if track and track.imported:
             raise UserError(f"{self.name} has no config {config} yet. Run `pbp import {config} FILE` first.")
-        if config in HOUSEHOLD.splits and config not in self.manifest.files:
-            remedy = self._how_to_build_again("to add it")
-            raise UserError(f"{self.name} was built without the household track. {remedy}")
+        if track and track.optional:
+            remedy = self._how_to_build_again("to add it", track)
+            raise UserError(f"{self.name} was built without the {track.name} track. {remedy}")
         require_choice("config", config, self.manifest.files)
         if split is not None:
             require_choice("split", split, self.manifest.files[config])
 
     def require_points(self, config: str, split: str) -> None:
-        if config not in POINT_CONFIGS or config in PAPER.splits:
+        if config not in POINT_CONFIGS or not track_of(config).optional:
             require_choice("config", config, self.point_configs)
         self.require(config, split)
 
@@ -197,12 +198,14 @@ class DatasetReader:
 
         return cached_assets_path("pbp", self.name)
 
-    def _how_to_build_again(self, purpose: str) -> str:
-        """The command gives the same test splits again, and has the household track."""
+    def _how_to_build_again(self, purpose: str, adding: Track | None = None) -> str:
+        """Returns advice with a command that gives the same test splits again, and the track that it is `adding`."""
         recipe = self.manifest.recipe
-        options = {name: recipe[name] for name in ("seed", "recordings", "test_points", "related")}
-        options["households"] = recipe.get("households") or None
-        options["history"] = None if recipe.get("history") == LONG_HISTORY else recipe.get("history")
+        defaults = {option.name: option.default for option in BUILD_OPTIONS}
+        options = {name: value for name, value in recipe.items() if value != defaults.get(name)}
+        if adding:  # the default size follows the test points, and may come to nothing
+            size = adding.options[0]
+            options[size.name] = None if (recipe["test_points"] or 0) >= size.test_points_each else 1
         words = [f"--{name.replace('_', '-')} {value}" for name, value in options.items() if value is not None]
         if self.manifest.custom:
             words.append("--catalogue FILE")
@@ -242,8 +245,8 @@ class DatasetReader:
             return
         # One fingerprint covers all the splits, so it does not say which is damaged.
         suspects = [path for path in tables.values() if not integrity.is_known_sound(path)]
-        if len(suspects) > 1 and config in PAPER.point_configs:
-            pool = {row["id"]: row for row in self._pool_of(PAPER).table.to_pylist()}
+        if len(suspects) > 1 and config in DEFAULT_TRACK.point_configs:
+            pool = {row["id"]: row for row in self._pool_of(DEFAULT_TRACK).table.to_pylist()}
             suspects = [path for path in suspects if not integrity.agrees_with_pool(path, pool)] or suspects
         raise self._damaged(*suspects)
 
@@ -266,7 +269,7 @@ class _Pool:
         return row
 
 
-@lru_cache(maxsize=4)  # both pools of two datasets
+@lru_cache(maxsize=2 * len(TRACKS))  # all pools of two datasets
 def _read_pool(
     dataset: DatasetReader, splits: tuple[tuple[str, str], ...], modified_times: tuple[tuple[Path, int], ...]
 ) -> _Pool:

@@ -66,7 +66,7 @@ def wilson(hits: Sequence[float], effective_count: float | None = None) -> list[
 
 
 def bonett_price(gaps: Sequence[float]) -> list[float]:
-    """For the difference of two rates on the same rows. A gap is that of one row, or the mean of a pair of twins.
+    """For the difference of two rates on the same rows. A gap is that of one row, or the mean of a unit's rows.
 
     One gap of each sign is added, so runs that agree on a few rows are not thereby shown equal.
     """

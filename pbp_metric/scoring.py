@@ -7,10 +7,9 @@ from functools import partial
 from typing import Any
 
 from pbp_core.preferences.catalogue import default_catalogue
-from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.tasks.task import Task
-from pbp_core.tracks import track_of_row
+from pbp_core.tracks import COLUMNS, track_of_row
 from pbp_metric.inputs import ANSWERS, RowError, answers_to, label_reply, paired, plain, plan_reply
 from pbp_metric.own_answers import other_columns, require_models_answers
 from pbp_metric.parsing.labels import LabelReader, reader_of
@@ -57,7 +56,7 @@ def score_one(prediction: Any, row: Mapping[str, Any]) -> RowScore:
         harmless = [
             name
             for name in other_columns(prediction)
-            if name not in Row.__annotations__ and not _is_wrong_answer(prediction.get(name), answers, row)
+            if name not in COLUMNS and not _is_wrong_answer(prediction.get(name), answers, row)
         ]
         prediction = {name: value for name, value in prediction.items() if str(name) not in harmless}
     [scored] = score_rows([prediction], [row])

@@ -1,24 +1,50 @@
-"""Whether a catalogue's preferences can be recorded, and their recordings keep the benchmark's rules."""
+"""Whether a user's catalogue can be recorded, and its recordings keep the benchmark's rules."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import cycle, islice
+from pathlib import Path
 from random import Random
 
-from generation.recipe import MIN_HOMES, Recipe
+from generation.custom.reading import read_catalogue
+from generation.custom.vocabulary import check_vocabulary
+from generation.recipe import Recipe
 from generation.recording import record
-from generation.rules import recordings as rules
-from generation.rules.build import Build
 from generation.setup.hosts import Host, count_homes, hosts_of
 from generation.setup.props import set_up
+from generation.tracks.paper import rules
+from generation.tracks.paper.quotas import MIN_HOMES
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.recognition import narrowest
 from pbp_core.preferences.topics import Preference
 from pbp_core.rows import Row
+from pbp_core.support.errors import UserError
 from pbp_core.support.layout import REVISION
 from pbp_core.support.user_yaml import Place
 from pbp_core.world.preconditions import StepError
 
 MIN_TRIAL_RECORDINGS = 2
+
+
+class CatalogueFile:
+    """A user's catalogue, with the file that it came from.
+
+    Making one finds every mistake that can be found without building.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.place = Place(path)
+        self.catalogue = read_catalogue(path)
+        check_vocabulary(self.catalogue, self.place)
+        check_recordable(self.catalogue, self.place)
+
+    @contextmanager
+    def blamed_for_errors(self) -> Iterator[None]:
+        """Name the file in the message of whatever cannot be generated."""
+        try:
+            yield
+        except (UserError, StepError) as error:
+            raise self.place.error(str(error)) from None
 
 
 def check_recordable(catalogue: Catalogue, here: Place) -> None:
@@ -67,7 +93,7 @@ def require_sound(catalogue: Catalogue, recordings: Sequence[Row], here: Place) 
 
     by_id = {row["id"]: row for row in recordings}
     tables = {("pool", "main"): [by_id[recording_id] for recording_id in sorted(by_id)]}
-    build = Build(
+    build = rules.PaperBuild(
         catalogue,
         Recipe(),
         fingerprints={},

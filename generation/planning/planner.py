@@ -4,13 +4,12 @@ The tie-breaks are documented for agents in `pbp_core/world/data/primitives.txt`
 """
 
 from collections.abc import Sequence
-from itertools import cycle, zip_longest
+from itertools import cycle
 
 from generation.planning.robot import Robot
 from pbp_core.preferences import goals
 from pbp_core.preferences.chores import chore_subjects
 from pbp_core.preferences.topics import Preference
-from pbp_core.tracks.household.habits import Way
 from pbp_core.world.steps import TAP_WATER, Step
 from pbp_core.world.things import Thing, World
 
@@ -21,25 +20,10 @@ def plan_for(world: World, preference: Preference, place: str) -> list[Step]:
     """`place` is the destination that the request states, if any. `world` is left as it is."""
     robot = Robot(world.copy())
     if preference.goal:
-        _meet_goal(robot, preference.goal, preference.subjects(robot.world))
+        meet_goal(robot, preference.goal, preference.subjects(robot.world))
         if place:
             _store_as_requested(robot, robot.world.with_trait("odd"), place)
-    _do_chores(robot, preference, place)
-    return robot.steps
-
-
-def plan_in_ways(world: World, ways: Sequence[Way]) -> list[Step]:
-    """For a household's request: one job after another. A choice of food is also that of the jobs that follow."""
-    robot = Robot(world.copy())
-    chosen: list[Thing] = []
-    for way, next_way in zip_longest(ways, ways[1:]):
-        robot.named_room = ""
-        _do_chores(robot, way.rule, place="")
-        for preference, subjects in way.shares(robot.world).items():
-            if isinstance(preference.goal, goals.Choose) and next_way and subjects[0].kind in next_way.topic.subjects:
-                chosen = subjects
-            elif preference.goal and subjects:
-                _meet_goal(robot, preference.goal, chosen or subjects)
+    do_chores(robot, preference, place)
     return robot.steps
 
 
@@ -56,7 +40,7 @@ def feasible(world: World, preference: Preference) -> bool:
     return need is None or bool(world.of_kind(need.kind))
 
 
-def _meet_goal(robot: Robot, goal: goals.BaseGoal, subjects: Sequence[Thing]) -> None:
+def meet_goal(robot: Robot, goal: goals.BaseGoal, subjects: Sequence[Thing]) -> None:
     subject = subjects[0]
     match goal:
         case goals.Put():
@@ -104,7 +88,7 @@ def _meet_goal(robot: Robot, goal: goals.BaseGoal, subjects: Sequence[Thing]) ->
             robot.go_and_do("open" if goal.to == "open" else "close", subject)
 
 
-def _do_chores(robot: Robot, preference: Preference, place: str) -> None:
+def do_chores(robot: Robot, preference: Preference, place: str) -> None:
     for name in preference.order:
         subjects = chore_subjects(name, preference.topic.chores[name], robot.world)
         _do_chore(robot, name, subjects, place)

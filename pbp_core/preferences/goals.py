@@ -264,7 +264,7 @@ class Cover(BaseGoal):
 
 
 class Choose(BaseGoal):
-    """The goal of having one kind of object taken, and no rival's. Its topic has no subjects. For households only."""
+    """The goal of having one kind of object taken, and no rival's. Its topic has no subjects."""
 
     do: Literal["choose"]
     object: str
@@ -281,7 +281,7 @@ class Choose(BaseGoal):
 
 
 class Serve(BaseGoal):
-    """The goal of having the subject on or in a kind of dish, such as `in bowl`. For households only."""
+    """The goal of having the subject on or in a kind of dish, such as `in bowl`."""
 
     do: Literal["serve"]
     place: str = Field(pattern=r"^(on|in) \w+$")

@@ -14,6 +14,7 @@ from pbp_core.world.things import Thing, World
 
 # Format 2 adds `wishes` and `may_ask`. A task that has neither is written in format 1.
 WORLD_FORMAT = 2
+UNKNOWN = "unknown"  # the kind of a wish that only a question can bring out
 _COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 

@@ -12,11 +12,15 @@ from pbp_core.tracks.paper import PAPER as PAPER
 from pbp_core.tracks.tidybot import TIDYBOT as TIDYBOT
 
 TRACKS = (PAPER, TIDYBOT, HOUSEHOLD)
+# Every build has this one, and commands take it unless they are told another.
+DEFAULT_TRACK = PAPER
 
 TRACK_OF_CONFIG = {config: track for track in TRACKS for config in track.splits}
 POINT_CONFIGS = tuple(config for track in TRACKS for config in track.point_configs)
 POOL_CONFIGS = tuple(config for track in TRACKS for config in track.pools)
 IMPORTED_CONFIGS = tuple(config for config, track in TRACK_OF_CONFIG.items() if track.imported)
+BUILD_OPTIONS = tuple(option for track in TRACKS for option in track.options)
+COLUMNS = frozenset(name for config, track in TRACK_OF_CONFIG.items() for name in track.columns_of(config))
 
 
 def track_of(config: str) -> Track:
@@ -41,4 +45,4 @@ def track_of_row(row: Mapping[str, Any]) -> Track:
     if row.get("level") in TRACK_OF_CONFIG:
         return TRACK_OF_CONFIG[row["level"]]
     task = Task.from_json(row["world"]) if row.get("world") else None
-    return next((track for track in reversed(TRACKS) if task and track.recognises(task)), PAPER)
+    return next((track for track in reversed(TRACKS) if task and track.recognises(task)), DEFAULT_TRACK)

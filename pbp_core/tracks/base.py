@@ -8,6 +8,24 @@ from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.support.errors import UserError
 from pbp_core.tasks.task import Task, Wish
 
+# A column's type is `str`, `int` or `bool`, a list of one type, or a dict of named types.
+Columns = Mapping[str, Any]
+DEMONSTRATION = {"id": str, "scene": str, "instruction": str, "actions": [str], "preference": str, "video": str}
+REQUEST = dict.fromkeys(("id", "level", "topic", "scene", "instruction", "scene_description"), str)
+ANSWER = {"preference": str, "actions": [str], "video": str, "world": str}
+POINT = REQUEST | {"demonstrations": [DEMONSTRATION], "related": [bool]} | ANSWER
+
+
+class BuildOption(NamedTuple):
+    """A number that `pbp build` takes for one track. Without a `default`, it is one for each `test_points_each`."""
+
+    name: str
+    help: str
+    lowest: int
+    highest: int
+    default: int | None = None
+    test_points_each: int = 1
+
 
 class ScoredRow(Protocol):
     """What a track's own scores are computed from."""
@@ -40,6 +58,14 @@ class Track:
     has_video: bool
     # How many steps an episode of each config may try. It is far above any reference plan, so it tells nothing.
     step_limits: Mapping[str, int]
+    # The columns of each config, if it has others than those of every test point or of every pool.
+    columns: Mapping[str, Columns] = field(default_factory=dict)
+    # Those of its own columns that its scores are computed from.
+    scored_columns: tuple[str, ...] = ()
+    # Its options of `pbp build`. The first is its size, and 0 leaves the track out.
+    options: tuple[BuildOption, ...] = ()
+    # The settings that `pbp grid` runs on each split.
+    grid: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Splits in which the plan could be copied from a demonstration, so that only labels are scored.
     label_only_splits: tuple[str, ...] = ()
     # Whether its rows come from `pbp import`. Otherwise `pbp build` makes them.
@@ -68,6 +94,14 @@ class Track:
     @property
     def point_configs(self) -> list[str]:
         return [config for config, splits in self.splits.items() if "test" in splits]
+
+    @property
+    def optional(self) -> bool:
+        """Whether a dataset may lack it."""
+        return self.imported or bool(self.options)
+
+    def columns_of(self, config: str) -> Columns:
+        return self.columns.get(config) or (REQUEST | ANSWER if config in self.pools else POINT)
 
     def choices(self, catalogue: Catalogue, config: str) -> tuple[str, ...] | None:
         """The labels that an agent may choose from, if there is a closed list."""

@@ -1,8 +1,13 @@
 """The paper's three levels."""
 
 from pbp_core.preferences.topics import LEVELS
-from pbp_core.support.splits import DEFAULT_SHOTS, POINT_SPLITS, TRAINING_SPLITS
+from pbp_core.support.splits import DEFAULT_SHOTS, SHOTS, TRAINING_SPLITS
 from pbp_core.tracks.base import Track
+
+POINT_SPLITS = ("test", *(f"shot_{shots}" for shots in SHOTS), "direct", *TRAINING_SPLITS)
+_LABEL_SETTINGS = ("preference", "preference-blind")
+_SHOT_SETTINGS = (*_LABEL_SETTINGS, "two-stage", "two-stage-blind")
+_SETTINGS = (*_LABEL_SETTINGS, "end-to-end", "two-stage", "two-stage-blind", "two-stage-gt")
 
 PAPER = Track(
     name="paper",
@@ -11,7 +16,10 @@ PAPER = Track(
         "pool": ("main", "direct", *TRAINING_SPLITS),
         "preferences": ("main",),
     },
-    settings=("preference", "preference-blind", "end-to-end", "two-stage", "two-stage-blind", "two-stage-gt"),
+    columns={"preferences": dict.fromkeys(("preference", "level", "topic", "description"), str)},
+    settings=_SETTINGS,
+    grid={"test": _SETTINGS, "shot_0": _LABEL_SETTINGS, "direct": _LABEL_SETTINGS}
+    | {f"shot_{shots}": _SHOT_SETTINGS for shots in SHOTS if shots not in (0, DEFAULT_SHOTS)},
     has_labels=True,
     has_video=True,
     in_pbp_score=True,

@@ -9,18 +9,17 @@ from typing import Any
 import datasets
 import pyarrow as pa
 
-from generation.tracks.household.rows import Households
-from generation.tracks.paper.rows import PaperRows
-from pbp_core.tracks import HOUSEHOLD, PAPER, splits_of
+from generation.rules import RowSource
+from pbp_core.tracks import TRACK_OF_CONFIG, splits_of
 from pbp_dataset.build.tables import row_groups, schema_of
 
 
 class Pbp(datasets.ArrowBasedBuilder):  # type: ignore[misc]
     """One config of a generated track."""
 
-    BUILDER_CONFIGS = [datasets.BuilderConfig(name=name) for name in (*PAPER.splits, *HOUSEHOLD.splits)]  # noqa: RUF012 - the library's interface
+    BUILDER_CONFIGS = [datasets.BuilderConfig(name=name) for name in TRACK_OF_CONFIG]  # noqa: RUF012 - the library's interface
 
-    def __init__(self, benchmark: PaperRows | Households, **options: Any) -> None:
+    def __init__(self, benchmark: RowSource, **options: Any) -> None:
         self.benchmark = benchmark
         super().__init__(**options)
 

@@ -5,15 +5,14 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
-from statistics import fmean
 
 import pyarrow.parquet as pq
 import yaml
 from jinja2 import StrictUndefined, Template
 
-from pbp_core.preferences.topics import LEVELS
-from pbp_core.rows import Row
+from generation.tracks import GENERATORS
 from pbp_core.support.media import ANNOTATIONS, RenderFile
+from pbp_core.tracks import DEFAULT_TRACK
 from pbp_dataset.manifest import Manifest
 
 CLIP = "clip.gif"
@@ -51,7 +50,7 @@ def render_card(
 
 
 def _size_category(folder: Path, manifest: Manifest) -> str:
-    recordings = pq.read_metadata(folder / manifest.files["pool"]["main"]).num_rows
+    recordings = pq.read_metadata(folder / manifest.files[DEFAULT_TRACK.pools[0]]["main"]).num_rows
     return next(category for limit, category in SIZE_CATEGORIES.items() if recordings < limit)
 
 
@@ -60,28 +59,21 @@ def _statistics(folder: Path, manifest: Manifest, renders: Collection[RenderFile
         config: {split: pq.read_metadata(folder / path).num_rows for split, path in splits.items()}
         for config, splits in manifest.files.items()
     }
-    pool = pq.read_table(folder / manifest.files["pool"]["main"], columns=["level", "preference", "scene", "actions"])
-    recordings = pool.to_pylist()
-    levels = {level: _level_statistics(recordings, level) for level in LEVELS if level in counts}
+
+    def read(config: str, split: str, columns: Sequence[str]) -> object:
+        return pq.read_table(folder / manifest.files[config][split], columns=columns).to_pylist()
+
     videos = Counter((render.backend, render.fps, render.kind) for render in renders if render.kind != ANNOTATIONS)
-    source = (files("pbp_dataset.build") / "statistics.md").read_text(encoding="utf-8")
+    source = "".join(generator.card_template for generator in GENERATORS)
+    source += (files("pbp_dataset.build") / "statistics.md").read_text(encoding="utf-8")
     template = Template(source, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     # Format 1 states only a whole config's fingerprint, which stands for that of its `test`.
     fingerprints = manifest.former_fingerprints | {
         config: of_splits["test"] for config, of_splits in manifest.fingerprints.items() if "test" in of_splits
     }
-    facts = {"counts": counts, "levels": levels, "fingerprints": fingerprints, "videos": sorted(videos.items())}
+    facts = {"counts": counts, "read": read, "fingerprints": fingerprints, "videos": sorted(videos.items())}
     return str(template.render(manifest=manifest, sizes=_sizes, **facts))
 
 
 def _sizes(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count} in `{split}`" for split, count in counts.items())
-
-
-def _level_statistics(recordings: Sequence[Row], level: str) -> dict[str, float]:
-    of_level = [recording for recording in recordings if recording["level"] == level]
-    return {
-        "preferences": len({recording["preference"] for recording in of_level}),
-        "scenes": len({recording["scene"] for recording in of_level}),
-        "steps": fmean(len(recording["actions"]) for recording in of_level),
-    }

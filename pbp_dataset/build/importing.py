@@ -7,15 +7,23 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from generation.tracks import GENERATORS
 from pbp_core.fingerprint import fingerprint, former_fingerprint
 from pbp_core.rows import Row
-from pbp_core.support.errors import UserError
+from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.files import write_bytes
 from pbp_core.tracks import splits_of
 from pbp_dataset.build.folder import editing, manifest_in, publish
 from pbp_dataset.build.tables import COMPRESSION, schema_of
 from pbp_dataset.manifest import table_path
 from pbp_dataset.reader import DatasetReader
+
+
+def read_source(config: str, file: Path) -> Sequence[Row]:
+    """Returns the rows that another project's file gives for one of the imported configs."""
+    readers = {each.core.name: each.read_file for each in GENERATORS if each.read_file}
+    require_choice("source", config, readers)
+    return readers[config](file)
 
 
 def add_config(folder: Path, config: str, rows: Sequence[Row]) -> str:

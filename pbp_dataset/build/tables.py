@@ -1,4 +1,4 @@
-"""The dataset's columns, and writing a config's rows as Parquet tables."""
+"""Writing a config's rows as Parquet tables."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from pbp_core.fingerprint import Fingerprinter, Fingerprints, RowsOfSplit
 from pbp_core.support.layout import ROWS_PER_GROUP, TABLES
-from pbp_core.tracks import POOL_CONFIGS, splits_of
+from pbp_core.tracks import splits_of, track_of
 from pbp_dataset.manifest import table_path
 
 COMPRESSION = "zstd"
@@ -17,25 +17,17 @@ COMPRESSION = "zstd"
 DEMONSTRATIONS_PER_GROUP = 30_000
 Rows = Iterable[Mapping[str, Any]]
 
-_TEXT = pa.string()
-_STEPS = pa.list_(_TEXT)
-_RECORDING = {"id": _TEXT, "scene": _TEXT, "instruction": _TEXT, "actions": _STEPS, "preference": _TEXT, "video": _TEXT}
-_REQUEST = dict.fromkeys(("id", "level", "topic", "scene", "instruction", "scene_description"), _TEXT)
-_SHOWN = {"demonstrations": pa.list_(pa.struct(_RECORDING)), "related": pa.list_(pa.bool_())}
-_ANSWER = {"preference": _TEXT, "actions": _STEPS, "video": _TEXT, "world": _TEXT}
-_HISTORY = {"demonstrations": pa.list_(pa.struct(_RECORDING | {"occasion": _TEXT, "topic": _TEXT}))}
-_WISH = pa.struct({"topic": _TEXT, "preference": _TEXT, "kind": _TEXT, "held_out": pa.bool_()})
-_PERSON = {"person": _TEXT, "twin": _TEXT, "occasion": _TEXT, "wishes": pa.list_(_WISH)}
+_SCALARS = {str: pa.string(), int: pa.int64(), bool: pa.bool_()}
 
 
 def schema_of(config: str) -> pa.Schema:
-    if config == "preferences":
-        return pa.schema(dict.fromkeys(("preference", "level", "topic", "description"), _TEXT))
-    if config in POOL_CONFIGS:
-        return pa.schema(_REQUEST | _ANSWER)
-    if config == "household":
-        return pa.schema(_REQUEST | _SHOWN | _HISTORY | _ANSWER | _PERSON)
-    return pa.schema(_REQUEST | _SHOWN | _ANSWER)
+    return pa.schema(_arrow_type(track_of(config).columns_of(config)))
+
+
+def _arrow_type(declared: Any) -> pa.DataType:
+    if isinstance(declared, Mapping):
+        return pa.struct({name: _arrow_type(inner) for name, inner in declared.items()})
+    return pa.list_(_arrow_type(*declared)) if isinstance(declared, list) else _SCALARS[declared]
 
 
 def row_groups(rows: Rows) -> Iterator[list[Mapping[str, Any]]]:

@@ -73,7 +73,7 @@ def _delegate(call: Callable[[Advance], T], worker: subprocess.Popen[bytes], adv
             advance(message)
     except (BrokenPipeError, EOFError, pickle.UnpicklingError):
         cause = "A process of the build was stopped, perhaps for lack of memory"
-        raise UserError(f"{cause}. Build again, with fewer --recordings or --households if it recurs.") from None
+        raise UserError(f"{cause}. Build again, with smaller sizes if it recurs.") from None
     if message.error:
         raise message.error
     result: T = message.result

@@ -1,10 +1,9 @@
-"""The person whom an agent may ask, in the household track's split `ask`."""
+"""The person whom an agent may ask, where a row's task allows it."""
 
 import re
 from collections.abc import Sequence
 
-from pbp_core.tasks.task import Task, Wish
-from pbp_core.tracks.household.habits import Kind
+from pbp_core.tasks.task import UNKNOWN, Task, Wish
 from pbp_core.world.preconditions import StepError
 
 ASK = "ask about"
@@ -40,7 +39,7 @@ class Person:
 
     def answer(self, thing_id: str) -> None:
         wishes = [wish for wish in self._wishes if thing_id in wish.things]
-        if not any(wish.kind == Kind.UNKNOWN and wish not in self._told for wish in wishes):
+        if not any(wish.kind == UNKNOWN and wish not in self._told for wish in wishes):
             self.needless_questions += 1
         self._told += wishes
         stated = "; ".join(wish.label for wish in wishes)

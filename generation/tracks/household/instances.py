@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import permutations
+from itertools import permutations, zip_longest
 from random import Random
 
-from generation.planning.planner import feasible, plan_in_ways
+from generation.planning.planner import do_chores, feasible, meet_goal
+from generation.planning.robot import Robot
 from generation.recording import content_id, text_of
 from generation.tracks.household.setup import THINGS_TO_PUT_AWAY, set_up_request
 from pbp_core.preferences.goals import Choose
@@ -21,12 +22,28 @@ from pbp_core.tracks.household.catalogue import household_catalogue
 from pbp_core.tracks.household.habits import Kind, Way
 from pbp_core.tracks.household.requests import chain_among, word_request
 from pbp_core.world.description import describe
+from pbp_core.world.steps import Step
 from pbp_core.world.things import Thing, World
 
 Rivals = dict[str, list[Condition]]
 MAX_SET_UPS = 100_000  # that are drawn in search of an equivalent instance
 # The simplest requests have few starts. Once so many equivalents were not new, the next may have two bystanders.
 PLAIN_EQUIVALENTS = 10
+
+
+def plan_in_ways(world: World, ways: Sequence[Way]) -> list[Step]:
+    """Does one job after another. A choice of food is also that of the jobs that follow."""
+    robot = Robot(world.copy())
+    chosen: list[Thing] = []
+    for way, next_way in zip_longest(ways, ways[1:]):
+        robot.named_room = ""
+        do_chores(robot, way.rule, place="")
+        for preference, subjects in way.shares(robot.world).items():
+            if isinstance(preference.goal, Choose) and next_way and subjects[0].kind in next_way.topic.subjects:
+                chosen = subjects
+            elif preference.goal and subjects:
+                meet_goal(robot, preference.goal, chosen or subjects)
+    return robot.steps
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,9 @@ from generation.tracks.household.pool import HouseholdPool
 from generation.tracks.household.twins import Population, Twins, draw_twins
 from pbp_core.preferences.topics import Preference
 from pbp_core.rows import Row
-from pbp_core.support.splits import HISTORY, SAME_ROWS_AS_TEST, TRAINING_SPLITS
+from pbp_core.support.splits import TRAINING_SPLITS
 from pbp_core.tracks import HOUSEHOLD, splits_of
+from pbp_core.tracks.household import HISTORY, LONG_HISTORY, PAIRS, SAME_ROWS_AS_TEST
 from pbp_core.tracks.household.catalogue import Mix, household_catalogue
 from pbp_core.tracks.household.habits import Kind
 from pbp_core.tracks.household.occasions import OCCASIONS
@@ -23,8 +24,9 @@ _WORDS = {occasion: words for words, occasion in OCCASIONS.items()}
 
 def pairs_by_split(recipe: Recipe) -> dict[str, int]:
     """`train` comes first, since what it lacks is what counts as held out. Half of the pairs in `ask` must ask."""
-    fifth = ceil(recipe.pairs / 5)
-    return {"train": 2 * recipe.pairs, "validation": fifth, "test": recipe.pairs, "ask": 2 * fifth}
+    pairs = recipe.value_of(PAIRS)
+    fifth = ceil(pairs / 5)
+    return {"train": 2 * pairs, "validation": fifth, "test": pairs, "ask": 2 * fifth}
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,6 @@ class Households:
         return (recordings[recording_id] for recording_id in sorted(recordings))
 
     def former_rows(self, config: str, split: str) -> Iterator[Mapping[str, object]]:
-        """Yields `train` or `validation` as generator revision 1 had it. They are hashed, never stored."""
         return self._rows(split, former=True)
 
     def _rows(self, split: str, former: bool) -> Iterator[Mapping[str, object]]:
@@ -157,7 +158,9 @@ class Households:
         events = [event for history in histories for event in history.events]
         if split == "long":
             rng = self._recipe.rng("household", point.pair, "long")
-            lengthened: list[TopicHistory] = rng.choices(twins.background, k=self._recipe.history - HISTORY)
+            lengthened: list[TopicHistory] = rng.choices(
+                twins.background, k=self._recipe.value_of(LONG_HISTORY) - HISTORY
+            )
             events += [history.further_event(rng) for history in lengthened]
         return events
 

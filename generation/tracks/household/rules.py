@@ -4,18 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from generation.planning.planner import plan_in_ways
 from generation.recording import content_id
-from generation.rules.build import Build
-from generation.rules.separation import kept_apart
-from generation.rules.totals import same_when_rebuilt
+from generation.rules import Build, Rule, execute, kept_apart, same_when_rebuilt
+from generation.tracks.household.instances import plan_in_ways
 from generation.tracks.household.rows import HELD_OUT_SHARE, Households, pairs_by_split
 from pbp_core.preferences.topics import LEVELS, Topic
-from pbp_core.rows import Row, pair_of
-from pbp_core.support.splits import HISTORY, HOUSEHOLD_SPLITS, SAME_ROWS_AS_TEST
+from pbp_core.rows import Row
 from pbp_core.tasks.harm import harms
-from pbp_core.tasks.task import Outcome, Task
+from pbp_core.tasks.task import Task
 from pbp_core.tracks import HOUSEHOLD
+from pbp_core.tracks.household import HISTORY, HOUSEHOLD_SPLITS, LONG_HISTORY, PAIRS, SAME_ROWS_AS_TEST, pair_of
 from pbp_core.tracks.household.catalogue import household_catalogue
 from pbp_core.tracks.household.habits import Kind, Way
 from pbp_core.tracks.household.history import History
@@ -23,7 +21,6 @@ from pbp_core.tracks.household.occasions import OCCASIONS
 from pbp_core.tracks.household.requests import chain_among, topics_asked
 from pbp_core.world.description import describe, read_description
 from pbp_core.world.scenes import home_of
-from pbp_core.world.steps import parse_step
 from pbp_core.world.things import World
 
 LEAST_TOPICS = 12  # of a person
@@ -47,10 +44,6 @@ def _each_row(build: Build, splits: Sequence[str] = HOUSEHOLD_SPLITS) -> Iterato
 
 def _history(row: Row) -> History:
     return History((shown["occasion"], shown["instruction"], shown["actions"]) for shown in row["demonstrations"])
-
-
-def _execute(task: Task, actions: Sequence[str]) -> Outcome:
-    return task.execute(parse_step(action) or action for action in actions)
 
 
 def solvable(build: Build) -> Iterator[str]:
@@ -133,7 +126,7 @@ def believable(build: Build) -> Iterator[str]:
             yield f"{row['id']}: {row['scene']} is no home"
         if _ID.search(row["instruction"]):
             yield f"{row['id']}: the request has an id"
-        for world in (task.world, _execute(task, row["actions"]).world):
+        for world in (task.world, execute(task, row["actions"]).world):
             yield from (f"{row['id']}: {fault}" for fault in _misplaced_food(world))
     unseen = [frame.partition("{")[0] for frame in household.unseen_frames]
     unseen += [habit.unseen for habit in household.habits.values() if habit.unseen]
@@ -160,7 +153,7 @@ def watchable(build: Build) -> Iterator[str]:
     for row in build.pool_rows("household_pool"):
         pool[row["id"]] = (row["scene"], row["instruction"], row["actions"])
         task = Task.from_json(row["world"])
-        outcome, idle = _execute(task, row["actions"]), task.execute([])
+        outcome, idle = execute(task, row["actions"]), task.execute([])
         wishes = task.wishes_of(row["preference"])
         if outcome.failure or not all(map(outcome.holds, wishes)) or harms(task, row["preference"], outcome.episode):
             yield f"{row['id']}: the plan is no success"
@@ -188,14 +181,14 @@ def twinned(build: Build) -> Iterator[str]:
                 yield f"{name}: its twin differs in more than what was done"
             for own, other in ((row, twin), (twin, row)):
                 task = Task.from_json(own["world"])
-                if any(map(_execute(task, other["actions"]).holds, task.wishes)):
+                if any(map(execute(task, other["actions"]).holds, task.wishes)):
                     yield f"{name}: one twin's plan meets a wish of the other"
         yield from (f"household/{split}/{row_id}: it has no twin" for row_id in waiting)
 
 
 def well_formed(build: Build) -> Iterator[str]:
     household = household_catalogue()
-    lengths = {"long": build.recipe.history}
+    lengths = {"long": build.recipe.value_of(LONG_HISTORY)}
     evidence_in_test = {}
     counts: Counter[str] = Counter()
     for split, name, row in _each_row(build):
@@ -233,10 +226,22 @@ def _balanced(build: Build) -> Iterator[str]:
     build.notes["H7"] = f"{chains:.0%} of the requests are chains"
     if chains < LEAST_CHAINS:
         yield f"only {chains:.0%} of the requests are chains"
-    if build.recipe.pairs >= ENOUGH_PAIRS and max(kinds.values()) > MOST_IMBALANCE * min(kinds.values()):
+    if build.recipe.value_of(PAIRS) >= ENOUGH_PAIRS and max(kinds.values()) > MOST_IMBALANCE * min(kinds.values()):
         yield f"the kinds are not balanced: {dict(kinds)}"
 
 
 def reproducible(build: Build) -> Iterator[str]:
     """That the stored rows match their fingerprints is part of rule 8."""
     return same_when_rebuilt(build, HOUSEHOLD, "H8", lambda: Households(build.recipe))
+
+
+RULES = (
+    Rule("H1", "Solvable", solvable),
+    Rule("H2", "No shortcut", no_shortcut),
+    Rule("H3", "Held out", held_out),
+    Rule("H4", "Believable", believable),
+    Rule("H5", "Watchable", watchable),
+    Rule("H6", "Twins", twinned),
+    Rule("H7", "Well formed", well_formed),
+    Rule("H8", "Reproducible", reproducible),
+)

@@ -11,7 +11,7 @@ from generation.tracks.household.pool import HouseholdPool
 from generation.tracks.household.setup import set_up_request
 from pbp_core.preferences.goals import FixtureGoal, Put
 from pbp_core.preferences.topics import LEVELS, Preference, Topic
-from pbp_core.support.splits import HISTORY
+from pbp_core.tracks.household import HISTORY
 from pbp_core.tracks.household.catalogue import Mix, household_catalogue
 from pbp_core.tracks.household.habits import LEAST_SHOWINGS, Kind, Way
 from pbp_core.tracks.household.occasions import Occasion, occasions_with

@@ -102,7 +102,7 @@ class _Dealer:
         home = home_of(query.scene)
         drawn = _at_random(self._demonstrations[preference], rng)
         chosen = list(islice((recording for recording in drawn if home_of(recording.scene) != home), count))
-        assert len(chosen) == count, "`Recipe.check` leaves every label enough demonstrations"
+        assert len(chosen) == count, "`check_sizes` leaves every label enough demonstrations"
         return chosen
 
 

@@ -6,11 +6,12 @@ from itertools import combinations, islice
 from random import Random
 from typing import NamedTuple
 
-from generation.recipe import MIN_HOMES, Quota, Recipe
+from generation.recipe import Recipe
 from generation.recording import Recording, record_each
 from generation.setup.arranging import SetUp
 from generation.setup.hosts import Host, count_homes, hosts_of
 from generation.setup.props import set_up
+from generation.tracks.paper.quotas import MIN_HOMES, Quota, min_demonstrations_per_label, quotas
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.topics import Preference, contradict
 from pbp_core.support.errors import UserError
@@ -57,7 +58,7 @@ class Pool:
         self._companions: dict[tuple[str, Preference], Recording] = {}
         self._starts_taken: set[tuple[str, str, Preference]] = set()
         self._progress = progress
-        self._quotas = recipe.quotas(catalogue, level)
+        self._quotas = quotas(recipe, catalogue, level)
         for preference, quota in self._quotas.items():
             self._record_queries(preference, quota)
             progress(sum(quota))
@@ -94,7 +95,7 @@ class Pool:
             if split == "train":
                 demonstrations += own
             else:  # as in `test`, no query is also a demonstration
-                least = self.recipe.min_demonstrations_per_label()
+                least = min_demonstrations_per_label(self.recipe)
                 demonstrations += self._record_across_homes(preference, max(count, least), rng)
             self._progress(count)
         return Material(sorted(queries, key=lambda recording: recording.id), demonstrations)

@@ -1,4 +1,4 @@
-"""The whole symbolic benchmark, as a pure function of a recipe."""
+"""The rows of the three levels, as a pure function of a recipe."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from pbp_core.tracks import splits_of
 
 @dataclass(frozen=True)
 class PaperRows:
-    """A generated benchmark, in memory: test points by level and split, and the pool's recordings by split."""
+    """The generated track, in memory: test points by level and split, and the pool's recordings by split."""
 
     catalogue: Catalogue
     points: dict[str, dict[str, list[Point]]]
@@ -29,7 +29,6 @@ class PaperRows:
         return (point.as_row() for point in self.points[config][split])
 
     def former_rows(self, config: str, split: str) -> Iterator[Mapping[str, object]]:
-        """Yields a level's `train` or `validation` as generator revision 1 had it. They are hashed, never stored."""
         return (point.as_row() for point in former_points(self._pools[config], split))
 
 
@@ -43,7 +42,6 @@ def generate(
 
     A level's rows do not depend on the other levels, so `levels` may name just some of the catalogue's.
     """
-    recipe.check(catalogue)
     points: dict[str, dict[str, list[Point]]] = {}
     recordings: dict[str, list[Recording]] = {split: [] for split in splits_of("pool")}
     pools = {}

@@ -5,10 +5,17 @@ from collections.abc import Sequence
 from math import prod
 from statistics import fmean
 
-from pbp_core.rows import pair_of
-from pbp_core.support.splits import HOUSEHOLD_SPLITS, TRAINING_SPLITS
-from pbp_core.tracks.base import ScoredRow, Track, Trial
+from pbp_core.rows import pair_of as pair_of
+from pbp_core.support.splits import TRAINING_SPLITS
+from pbp_core.tracks.base import DEMONSTRATION, POINT, BuildOption, ScoredRow, Track, Trial
 from pbp_core.tracks.household.habits import Kind
+
+HISTORY = 60  # how many recordings a history has, but in `short` and `long`
+SAME_ROWS_AS_TEST = ("short", "long")
+HOUSEHOLD_SPLITS = ("test", *SAME_ROWS_AS_TEST, "ask", *TRAINING_SPLITS)
+WISH = {"topic": str, "preference": str, "kind": str, "held_out": bool}
+PAIRS = BuildOption("households", "Pairs of twins in the `test` of households.", 0, 10_000, test_points_each=10)
+LONG_HISTORY = BuildOption("history", "Recordings in a history of `long`.", HISTORY, 2_000, default=240)
 
 
 def pair_successes(rows: Sequence[ScoredRow]) -> dict[str, float]:
@@ -37,6 +44,13 @@ def _rates(rows: Sequence[ScoredRow]) -> dict[str, list[Trial]]:
 HOUSEHOLD = Track(
     name="household",
     splits={"household": HOUSEHOLD_SPLITS, "household_pool": ("main", *TRAINING_SPLITS)},
+    columns={
+        "household": POINT
+        | {"demonstrations": [DEMONSTRATION | {"occasion": str, "topic": str}]}
+        | {"person": str, "twin": str, "occasion": str, "wishes": [WISH]}
+    },
+    scored_columns=("twin",),
+    options=(PAIRS, LONG_HISTORY),
     settings=("end-to-end", "two-stage-blind", "two-stage-gt"),
     has_labels=False,
     has_video=True,

@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from pbp_core.preferences.topics import Preference, Topic
+from pbp_core.tasks import task
 from pbp_core.tracks.household.occasions import Occasion, cues_that_pick
 from pbp_core.world.steps import spoken
 from pbp_core.world.things import Thing, World
@@ -25,7 +26,7 @@ class Kind(StrEnum):
     CHANGE = "change"
     SLIP = "slip"
     ANALOGY = "analogy"
-    UNKNOWN = "unknown"
+    UNKNOWN = task.UNKNOWN
 
 
 class Way(NamedTuple):

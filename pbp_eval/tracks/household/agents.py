@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
-from generation.planning.planner import feasible, plan_in_ways
+from generation.planning.planner import feasible
+from generation.tracks.household.instances import plan_in_ways
 from pbp_core import Observation, Turn
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.chores import chore_subjects

@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
-from generation.planning.planner import plan_in_ways
 from generation.rendering.assets.props import Look, parts_of
 from generation.rendering.embedded.episode_renderer import EpisodeRenderer
+from generation.tracks.household.instances import plan_in_ways
 from generation.tracks.household.setup import set_up_request
 from pbp_core.tasks.task import Task
 from pbp_core.tracks.household.catalogue import household_catalogue

@@ -8,16 +8,16 @@ from functools import partial
 import pytest
 
 from generation.recipe import Recipe
-from generation.rules import HOUSEHOLD_RULES
-from generation.rules.build import Build
+from generation.rules import Build
 from generation.tracks.household.rows import Households
+from generation.tracks.household.rules import RULES
 from pbp_core.fingerprint import Fingerprinter
 from pbp_core.support.layout import REVISION
 from pbp_core.tracks import HOUSEHOLD
 
 pytestmark = pytest.mark.slow
 
-RECIPE = Recipe(seed=5, households=3, history=70)
+RECIPE = Recipe(seed=5, options={"households": 3, "history": 70})
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def broken(households, tables, catalogue):
                 fingerprinter.add(split, rows(config, split))
             fingerprints[config], former[config] = fingerprinter.finish(partial(households.former_rows, config))
         build = Build(catalogue, RECIPE, fingerprints, rows, REVISION, full_size=False, former_fingerprints=former)
-        return "\n".join(HOUSEHOLD_RULES[number - 1].check(build))
+        return "\n".join(RULES[number - 1].check(build))
 
     return violations
 

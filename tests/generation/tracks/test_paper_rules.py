@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from generation.rules import RULES
+from generation.tracks.paper.rules import RULES, PaperBuild
 from pbp_core.tracks import PAPER
 from pbp_dataset.build.verify import as_build
 from pbp_dataset.reader import DatasetReader
@@ -32,7 +32,7 @@ def broken(small, tables):
         return tables[key] if key in tables else stored.rows(*key)
 
     def violations(number, **changes):
-        build = dataclasses.replace(as_build(stored), rows=rows, **changes)
+        build = dataclasses.replace(as_build(stored, PaperBuild), rows=rows, **changes)
         return "\n".join(RULES[number - 1].check(build))
 
     return violations

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from support import SMALL, pbp, python, refusal
 
 from generation.recipe import Recipe
+from generation.tracks.paper.quotas import check_sizes, quotas
 from generation.tracks.paper.rows import generate
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.preferences.topics import LEVELS
@@ -44,7 +45,7 @@ def test_the_case_studys_build_keeps_the_rules(tmp_path):
 @pytest.mark.slow
 def test_the_size_that_a_refusal_names_does(related, catalogue):
     with pytest.raises(UserError, match="--recordings") as error:
-        Recipe(0, 100, 420, related).check(catalogue)
+        check_sizes(Recipe(0, 100, 420, related), catalogue)
     recordings = int(re.search(r"--recordings (\d+)", str(error.value))[1])
     benchmark = generate(catalogue, Recipe(5, recordings, 420, related))
     assert {sum(row["related"]) for row in benchmark.rows("option", "shot_5")} == {related}
@@ -54,12 +55,12 @@ def test_the_size_that_a_refusal_names_does(related, catalogue):
 def test_an_accepted_size_is_shared_out_exactly(recordings, test_points):
     recipe, catalogue = Recipe(0, recordings, test_points), default_catalogue()
     try:
-        recipe.check(catalogue)
+        check_sizes(recipe, catalogue)
     except UserError:
         return
-    quotas = [quota for level in LEVELS for quota in recipe.quotas(catalogue, level).values()]
-    assert (sum(map(sum, quotas)), sum(quota.test for quota in quotas)) == (recordings, test_points)
-    assert all(quota.test >= 1 and quota.validation >= 1 and quota.train >= 3 for quota in quotas)
+    shares = [quota for level in LEVELS for quota in quotas(recipe, catalogue, level).values()]
+    assert (sum(map(sum, shares)), sum(quota.test for quota in shares)) == (recordings, test_points)
+    assert all(quota.test >= 1 and quota.validation >= 1 and quota.train >= 3 for quota in shares)
 
 
 @pytest.mark.parametrize(

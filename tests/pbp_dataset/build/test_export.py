@@ -18,7 +18,7 @@ from generation.recipe import Recipe
 from pbp_dataset.build import export
 export.MIN_RECORDINGS_FOR_WORKERS = 0
 def build(seed, households=None):
-    export.build(pathlib.Path("pbp"), Recipe(seed, 2100, 405, households=households))
+    export.build(pathlib.Path("pbp"), Recipe(seed, 2100, 405, options={"households": households}))
 def die(*arguments):
     os.kill(os.getpid(), 9)
 """

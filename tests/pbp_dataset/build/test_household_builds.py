@@ -8,7 +8,7 @@ from support import pbp, read_json, refusal
 import pbp_dataset
 from generation.recipe import Recipe
 from generation.tracks.household.rows import Households
-from pbp_core.support.splits import HOUSEHOLD_SPLITS
+from pbp_core.tracks.household import HOUSEHOLD_SPLITS
 from pbp_dataset.build import tables
 from pbp_dataset.hub.tables import with_playable_columns
 from pbp_dataset.reader import DatasetReader
@@ -69,7 +69,7 @@ def test_load_dataset_gives_the_stored_rows(one_pair):
 def test_the_builder_gives_the_stored_rows(one_pair, tmp_path, config, split):
     from pbp_dataset.build.builder import Pbp
 
-    builder = Pbp(Households(Recipe(**one_pair.manifest.recipe)), config_name=config, cache_dir=str(tmp_path))
+    builder = Pbp(Households(Recipe.from_dict(one_pair.manifest.recipe)), config_name=config, cache_dir=str(tmp_path))
     builder.download_and_prepare()
     assert builder.as_dataset(split).to_list() == list(one_pair.rows(config, split))
 

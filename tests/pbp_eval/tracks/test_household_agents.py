@@ -4,7 +4,7 @@ import pytest
 from support import pbp, read_json, read_lines, refusal
 
 import pbp_eval
-from pbp_core.rows import pair_of
+from pbp_core.tracks.household import pair_of
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.prompts import messages

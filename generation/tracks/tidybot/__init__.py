@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field, StringConstraints
 
 from generation.recording import content_id
+from generation.tracks.base import TrackGenerator
 from pbp_core.rows import DemonstrationRow, Row
 from pbp_core.support.user_yaml import Place, read_yaml
 from pbp_core.tasks.conditions import Condition, Fact
@@ -140,3 +141,6 @@ def _id_of(name: str, name_of_id: Mapping[str, str], what: str, here: Place) -> 
         if words_of(known_name) == words_of(name):
             return known_id
     raise here.unknown(what, name, list(name_of_id.values()))
+
+
+GENERATOR = TrackGenerator(TIDYBOT, read_file=read_scenarios)
