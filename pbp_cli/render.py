@@ -9,10 +9,10 @@ import typer
 from pbp_cli.run import Backend, Data
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.media import BACKENDS, DEFAULT_BACKEND, FPS, VIEWS
+from pbp_core.tracks import DEFAULT_TRACK, TRACKS, Track
 
 if TYPE_CHECKING:
     from pbp_core.rows import Row
-    from pbp_core.tracks import Track
     from pbp_dataset.reader import DatasetReader
     from pbp_dataset.videos.render_spec import RenderSpec
     from pbp_dataset.videos.slurm import Submission
@@ -23,7 +23,10 @@ DEFAULT_TASKS = 64
 DEFAULT_MINUTES = 240
 ALL_VIEWS = ",".join(VIEWS)
 Fps = Annotated[int, typer.Option(metavar="8|30")]
-TrackName = Annotated[str | None, typer.Option(metavar="paper|household", help="Whose recordings. [default: paper]")]
+WITH_VIDEO = {track.name: track for track in TRACKS if track.has_video}
+TrackName = Annotated[
+    str | None, typer.Option(metavar="|".join(WITH_VIDEO), help=f"Whose recordings. [default: {DEFAULT_TRACK.name}]")
+]
 
 
 def read_views(text: str) -> list[str]:
@@ -33,14 +36,11 @@ def read_views(text: str) -> list[str]:
     return views
 
 
-def read_track(name: str | None) -> "Track":
-    from pbp_core.tracks import PAPER, TRACKS
-
+def read_track(name: str | None) -> Track:
     if name is None:
-        return PAPER
-    with_video = {track.name: track for track in TRACKS if track.has_video}
-    require_choice("track", name, with_video)
-    return with_video[name]
+        return DEFAULT_TRACK
+    require_choice("track", name, WITH_VIDEO)
+    return WITH_VIDEO[name]
 
 
 def render(

@@ -13,7 +13,7 @@ from pbp_core.support.files import write_bytes
 from pbp_core.support.layout import SCRATCH
 from pbp_core.support.media import ANNOTATIONS
 from pbp_core.support.progress import notice, progress
-from pbp_core.tracks import HOUSEHOLD, POOL_CONFIGS
+from pbp_core.tracks import POOL_CONFIGS, TRACKS
 from pbp_dataset.build.folder import editing, manifest_in, publish
 from pbp_dataset.checksums import is_intact
 from pbp_dataset.hub.index import IndexedRender, index_of, store_render
@@ -53,16 +53,16 @@ def _keeps_recordings(own: Manifest, pulled: Manifest) -> bool:
     )
 
 
-def _keep_own_households(folder: Path, manifest: Manifest) -> None:
-    """A repo without the household track does not take it from a folder that has it."""
+def _keep_own_tracks(folder: Path, manifest: Manifest) -> None:
+    """A repo that was built without a track does not take it from a folder that has it."""
     existing = manifest_in(folder)
-    if not existing or HOUSEHOLD.name not in existing.files or HOUSEHOLD.name in manifest.files:
-        return
-    for config in HOUSEHOLD.splits:
-        for split in existing.files[config]:
-            DatasetReader(str(folder)).table_file(config, split)
-        manifest.take_config(existing, config)
-    manifest.recipe |= {name: existing.recipe[name] for name in ("households", "history")}
+    for track in TRACKS:
+        if existing and track.options and track.splits.keys() <= existing.files.keys() - manifest.files.keys():
+            for config in track.splits:
+                for split in existing.files[config]:
+                    DatasetReader(str(folder)).table_file(config, split)
+                manifest.take_config(existing, config)
+            manifest.recipe |= {option.name: existing.recipe[option.name] for option in track.options}
 
 
 def _is_in_step_with(folder: Path, render: IndexedRender) -> bool:
@@ -79,7 +79,7 @@ def _pull_tables(dataset: DatasetReader, folder: Path) -> None:
             source = dataset.table_file(config, split)
             with dataset.reading(source):
                 contents[path] = source.read_bytes() if path == path_in_repo else with_playable_columns(source, {})
-    _keep_own_households(folder, manifest)
+    _keep_own_tracks(folder, manifest)
     # Only now, so that a failed download leaves the folder's tables matching its checksums.
     for path, content in contents.items():
         write_bytes(folder / path, content)

@@ -12,7 +12,7 @@ from functools import partial
 from pbp_core.rows import Row
 from pbp_core.support.errors import UndrawableError, UserError
 from pbp_core.support.progress import progress
-from pbp_core.tracks import PAPER, Track
+from pbp_core.tracks import DEFAULT_TRACK, Track
 from pbp_dataset.build.workers import usable_cores
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.render_spec import RenderSpec
@@ -34,7 +34,7 @@ def _render_one(spec: RenderSpec, row: Row) -> str | None:
 
 
 def select_recordings(
-    dataset: DatasetReader, ids: Sequence[str], limit: int | None, track: Track = PAPER
+    dataset: DatasetReader, ids: Sequence[str], limit: int | None, track: Track = DEFAULT_TRACK
 ) -> Sequence[Row]:
     """Without `ids`, the track's whole pool, split after split."""
     rows = map(dataset.recording, ids or dataset.recording_ids(track)[:limit])
