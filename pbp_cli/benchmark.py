@@ -26,7 +26,7 @@ def benchmark(
     repeats: Repeats = 1,
     dry_run: DryRun = False,
 ) -> None:
-    """Run an agent on the three levels and on households, and give its PbP score."""
+    """Run an agent on each config that counts for the PbP score, and give that score."""
     from pbp_eval.runs.benchmark import MEASURE_OF_PART, SCORE_FILE, Benchmark
 
     whole = Benchmark(agent, out, model, options or [], data, backend)

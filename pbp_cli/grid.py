@@ -21,28 +21,32 @@ def grid(
     dry_run: DryRun = False,
 ) -> None:
     """Run an agent on every level, setting and number of shots, and on `direct`."""
-    from pbp_core.tracks import PAPER
+    from pbp_core.tracks import DEFAULT_TRACK
     from pbp_eval.models.devices import current_ranks
     from pbp_eval.runs.folder import require_runs_only
-    from pbp_eval.runs.grid import grid_jobs
-    from pbp_eval.runs.runner import Runner
+    from pbp_eval.runs.runner import Runner, RunSpec
 
-    runner = Runner(agent, PAPER, model, options or [], data, backend)
+    runner = Runner(agent, DEFAULT_TRACK, model, options or [], data, backend)
     require_runs_only(runner.working_folder / out)
-    jobs = list(grid_jobs(runner.dataset.catalogue.levels, limit))
+    specs = [
+        RunSpec(level, split, setting, limit)
+        for level in runner.dataset.catalogue.levels
+        for split, settings in DEFAULT_TRACK.grid.items()
+        for setting in settings
+    ]
     speaks = current_ranks().is_first
-    for setting in PAPER.settings:
-        if refusal := runner.agent_spec.refusal(PAPER, setting):
+    for setting in DEFAULT_TRACK.settings:
+        if refusal := runner.agent_spec.refusal(DEFAULT_TRACK, setting):
             if speaks:
                 typer.echo(f"Left out: {refusal}")
-            jobs = [job for job in jobs if job.setting != setting]
-    folders = {job._replace(repeats=repeats): out / f"{job.config}-{job.split}-{job.setting}" for job in jobs}
+            specs = [spec for spec in specs if spec.setting != setting]
+    folders = {spec._replace(repeats=repeats): out / f"{spec.config}-{spec.split}-{spec.setting}" for spec in specs}
     if dry_run:
         print_cost((runner, *run) for run in folders.items())
         return
-    for number, (job, folder) in enumerate(folders.items(), 1):
-        if result := runner.run(job, folder):
-            typer.echo(f"{number}/{len(jobs)} {job.config} {job.split} {job.setting}")
+    for number, (spec, folder) in enumerate(folders.items(), 1):
+        if result := runner.run(spec, folder):
+            typer.echo(f"{number}/{len(specs)} {spec.config} {spec.split} {spec.setting}")
             print_warnings(result.warnings)
     if speaks:
         typer.echo(f"Next: pbp report {out}")

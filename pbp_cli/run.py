@@ -9,25 +9,20 @@ import typer
 
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.media import EMBEDDED
+from pbp_core.tracks import POINT_CONFIGS, splits_of, track_of
 
 if TYPE_CHECKING:
     from pbp_eval.runs.runner import Runner, RunSpec
 
 Data = Annotated[str, typer.Option(metavar="DIR", help="The dataset's folder or, for reading, its Hub id.")]
 Backend = Annotated[str, typer.Option(metavar="NAME", help="What draws the videos: embedded or omnigibson.")]
-Config = Annotated[
-    str, typer.Option(metavar="LEVEL", help="action, option, sequence, household or tidybot.", show_default=False)
-]
-Split = Annotated[
-    str,
-    typer.Option(
-        metavar="NAME", help="test, shot_N, direct, train or validation; for household also short, long or ask."
-    ),
-]
+Config = Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(POINT_CONFIGS)}.", show_default=False)]
+_SPLITS = dict.fromkeys(split for config in POINT_CONFIGS for split in splits_of(config))
+Split = Annotated[str, typer.Option(metavar="NAME", help=f"Each config has some of {', '.join(_SPLITS)}.")]
 Agent = Annotated[str, typer.Argument(help="llm, vlm, another installed agent's name, or file.py:Class.")]
 Limit = Annotated[
     int | None,
-    typer.Option(min=1, metavar="N", help="A seeded sample, spread over the labels, or of whole pairs of twins."),
+    typer.Option(min=1, metavar="N", help="A seeded sample, spread over the labels, or of whole groups of rows."),
 ]
 Model = Annotated[str | None, typer.Option(metavar="ID", help="Passed to the agent as `model=`.")]
 Options = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Passed to the agent too.")]
@@ -85,7 +80,6 @@ def run(
     dry_run: DryRun = False,
 ) -> None:
     """Run an agent on a split, and score it."""
-    from pbp_core.tracks import POINT_CONFIGS, track_of
     from pbp_eval.protocol.settings import marked
     from pbp_eval.runs.runner import Runner, RunSpec
     from pbp_metric.display import as_text

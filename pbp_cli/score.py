@@ -51,7 +51,7 @@ def score(
         raise UserError(f"{file} is from a run of PbP 0.1.0, and does not say which split it answers. Pass --split.")
     split = split or "test"
     dataset.require_points(config, split)
-    if "fingerprint" in source.job and not dataset.has_rows(config, split, source.job["fingerprint"]):
+    if "fingerprint" in source.spec and not dataset.has_rows(config, split, source.spec["fingerprint"]):
         raise UserError(f"{file} answers another build's {config}/{split} than that of {data}. Name it with --data.")
     rows = list(dataset.rows(config, split, ["id", *ROW_COLUMNS]))
     scores = source.score(rows, split, list(dataset.catalogue.preferences), partial)

@@ -9,9 +9,9 @@ from pbp_metric.row_score import Reply
 
 ANSWERS = ("preference", "actions")
 # The columns of a row that the metric reads.
-ROW_COLUMNS = ("id", *ANSWERS, "level", "world", "twin")
-# What a prediction can state of the job that it answers, with the values that each may have.
-_JOB_VALUES = {
+ROW_COLUMNS = ("id", *ANSWERS, "level", "world", *(column for track in TRACKS for column in track.scored_columns))
+# What a prediction can state of the run that it is from, with the values that each may have.
+_SPEC_VALUES = {
     "config": set(POINT_CONFIGS),
     "split": {split for config in POINT_CONFIGS for split in splits_of(config)},
     "setting": {setting for track in TRACKS for setting in track.settings},
@@ -75,16 +75,16 @@ def answers_to(row: Mapping[str, Any], prediction: Any) -> Mapping[str, Any]:
     return answers
 
 
-def job_stated_by(prediction: Mapping[str, Any]) -> dict[str, str]:
+def spec_stated_by(prediction: Mapping[str, Any]) -> dict[str, str]:
     """Returns its config, split, setting and protocol and, if PbP wrote it, the fingerprint of its split.
 
     A user's column of such a name may mean something else, so only values that PbP knows are taken.
     """
-    values = {key: value.strip().lower() for key in _JOB_VALUES if isinstance(value := prediction.get(key), str)}
-    job = {key: value for key, value in values.items() if value in _JOB_VALUES[key]}
+    values = {key: value.strip().lower() for key in _SPEC_VALUES if isinstance(value := prediction.get(key), str)}
+    spec = {key: value for key, value in values.items() if value in _SPEC_VALUES[key]}
     if prediction.get("fingerprint") and (raw_replies(prediction) or "pbp_run_format" in prediction):
-        job["fingerprint"] = str(prediction["fingerprint"])
-    return job
+        spec["fingerprint"] = str(prediction["fingerprint"])
+    return spec
 
 
 def raw_replies(prediction: Mapping[str, Any]) -> Mapping[str, Any]:

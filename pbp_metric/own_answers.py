@@ -6,9 +6,9 @@ from typing import Any
 
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
-from pbp_metric.inputs import ANSWERS, job_stated_by, plain, raw_replies
+from pbp_metric.inputs import ANSWERS, plain, raw_replies, spec_stated_by
 
-# What a line of PbP's `predictions.jsonl`, or of a journal, has beside its id, its answers and its job.
+# What a line of PbP's `predictions.jsonl`, or of a journal, has beside its id, its answers and its run's spec.
 _RUN_COLUMNS = frozenset(
     ("reply", "scores", "usage", "repeat", "served", "prompts", "turns", "metric_version", "checksum")
 )
@@ -42,7 +42,7 @@ def require_models_answers(predictions: Sequence[Any], rows: Sequence[Mapping[st
 
 def other_columns(prediction: Mapping[Any, Any]) -> list[str]:
     """Returns the names of the columns that neither identify a prediction's row and run, nor are its answers."""
-    known = {"id", *ANSWERS, *job_stated_by(prediction), *(_RUN_COLUMNS if raw_replies(prediction) else ())}
+    known = {"id", *ANSWERS, *spec_stated_by(prediction), *(_RUN_COLUMNS if raw_replies(prediction) else ())}
     return [str(name) for name, value in prediction.items() if name not in known and not _is_index(name, value)]
 
 

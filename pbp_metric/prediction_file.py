@@ -1,4 +1,4 @@
-"""A file of predictions: what it says of the job that it answers, and its answers, matched to rows by id."""
+"""A file of predictions: what it says of the run that it is from, and its answers, matched to rows by id."""
 
 import json
 from collections import defaultdict
@@ -11,18 +11,18 @@ from typing import Any
 from pbp_core.support.errors import UserError
 from pbp_core.tracks import track_of_row
 from pbp_metric.file_formats import read_entries
-from pbp_metric.inputs import ANSWERS, job_stated_by, key_of, label_reply, plan_reply, raw_replies
+from pbp_metric.inputs import ANSWERS, key_of, label_reply, plan_reply, raw_replies, spec_stated_by
 from pbp_metric.scoring import METRIC_VERSION, score
 
 
 @dataclass(frozen=True)
 class PredictionFile:
-    """A file's predictions by id as they are `written`, the place of each in the file, and the job that it states."""
+    """A file's predictions by id as they are `written`, the place of each in the file, and the run that it states."""
 
     path: Path
     written: Mapping[str, dict[str, Any]]
     places: Mapping[str, str]
-    job: Mapping[str, str]
+    spec: Mapping[str, str]
 
     @classmethod
     def read(cls, path: Path) -> "PredictionFile":
@@ -40,7 +40,7 @@ class PredictionFile:
             predictions[row_id], places[row_id] = prediction, place
         if not predictions:
             raise UserError(f"{path} holds no predictions.")
-        return cls(path, predictions, places, _job_of(path, list(predictions.values())))
+        return cls(path, predictions, places, _spec_of(path, list(predictions.values())))
 
     @cached_property
     def predictions(self) -> dict[str, dict[str, Any]]:
@@ -57,7 +57,7 @@ class PredictionFile:
 
     def settle(self, key: str, option: str | None) -> str | None:
         """Returns the config, split, setting or protocol that the file states, or else the user's `option` for it."""
-        stated = self.job.get(key)
+        stated = self.spec.get(key)
         if stated and option and option != stated:
             speaker = self.path if _run_beside(self.path).get(key) != stated else f"The run.json beside {self.path}"
             raise UserError(f"{speaker} says that its {key} is {stated}, not {option}. Leave out --{key}.")
@@ -108,10 +108,10 @@ def _as_prediction(entry: Any) -> dict[str, Any]:
     return prediction
 
 
-def _job_of(path: Path, predictions: Sequence[Mapping[str, Any]]) -> dict[str, str]:
+def _spec_of(path: Path, predictions: Sequence[Mapping[str, Any]]) -> dict[str, str]:
     values = defaultdict(set)
     for prediction in predictions:
-        for key, value in job_stated_by(prediction).items():
+        for key, value in spec_stated_by(prediction).items():
             values[key].add(value)
     for key, found in values.items():
         if len(found) > 1:
@@ -135,4 +135,4 @@ def _run_beside(path: Path) -> dict[str, str]:
         run = dict(json.loads(content))
     except (OSError, ValueError, TypeError, RecursionError):
         raise UserError(f"{record} cannot be read. Restore it, or move {path.name} out of its folder.") from None
-    return job_stated_by(run | ({"setting": None} if run.get("setting_assumed") else {}))
+    return spec_stated_by(run | ({"setting": None} if run.get("setting_assumed") else {}))

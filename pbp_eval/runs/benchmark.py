@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -97,11 +96,7 @@ class Benchmark:
 
     def _is_on_default_build(self) -> bool:
         manifest = next(iter(self._runners.values())).dataset.manifest
-        arguments: dict[str, Any] = manifest.recipe
-        built = Recipe(**arguments)
-        # `history` shapes only the split `long`, which does not count.
-        same_rows = replace(built, households=built.pairs, history=Recipe.history)
-        return not manifest.custom and same_rows == Recipe(households=Recipe().pairs)
+        return not manifest.custom and Recipe.from_dict(manifest.recipe).gives_default_tests
 
     def _require_own_folder(self) -> None:
         if not self.out.exists():
