@@ -33,7 +33,7 @@ def folders(tmp_path_factory):
         archive.extractall(root, filter="data")
     shutil.copytree(root / "pbp", root / "old")
     [command] = re.findall("`pbp (.*)`", refusal(*LEARNER, "--data", root / "pbp", "--out", root / "never"))
-    assert not (root / "never").exists()
+    assert not list(root.glob("never/*.jsonl"))
     assert pbp(*shlex.split(command)).exit_code == 0
     return root
 

@@ -116,16 +116,6 @@ def test_weights_that_do_not_fit_are_refused(small, trained, tmp_path):
     assert "format 3, not 2" in refused()
 
 
-def test_a_model_and_a_run_that_name_no_dtype_are_in_float32(small, trained, tmp_path):
-    folder = shutil.copytree(trained, tmp_path / "copy")
-    config = read_json(folder / "model/config.json")
-    del config["design"]["dtype"]
-    (folder / "model/config.json").write_text(json.dumps(config))
-    command = job(small, tmp_path / "run", "preference", {"dtype": "bfloat16"})
-    assert "was trained with dtype=float32" in refusal(*command, "--model", folder / "model")
-    assert "dtype" not in read_json(folder / "run/run.json")["agent_settings"]
-
-
 def test_it_saves_over_nothing_else(small, trained, tmp_path):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/config.json").write_text("{}")

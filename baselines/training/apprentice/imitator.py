@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import nn
 
-from baselines.training.apprentice import policy, watching
+from baselines.training.apprentice import policy, watcher
 from baselines.training.apprentice.features import Clip, StepEncoder, demonstrations_of
 from baselines.training.apprentice.layers import HEADS, padded
 from baselines.training.apprentice.planner import Planner
@@ -49,7 +49,7 @@ class Imitator(Planner):
     def __init__(self, symbols: list[str], features: int) -> None:
         super().__init__(symbols=symbols, features=features)
         self.head = HeadOverTime(len(symbols), features)
-        self.narrow = nn.Linear(watching.WIDTH, policy.WIDTH)
+        self.narrow = nn.Linear(watcher.WIDTH, policy.WIDTH)
         # The bias is one more key and value, for when nothing relevant was shown.
         self.recall = nn.MultiheadAttention(policy.WIDTH, HEADS, add_bias_kv=True, batch_first=True)
         self._watched: dict[str, Any] = {}  # the head's vector for each recording, by id
@@ -63,8 +63,8 @@ class Imitator(Planner):
         names = list(clips)
         self._watched = {}
         with torch.no_grad():
-            for first in range(0, len(names), watching.BATCH):
-                batch = names[first : first + watching.BATCH]
+            for first in range(0, len(names), watcher.BATCH):
+                batch = names[first : first + watcher.BATCH]
                 self._watched.update(zip(batch, self.head([clips[name] for name in batch]), strict=True))
 
     def wish_vectors(self, wishes: Sequence[Context]) -> Any:
@@ -96,8 +96,8 @@ class Imitator(Planner):
         trajectories = cls.trajectories(rows, plans, [context_of(row, vocabulary) for row in rows], vocabulary)
         imitator = cls(vocabulary.symbols, features_of(next(iter(clips.values()))))
         shown_plans = [shown.actions or () for shown in demonstrations_of(rows).values()]
-        annex = trainer.for_pretraining("Training the imitator to watch", watching_epochs)
-        learn_to_recognise(imitator.head, list(clips.values()), shown_plans, annex)
+        pretrainer = trainer.for_pretraining("Training the imitator to watch", watching_epochs)
+        learn_to_recognise(imitator.head, list(clips.values()), shown_plans, pretrainer)
         imitator.watch(clips)
         imitator._open_the_joint()
         imitator.imitate(trajectories, trainer, slow=[imitator.narrow, imitator.recall])
@@ -108,7 +108,7 @@ class Imitator(Planner):
         watched = torch.stack(list(self._watched.values())).cpu()
         spread = watched.std(0, correction=0).mean().clamp(min=1.0)
         with torch.no_grad():
-            nn.init.normal_(self.narrow.weight, std=watching.WIDTH**-0.5 / spread.item())
+            nn.init.normal_(self.narrow.weight, std=watcher.WIDTH**-0.5 / spread.item())
             self.narrow.bias.copy_(-self.narrow.weight @ watched.mean(0))
             for projection in (*self.recall.in_proj_weight.chunk(3), self.recall.out_proj.weight):
                 nn.init.eye_(projection)

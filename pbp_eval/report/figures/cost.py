@@ -36,6 +36,6 @@ def _panel(collection: RunCollection, runs: Sequence[ScoredRun]) -> Panel:
     tokens = [run.scores[TOKENS] for run in runs]
     axis.set(xscale="log", xlim=(min(tokens) / 2, max(tokens) * 2), ylim=(-4, 104))
     axis.set(xlabel="tokens a row", ylabel=axis_label(measure))
-    axis.xaxis.set_major_locator(LogLocator(subs=(1, 3) if max(tokens) < 30 * min(tokens) else (1,)))
+    axis.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if max(tokens) < 10 * min(tokens) else (1,)))
     axis.xaxis.set(major_formatter=StrMethodFormatter("{x:,.0f}"), minor_formatter=NullFormatter())
     return finish_panel(axis, f"{first.config}, {first.split}, {len(first.rows)} rows", legend)
