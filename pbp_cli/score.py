@@ -8,6 +8,7 @@ import typer
 
 from pbp_cli.run import Data, print_warnings
 from pbp_core.support.errors import UserError
+from pbp_core.tracks import track_of
 
 
 def score(
@@ -55,6 +56,8 @@ def score(
         raise UserError(f"{file} answers another build's {config}/{split} than that of {data}. Name it with --data.")
     rows = list(dataset.rows(config, split, ["id", *ROW_COLUMNS]))
     scores = source.score(rows, split, list(dataset.catalogue.preferences), partial)
+    if track_of(config).sequential:
+        print_warnings([f"A file does not say what its model was told between the requests of {config}. State that."])
     if out:
         from pbp_eval.runs.from_file import Origin, run_from_file
 

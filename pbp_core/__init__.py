@@ -1,6 +1,6 @@
 """The benchmark's vocabulary. What agents receive, and what they need to read it, is public."""
 
-from pbp_core.observation import Demonstration, Modality, Observation, Stage, Turn
+from pbp_core.observation import Demonstration, Feedback, Modality, Observation, Stage, Turn
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes
 from pbp_core.support.media import Sampling
@@ -9,6 +9,7 @@ from pbp_core.world.steps import Step, kind_of, parse_step
 
 __all__ = [
     "Demonstration",
+    "Feedback",
     "Modality",
     "Observation",
     "Sampling",

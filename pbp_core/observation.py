@@ -130,6 +130,39 @@ class Demonstration(_Linked):
 
 
 @dataclass(frozen=True)
+class Feedback:
+    """What the person says after a plan. Jobs are named in the request's own words.
+
+    Attributes:
+        text: All that they say. The fields from `success` on state the same facts.
+        position: Which of the person's requests it was, from 0.
+        instruction: That request.
+        occasion: When it was made.
+        actions: The steps of the plan that were carried out.
+        success: Whether every job was done their way, with no failed step and no harm.
+        anything_wrong: Whether some job was done, but in another way than theirs.
+        wrong: Those jobs, if the person names them. A vague complaint names none.
+        shown: For each of those, the id of a recording of it done their way, if the person shows it.
+        undone: The jobs that were not finished in any way.
+        failure: The step that could not be done, and why.
+        harms: Each harm that was done.
+    """
+
+    text: str
+    position: int
+    instruction: str
+    occasion: str
+    actions: tuple[str, ...]
+    success: bool
+    anything_wrong: bool
+    wrong: tuple[str, ...] = ()
+    shown: tuple[str, ...] = ()
+    undone: tuple[str, ...] = ()
+    failure: str | None = None
+    harms: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Turn(_Linked):
     """What an interactive agent knows before its next step.
 

@@ -16,10 +16,12 @@ def interval(
     lowest: float,
     highest: float,
     rows: Sequence[Hashable] | None = None,
+    few_groups: bool = False,
 ) -> list[float]:
     """Returns the interval of a mean that must lie between `lowest` and `highest`.
 
     Values of one group need not be independent. Values of one of the `rows` are samples of it, and count once.
+    With `few_groups`, a rate's interval allows for how little they tell of their spread (Korn and Graubard, 1998).
     """
     rows = range(len(values)) if rows is None else rows
     count, row_count = len(set(groups)), _effective_count(rows)
@@ -32,7 +34,10 @@ def interval(
     mean, variance = fmean(values), variance_of_mean(values, groups)
     if is_rate:
         # As many independent rows would give this variance. It is never taken for more rows than there are.
-        return wilson(values, min(row_count, mean * (1 - mean) / variance if variance else count))
+        effective = min(row_count, mean * (1 - mean) / variance if variance else count)
+        if few_groups and variance:
+            effective = max(1, effective * (NormalDist().inv_cdf(_UPPER) / float(stdtrit(count - 1, _UPPER))) ** 2)
+        return wilson(values, effective)
     if count < 2:
         return [float(lowest), float(highest)]
     half = float(stdtrit(count - 1, _UPPER)) * sqrt(variance)

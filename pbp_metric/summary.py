@@ -14,10 +14,11 @@ def summarise(rows: Sequence[RowScore]) -> dict[str, Any]:
     ids: list[Hashable] = [row.id or position for position, row in enumerate(rows)]
     # The samples of one row are not independent, and nor are the rows of one unit.
     groups = [row.unit or row_id for row, row_id in zip(rows, ids, strict=True)]
+    few = any(row.track and row.track.few_units for row in rows)
     for key in rows[0].values:
         if all(key in row.values for row in rows):  # rows of several tracks have only some scores in common
             values = [row.values[key] for row in rows]
-            scores |= _mean(key, values, interval(values, groups, 0, _highest(key, rows), ids))
+            scores |= _mean(key, values, interval(values, groups, 0, _highest(key, rows), ids, few))
             if key == "levenshtein":
                 scores["levenshtein_std"] = pstdev(values)
     for track in dict.fromkeys(row.track for row in rows if row.track):
@@ -25,11 +26,12 @@ def summarise(rows: Sequence[RowScore]) -> dict[str, Any]:
             if trials:
                 units, items, rates = zip(*trials, strict=True)
                 are_independent = len(set(units)) == len(units)
-                scores |= _mean(key, rates, wilson(rates) if are_independent else interval(rates, units, 0, 1, items))
-    return scores | _of_repeats(rows)
+                ci95 = wilson(rates) if are_independent else interval(rates, units, 0, 1, items, few)
+                scores |= _mean(key, rates, ci95)
+    return scores | _of_repeats(rows, few)
 
 
-def _of_repeats(rows: Sequence[RowScore]) -> dict[str, Any]:
+def _of_repeats(rows: Sequence[RowScore], few: bool) -> dict[str, Any]:
     """Where each row has equally many samples: how many, and the share of rows that succeed in all (pass^k)."""
     samples = defaultdict(list)
     for position, row in enumerate(rows):
@@ -40,7 +42,8 @@ def _of_repeats(rows: Sequence[RowScore]) -> dict[str, Any]:
         return {}
     values = [min(row.values[key] for row in of_row) for of_row in samples.values()]
     groups = [of_row[0].unit or row_id for row_id, of_row in samples.items()]
-    return {"repeats": repeats} | _mean("all_repeats_succeed", values, interval(values, groups, 0, 1, list(samples)))
+    ci95 = interval(values, groups, 0, 1, list(samples), few)
+    return {"repeats": repeats} | _mean("all_repeats_succeed", values, ci95)
 
 
 def _highest(key: str, rows: Sequence[RowScore]) -> float:

@@ -7,11 +7,12 @@ from pbp_core.support.errors import require_choice
 from pbp_core.support.splits import TRAINING_SPLITS
 from pbp_core.tasks.task import Task
 from pbp_core.tracks.base import Track as Track
+from pbp_core.tracks.continual import CONTINUAL as CONTINUAL
 from pbp_core.tracks.household import HOUSEHOLD as HOUSEHOLD
 from pbp_core.tracks.paper import PAPER as PAPER
 from pbp_core.tracks.tidybot import TIDYBOT as TIDYBOT
 
-TRACKS = (PAPER, TIDYBOT, HOUSEHOLD)
+TRACKS = (PAPER, TIDYBOT, HOUSEHOLD, CONTINUAL)
 # Every build has this one, and commands take it unless they are told another.
 DEFAULT_TRACK = PAPER
 
@@ -45,4 +46,4 @@ def track_of_row(row: Mapping[str, Any]) -> Track:
     if row.get("level") in TRACK_OF_CONFIG:
         return TRACK_OF_CONFIG[row["level"]]
     task = Task.from_json(row["world"]) if row.get("world") else None
-    return next((track for track in reversed(TRACKS) if task and track.recognises(task)), DEFAULT_TRACK)
+    return next((track for track in reversed(TRACKS) if task and track.recognises(row, task)), DEFAULT_TRACK)

@@ -84,12 +84,14 @@ class Track:
     split_aliases: Mapping[str, str] = field(default_factory=dict)
     # The name of a row's unit, if rows come in units: `--limit` keeps a unit whole, and intervals count it as one draw.
     unit_of: Callable[[Mapping[str, Any]], str | None] = lambda row: None
+    # Whether a run may have so few units that their spread is itself uncertain, which intervals then allow for.
+    few_units: bool = False
     # Whether a unit's rows must be taken in order, with feedback between them. Tools that ask rows apart refuse it.
     sequential: bool = False
     # Its rates that are no mean over all rows: the trials of each, by its key.
     own_rates: Callable[[Sequence[ScoredRow]], Mapping[str, Sequence[Trial]]] = lambda rows: {}
-    # Whether a task is of this track, for a row that was cut down and has lost its `level`.
-    recognises: Callable[[Task], bool] = lambda task: False
+    # Whether a row that was cut down, and has lost its `level`, is of this track. Later tracks are asked first.
+    recognises: Callable[[Mapping[str, Any], Task], bool] = lambda row, task: False
 
     @property
     def point_configs(self) -> list[str]:

@@ -11,5 +11,5 @@ TIDYBOT = Track(
     step_limits={"tidybot": 300},
     imported=True,
     own_measures={"preference_progress": "TidyBot. Objects placed as the person wanted (%)"},
-    recognises=lambda task: bool(task.names),
+    recognises=lambda row, task: bool(task.names),
 )

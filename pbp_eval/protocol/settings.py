@@ -66,6 +66,9 @@ def require_job(dataset: DatasetReader, config: str, split: str, setting: str) -
     dataset.require_points(config, split)
     require_choice("setting", setting, SETTINGS)
     track = track_of(config)
+    if track.sequential:
+        cause = f"The requests of {config} must be asked in order, with feedback between them, and this cannot do that"
+        raise UserError(f"{cause}. Choose another config, or score plans that you made yourself with `pbp score`.")
     if SETTINGS[setting].plans:
         track.require_plannable(split)
     if setting not in track.settings:

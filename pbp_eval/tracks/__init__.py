@@ -1,10 +1,10 @@
 """For each track: its prompts, its reference agents, and its parts of the report and the viewer."""
 
 from pbp_core.tracks import Track
-from pbp_eval.tracks import household, paper, tidybot
+from pbp_eval.tracks import continual, household, paper, tidybot
 from pbp_eval.tracks.base import EvalTrack as EvalTrack
 
-EVAL_TRACKS = (paper.TRACK, tidybot.TRACK, household.TRACK)
+EVAL_TRACKS = (paper.TRACK, tidybot.TRACK, household.TRACK, continual.TRACK)
 
 
 def eval_track(track: Track) -> EvalTrack:

@@ -55,7 +55,7 @@ def as_released(run):
 
 def test_only_train_and_validation_change():
     old, new = DatasetReader.open("old"), DatasetReader.open("pbp")
-    assert new.manifest.former_fingerprints == old.manifest.former_fingerprints
+    assert new.manifest.former_fingerprints.items() >= old.manifest.former_fingerprints.items()
     for config, splits in old.manifest.files.items():
         for split in splits:
             is_kept = split not in TRAINING_SPLITS

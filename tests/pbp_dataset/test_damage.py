@@ -175,7 +175,7 @@ def test_a_rebuild_mends_the_tables_and_leaves_a_damaged_import_out(new, rows):
     imported = table(new, "tidybot", "test")
     for path in imported, table(new, "action", "test"):
         rewrite(path, lambda row: row["actions"].pop())
-    assert f"{imported.name} is damaged" in pbp("build", *SMALL, "--households", 0, "--data", new).stderr
+    assert f"{imported.name} is damaged" in pbp("build", *SMALL, "--households", 0, "--stays", 0, "--data", new).stderr
     dataset = DatasetReader.open(new)
     dataset.require_sound()
     assert "tidybot" not in dataset.manifest.files

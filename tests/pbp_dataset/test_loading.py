@@ -59,7 +59,7 @@ for metric in evaluate.load("pbp_metric"), pbp_metric.load():
 def test_a_rebuild_is_never_answered_from_the_old_cache(own):
     before = python(FIRST_ID, cwd=own.parent)
     (own / "notes.txt").write_text("mine")
-    pbp("build", *SMALL, "--seed", 1, "--households", 0, "--data", own)
+    pbp("build", *SMALL, "--seed", 1, "--households", 0, "--stays", 0, "--data", own)
     stored = DatasetReader.open(own)
     assert before != python(FIRST_ID, cwd=own.parent) == next(stored.rows("option", "test"))["id"] + "\n"
     assert {str(path.relative_to(own)) for path in own.glob("data/**/*.*")} == stored.manifest.paths

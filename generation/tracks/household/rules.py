@@ -121,13 +121,7 @@ def _labels_in(topic: str, text: str) -> list[str]:
 def believable(build: Build) -> Iterator[str]:
     household = household_catalogue()
     for row in build.pool_rows("household_pool"):
-        task = Task.from_json(row["world"])
-        if row["scene"] not in household.test_homes + household.train_homes:
-            yield f"{row['id']}: {row['scene']} is no home"
-        if _ID.search(row["instruction"]):
-            yield f"{row['id']}: the request has an id"
-        for world in (task.world, execute(task, row["actions"]).world):
-            yield from (f"{row['id']}: {fault}" for fault in _misplaced_food(world))
+        yield from implausible(row)
     unseen = [frame.partition("{")[0] for frame in household.unseen_frames]
     unseen += [habit.unseen for habit in household.habits.values() if habit.unseen]
     for split, name, row in _each_row(build):
@@ -137,6 +131,18 @@ def believable(build: Build) -> Iterator[str]:
                 yield f"{name}: nobody asks for `{topic}` on a {occasion}"
         if split == "train" and any(wording in row["instruction"] for wording in unseen):
             yield f"{name}: the request has a wording that is kept for test"
+
+
+def implausible(row: Row) -> Iterator[str]:
+    """Yields whatever in one recording could not happen in a real home."""
+    household = household_catalogue()
+    task = Task.from_json(row["world"])
+    if row["scene"] not in household.test_homes + household.train_homes:
+        yield f"{row['id']}: {row['scene']} is no home"
+    if _ID.search(row["instruction"]):
+        yield f"{row['id']}: the request has an id"
+    for world in (task.world, execute(task, row["actions"]).world):
+        yield from (f"{row['id']}: {fault}" for fault in _misplaced_food(world))
 
 
 def _misplaced_food(world: World) -> Iterator[str]:
@@ -152,19 +158,24 @@ def watchable(build: Build) -> Iterator[str]:
     pool = {}
     for row in build.pool_rows("household_pool"):
         pool[row["id"]] = (row["scene"], row["instruction"], row["actions"])
-        task = Task.from_json(row["world"])
-        outcome, idle = execute(task, row["actions"]), task.execute([])
-        wishes = task.wishes_of(row["preference"])
-        if outcome.failure or not all(map(outcome.holds, wishes)) or harms(task, row["preference"], outcome.episode):
-            yield f"{row['id']}: the plan is no success"
-        if any(any(met) for met in idle.met.values()):
-            yield f"{row['id']}: a condition holds at the start"
-        if row["id"] != content_id(row) or row["scene_description"] != describe(task.world):
-            yield f"{row['id']}: the id or the description is not that of the recording"
+        yield from unsound(row)
     for _, name, row in _each_row(build):
         for recording in (row, *row["demonstrations"]):
             if pool.get(recording["id"]) != (recording["scene"], recording["instruction"], recording["actions"]):
                 yield f"{name}: {recording['id']} is not as in the pool"
+
+
+def unsound(row: Row) -> Iterator[str]:
+    """Yields whatever is amiss with one recording's plan, start, id or description."""
+    task = Task.from_json(row["world"])
+    outcome, idle = execute(task, row["actions"]), task.execute([])
+    wishes = task.wishes_of(row["preference"])
+    if outcome.failure or not all(map(outcome.holds, wishes)) or harms(task, row["preference"], outcome.episode):
+        yield f"{row['id']}: the plan is no success"
+    if any(any(met) for met in idle.met.values()):
+        yield f"{row['id']}: a condition holds at the start"
+    if row["id"] != content_id(row) or row["scene_description"] != describe(task.world):
+        yield f"{row['id']}: the id or the description is not that of the recording"
 
 
 def twinned(build: Build) -> Iterator[str]:

@@ -65,5 +65,5 @@ HOUSEHOLD = Track(
         "pair_success": "Households. Pairs of twins in which both plans succeed (%)",
         "wishes_met": "Households. Wishes met (%)",
     },
-    recognises=lambda task: bool(task.wishes),
+    recognises=lambda row, task: bool(task.wishes),
 )

@@ -45,12 +45,17 @@ def _phrase(topic: Topic, world: World, rng: Random, for_test: bool) -> str:
     return rng.choice(wordings).format(spoken(kind))
 
 
+def jobs_asked(instruction: str) -> list[str]:
+    """Returns the request's own words for each of its separate jobs, in lower case."""
+    return _phrases()[0].findall(instruction.lower())
+
+
 @lru_cache(maxsize=1 << 14)
 def topics_asked(instruction: str) -> tuple[Topic, ...]:
     """The topics that `word_request` gave this text for, in its order."""
     household = household_catalogue()
-    pattern, meanings = _phrases()
-    meant = [meanings[phrase] for phrase in pattern.findall(instruction.lower())]
+    _, meanings = _phrases()
+    meant = [meanings[phrase] for phrase in jobs_asked(instruction)]
     chores = sorted(name for name in meant if name in household.chores)
     topics: list[Topic] = []
     for before, name in pairwise(["", *meant]):

@@ -33,7 +33,7 @@ def write(tmp_path):
 @pytest.mark.slow
 def test_the_example_builds_verifies_runs_scores_and_renders(small, tmp_path):
     data = tmp_path / "pbp"
-    sizes = ["--recordings", 2100, "--test-points", 408, "--households", 0]
+    sizes = ["--recordings", 2100, "--test-points", 408, "--households", 0, "--stays", 0]
     assert pbp("build", "--catalogue", EXAMPLE, *sizes, "--data", data).exit_code == 0
     assert pbp("verify", "--data", data).exit_code == 0
     own, ours = DatasetReader.open(data).manifest, DatasetReader.open(small).manifest
@@ -55,7 +55,7 @@ def test_the_example_builds_verifies_runs_scores_and_renders(small, tmp_path):
 @pytest.mark.slow
 def test_a_catalogue_that_replaces_ours_has_only_its_own_levels(write, tmp_path):
     data = tmp_path / "pbp"
-    sizes = ["--recordings", 90, "--test-points", 12, "--households", 0]
+    sizes = ["--recordings", 90, "--test-points", 12, "--households", 0, "--stays", 0]
     assert pbp("build", "--catalogue", write(ONLY_CHORES), *sizes, "--data", data).exit_code == 0
     assert pbp("verify", "--data", data).exit_code == 0
     assert list(DatasetReader.open(data).manifest.files) == ["sequence", "pool", "preferences"]
@@ -151,7 +151,9 @@ A, B = "mug on bed: {do: put, place: on bed}", "mug on sofa: {do: put, place: on
     ],
 )
 def test_a_mistake_names_the_file_the_entry_and_the_cause(write, tmp_path, text, said):
-    message = refusal("build", "--catalogue", write(text), *SMALL, "--households", 0, "--data", tmp_path / "pbp")
+    message = refusal(
+        "build", "--catalogue", write(text), *SMALL, "--households", 0, "--stays", 0, "--data", tmp_path / "pbp"
+    )
     assert ("my.yaml" in message, said in message) == (True, True), message
     assert not (tmp_path / "pbp").exists()
 

@@ -1,4 +1,6 @@
-"""Builds with a household track of any size, or none."""
+"""Builds with the household and continual tracks of any size, or without them."""
+
+import json
 
 import datasets
 import pyarrow.parquet as pq
@@ -8,7 +10,7 @@ from support import pbp, read_json, refusal
 import pbp_dataset
 from generation.recipe import Recipe
 from generation.tracks.household.rows import Households
-from pbp_core.tracks.household import HOUSEHOLD_SPLITS
+from pbp_core.tracks import CONTINUAL, HOUSEHOLD
 from pbp_dataset.build import tables
 from pbp_dataset.hub.tables import with_playable_columns
 from pbp_dataset.reader import DatasetReader
@@ -29,17 +31,31 @@ def build(folder, *options):
 def one_pair(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(tables, "DEMONSTRATIONS_PER_GROUP", 1000)
-        return build(tmp_path_factory.mktemp("one_pair"), "--households", 1, "--history", 2000)
+        return build(tmp_path_factory.mktemp("one_pair"), "--households", 1, "--history", 2000, "--stays", 1)
 
 
 @pytest.mark.slow
 def test_one_pair_beside_a_custom_catalogue_is_verified_and_solved(one_pair, tmp_path):
     verified = pbp("verify", "--data", one_pair.name)
-    assert (verified.exit_code, "Rule H1" in verified.stdout) == (0, True), verified.stdout
+    assert (verified.exit_code, verified.stdout.count(": holds")) == (0, 23), verified.stdout
     job = ["--config", "household", "--split", "long", "--setting", "end-to-end"]
     assert pbp("run", "induction", *job, "--data", one_pair.name, "--out", tmp_path).exit_code == 0
     assert read_json(tmp_path / "scores.json")["pair_success"] == 1
     assert "A history in `long` has 2000." in one_pair.file("README.md").read_text()
+
+
+@pytest.mark.slow
+def test_a_stay_is_scored_and_drawn_but_its_rows_are_never_asked_apart(one_pair, tmp_path):
+    rows = list(one_pair.rows("continual", "test"))
+    plans = [{"id": row["id"], "actions": row["actions"] if row["position"] >= 50 else []} for row in rows]
+    (tmp_path / "plans.json").write_text(json.dumps(plans))
+    scored = pbp("score", tmp_path / "plans.json", "--config", "continual", "--json", "--data", one_pair.name)
+    assert json.loads(scored.stdout)["success_late"] == 0.5
+    assert "what its model was told" in scored.stderr
+    shown = next(row["shown"][0] for row in rows if row["shown"])
+    assert pbp_dataset.frames(shown, 1, size=32, data=one_pair.name).std() > 10
+    run = ["run", "guess", "--config", "continual", "--setting", "end-to-end", "--out", tmp_path / "run"]
+    assert "must be asked in order" in refusal(*run, "--data", one_pair.name)
 
 
 @pytest.mark.slow
@@ -53,8 +69,8 @@ def test_long_histories_are_stored_in_small_groups_on_the_hub_too(one_pair, tmp_
 
 @pytest.mark.slow
 def test_load_dataset_gives_the_stored_rows(one_pair):
-    assert list(one_pair.manifest.files) == ["sequence", "pool", "preferences", "household", "household_pool"]
-    for config, splits in ("household", HOUSEHOLD_SPLITS), ("household_pool", ("main", "train", "validation")):
+    assert list(one_pair.manifest.files) == ["sequence", "pool", "preferences", *HOUSEHOLD.splits, *CONTINUAL.splits]
+    for config, splits in (HOUSEHOLD.splits | CONTINUAL.splits).items():
         theirs = datasets.load_dataset(one_pair.name, config)
         ours = pbp_dataset.load(config, data=one_pair.name)
         assert tuple(theirs) == tuple(ours) == splits
@@ -78,7 +94,9 @@ def test_the_builder_gives_the_stored_rows(one_pair, tmp_path, config, split):
 def test_a_build_without_the_track_says_so(tmp_path):
     dataset = build(tmp_path, "--households", 0)
     assert "leaves out the configs `household`" in dataset.file("README.md").read_text()
-    remedy = f"pbp build --data {dataset.name} --seed 0 --recordings 90 --test-points 12 --catalogue FILE"
+    remedy = f"pbp build --data {dataset.name} --seed 0 --recordings 90 --test-points 12 --households 0"
+    assert f"{remedy} --stays 1 --catalogue FILE" in refusal("render", "--track", "continual", "--data", dataset.name)
+    remedy = remedy.replace("--households 0", "--catalogue FILE")
     assert remedy in refusal("render", "--track", "household", "--data", dataset.name)
     assert remedy in refusal("verify", "--views", "ego", "--track", "household", "--data", dataset.name)
 
@@ -88,6 +106,7 @@ def test_a_build_without_the_track_says_so(tmp_path):
     [
         ("--households", -1, "between 0 and 10000"),
         ("--households", 10_001, "between 0 and 10000"),
+        ("--stays", 401, "between 0 and 400"),
         ("--history", 59, "between 60 and 2000"),
         ("--history", 2001, "between 60 and 2000"),
     ],
