@@ -8,6 +8,7 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Unpack
 from urllib.parse import urlsplit
@@ -45,7 +46,7 @@ JSON_TOKENS = 32  # for the braces and spaces around a choice
 MOST_LOST_REPLIES = 5  # if a model's first replies are all lost, the rest are not paid for
 SHORTEST_SECRET = 8  # a shorter key is hidden only where it is a whole word, so that messages stay readable
 MESSAGE_CHARACTERS = 500
-# Every model answers this within its limit, so the reply shows whether it thinks first.
+# A model soon finishes its reply to this, which then shows whether it thinks first.
 PROBE = Request([{"role": "user", "content": "Reply with the word OK, and nothing else."}])
 
 _UNSUPPORTED = re.compile(r"unsupported|not supported|instead", re.IGNORECASE)
@@ -64,6 +65,10 @@ _CHANGE_IT = "Change what it names, with --set (such as reply_tokens, retrieve o
 
 class _BrokenReplyError(CallFailedError):
     """The server reported success, but what it sent is no whole reply of the model's."""
+
+
+class _RefusedError(UserError):
+    """The server will not take a request as it is."""
 
 
 class ServerModel(Model):
@@ -130,7 +135,8 @@ class ServerModel(Model):
             if self._always_thinks is None:
                 completion = self._ask(PROBE, usage, PLAN_TOKENS)
                 if completion.cut_off and not completion.reasoned:
-                    completion = self._ask(PROBE, usage, REASONING_TOKENS)
+                    with suppress(_RefusedError):  # its context is too short to think for longer
+                        completion = self._ask(PROBE, usage, REASONING_TOKENS)
                 self._always_thinks = completion.reasoned
             return self._always_thinks
 
@@ -210,7 +216,10 @@ class ServerModel(Model):
             return Completion(None, "stop", refused=True, served={"refusal": self._quote(error)})
         if status in (408, 409, 429) or (status >= 500 and status != 501):
             raise CallFailedError(self._quote(error))
-        raise UserError(f"The server refuses this request ({self._quote(error)}). {_REMEDIES.get(status, _CHANGE_IT)}.")
+        cause = f"The server refuses this request ({self._quote(error)})"
+        if status in _REMEDIES:
+            raise UserError(f"{cause}. {_REMEDIES[status]}.")
+        raise _RefusedError(f"{cause}. {_CHANGE_IT}.")
 
     def _read(self, response: Any, request: Request, parameters: Mapping[str, Any], usage: Counter[str]) -> Completion:
         if "html" in response.headers.get("content-type", ""):
@@ -230,7 +239,7 @@ class ServerModel(Model):
         was_counted = written and read + written >= SMALLEST_CONTEXT
         if completion.cut_off and was_counted and written < 0.9 * limit and request is not PROBE:
             remedy = "give it a longer context, or choose a limit with --set reply_tokens"
-            raise CallFailedError(f"the server cut off a reply at {written} of its {limit} tokens: {remedy}")
+            raise _BrokenReplyError(f"the server cut off a reply at {written} of its {limit} tokens: {remedy}")
         return completion
 
     def _choice_in(self, answer: str, choices: Sequence[str], cut_off: bool) -> str | None:

@@ -145,6 +145,15 @@ def test_chatter_that_reaches_the_limit_keeps_its_text_as_from_a_local_model(ser
     assert (limits(server), len(server.calls)) == ([48] * 4, 5)
 
 
+def test_with_a_short_context_a_model_that_never_stops_is_scored_and_one_that_thinks_stops_the_run(server):
+    server.objection_to = lambda body: {"message": "The context is 4096 tokens."} if body["max_tokens"] > 4096 else None
+    server.choice_for = lambda body: says("iced tea, iced tea", "length")
+    assert label(pbp_eval.get_model("openai:any")).text == "iced tea, iced tea"
+    server.choice_for = lambda body: says("<think>iced tea", "length")
+    with pytest.raises(UserError, match=r"context is 4096 tokens.*reply_tokens"):
+        label(pbp_eval.get_model("openai:any"))
+
+
 def test_a_400_about_the_output_limit_is_a_reply_that_was_cut_off(server):
     error = {"message": "Could not finish the message because max_tokens or model output limit was reached."}
     server.objection_to = lambda body: error if body["max_tokens"] < 500 else None
