@@ -4,7 +4,6 @@ import io
 import json
 import os
 import subprocess
-from dataclasses import replace
 from urllib.request import urlopen
 
 import numpy as np
@@ -173,7 +172,6 @@ def test_a_folder_is_for_one_run_and_one_server(opened, small, out):
     assert "with protocol 'external'" in refusal("run", "empty", "--setting", "end-to-end", *job)
 
 
-def test_a_track_with_feedback_is_refused(small, out, monkeypatch):
-    monkeypatch.setattr("pbp_eval.runs.external.track_of", lambda name: replace(track_of(name), sequential=True))
-    assert "with feedback" in refusal("serve", "--config", "action", "--data", small, "--out", out)
+def test_a_track_with_feedback_is_refused(small, out):
+    assert "with feedback" in refusal("serve", "--config", "continual", "--data", small, "--out", out)
     assert not out.exists()
