@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pbp_cli.run import Data
-from pbp_core.support.errors import UserError
+from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.splits import SHOTS
 from pbp_core.tracks import BUILD_OPTIONS, IMPORTED_CONFIGS
 from pbp_core.tracks.base import BuildOption
@@ -72,9 +72,12 @@ def import_(
     data: Data = "pbp",
 ) -> None:
     """Add real people's preferences to a built dataset, as a config of their own."""
-    from pbp_dataset.build.importing import add_config, read_source
+    from generation.tracks import GENERATORS
+    from pbp_dataset.build.export import add_config
 
-    rows = read_source(source, file)
+    readers = {each.core.name: each.read_file for each in GENERATORS if each.read_file}
+    require_choice("source", source, readers)
+    rows = readers[source](file)
     fingerprint = add_config(Path(data).expanduser(), source, rows)
     typer.echo(f"Imported {len(rows)} scenarios as the config {source}, split test. Fingerprint: {fingerprint}")
 

@@ -14,6 +14,7 @@ from typing import Annotated, Any
 import yaml
 from pydantic import BaseModel, Field
 
+from pbp_core.fingerprint import Fingerprints
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import TABLES
 from pbp_core.tracks import TRACK_OF_CONFIG, former_splits_of, splits_of
@@ -40,11 +41,11 @@ class Manifest(BaseModel):
     recipe: dict[str, int | None]
     catalogue: _File
     # A hash of each split's rows, however they are stored. A config that was written in format 1 has none.
-    fingerprints: dict[_Word, dict[_Word, _Word]]
+    fingerprints: dict[_Word, dict[_Word, _Word]] = {}
     # The one hash that each whole config has in format 1, by which the runs of that time name their rows.
-    former_fingerprints: dict[_Word, _Word]
+    former_fingerprints: dict[_Word, _Word] = {}
     # The table of each config and split.
-    files: dict[_Word, dict[_Word, _File]]
+    files: dict[_Word, dict[_Word, _File]] = {}
     # Whether the catalogue is a user's.
     custom: bool = False
     # On the Hub, the index of what the archives hold.
@@ -92,6 +93,11 @@ class Manifest(BaseModel):
         """Returns where a build keeps a table. On the Hub, an `edition` may follow the fingerprint."""
         own = self.fingerprints[config][split] if config in self.fingerprints else self.former_fingerprints[config]
         return table_path(config, split, f"{own}-{edition}" if edition else own)
+
+    def add_config(self, config: str, written: Fingerprints) -> None:
+        """Lists a config that was just written."""
+        self.fingerprints[config], self.former_fingerprints[config] = written
+        self.files[config] = {split: self.table_path(config, split) for split in written.of_splits}
 
     def take_config(self, other: "Manifest", config: str) -> None:
         """Adds a config, which this manifest lacks, as `other` has it."""

@@ -30,7 +30,7 @@ class Metric(evaluate.Metric):  # type: ignore[misc]
     """
 
     def __init__(self, *args: Any, **options: Any) -> None:
-        # On disk, jobs that run at once wait for each other's cache locks.
+        # On disk, programs that run at once wait for each other's cache locks.
         if options.get("num_process", 1) == 1:
             options["keep_in_memory"] = True
         super().__init__(*args, **options)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
+from pbp_core.tracks import COLUMNS
 from pbp_metric.inputs import ANSWERS, plain, raw_replies, spec_stated_by
 
 # What a line of PbP's `predictions.jsonl`, or of a journal, has beside its id, its answers and its run's spec.
@@ -29,7 +29,7 @@ def require_models_answers(predictions: Sequence[Any], rows: Sequence[Mapping[st
     others = list(dict.fromkeys(name for prediction, _ in pairs for name in other_columns(prediction)))
     if not others:
         return
-    share = _SHARE_OF_A_COPY if Row.__annotations__.keys() & others else 1
+    share = _SHARE_OF_A_COPY if COLUMNS.intersection(others) else 1
     for key in sorted(scored):
         copies = sum(key in prediction and _words(prediction[key]) == _words(row[key]) for prediction, row in pairs)
         if copies >= share * len(pairs):

@@ -13,7 +13,7 @@ from generation.recording import record
 from generation.setup.hosts import Host, count_homes, hosts_of
 from generation.setup.props import set_up
 from generation.tracks.paper import rules
-from generation.tracks.paper.quotas import MIN_HOMES
+from generation.tracks.paper.pool import MIN_HOMES
 from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.preferences.recognition import narrowest
 from pbp_core.preferences.topics import Preference

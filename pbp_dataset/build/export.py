@@ -1,10 +1,10 @@
-"""Writing a build as a folder that stock `load_dataset` reads."""
+"""Writing a build, or an imported config, to a folder that stock `load_dataset` reads."""
 
 import hashlib
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Generator, Mapping, Sequence
-from contextlib import closing, nullcontext
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,14 +15,17 @@ from generation.tracks import GENERATORS
 from generation.tracks.base import Part
 from pbp_core.fingerprint import Fingerprints
 from pbp_core.preferences.catalogue import Catalogue, default_catalogue
+from pbp_core.rows import Row
+from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_text
 from pbp_core.support.layout import REVISION, SCRATCH, TABLES
 from pbp_core.support.progress import progress
 from pbp_core.tracks import TRACK_OF_CONFIG, splits_of
-from pbp_dataset.build.folder import editing, publish
+from pbp_dataset.build.folder import editing, manifest_in, publish
 from pbp_dataset.build.tables import write_config
 from pbp_dataset.build.workers import Advance, run_in_workers
-from pbp_dataset.manifest import Manifest, table_path
+from pbp_dataset.manifest import Manifest
+from pbp_dataset.reader import DatasetReader
 
 # With fewer recordings, starting a process for each part costs about as much time as it saves.
 MIN_RECORDINGS_FOR_WORKERS = 4000
@@ -40,19 +43,43 @@ def build(folder: Path, recipe: Recipe, custom: CatalogueFile | None = None) -> 
     catalogue = custom.catalogue if custom else default_catalogue()
     recipe.require_options_in_range()
     parts = [part for each in GENERATORS if recipe.includes(each.core) for part in each.parts(catalogue, recipe)]
+    with _staging(folder) as staging:
+        manifest = _stage(staging, parts, catalogue, recipe, custom)
+        _publish_staged(folder, staging, manifest)
+    return manifest
+
+
+def add_config(folder: Path, config: str, rows: Sequence[Row]) -> str:
+    """Stores `rows` as `config`, in place of any earlier import of that name. Returns their fingerprint."""
+    if not manifest_in(folder):
+        raise UserError(f"There is no dataset at {folder} to import into. Run `pbp build --data {folder}` first.")
+    with _staging(folder) as staging:
+        dataset = DatasetReader.open(folder)
+        dataset.require_sound(except_config=config)
+        dataset.manifest.add_config(config, write_config(staging, config, lambda split: rows))
+        _publish_staged(folder, staging, dataset.manifest)
+    return dataset.manifest.fingerprints[config]["test"]
+
+
+@contextmanager
+def _staging(folder: Path) -> Iterator[Path]:
+    """Locks a dataset's folder, and yields an empty one inside it in which to write new files."""
     staging = folder / SCRATCH / "staging"
     with editing(folder):
         shutil.rmtree(staging, ignore_errors=True)
         staging.mkdir()
         try:
-            manifest = _stage(staging, parts, catalogue, recipe, custom)
-            for path in manifest.paths:
-                (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                (staging / path).replace(folder / path)
-            publish(folder, manifest)
+            yield staging
         finally:
             shutil.rmtree(staging, ignore_errors=True)
-    return manifest
+
+
+def _publish_staged(folder: Path, staging: Path, manifest: Manifest) -> None:
+    for path in manifest.paths:
+        if (staging / path).exists():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (staging / path).replace(folder / path)
+    publish(folder, manifest)
 
 
 def _stage(
@@ -71,20 +98,12 @@ def _stage(
                 awaited[config] -= 1
                 if not awaited[config]:  # other parts may still be at work
                     fingerprints[config] = _stage_shared(staging, config, shares.pop(config), custom)
-    fingerprints = {config: fingerprints[config] for config in TRACK_OF_CONFIG if config in fingerprints}
-    files = {
-        config: {split: table_path(config, split, fingerprint) for split, fingerprint in found.of_splits.items()}
-        for config, found in fingerprints.items()
-    }
-    return Manifest(
-        revision=REVISION,
-        recipe=recipe.as_dict(),
-        catalogue=_stage_catalogue(staging, catalogue),
-        fingerprints={config: found.of_splits for config, found in fingerprints.items()},
-        former_fingerprints={config: found.former for config, found in fingerprints.items()},
-        files=files,
-        custom=catalogue.model_dump() != default_catalogue().model_dump(),
-    )
+    is_custom = catalogue.model_dump() != default_catalogue().model_dump()
+    stored = _stage_catalogue(staging, catalogue)
+    manifest = Manifest(revision=REVISION, recipe=recipe.as_dict(), catalogue=stored, custom=is_custom)
+    for config in filter(fingerprints.__contains__, TRACK_OF_CONFIG):
+        manifest.add_config(config, fingerprints[config])
+    return manifest
 
 
 def _stage_parts(

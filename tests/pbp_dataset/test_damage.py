@@ -15,8 +15,8 @@ from support import ROOT, SMALL, pbp, refusal
 import pbp_dataset
 from pbp_core.support.errors import UserError
 from pbp_dataset import integrity
+from pbp_dataset.build.export import add_config
 from pbp_dataset.build.folder import publish
-from pbp_dataset.build.importing import add_config
 from pbp_dataset.manifest import Manifest
 from pbp_dataset.reader import DatasetReader
 

@@ -6,9 +6,8 @@ from math import ceil
 from random import Random
 
 from generation.recipe import Recipe
-from generation.tracks.household.histories import Event, TopicHistory
-from generation.tracks.household.pool import HouseholdPool
-from generation.tracks.household.twins import Population, Twins, draw_twins
+from generation.tracks.household.instances import HouseholdPool
+from generation.tracks.household.twins import Event, Population, TopicHistory, Twins, draw_twins
 from pbp_core.preferences.topics import Preference
 from pbp_core.rows import Row
 from pbp_core.support.splits import TRAINING_SPLITS

@@ -4,7 +4,7 @@ from functools import partial
 
 from generation.recipe import Recipe
 from generation.tracks.base import Part, TrackGenerator
-from generation.tracks.paper.quotas import check_sizes, quotas
+from generation.tracks.paper.pool import check_sizes, quotas
 from generation.tracks.paper.rows import generate
 from generation.tracks.paper.rules import RULES, PaperBuild
 from pbp_core.preferences.catalogue import Catalogue

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support import SMALL, pbp, python, refusal
 
 from generation.recipe import Recipe
-from generation.tracks.paper.quotas import check_sizes, quotas
+from generation.tracks.paper.pool import check_sizes, quotas
 from generation.tracks.paper.rows import generate
 from pbp_core.preferences.catalogue import default_catalogue
 from pbp_core.preferences.topics import LEVELS
