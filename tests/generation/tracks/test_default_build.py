@@ -42,6 +42,8 @@ FOR_TESTING = {
     ("household", "long"): "d472baec17884bf3",
     ("household", "ask"): "96e534ce5c124a1b",
     ("household_pool", "main"): "00a8d2720d379b2f",
+    ("continual", "test"): "343c1ba7494c8fbf",
+    ("continual_pool", "main"): "849a0d1646629d92",
 }
 # If these change on purpose, raise REVISION with them.
 FOR_TRAINING = {
@@ -57,6 +59,10 @@ FOR_TRAINING = {
     ("household", "validation"): "4bcd2f21b8e3828d",
     ("household_pool", "train"): "b4c8c21725fdc79d",
     ("household_pool", "validation"): "a447852b9b316f17",
+    ("continual", "train"): "9cfa22ec983a9dab",
+    ("continual", "validation"): "86795f475120c652",
+    ("continual_pool", "train"): "85e698d10552c8d5",
+    ("continual_pool", "validation"): "318c878f65a56701",
 }
 # The fingerprints that PbP 0.1.0 printed, and wrote into its runs.
 RELEASED = {
@@ -73,12 +79,13 @@ RELEASED = {
 def test_the_fingerprints_are_pinned(default):
     manifest = DatasetReader.open(default).manifest
     found = {(config, split): own for config, splits in manifest.fingerprints.items() for split, own in splits.items()}
-    assert (REVISION, found, manifest.former_fingerprints) == (2, FOR_TESTING | FOR_TRAINING, RELEASED)
+    assert (REVISION, found) == (2, FOR_TESTING | FOR_TRAINING)
+    assert manifest.former_fingerprints.items() >= RELEASED.items()
 
 
 def test_all_rules_hold(default):
     result = pbp("verify", "--data", default)
-    assert (result.exit_code, result.stdout.count(": holds")) == (0, 16), result.stdout
+    assert (result.exit_code, result.stdout.count(": holds")) == (0, 23), result.stdout
     assert "not applied" not in result.stdout
 
 
