@@ -40,7 +40,7 @@ runs/reference/heuristic:
 	@$(BIN)/pbp run heuristic --config household --setting end-to-end --out $@ >/dev/null
 
 test:
-	@$(MAKE) --no-print-directory --jobs 3 .venv/dev .venv/omnigibson/ready .venv/llama.cpp/ready test-tools
+	@$(MAKE) --no-print-directory --jobs 3 .venv/dev .venv/omnigibson/ready .venv/llama.cpp/ready .venv/lmms-eval/ready test-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -96,4 +96,9 @@ LLAMA_CPP := llama.cpp=9222$(if $(filter Darwin,$(shell uname)),,=cpu*)
 .venv/omnigibson/ready: | .venv/pyvenv.cfg
 	$(PYTHON) -m venv .venv/omnigibson
 	.venv/omnigibson/$(SCRIPTS)/python -m pip install --quiet --no-compile omnigibson==1.1.1 $$(grep '^torch==' constraints.txt) tqdm pillow
+	@touch $@
+
+# For the harnesses' tests. Its pins conflict with ours, and the dev extras have all else that it imports to ask a server.
+.venv/lmms-eval/ready: constraints.txt | .venv/pyvenv.cfg
+	$(PIP) --no-deps --no-compile --upgrade --target .venv/lmms-eval lmms-eval loguru pytz
 	@touch $@

@@ -1,17 +1,28 @@
-"""The Inspect task `pbp/pbp`."""
+"""The Inspect task `pbp/pbp`, and its scorer."""
 
-import logging
+from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.model import ChatMessageUser, ContentReasoning, GenerateConfig, get_model
+from inspect_ai.model import GenerateConfig
 from inspect_ai.scorer import SampleScore, Score, mean, metric, scorer, stderr
-from inspect_ai.solver import solver
 
 # PbP's own modules are imported late: Inspect loads this file whenever it starts.
 
 
+def _registered(register: Callable[..., Any], **options: Any) -> Callable[[Any], Any]:
+    """Registers a function under the very name given. Installed from a wheel, Inspect would put `baselines/` first."""
+
+    def decorate(function: Any) -> Any:
+        function.__module__ = "pbp"
+        return register(**options)(function)
+
+    return decorate
+
+
+@_registered(metric, name="total")
 def _total() -> Any:
     def total(scores: list[SampleScore]) -> float:  # Inspect reads the annotation
         return float(sum(sample.score.as_float() for sample in scores))
@@ -19,67 +30,49 @@ def _total() -> Any:
     return total
 
 
-def _pairs() -> Any:
-    def pairs(scores: list[SampleScore]) -> dict[str, float]:
-        from baselines.harnesses import twins
+@_registered(metric, name="headline", scores="unreduced")
+def _headline() -> Any:
+    """Returns the metric that joins a unit's rows. Means over epochs would not tell whether they succeeded together."""
 
-        successes = [
-            twins.TwinScore(sample.sample_metadata["pair"], sample.sample_id, sample.score.value["success"])
-            for sample in scores
-        ]
-        return {"pair_success": twins.pair_success(successes), "stderr": twins.pair_success_stderr(successes)}
+    def headline(scores: list[SampleScore]) -> dict[str, float]:
+        from baselines.harnesses.evaluation import estimate
+        from pbp_core.tracks import track_of_row
 
-    return pairs
+        epochs = defaultdict(list)
+        for sample in scores:
+            epochs[sample.score.metadata["epoch"]].append((sample.sample_metadata["row"], sample.score.value))
+        return estimate(track_of_row(scores[0].sample_metadata["row"]).headline, *epochs.values())
+
+    return headline
 
 
-def _require_fit(prompt: str, state: Any) -> None:
-    """Inspect takes a server's refusal of a long prompt for a reply, and lets a local model run past its context."""
+@_registered(scorer, name="pbp_headline", metrics=[_headline()])
+def pbp_headline(data: str | None = None) -> Any:
+    """Returns the scorer of a track whose headline is no mean over rows, such as `pair_success`."""
+    return pbp_metric(data)
+
+
+@_registered(scorer, name="pbp_metric", metrics={"*": [mean(), stderr(cluster="unit")], "unparsed": [_total()]})
+def pbp_metric(data: str | None = None) -> Any:
+    """Returns the scorer of each row. It reads rows and replies from the log, and only the labels from `data`."""
     from pbp_core.support.errors import UserError
-    from pbp_eval.models.context_length import context_of, require_read_whole
+    from pbp_dataset.loading import locate
+    from pbp_metric.scoring import score_rows
 
-    usage = state.output.usage
-    has_written = usage and usage.output_tokens
-    overflows = not state.output.empty and state.output.stop_reason == "model_length" and not has_written
-    if state.model.api == "hf":
-        overflows = usage.total_tokens > context_of(get_model().api.model.config)
-    if overflows:
-        remedy = "Keep fewer recordings with -T retrieve=K, or use a model with a longer context"
-        raise UserError(f"A prompt and its reply do not fit {state.model}. {remedy}.")
-    if usage:
-        cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
-        require_read_whole(prompt, usage.input_tokens + cached, "-T")
+    labels = frozenset(locate(data).catalogue.preferences)
 
+    async def score(state: Any, target: Any) -> Any:
+        if not (replies := state.store.get("replies")):
+            raise UserError(f"Row {state.sample_id} was stopped before the model answered it. Ask it again.")
+        [scored] = score_rows([replies], [state.metadata["row"]], labels)
+        why = "; ".join(filter(None, [str(scored.failure or scored.shortfall), *scored.missed, *scored.harms]))
+        value = scored.values | {"unparsed": int(scored.unparsed)}
+        return Score(value=value, explanation=why, metadata={**replies, "epoch": state.epoch})
 
-def _reply_in(output: Any) -> str:
-    from pbp_eval.models.completions import as_unfinished_reasoning
-
-    if output.empty or output.stop_reason not in ("max_tokens", "model_length"):
-        return str(output.completion)
-    logging.getLogger(__name__).warning("A reply was cut off. A model that thinks needs a higher -T reply_tokens=N.")
-    if any(isinstance(part, ContentReasoning) for part in output.message.content):
-        return str(output.completion)
-    return as_unfinished_reasoning(output.completion)
+    return score
 
 
-def _ask_each_stage(exam: Any, reply_tokens: int | None) -> Any:
-    async def solve(state: Any, generate: Any) -> Any:
-        row = state.metadata["row"]
-        prediction: dict[str, Any] = {}
-        while exam.examiner.next_stage(prediction):
-            question = exam.question(row, prediction)
-            # Each stage is a conversation of its own: stage two gets the parsed label, never the reply.
-            earlier = state.messages if prediction else []
-            state.messages = [ChatMessageUser(content=question.prompt)]
-            state = await generate(state, max_tokens=reply_tokens or question.max_tokens)
-            _require_fit(question.prompt, state)
-            state.messages = earlier + state.messages
-            prediction = exam.examiner.with_reply(row, prediction, _reply_in(state.output))
-            state.store.set("replies", prediction["reply"])
-        return state
-
-    return solve
-
-
+@_registered(task, name="pbp/pbp")
 def pbp(
     config: str = "option",
     setting: str = "two-stage-blind",
@@ -88,57 +81,32 @@ def pbp(
     sample: int | None = None,
     reply_tokens: int | None = None,
     retrieve: int | None = None,
+    modality: str = "text",
+    frames: int | None = None,
+    sampling: str | None = None,
 ) -> Any:
-    """`sample` is `pbp run`'s `--limit`. `reply_tokens` and `retrieve` are as with its `--set`."""
-    from baselines.harnesses.exam import Exam
-    from pbp_core.rows import pair_of
-    from pbp_core.tracks import track_of
-    from pbp_eval.protocol.prompts import PROMPTS_HASH, TRACK_PROMPTS
-    from pbp_metric.scoring import METRIC_VERSION
+    """Returns the task. `sample` is `pbp run`'s `--limit`, and the options after it are as with its `--set`."""
+    from baselines.harnesses.evaluation import Evaluation
+    from baselines.harnesses.inspect_solver import stages
 
-    exam = Exam(config, setting, split, data, retrieve)
-    rows = exam.rows(sample)
-    keys = exam.score(rows[0], {}).values
-
-    def stages() -> Any:
-        return _ask_each_stage(exam, reply_tokens)
-
-    def pbp_metric() -> Any:
-        async def score(state: Any, target: Any) -> Any:
-            replies = state.store.get("replies", {})
-            scored = exam.score(state.metadata["row"], replies)
-            why = "; ".join(filter(None, [str(scored.failure or scored.shortfall), *scored.missed, *scored.harms]))
-            return Score(value=scored.values | {"unparsed": int(scored.unparsed)}, explanation=why, metadata=replies)
-
-        return score
-
-    has_twins = bool(pair_of(rows[0]))
-    metrics: Any = {key: [mean(), stderr(cluster="pair") if has_twins else stderr()] for key in keys}
-    metrics["unparsed"] = [metric(name="total")(_total)()]
-    if has_twins:
-        metrics = [metric(name="pairs")(_pairs)(), metrics]
-    provenance = {"fingerprint": exam.fingerprint, "prompts": PROMPTS_HASH, "metric_version": METRIC_VERSION}
-    if track_prompts := TRACK_PROMPTS.get(track_of(config).name):
-        provenance["track_prompts"] = track_prompts
+    video = {key: value for key, value in {"frames": frames, "sampling": sampling}.items() if value is not None}
+    options = {"split": split, "data": data, "sample": sample, "retrieve": retrieve, "modality": modality}
+    evaluation = Evaluation(config, setting, **options, **video)
+    scorers = [pbp_headline, pbp_metric] if evaluation.rates else [pbp_metric]
     samples = [
         Sample(
             id=row["id"],
             input=row["instruction"],
             target=row["preference"],
-            metadata={"row": row, "pair": pair_of(row)},
+            metadata={"row": row, "unit": evaluation.track.unit_of(row) or row["id"]},
         )
-        for row in rows
+        for row in evaluation.rows.values()
     ]
+
     return Task(
         dataset=MemoryDataset(samples, f"pbp/{config}/{split}"),
-        solver=solver(stages)(),
-        scorer=scorer(metrics=metrics)(pbp_metric)(),
+        solver=stages(evaluation, reply_tokens),
+        scorer=[make(data and str(data)) for make in scorers],
         config=GenerateConfig(temperature=0),
-        metadata=provenance | exam.retriever.settings,
+        metadata=evaluation.provenance,
     )
-
-
-# Inspect puts the package of a task's module before its name, and has no option against that. Installed from a wheel,
-# this task would be `baselines/pbp/pbp`.
-pbp.__module__ = "pbp"
-task(name="pbp/pbp")(pbp)

@@ -1,67 +1,66 @@
-"""What the files in `lm_eval_tasks` cannot say in YAML: that no prompt is cut, and that twins are scored together."""
+"""The class of the tasks in `lm_eval_tasks`, for lm-evaluation-harness."""
 
-import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from lm_eval.api.model import CachingLM, TemplateLM
+from lm_eval.api.model import TemplateLM
 from lm_eval.api.task import ConfigurableTask
 
-from baselines.harnesses import twins
-from pbp_core.rows import pair_of
+from baselines.harnesses.evaluation import Evaluation, Options
+from baselines.harnesses.task_config import documents, task_config
 from pbp_core.support.errors import UserError
 
 
-class WholePromptTask(ConfigurableTask):  # type: ignore[misc]
-    """A task that stops before anything is asked, if the harness would cut the beginning off a prompt."""
+class PbpTask(ConfigurableTask):  # type: ignore[misc]
+    """A task that takes its options from `--metadata`, and stops before anything is asked if a prompt would be cut."""
 
     def __init__(self, config: Mapping[str, Any]) -> None:
-        super().__init__(config={key: value for key, value in config.items() if key != "class"})
+        # The harness puts the model's arguments among the metadata too.
+        options = {key: value for key, value in config.get("metadata", {}).items() if key in Options.model_fields}
+        if options.get("modality", "text") != "text":
+            raise UserError("These tasks are for text models. For video, use Inspect or lmms-eval.")
+        self.evaluation = evaluation = Evaluation(**config["dataset_kwargs"] | options)
+
+        def doc_to_text(doc: Mapping[str, Any]) -> Any:
+            return evaluation.prompt(evaluation.rows[doc["id"]], {})
+
+        super().__init__(config=task_config(evaluation, config, "max_gen_toks") | {"doc_to_text": doc_to_text})
+
+    def download(self, *arguments: Any, **options: Any) -> None:
+        self.dataset = documents(self.evaluation)
 
     def build_all_requests(self, **options: Any) -> None:
-        super().build_all_requests(**options)
-        # The harness never shows a task its model, and some of its back ends cut without a word in the log.
-        callers = (caller.frame.f_locals for caller in inspect.stack(context=0))
-        model = next((variables["lm"] for variables in callers if "lm" in variables), None)
-        if isinstance(model, CachingLM):
-            model = model.lm
-        # A chat API is sent the whole text, and answers for its own limit.
-        if isinstance(model, TemplateLM) and getattr(model, "tokenized_requests", True):
-            for request in self.instances:
-                prompt, generation = request.args
-                self._require_room(model, len(model.tok_encode(prompt)), generation["max_gen_toks"])
+        # The cache of requests is keyed by the task's name, so it would give the prompts of other options.
+        super().build_all_requests(**options | {"cache_requests": False})
+        # A task is never handed the model, but it is handed the model's own method for applying the chat template.
+        model = getattr(options.get("chat_template"), "__self__", None)
+        if model is None:
+            self._require_room(*self._declared_context())
+        elif isinstance(model, TemplateLM) and getattr(model, "tokenized_requests", True):
+            self._require_room(model.tok_encode, model.max_length, getattr(model, "backend", None) == "seq2seq")
+        # Any other model is sent the whole text, and answers for its own limit.
 
-    def _require_room(self, model: Any, prompt: int, reply: int) -> None:
-        has_encoder = getattr(model, "backend", None) == "seq2seq"
-        room = model.max_length if has_encoder else model.max_length - reply
-        if prompt > room:
+    def _declared_context(self) -> tuple[Callable[[str], Any], int]:
+        """Returns the tokenizer and the length that `--model_args` states, less the token that some back ends keep."""
+        stated = self.config.metadata
+        name = stated.get("tokenizer") or stated.get("pretrained") or stated.get("model")
+        length = stated.get("max_length") or stated.get("max_model_len")
+        if not name or not length:
             raise UserError(
-                f"lm_eval would cut a prompt of {self.config.task} from {prompt} tokens to {room}. Keep fewer "
-                """recordings with --metadata '{"retrieve": K}', or raise max_length in --model_args if the model """
-                "can hold more."
+                "lm_eval cuts long prompts, and PbP cannot tell whether it would. Pass --apply_chat_template or, for a "
+                "base model, state max_length=N and the model or its tokenizer in --model_args."
             )
+        from transformers import AutoTokenizer
 
+        return AutoTokenizer.from_pretrained(name).encode, int(length) - 1
 
-class TwinsTask(WholePromptTask):
-    """A task on the household track. It adds `pair_success`, and its standard errors take a pair as one draw.
-
-    The harness files a standard error under `<metric>_stderr`. A later metric of that name takes its place.
-    """
-
-    def process_results(self, doc: Mapping[str, Any], results: Sequence[str]) -> dict[str, Any]:
-        values = super().process_results(doc, results)
-        pair = pair_of(doc)
-        assert pair, "every household's row has a twin"
-        scores = {key: twins.TwinScore(pair, doc["id"], value) for key, value in values.items() if key != "unparsed"}
-        scores["pair_success"] = scores["success"]
-        errors = {f"{key}_stderr": score for key, score in scores.items()}
-        return {**values, "pair_success": scores["pair_success"], **errors}
-
-    def aggregation(self) -> dict[str, Any]:
-        usual = super().aggregation()
-        means = {**usual, "wishes_met": usual["success"], "pair_success": twins.pair_success}
-        errors = {f"{key}_stderr": twins.stderr for key in means}
-        return means | errors | {"pair_success_stderr": twins.pair_success_stderr}
-
-    def higher_is_better(self) -> dict[str, bool]:
-        return {**super().higher_is_better(), "wishes_met": True, "pair_success": True}
+    def _require_room(self, encode: Callable[[str], Any], length: int, has_encoder: bool = False) -> None:
+        """Some of the harness's back ends cut the beginning off a prompt without a word in the log."""
+        for prompt, generation in (request.args for request in self.instances):
+            room = length if has_encoder else length - generation["max_gen_toks"]
+            if (tokens := len(encode(prompt))) > room:
+                raise UserError(
+                    f"lm_eval would cut a prompt of {self.config.task} from {tokens} tokens to {room}. Keep fewer "
+                    """recordings with --metadata '{"retrieve": K}', or raise max_length in --model_args if the """
+                    "model can hold more."
+                )

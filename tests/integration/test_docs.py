@@ -10,7 +10,6 @@ A comment on the line before a block says how to check it:
 """
 
 import importlib
-import inspect
 import json
 import re
 import runpy
@@ -103,14 +102,23 @@ def parse_lm_eval(*arguments):
     from lm_eval._cli import HarnessCLI
     from lm_eval.tasks import TaskManager
 
-    from baselines.harnesses import lm_eval_hooks
+    from baselines.harnesses.evaluation import Options
 
     with patch.object(sys, "argv", ["lm_eval", *arguments]):
         options = HarnessCLI().parse_args()
     [module] = re.findall(r"^\$\(python -m ([\w.]+)\)$", options.include_path)
     folder = process(sys.executable, "-m", module).strip()
-    assert (options.metadata or {}).keys() <= inspect.signature(lm_eval_hooks.load).parameters.keys()
+    assert (options.metadata or {}).keys() <= Options.model_fields.keys()
     TaskManager(include_path=folder, include_defaults=False, metadata=options.metadata).load(options.tasks)
+
+
+def parse_lmms_eval(*arguments):
+    """As far as finding the tasks' files. `test_harnesses.py` runs them."""
+    options = dict(zip(arguments[::2], arguments[1::2], strict=True))
+    flags = (ROOT / ".venv/lmms-eval/lmms_eval/__main__.py").read_text()
+    assert [flag for flag in options if f'"{flag}"' not in flags] == []
+    [command] = re.findall(r"^\$\(python (.*)\)$", options["--include_path"])
+    assert Path(process(sys.executable, *command.split()).strip(), f"{options['--tasks']}.yaml").is_file()
 
 
 def parse_inspect(name, *arguments):
@@ -145,6 +153,7 @@ PARSERS = {
     "pbp": parse_pbp,
     "accelerate": parse_accelerate,
     "lm_eval": parse_lm_eval,
+    "lmms-eval": parse_lmms_eval,
     "inspect": parse_inspect,
     "make": parse_make,
     "pip": parse_pip,

@@ -1,3 +1,3 @@
-include: _plan.yaml
+class: !function baselines.harnesses.lm_eval_task.PbpTask
 task: pbp_action_end_to_end
 dataset_kwargs: {config: action, setting: end-to-end}

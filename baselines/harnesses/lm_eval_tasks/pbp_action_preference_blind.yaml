@@ -1,3 +1,3 @@
-include: _label.yaml
+class: !function baselines.harnesses.lm_eval_task.PbpTask
 task: pbp_action_preference_blind
 dataset_kwargs: {config: action, setting: preference-blind}

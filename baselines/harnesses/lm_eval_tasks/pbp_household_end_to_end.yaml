@@ -1,3 +1,3 @@
-include: _twins.yaml
+class: !function baselines.harnesses.lm_eval_task.PbpTask
 task: pbp_household_end_to_end
 dataset_kwargs: {config: household, setting: end-to-end}

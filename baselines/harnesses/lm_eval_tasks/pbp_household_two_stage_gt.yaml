@@ -1,3 +1,3 @@
-include: _twins.yaml
+class: !function baselines.harnesses.lm_eval_task.PbpTask
 task: pbp_household_two_stage_gt
 dataset_kwargs: {config: household, setting: two-stage-gt}

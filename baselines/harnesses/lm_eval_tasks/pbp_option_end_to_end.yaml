@@ -1,3 +1,3 @@
-include: _plan.yaml
+class: !function baselines.harnesses.lm_eval_task.PbpTask
 task: pbp_option_end_to_end
 dataset_kwargs: {config: option, setting: end-to-end}

@@ -1,3 +1,3 @@
-include: _label.yaml
+class: !function baselines.harnesses.lm_eval_task.PbpTask
 task: pbp_option_preference
 dataset_kwargs: {config: option, setting: preference}

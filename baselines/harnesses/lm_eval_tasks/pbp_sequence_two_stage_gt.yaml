@@ -1,3 +1,3 @@
-include: _plan.yaml
+class: !function baselines.harnesses.lm_eval_task.PbpTask
 task: pbp_sequence_two_stage_gt
 dataset_kwargs: {config: sequence, setting: two-stage-gt}

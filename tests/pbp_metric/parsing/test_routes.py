@@ -8,7 +8,7 @@ from messy_replies import damaged, written
 from support import pbp, read_json, read_lines
 
 import pbp_metric
-from baselines.harnesses.exam import Exam
+from baselines.harnesses.evaluation import Evaluation
 
 AGENT = """
 import json
@@ -55,8 +55,8 @@ def test_all_routes_agree_on_messy_replies(small, rows, tmp_path):
     for path in ("raw.jsonl", "run/predictions.jsonl"):
         assert json.loads(pbp("score", tmp_path / path, *job, "--json").stdout) == computed
 
-    exam = Exam("action", "two-stage-blind", data=str(small))
+    harness = Evaluation("action", "two-stage-blind", data=str(small))
     stored = {line["id"]: line for line in read_lines(tmp_path / "run/predictions.jsonl")}
     for row, answer in zip(rows, answers, strict=True):
         line = stored[row["id"]]
-        assert exam.score(row, answer).as_dict() == exam.score(row, line).as_dict() == line["scores"]
+        assert harness.score(row, answer).as_dict() == harness.score(row, line["reply"]).as_dict() == line["scores"]

@@ -1,0 +1,3 @@
+class: !function baselines.harnesses.lmms_eval_task.PbpTask
+task: pbp_action_preference
+dataset_kwargs: {config: action, setting: preference}

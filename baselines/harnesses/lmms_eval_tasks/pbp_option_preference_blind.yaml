@@ -1,0 +1,3 @@
+class: !function baselines.harnesses.lmms_eval_task.PbpTask
+task: pbp_option_preference_blind
+dataset_kwargs: {config: option, setting: preference-blind}

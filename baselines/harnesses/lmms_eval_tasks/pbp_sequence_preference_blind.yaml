@@ -1,0 +1,3 @@
+class: !function baselines.harnesses.lmms_eval_task.PbpTask
+task: pbp_sequence_preference_blind
+dataset_kwargs: {config: sequence, setting: preference-blind}
