@@ -9,6 +9,7 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.media import DEFAULT_COUNT, EVEN, SIZE
 
 Modality = Literal["text", "video"]
+Answers = tuple[tuple[str, str], ...]  # each question, with what the person said
 
 
 class Stage(StrEnum):
@@ -146,6 +147,7 @@ class Feedback:
         undone: The jobs that were not finished in any way.
         failure: The step that could not be done, and why.
         harms: Each harm that was done.
+        answers: The questions that were asked about that request, each with its answer.
     """
 
     text: str
@@ -160,6 +162,10 @@ class Feedback:
     undone: tuple[str, ...] = ()
     failure: str | None = None
     harms: tuple[str, ...] = ()
+    answers: Answers = ()
+
+
+Event = Feedback | Demonstration
 
 
 @dataclass(frozen=True)
@@ -174,7 +180,7 @@ class Turn(_Linked):
     state: str
     legal: tuple[str, ...]
     history: tuple[tuple[str, str | None], ...]
-    answers: tuple[tuple[str, str], ...] = ()
+    answers: Answers = ()
     _: KW_ONLY
     link: InitVar[Callable[[int], Any] | None] = _LINK
 
@@ -200,8 +206,19 @@ class Observation(_Linked):
     modality: Modality = "text"
     conventions: str | None = None  # for a video agent: what the pictures mean, where it could not be guessed
     turn: Turn | None = None  # set by whoever wants the prompt for one step
+    # In a stay, which is one person's requests in order:
+    position: int | None = None  # which request this is, from 0
+    events: tuple[Event, ...] = ()  # all that has happened so far, unless the agent has `observe`
+    answers: Answers = ()  # to the questions about this request
+    questions_left: int = 0
+    notes: str | None = None  # set by a memory that wants its own text in the prompt
     _: KW_ONLY
     link: InitVar[Callable[[], Any] | None] = _LINK
+
+    @property
+    def recordings(self) -> tuple[Demonstration, ...]:
+        """All that it shows: the demonstrations, those among the events, and the query."""
+        return tuple(it for it in (*self.demonstrations, *self.events, self.query) if isinstance(it, Demonstration))
 
     def simulator(self) -> Any:
         """Returns a fresh episode of the scene, to look ahead in: it has `legal`, `state` and `step(text)`.

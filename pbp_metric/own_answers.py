@@ -11,7 +11,7 @@ from pbp_metric.inputs import ANSWERS, plain, raw_replies, spec_stated_by
 # What a line of PbP's `predictions.jsonl`, or of a journal, has beside its id, its answers and its run's spec.
 _RUN_COLUMNS = frozenset(
     ("reply", "scores", "usage", "repeat", "served", "prompts", "turns", "metric_version", "checksum")
-)
+) | {"feedback", "memory_calls"}  # of a stay
 # The names under which pandas and `datasets` save the numbers of the rows.
 _INDEX_COLUMN = re.compile(r"|index|level_\d+|unnamed: [\d.]+|__index_level_\d+__", re.IGNORECASE)
 # In a table that was made from the dataset's, a few answers that were replaced do not make the rest a model's.

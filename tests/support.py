@@ -1,5 +1,6 @@
 """What several test files need."""
 
+import gc
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import FunctionType, ModuleType
 
 from typer.testing import CliRunner
 
@@ -42,6 +44,16 @@ def process(*command, cwd=None, **environment):
 
 def python(code, cwd=None, **environment):
     return process(sys.executable, "-c", code, cwd=cwd, **environment)
+
+
+def reachable(value):
+    seen, waiting = {}, [value]
+    while waiting:
+        value = waiting.pop()
+        if id(value) not in seen and not isinstance(value, type | ModuleType | FunctionType):
+            seen[id(value)] = value
+            waiting += gc.get_referents(value)
+    return seen.values()
 
 
 def free_port():

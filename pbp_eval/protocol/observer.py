@@ -44,14 +44,10 @@ class Observer:
         if stage is Stage.WATCHED:
             labelled = (self._show(recording, None, recording["preference"]) for recording in row["demonstrations"])
             return shown(None, None, tuple(labelled), self._show(row), self.choices, None, None)
-        tells_requests = self.modality == "text" or track.videos_have_requests
         return shown(
             instruction=row["instruction"],
             scene_description=row["scene_description"],
-            demonstrations=tuple(
-                self._show(recording, recording["instruction"] if tells_requests else None)
-                for recording in row["demonstrations"]
-            ),
+            demonstrations=tuple(self.demonstration(row, recording) for recording in row["demonstrations"]),
             query=None,
             choices=None if stage.plans else self.choices,
             preference=preference,
@@ -59,6 +55,12 @@ class Observer:
             occasion=row.get("occasion"),
             link=partial(_simulator, _scene_of(row), track.step_limits[row["level"]], self.links),
         )
+
+    def demonstration(self, row: Row, recording: RecordingRow, occasion: str | None = None) -> Demonstration:
+        """Returns a recording, unlabelled, as the row's track shows it. `occasion` is for one that has none."""
+        tells_request = self.modality == "text" or track_of(row["level"]).videos_have_requests
+        shown = self._show(recording, recording["instruction"] if tells_request else None)
+        return replace(shown, occasion=occasion) if occasion else shown
 
     def reveal(self, row: Row) -> Observation:
         """Returns a training row with nothing withheld: each recording has its request, its steps and its label."""

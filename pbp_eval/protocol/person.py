@@ -14,7 +14,8 @@ _QUESTION = re.compile(rf"(?:(?:next|action|step|question|i|\d+) )*{ASK} (?:the 
 class Person:
     """Someone who answers by rule: asked about a thing, they state each of their wishes about it."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, most_questions: int | None = None) -> None:
+        self._most_questions = most_questions
         self._wishes = task.wishes
         self._things = [thing for thing in task.world.things.values() if "room" not in thing.traits]
         self._told: list[Wish] = []
@@ -24,13 +25,19 @@ class Person:
 
     @property
     def questions(self) -> Sequence[str]:
-        return [f"{ASK} {thing.id}" for thing in self._things]
+        return [] if self._has_had_enough else [f"{ASK} {thing.id}" for thing in self._things]
+
+    @property
+    def _has_had_enough(self) -> bool:
+        return len(self.answers) == self._most_questions
 
     def thing_asked_about(self, words: str) -> str | None:
         """`words` are a line in lower case, with spaces for all but letters and digits. `None` if it is no question."""
         question = _QUESTION.fullmatch(words)
         if not question:
             return None
+        if self._has_had_enough:
+            raise StepError("no questions are left")
         name = question[1].replace(" ", "_")
         meant = [thing.id for thing in self._things if name in (thing.id, thing.kind)]
         if len(meant) != 1:

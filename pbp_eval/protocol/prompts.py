@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -15,7 +15,8 @@ import yaml
 from jinja2 import DictLoader, Environment, StrictUndefined, Template, TemplateError
 from PIL import Image
 
-from pbp_core import Demonstration, Observation, Stage
+from pbp_core import Demonstration, Feedback, Observation, Stage
+from pbp_core.observation import Event
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import checksum_of
 from pbp_core.tracks import TRACKS
@@ -42,6 +43,24 @@ def _texts(path: str) -> dict[str, str]:
     return dict(yaml.safe_load(file.read_bytes())) if file.is_file() else {}
 
 
+def told(events: Iterable[Event], show: Callable[[Demonstration], str]) -> str:
+    """Returns events as a prompt tells of them. An agent's own steps lose their ids, which are 40% of the tokens."""
+    lines = []
+    for event in events:
+        if isinstance(event, Feedback):
+            lines.append(f"Request {event.position + 1} ({event.occasion}): {event.instruction}")
+            lines += [f"You said: {question}. The user answered: {answer}" for question, answer in event.answers]
+            lines += [f"You did: {_without_ids(event.actions) or 'nothing'}", f"The user said: {event.text}"]
+        else:
+            request = f" {event.instruction}" if event.instruction else ""
+            lines.append(f"The user showed you ({event.occasion}):{request} {show(event)}")
+    return "\n".join(lines)
+
+
+def _without_ids(steps: Iterable[str]) -> str:
+    return re.sub(r"_\d+\b", "", ", ".join(steps)).replace("_", " ")
+
+
 def _hash(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
 
@@ -51,6 +70,7 @@ _COMMON, _DIALOGUE = _texts("protocol/prompts.yaml"), _texts("protocol/dialogue.
 _OF_TRACK = {track.name: _texts(f"tracks/{track.name}/prompts.yaml") for track in TRACKS}
 _ALL = _COMMON | _DIALOGUE | {name: text for texts in _OF_TRACK.values() for name, text in texts.items()}
 _TEMPLATES = Environment(loader=DictLoader(_ALL), undefined=StrictUndefined, trim_blocks=True)
+_TEMPLATES.filters["told"] = told
 # A run records the hash of the prompts that it uses, so that answers to other wordings are never mixed in.
 PROMPTS_HASH = _hash((_COMMON, primitives_text()))
 DIALOGUE_HASH = _hash(_DIALOGUE)
@@ -106,9 +126,8 @@ def default_show(observation: Observation) -> Show:
     def show(recording: Demonstration) -> Any:
         if recording.actions is None:
             return recording.frames()
-        steps = ", ".join(recording.actions)
         asks_label = observation.stage in (Stage.WATCHED, Stage.BLIND)
-        return re.sub(r"_\d+\b", "", steps).replace("_", " ") if asks_label else steps
+        return _without_ids(recording.actions) if asks_label else ", ".join(recording.actions)
 
     return show
 
@@ -148,7 +167,7 @@ def _prompt_text(observation: Observation, prompt: Prompt, values: dict[str, Any
             text = _render("act", observation, task=task, **values)
         else:
             text = _render(stage.value, observation, **values)
-        return text.replace("\n", f"\n{observation.conventions}\n", 1) if observation.conventions else text
+        return _with_notes(text, observation, observation.conventions)
 
     if prompt == "reasoned" and stage is not Stage.SUMMARY:  # which is in the model's own words as it is
         return paper().removesuffix(", and nothing else.") + REASONED
@@ -159,6 +178,13 @@ def _prompt_text(observation: Observation, prompt: Prompt, values: dict[str, Any
     except TemplateError as error:
         fields = ", ".join([*vars(observation), *values, "paper"])
         raise UserError(f"The template {prompt} fails: {error}. It may use: {fields}.") from None
+
+
+def _with_notes(text: str, observation: Observation, conventions: str | None = None) -> str:
+    """Puts what the pictures mean, and a memory's notes, after the first line of any prompt."""
+    first, *rest = text.split("\n", 1)
+    notes = observation.notes and f"What you remember of this user:\n{observation.notes}\n"
+    return "\n".join([first, *filter(None, [conventions, notes]), *rest])
 
 
 def _users_template(path: Prompt) -> Template:
@@ -176,21 +202,22 @@ def _compiled(text: str) -> Template:
 
 
 def _as_turns(observation: Observation) -> list[Message]:
-    chat = [{"role": "system", "content": _render("turns_system", observation)}]
+    if any(recording.actions is None for recording in observation.recordings):
+        raise UserError("The prompt `turns` needs the demonstrations' steps, and a video has none. Choose another.")
+    chat = [{"role": "system", "content": _with_notes(_render("turns_system", observation), observation)}]
     for demonstration in observation.demonstrations:
-        if demonstration.actions is None:
-            raise UserError("The prompt `turns` needs the demonstrations' steps, and a video has none. Choose another.")
         occasion = f"({demonstration.occasion}) " if demonstration.occasion else ""
         chat.append({"role": "user", "content": occasion + (demonstration.instruction or "")})
-        chat.append({"role": "assistant", "content": "\n".join(demonstration.actions)})
-    return [*chat, {"role": "user", "content": _render("turns_request", observation)}]
+        chat.append({"role": "assistant", "content": "\n".join(demonstration.actions or ())})
+    return [*chat, {"role": "user", "content": _render("turns_request", observation, show=default_show(observation))}]
 
 
 def _task_text(observation: Observation, show: Show, legal: Sequence[str], answers: Sequence[tuple[str, str]]) -> str:
     """Returns the prompt for a plan, less its last line. Where the person can be asked, it says so."""
     task = _render("plan", observation, show=show).rpartition("\n")[0]
     may_ask = any(step.startswith(ASK) for step in legal)
-    return f"{task}\n{_render('asking', observation, answers=answers)}" if may_ask else task
+    asking = _render("asking", observation, answers=answers) if may_ask else ""
+    return f"{task}\n{asking}" if asking else task
 
 
 def opening_text(observation: Observation, simulator: Simulator) -> str:

@@ -61,16 +61,18 @@ SETTINGS = {
 PLANNING_SETTINGS = [name for name, setting in SETTINGS.items() if setting.stages == (Stage.PLAN,)]
 
 
-def require_job(dataset: DatasetReader, config: str, split: str, setting: str) -> None:
-    """Refuse a config, split and setting that do not go together."""
+def require_job(dataset: DatasetReader, config: str, split: str, setting: str, *, takes_stays: bool = False) -> None:
+    """Refuses a config, split and setting that do not go together, and stays unless the caller `takes_stays`."""
     dataset.require_points(config, split)
     require_choice("setting", setting, SETTINGS)
     track = track_of(config)
-    if track.sequential:
+    if track.sequential and not takes_stays:
         cause = f"The requests of {config} must be asked in order, with feedback between them, and this cannot do that"
-        raise UserError(f"{cause}. Choose another config, or score plans that you made yourself with `pbp score`.")
+        raise UserError(f"{cause}. Use `pbp run` or the Gymnasium environment, or choose another config.")
     if SETTINGS[setting].plans:
         track.require_plannable(split)
     if setting not in track.settings:
         cause = f"{config} has no closed list of labels, which --setting {setting} needs"
+        if track.sequential:
+            cause = f"On {config} an agent learns only from what the person says, which --setting {setting} would undo"
         raise UserError(f"{cause}. Choose from: {', '.join(track.settings)}.")

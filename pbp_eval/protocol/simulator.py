@@ -47,10 +47,11 @@ class Simulator:
         return cls(Task.from_json(world), track_of(config).step_limits[config])
 
     @classmethod
-    def for_playing(cls, row: Row) -> "Simulator":
+    def for_playing(cls, row: Row, most_questions: int | None = None) -> "Simulator":
         """The episode itself, and not a look ahead. The person is there, if the row lets them be asked."""
         task = Task.from_json(row["world"])
-        return cls(task, track_of(row["level"]).step_limits[row["level"]], Person(task) if task.may_ask else None)
+        person = Person(task, most_questions) if task.may_ask else None
+        return cls(task, track_of(row["level"]).step_limits[row["level"]], person)
 
     @property
     def answers(self) -> tuple[tuple[str, str], ...]:
@@ -114,7 +115,7 @@ class Simulator:
                 return None
             self._episode.step(step)
         except StepError as error:
-            self.history.append((_on_one_line(str(step)), _on_one_line(str(error))))
+            self.history.append((on_one_line(str(step)), on_one_line(str(error))))
             return self.history[-1][1]
         self.history.append((str(step), None))
         self._legal = None
@@ -144,7 +145,7 @@ class Simulator:
         return steps[0]
 
 
-def _on_one_line(text: str) -> str:
+def on_one_line(text: str) -> str:
     """A model's own words go back into its prompt, so they are kept short and printable."""
     return " ".join("".join(letter if letter.isprintable() else " " for letter in text[:QUOTED_CHARACTERS]).split())
 
@@ -162,5 +163,15 @@ def _action_in(text: str) -> str:
 
 def _last_words(answer: str) -> str:
     """Those of the last line that has any, however they are dressed."""
-    lines = [" ".join(re.findall(r"[a-z0-9]+", line)) for line in answer.lower().splitlines()]
-    return next(filter(None, reversed(lines)), "")
+    return next(filter(None, map(words_of, reversed(answer.splitlines()))), "")
+
+
+def words_of(line: str) -> str:
+    """Returns a line in lower case, with one space for whatever stands between its letters and digits."""
+    return " ".join(re.findall(r"[a-z0-9]+", line.lower()))
+
+
+def lines_of(reply: str) -> list[str]:
+    """Returns the lines of a reply without its reasoning, tags and tool calls. One that is too long has none."""
+    answer = without_reasoning(reply)
+    return [] if len(answer) > MAX_ACTION_CHARACTERS else "\n".join(actions_in(answer)).splitlines()

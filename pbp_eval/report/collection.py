@@ -77,7 +77,9 @@ class RunCollection:
 
     def _run_reference_agent(self, agent: str, like: ScoredRun, interactive: bool) -> ScoredRun:
         examiner = Examiner(like.dataset.catalogue, like.config, like.setting, interactive=interactive)
-        inference = Inference(self._reference_agent(like.dataset, like.track, agent), examiner)
+        inference = Inference(
+            self._reference_agent(like.dataset, like.track, agent), examiner, recordings=like.dataset.recording
+        )
         inference.ask(like.rows)
         predictions = [inference.predictions[row_id] for row_id in like.row_ids]
         name = f"{agent} (reference)"

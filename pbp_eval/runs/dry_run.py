@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,12 @@ import numpy as np
 from pbp_core import Stage
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
+from pbp_core.tracks import track_of
 from pbp_eval.models.base import CallLog, Model, Reply, Request
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.simulator import DONE
+from pbp_eval.protocol.stay import units_of
+from pbp_eval.runs.agent_memory import OBSERVING
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.inference import Inference
 from pbp_eval.runs.registry import modality_of
@@ -72,6 +76,8 @@ def add_cost(cost: Cost, runner: Runner, spec: RunSpec, out: Path) -> None:
     runner.require_able(spec)
 
     def counting(replies: Sequence[str], weight: float) -> CallLog:
+        waiting = list(replies)
+
         def complete(model: Model, request: Request) -> Reply:
             cost.calls += weight
             cost.prompt_tokens += weight * model.count_tokens(request)
@@ -80,10 +86,12 @@ def add_cost(cost: Cost, runner: Runner, spec: RunSpec, out: Path) -> None:
                 cost.caveats.add(
                     "Tokens are estimated from the prompts' lengths, since a server has its own tokenizer."
                 )
-            return Reply(replies[min(len(log.calls), len(replies) - 1)])
+            if OBSERVING.get():
+                cost.caveats.add("Each reply to a call of `observe` is taken to be as long as it may be.")
+                return Reply(" ".join(["the"] * request.max_tokens))
+            return Reply(waiting.pop(0) if len(waiting) > 1 else waiting[0])
 
-        log = CallLog(complete=complete)
-        return log
+        return CallLog(complete=complete)
 
     with counting([""], 1).opened():  # for calls that are made for no row
         agent = runner.agent_spec.agent
@@ -94,17 +102,25 @@ def add_cost(cost: Cost, runner: Runner, spec: RunSpec, out: Path) -> None:
         examiner = Examiner(runner.dataset.catalogue, spec.config, spec.setting, modality, links, spec.interactive)
         rows = spec.rows(runner.dataset)
         saved = runner.answers_held(spec, RunFolder(runner.working_folder / out), rows)
-        due = sampled = [row for row in rows if examiner.next_stage(saved.get(key_of(row), {}))]
+        due = [row for row in rows if examiner.next_stage(saved.get(key_of(row), {}))]
         if due and hasattr(agent, "fit"):
             agent.fit(runner.train_set(spec, None, rows[0], examiner))
         if spec.interactive:
             cost.caveats.add("Each episode is counted as if it were played like its reference plan.")
-        if (spec.interactive or modality == "video") and len(due) > SAMPLED_ROWS:
-            sampled = [due[len(due) * number // SAMPLED_ROWS] for number in range(SAMPLED_ROWS)]
-            cost.caveats.add(f"The counts are scaled up from {SAMPLED_ROWS} rows of each run.")
+        if track_of(spec.config).sequential:
+            cost.caveats.add("Each request is counted as a success with no question. Mistakes and questions cost more.")
+        due_keys = set(map(key_of, due))
+        units = [unit for unit in units_of(rows) if key_of(unit[-1]) in due_keys]
+        is_slow = spec.interactive or modality == "video"
+        if is_slow and units and len(units) > (kept := ceil(SAMPLED_ROWS / len(units[0]))):
+            units = [units[len(units) * number // kept] for number in range(kept)]
+            cost.caveats.add(f"The counts are scaled up from {sum(map(len, units))} rows of each run.")
+        sampled = [row for unit in units for row in unit]
+        counted = len(due_keys.intersection(map(key_of, sampled)))
 
         def new_log(row: Row, stage: Stage) -> CallLog:
             right = {Stage.ACT: [*row["actions"], DONE], Stage.PLAN: ["\n".join(row["actions"])]}
-            return counting(right.get(stage, [row["preference"]]), len(due) / len(sampled))
+            return counting(right.get(stage, [row["preference"]]), len(due) / counted)
 
-        Inference(agent, examiner, saved, new_log=new_log, in_threads=False).ask(sampled)
+        recordings = runner.dataset.recording
+        Inference(agent, examiner, saved, new_log=new_log, recordings=recordings, in_threads=False).ask(sampled)

@@ -44,7 +44,7 @@ def run_from_file(source: PredictionFile, data: str, config: str, split: str, or
     answered = len({prediction["id"] for prediction in found.values()})
     limit = answered if answered < len(all_rows) else None
     job = RunSpec(config, split, setting or _assumed_setting(config, given), limit, repeats=len(found) // answered)
-    require_job(dataset, config, split, job.setting)
+    require_job(dataset, config, split, job.setting, takes_stays=True)
     answers = [stage.answer for stage in SETTINGS[job.setting].stages]
     if missing := [answer for answer in answers if answer not in given]:
         raise UserError(f"{file} has no `{missing[0]}`, which --setting {job.setting} gives. Choose another setting.")

@@ -19,6 +19,7 @@ from pbp_core.support.errors import UserError, needing_extra, require_choice
 from pbp_core.tracks import Track
 from pbp_eval.models.base import SpeedOnly, checked_option
 from pbp_eval.protocol.settings import SETTINGS
+from pbp_eval.runs.agent_memory import observes
 from pbp_eval.runs.sources import AgentSources, ObjectSource
 from pbp_eval.tracks import EVAL_TRACKS, eval_track, reference_names
 
@@ -109,6 +110,8 @@ class AgentSpec:
                 return f"{track.name} has no closed list of labels, which {self.name} needs."
             if setting not in settings:
                 return f"{self.name} cannot do --setting {setting}. Choose from: {', '.join(settings)}."
+        if observes(agent) and not callable(getattr(agent, "reset", None)):
+            return f"{self.name} has `observe`, so it needs a `reset` method that forgets the last person."
         if hasattr(agent, "fit") and any("train" not in track.splits[config] for config in track.point_configs):
             return f"{track.name} has no `train` split, which {self.name} needs."
         for stage in SETTINGS[setting].stages_on(track, interactive):

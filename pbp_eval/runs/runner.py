@@ -19,6 +19,7 @@ from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.prompts import DIALOGUE_HASH, TRACK_PROMPTS
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol, require_job
+from pbp_eval.protocol.stay import units_of
 from pbp_eval.protocol.train_set import TrainSet
 from pbp_eval.runs.folder import RESTORE, RunFolder
 from pbp_eval.runs.identity import AgentIdentity, require_same_job, require_same_prompts, train_fingerprint
@@ -76,7 +77,7 @@ class Runner:
         self._identity = AgentIdentity(self.agent_spec, self.working_folder)
 
     def require_able(self, spec: RunSpec) -> None:
-        require_job(self.dataset, spec.config, spec.split, spec.setting)
+        require_job(self.dataset, spec.config, spec.split, spec.setting, takes_stays=True)
         if refusal := self.agent_spec.refusal(track_of(spec.config), spec.setting, spec.interactive):
             raise UserError(refusal)
 
@@ -132,8 +133,10 @@ class Runner:
         ranks.wait_for_all()
         links = RunLinks(self.dataset.name, self.dataset.hub_revision, self.backend, folder)
         examiner = partial(Examiner, self.dataset.catalogue, spec.config, spec.setting, modality_of(agent))
-        inference = Inference(agent, examiner(links, spec.interactive))
-        share, saved = rows[ranks.index :: ranks.count], folder.predictions(rows)
+        inference = Inference(agent, examiner(links, spec.interactive), recordings=self.dataset.recording)
+        inference.units = units_of(rows)[ranks.index :: ranks.count]
+        share = [row for unit in inference.units for row in unit]
+        saved = folder.predictions(rows)
         for row in share:
             if (key := key_of(row)) in saved:
                 inference.predictions[key] = read_afresh(inference.examiner, row, saved[key])

@@ -56,6 +56,8 @@ def score_predictions(
 
 def _question_counts(row: Row, prediction: Prediction) -> dict[str, int]:
     """Of a game in which the person could be asked."""
+    if "feedback" in prediction:
+        return {"questions": len(prediction["feedback"]["answers"])}
     if "turns" not in prediction:
         return {}
     simulator = Simulator.for_playing(row)

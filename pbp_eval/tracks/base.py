@@ -1,16 +1,30 @@
 """What `pbp_eval` knows of a track."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from pbp_core.observation import Feedback
+from pbp_core.tasks.task import Outcome
 from pbp_core.tracks import Track
 from pbp_eval.tracks.reference import Reference
 
 Part = TypeVar("Part")
+
+
+class StayRules(NamedTuple):
+    """How the rows of one unit follow one another. A `sequential` track declares it as `PART` in its `protocol.py`.
+
+    Attributes:
+        questions: How many the person answers in the whole stay.
+        feedback: Gives what the person says, from a row and what came of the plan for it.
+    """
+
+    questions: int
+    feedback: Callable[[Mapping[str, Any], Outcome], Feedback]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +58,11 @@ class EvalTrack:
         """The agents without a model, by the name that `pbp run` takes."""
         agents: Mapping[str, type[Reference]] = import_module(f"{self._package}.agents").AGENTS
         return agents
+
+    @property
+    def stay_rules(self) -> StayRules | None:
+        """How its rows follow one another, if they do."""
+        return import_module(f"{self._package}.protocol").PART if self.core.sequential else None
 
     def part(self, module: str, default: Part) -> Part:
         """Returns the `PART` of the track's `report` or `viewer`, or `default` if it has no such module."""

@@ -45,7 +45,7 @@ def test_one_pair_beside_a_custom_catalogue_is_verified_and_solved(one_pair, tmp
 
 
 @pytest.mark.slow
-def test_a_stay_is_scored_and_drawn_but_its_rows_are_never_asked_apart(one_pair, tmp_path):
+def test_a_stay_is_scored_and_drawn(one_pair, tmp_path):
     rows = list(one_pair.rows("continual", "test"))
     plans = [{"id": row["id"], "actions": row["actions"] if row["position"] >= 50 else []} for row in rows]
     (tmp_path / "plans.json").write_text(json.dumps(plans))
@@ -54,8 +54,6 @@ def test_a_stay_is_scored_and_drawn_but_its_rows_are_never_asked_apart(one_pair,
     assert "what its model was told" in scored.stderr
     shown = next(row["shown"][0] for row in rows if row["shown"])
     assert pbp_dataset.frames(shown, 1, size=32, data=one_pair.name).std() > 10
-    run = ["run", "guess", "--config", "continual", "--setting", "end-to-end", "--out", tmp_path / "run"]
-    assert "must be asked in order" in refusal(*run, "--data", one_pair.name)
 
 
 @pytest.mark.slow

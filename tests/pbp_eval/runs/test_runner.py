@@ -47,7 +47,7 @@ def spy(tmp_path):
 
 
 def shown(record):
-    return {key for key, value in record.items() if value is not None} - {"stage", "track", "modality"}
+    return {key for key, value in record.items() if value not in (None, [], 0)} - {"stage", "track", "modality"}
 
 
 WATCHED = ({"demonstrations", "query", "choices"}, {"actions", "preference"})

@@ -2,17 +2,15 @@
 
 import copy
 import dataclasses
-import gc
 import json
 import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from types import FunctionType, ModuleType
 
 import numpy as np
 import pytest
 from fakes import Parrot
-from support import pbp, read_json, read_lines, refusal
+from support import pbp, reachable, read_json, read_lines, refusal
 
 import pbp_eval
 from pbp_core import UserError
@@ -161,16 +159,6 @@ def test_its_own_prompts_are_recorded_and_other_ones_refused_wherever_they_come_
     (tmp_path / "system").write_text("Be quick.")
     with pytest.raises(UserError, match="answers to other prompts"):
         pbp_eval.run(Prefixed(model), **job)
-
-
-def reachable(value):
-    seen, waiting = {}, [value]
-    while waiting:
-        value = waiting.pop()
-        if id(value) not in seen and not isinstance(value, type | ModuleType | FunctionType):
-            seen[id(value)] = value
-            waiting += gc.get_referents(value)
-    return seen.values()
 
 
 @pytest.mark.parametrize("config", ["option", "household"])
