@@ -66,3 +66,5 @@ def pull(
     count = fetch.pull(DatasetReader.on_hub(repo), folder, wanted_views)
     lay_metric(folder)
     typer.echo(f"{folder} holds the tables of {repo}, and {count:,} of its videos and annotations.")
+    if frames := DatasetReader.open(folder).manifest.frames:
+        typer.echo(f"Its config frames has {frames.recordings:,} recordings.")

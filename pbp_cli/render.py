@@ -8,12 +8,13 @@ import typer
 
 from pbp_cli.run import Backend, Data
 from pbp_core.support.errors import UserError, require_choice
-from pbp_core.support.media import BACKENDS, DEFAULT_BACKEND, FPS, VIEWS
+from pbp_core.support.media import BACKENDS, DEFAULT_BACKEND, EVEN, FPS, SIZE, VIEWS, require_size
 from pbp_core.tracks import DEFAULT_TRACK, TRACKS, Track
 
 if TYPE_CHECKING:
     from pbp_core.rows import Row
     from pbp_dataset.reader import DatasetReader
+    from pbp_dataset.videos.frames_spec import FramesSpec
     from pbp_dataset.videos.render_spec import RenderSpec
     from pbp_dataset.videos.slurm import Submission
     from pbp_eval.report.plans import PlayedPlan
@@ -65,8 +66,11 @@ def render(
     run: Annotated[Path | None, typer.Option(metavar="DIR", help="Draw this run's own plans, into its folder.")] = None,
     update: Annotated[bool, typer.Option("--update", help="Draw again what an earlier renderer drew.")] = False,
     track: TrackName = None,
+    frames: Annotated[int | None, typer.Option(metavar="N", help="No videos, but the config `frames`.")] = None,
+    size: Annotated[int | None, typer.Option(metavar="PIXELS", help=f"Frames: a side. [default: {SIZE}]")] = None,
+    sampling: Annotated[str | None, typer.Option(metavar="even|key", help="Frames: which. [default: even]")] = None,
 ) -> None:
-    """Render videos and per-frame annotations. The same command carries on where it stopped."""
+    """Render videos with their annotations, or a few frames of each. The same command carries on where it stopped."""
     from generation.rendering.backends import renderer_for
     from generation.rendering.renderer import Capability
     from pbp_dataset.reader import DatasetReader
@@ -82,13 +86,19 @@ def render(
         renderer_for(backend).require(Capability.ANY_PLAN, "Leave out --backend.")
     if track is not None and (ids or run or check):
         raise UserError("Ids, --run and --check choose their own recordings. Leave out --track.")
+    if frames is None and (size is not None or sampling is not None):
+        raise UserError("--size and --sampling are those of the frames. Add --frames N.")
+    if frames is not None and (run or check or update or fps != FPS or omnigibson_python):
+        raise UserError("--run, --check, --update, --fps and --omnigibson-python are for videos. Leave out --frames.")
     dataset = DatasetReader.open(data)
+    frames_spec = None if frames is None else _frames_spec(dataset, frames, size, sampling, views, backend)
     # An update by itself adds no views: each recording keeps those that it has.
     only_updates = update and views is None
     wanted_views = [] if only_updates else read_views(ALL_VIEWS if views is None else views)
     root = run.expanduser() if run else dataset.media_root
     spec = RenderSpec(root, wanted_views, backend, fps, omnigibson_python, update)
-    spec.require_valid()
+    batch_spec: batch.BatchSpec = frames_spec or spec
+    batch_spec.require_valid()
     if check:
         for line in setup_check.check_setup(dataset, spec, ids or []):
             typer.echo(line)
@@ -104,12 +114,16 @@ def render(
         rows = [row for row in rows if spec.outdated(row)]
     if slurm:
         allocation = cluster.Allocation(partition, time or DEFAULT_MINUTES, cpus or 1, memory, gpus, sbatch or [])
-        _print_submission(cluster.submit(spec, rows, jobs or DEFAULT_TASKS, allocation, workers))
+        _print_submission(cluster.submit(batch_spec, rows, jobs or DEFAULT_TASKS, allocation, workers))
         return
     failed = set()
-    for recording_id, cause in batch.render_all(spec, rows, workers):
+    for recording_id, cause in batch.render_all(batch_spec, rows, workers):
         typer.echo(f"FAILED {recording_id}: {cause}", err=True)
         failed.add(recording_id)
+    if frames_spec:
+        if not _print_frames(frames_spec, rows):
+            raise typer.Exit(1)
+        return
     rendered = [row for row in rows if row["id"] not in failed]
     outcome = "brought up to date" if only_updates else "rendered"
     typer.echo(f"{len(rendered)} of {len(rows)} {'plans' if run else 'recordings'} are {outcome}, in {root / 'videos'}")
@@ -122,6 +136,38 @@ def render(
     _print_versions(spec, rendered)
     if failed:
         raise typer.Exit(1)
+
+
+def _frames_spec(
+    dataset: "DatasetReader", count: int, size: int | None, sampling: str | None, views: str | None, backend: str
+) -> "FramesSpec":
+    from pbp_dataset.videos.frame_choice import FrameChoice
+    from pbp_dataset.videos.frames_spec import FramesSpec
+    from pbp_dataset.videos.video_store import frame_set_of
+
+    if dataset.hub_revision:
+        raise UserError(f"--data must be a folder here. Run `pbp pull {dataset.name}` first.")
+    view, *others = read_views("ego" if views is None else views)
+    if others:
+        raise UserError("The config frames has one view. Name just one with --views.")
+    size = SIZE if size is None else size
+    require_size(size)
+    require_choice("back end", backend, BACKENDS)
+    choice = FrameChoice.of(count, EVEN if sampling is None else sampling.strip().lower())
+    return FramesSpec(dataset.media_root, frame_set_of(backend, view, choice, size))
+
+
+def _print_frames(spec: "FramesSpec", rows: Sequence["Row"]) -> bool:
+    """Prints how many of the rows the config has, and returns whether that is all."""
+    from pbp_dataset.frame_tables import survey_parts
+    from pbp_dataset.reader import DatasetReader
+
+    listed = {name for ids in survey_parts(DatasetReader.open(spec.root), spec.frame_set).values() for name in ids}
+    done = sum(row["id"] in listed for row in rows)
+    typer.echo(f"{done} of {len(rows)} recordings have {spec.frame_set}, in {spec.root / spec.frame_set.folder}")
+    if done < len(rows):
+        typer.echo("Run the same command again to try the rest.")
+    return done == len(rows)
 
 
 def _select_plans(

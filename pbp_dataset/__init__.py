@@ -4,6 +4,6 @@ Nothing that is needed to read a built dataset imports `generation` or `baseline
 """
 
 from pbp_dataset.loading import load
-from pbp_dataset.recordings import annotations, frame_indices, frames, video
+from pbp_dataset.recordings import annotations, cameras, frame_indices, frames, objects, video
 
-__all__ = ["annotations", "frame_indices", "frames", "load", "video"]
+__all__ = ["annotations", "cameras", "frame_indices", "frames", "load", "objects", "video"]

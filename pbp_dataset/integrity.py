@@ -19,6 +19,8 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.files import sha256_of
 from pbp_core.support.layout import PLAYABLE
 
+# A damaged Parquet file can raise any of these, depending on which byte it is.
+TABLE_ERRORS = (pa.ArrowException, OSError, ValueError, TypeError, KeyError)
 # What this process has checked, in case the cache cannot be written.
 _checked: set[str] = set()
 
@@ -37,12 +39,11 @@ def damaged(*paths: Path, downloaded: bool) -> UserError:
 
 @contextmanager
 def reading(path: Path, downloaded: bool) -> Iterator[None]:
-    """A damaged Parquet file can raise any of these errors, depending on which byte it is."""
     try:
         yield
     except PermissionError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Make it readable.") from None
-    except (pa.ArrowException, OSError, ValueError, TypeError, KeyError):
+    except TABLE_ERRORS:
         raise damaged(path, downloaded=downloaded) from None
 
 

@@ -6,6 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pbp_core.support.errors import UserError
+from pbp_core.support.media import DEFAULT_BACKEND, EVEN, SIZE
+
 if TYPE_CHECKING:
     from pbp_dataset.reader import DatasetReader
 
@@ -13,15 +16,39 @@ DEFAULT_FOLDER = Path("pbp")
 Data = str | os.PathLike[str] | None
 
 
-def load(config: str, split: str | None = None, data: Data = None) -> Any:
-    """A `datasets.Dataset` or, without `split`, a `DatasetDict`. Its files are checked, and read into memory.
+def load(
+    config: str,
+    split: str | None = None,
+    data: Data = None,
+    *,
+    frames: int | None = None,
+    size: int = SIZE,
+    sampling: str = EVEN,
+    view: str = "ego",
+    backend: str = DEFAULT_BACKEND,
+) -> Any:
+    """Returns a config's rows. Its files are checked for damage.
 
-    `data` is a folder or a Hub id. Without it: `./pbp` if there, else the default build, cached on first use.
+    Args:
+        config: Such as `sequence` or `pool`.
+        split: Such as `test`, or a part of one, such as `train[:10%]`.
+        data: A folder or a Hub id. Without it: `./pbp` if there, else the default build, cached on first use.
+        frames: With this, each row and each demonstration gains `frames`: so many PIL images, drawn when it is read.
+        size, sampling, view, backend: Those of `pbp_dataset.frames`.
+
+    Returns:
+        A `datasets.Dataset` or, without `split`, a `DatasetDict`.
+
+    Example:
+        `pbp_dataset.load("action", "train", frames=8, size=224)[0]["frames"]`
     """
-    from pbp_dataset.as_datasets import load_config, load_slices
+    from pbp_dataset.as_datasets import frames_feature, load_rows
 
+    if frames is None and (size, sampling, view, backend) != (SIZE, EVEN, "ego", DEFAULT_BACKEND):
+        raise UserError("`size`, `sampling`, `view` and `backend` are those of the frames. Add `frames=8`.")
     dataset = locate(data, config)
-    return load_slices(dataset, config, str(split)) if split else load_config(dataset, config)
+    feature = None if frames is None else frames_feature(dataset, config, frames, size, sampling, view, backend)
+    return load_rows(dataset, config, str(split) if split else None, feature)
 
 
 def locate(data: Data, config: str | None = None) -> "DatasetReader":

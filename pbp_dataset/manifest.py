@@ -17,20 +17,56 @@ from pydantic import BaseModel, Field
 from pbp_core.fingerprint import Fingerprints
 from pbp_core.support.errors import UserError
 from pbp_core.support.layout import TABLES
-from pbp_core.tracks import TRACK_OF_CONFIG, former_splits_of, splits_of
+from pbp_core.tracks import POOL_CONFIGS, TRACK_OF_CONFIG, former_splits_of, splits_of
 
 FORMAT = 2
 README = "README.md"
+FRAMES = "frames"  # a config, and the folder of its files
+FRAMES_FORMAT = 1
 _HEADER_CHECKSUM = "header_checksum"
 _RECIPE_FIELDS = {"seed", "recordings", "test_points", "related"}
 # A card may come from anyone, and these are read, written, deleted and uploaded.
 _Word = Annotated[str, Field(pattern=r"^\w+$")]
 _File = Annotated[str, Field(pattern=rf"^{TABLES}/(\w+/)?\w[\w.-]*$")]
+_FramesFile = Annotated[str, Field(pattern=rf"^{FRAMES}/\w[\w-]*/\w[\w-]*\.parquet$")]
 
 
 def table_path(config: str, split: str, fingerprint: str) -> str:
     """`datasets` keys its cache on file names, not content, so the names carry the fingerprint."""
     return f"{TABLES}/{config}/{split}-{fingerprint}.parquet"
+
+
+class FrameSet(BaseModel, frozen=True):
+    """Which frames of each recording the config `frames` holds, and what drew them."""
+
+    format: int = FRAMES_FORMAT
+    backend: _Word
+    renderer_version: int
+    view: _Word
+    count: int
+    size: int
+    sampling: _Word
+
+    @property
+    def folder(self) -> str:
+        return f"{FRAMES}/{self.backend}{self.renderer_version}-{self.view}-{self.sampling}-{self.count}x{self.size}"
+
+    def __str__(self) -> str:
+        chosen = f"{self.count} {self.sampling} frames of {self.view} at size {self.size}"
+        return f"{chosen} from {self.backend} renderer {self.renderer_version}"
+
+
+class FrameTables(BaseModel):
+    """The config `frames`. Unlike the others, it has many files a split, and need not have every recording."""
+
+    of: FrameSet
+    recordings: int
+    index: _FramesFile
+    files: dict[_Word, list[_FramesFile]]
+
+    @property
+    def paths(self) -> list[str]:
+        return [self.index, *(path for paths in self.files.values() for path in paths)]
 
 
 class Manifest(BaseModel):
@@ -50,6 +86,7 @@ class Manifest(BaseModel):
     custom: bool = False
     # On the Hub, the index of what the archives hold.
     renders: _File | None = None
+    frames: FrameTables | None = None
     # The SHA-256 of each table. The first release wrote none.
     checksums: dict[_File, _Word] = {}
 
@@ -72,6 +109,8 @@ class Manifest(BaseModel):
                 config["config_name"]: {file["split"]: file["path"] for file in config["data_files"]}
                 for config in header["configs"]
             }
+            if FRAMES in fields:
+                fields[FRAMES]["files"] = files.pop(FRAMES)
             manifest = cls(files=files, **(_from_format_1(fields) if fields["format"] == 1 else fields))
             is_sound = manifest.format == FORMAT and _matches_checksum(files, fields) and manifest._is_consistent()
         except (KeyError, TypeError, ValueError):
@@ -81,13 +120,15 @@ class Manifest(BaseModel):
         return manifest
 
     def header(self) -> dict[str, Any]:
+        unset = [name for name in ("custom", "renders", FRAMES, "checksums") if not getattr(self, name)]
+        fields = self.model_dump(exclude={"files", *unset})
+        fields[_HEADER_CHECKSUM] = _header_checksum(self.files, fields)
+        files = self.files | ({FRAMES: fields[FRAMES].pop("files")} if self.frames else {})
         configs = [
             {"config_name": config, "data_files": [{"split": split, "path": path} for split, path in splits.items()]}
-            for config, splits in self.files.items()
+            for config, splits in files.items()
         ]
-        unset = [name for name in ("custom", "renders", "checksums") if not getattr(self, name)]
-        fields = self.model_dump(exclude={"files", *unset})
-        return {"configs": configs, "pbp": fields | {_HEADER_CHECKSUM: _header_checksum(self.files, fields)}}
+        return {"configs": configs, "pbp": fields}
 
     def table_path(self, config: str, split: str, edition: str = "") -> str:
         """Returns where a build keeps a table. On the Hub, an `edition` may follow the fingerprint."""
@@ -98,6 +139,19 @@ class Manifest(BaseModel):
         """Lists a config that was just written."""
         self.fingerprints[config], self.former_fingerprints[config] = written
         self.files[config] = {split: self.table_path(config, split) for split in written.of_splits}
+
+    def keeps_recordings_of(self, other: "Manifest") -> bool:
+        """In the tracks that both have. A pool of format 1 may gain `train` and `validation`, but not lose them."""
+        return all(
+            other.former_fingerprints[config] == self.former_fingerprints[config]
+            and other.fingerprints.get(config) in (None, self.fingerprints.get(config))
+            for config in POOL_CONFIGS
+            if config in other.files and config in self.files
+        )
+
+    def can_list_frames_of(self, other: "Manifest") -> bool:
+        """Returns whether this has all of the other's recordings, in the same splits."""
+        return self.keeps_recordings_of(other) and other.files.keys() & POOL_CONFIGS <= self.files.keys()
 
     def take_config(self, other: "Manifest", config: str) -> None:
         """Adds a config, which this manifest lacks, as `other` has it."""
@@ -115,6 +169,8 @@ class Manifest(BaseModel):
         paths = {self.catalogue, *self.tables}
         if self.renders:
             paths.add(self.renders)
+        if self.frames:  # but not its pictures, which are costly, and so never deleted from a folder
+            paths.add(self.frames.index)
         return paths
 
     def _is_consistent(self) -> bool:

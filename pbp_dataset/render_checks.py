@@ -8,7 +8,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pbp_core.rows import Row
@@ -16,11 +15,10 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.media import ANNOTATIONS, SIZE, VIEWS, RenderFile
 from pbp_core.support.progress import progress
 from pbp_dataset.checksums import is_intact
-from pbp_dataset.integrity import read_table
+from pbp_dataset.integrity import TABLE_ERRORS, read_table
 from pbp_dataset.reader import DatasetReader
 
 _ANNOTATION_COLUMNS = ["frame", "step", "action", "x", "y", "yaw"]
-_TABLE_ERRORS = (pa.ArrowException, OSError, ValueError, TypeError, KeyError)
 
 
 class RenderVersion(NamedTuple):
@@ -112,7 +110,7 @@ def stated_version(root: Path, file: RenderFile) -> int | None:
         if file.kind == ANNOTATIONS:
             return _renderer_version(pq.read_schema(path).metadata[b"pbp"], file)
         return _renderer_version(_video_header(path)[0], file) if find_spec("av") else None
-    except (RenderFaultError, *_TABLE_ERRORS):
+    except (RenderFaultError, *TABLE_ERRORS):
         return None
 
 
@@ -146,7 +144,7 @@ def _check_annotations(path: Path, file: RenderFile, actions: Sequence[str]) -> 
         columns = table.select(_ANNOTATION_COLUMNS).to_pydict()
         steps = columns["step"]
         is_in_order = columns["frame"] == list(range(len(table))) and steps == sorted(steps)
-    except _TABLE_ERRORS:
+    except TABLE_ERRORS:
         raise DamagedRenderError from None
     if not is_in_order:
         raise DamagedRenderError

@@ -87,6 +87,13 @@ class Renderer(ABC):
         """Plans the motion of the row's `actions`, which needs no GL. This takes `ON_DEMAND`."""
         raise self._refusal(Capability.ON_DEMAND)
 
+    def pixel_key(self) -> str:
+        """Returns a name for all that decides an episode's pixels besides its row: code, libraries and driver.
+
+        It raises `UserError` if nothing can be drawn here. This takes `ON_DEMAND`.
+        """
+        raise self._refusal(Capability.ON_DEMAND)
+
     def live_camera(self, row: Row) -> LiveCamera:
         """Returns a camera for an episode in the row's world. This takes `LIVE_CAMERA`."""
         raise self._refusal(Capability.LIVE_CAMERA)

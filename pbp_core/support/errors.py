@@ -12,6 +12,10 @@ class UndrawableError(UserError):
     """One recording needs something that is not installed. Others may not, so a batch goes on with them."""
 
 
+class InheritedDriverError(UserError):
+    """This process was forked from one whose OpenGL driver does not survive a fork. A new process could draw."""
+
+
 def require_choice(what: str, given: object, valid: Collection[str]) -> None:
     if given not in valid:
         raise UserError(f"Unknown {what} {given!r}. Choose from: {', '.join(valid) or 'nothing'}.")

@@ -5,6 +5,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import hf_hub_download
 
@@ -13,28 +14,34 @@ from pbp_core.support.files import write_bytes
 from pbp_core.support.layout import SCRATCH
 from pbp_core.support.media import ANNOTATIONS
 from pbp_core.support.progress import notice, progress
-from pbp_core.tracks import POOL_CONFIGS, TRACKS
-from pbp_dataset.build.folder import editing, manifest_in, publish
+from pbp_core.tracks import TRACKS
+from pbp_dataset import frame_tables
+from pbp_dataset.build.folder import editing, manifest_in, publish, publish_frames
 from pbp_dataset.checksums import is_intact
 from pbp_dataset.hub.index import IndexedRender, index_of, store_render
 from pbp_dataset.hub.tables import with_playable_columns
-from pbp_dataset.hub_errors import explaining_hub_errors
+from pbp_dataset.hub_errors import RUN_AGAIN, explaining_hub_errors
 from pbp_dataset.manifest import Manifest
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.render_checks import stored_version
+
+DOWNLOADS = f"{SCRATCH}/pull"
 
 
 def pull(dataset: DatasetReader, folder: Path, views: Collection[str]) -> int:
     """Make `folder` the dataset as it was pushed, with one request an archive. Returns how many renders it has."""
     with editing(folder):
         existing = manifest_in(folder)
-        if existing and not _keeps_recordings(existing, dataset.manifest):
+        if existing and not dataset.manifest.keeps_recordings_of(existing):
             raise UserError(f"{folder} holds another build than {dataset.name}. Choose another folder with --data.")
         _pull_tables(dataset, folder)
         kinds = {*views, ANNOTATIONS} if views else set()
         wanted = [render for render in index_of(dataset).values() if render.file.kind in kinds]
         in_step = [render for render in wanted if _is_in_step_with(folder, render)]
         _pull_renders(dataset, folder, in_step)
+        if dataset.manifest.frames and dataset.manifest.frames.of.view in views:
+            _pull_frames(dataset, folder)
+        shutil.rmtree(folder / DOWNLOADS, ignore_errors=True)
     if left_out := len(wanted) - len(in_step):
         notice(
             f"{left_out} files were left out, since {folder} holds their recordings from another renderer version. "
@@ -43,14 +50,26 @@ def pull(dataset: DatasetReader, folder: Path, views: Collection[str]) -> int:
     return len(in_step)
 
 
-def _keeps_recordings(own: Manifest, pulled: Manifest) -> bool:
-    """In the tracks that both have. A pool of format 1 may gain `train` and `validation`, but none may lose them."""
-    return all(
-        own.former_fingerprints[config] == pulled.former_fingerprints[config]
-        and own.fingerprints.get(config) in (None, pulled.fingerprints.get(config))
-        for config in POOL_CONFIGS
-        if config in own.files and config in pulled.files
-    )
+def _pull_frames(dataset: DatasetReader, folder: Path) -> None:
+    """The repo's files join those that the folder has of the same frames."""
+    tables = frame_tables.require_frames(dataset)
+    paths = [path for path in tables.paths if path != tables.index and not frame_tables.is_intact(folder / path)]
+    with progress("Fetching frames", len(paths)) as advance:
+        for path in paths:
+            download = _download(dataset, path, folder)
+            if not frame_tables.is_intact(download):
+                download.unlink()
+                raise UserError(f"{path} arrived damaged from the Hub. {RUN_AGAIN}")
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            download.replace(folder / path)
+            advance(1)
+    publish_frames(folder, tables.of)
+
+
+def _download(dataset: DatasetReader, path: str, folder: Path) -> Path:
+    options: dict[str, Any] = {"repo_type": "dataset", "revision": dataset.hub_revision}
+    with explaining_hub_errors(dataset.name):
+        return Path(hf_hub_download(dataset.name, path, local_dir=folder / DOWNLOADS, **options))
 
 
 def _keep_own_tracks(folder: Path, manifest: Manifest) -> None:
@@ -70,7 +89,7 @@ def _is_in_step_with(folder: Path, render: IndexedRender) -> bool:
 
 
 def _pull_tables(dataset: DatasetReader, folder: Path) -> None:
-    manifest = dataset.manifest.model_copy(deep=True, update={"renders": None})
+    manifest = dataset.manifest.model_copy(deep=True, update={"renders": None, "frames": None})
     contents = {manifest.catalogue: dataset.catalogue_file().read_bytes()}
     for config, splits in dataset.manifest.files.items():
         for split, path_in_repo in splits.items():
@@ -93,16 +112,10 @@ def _pull_renders(dataset: DatasetReader, folder: Path, wanted: Collection[Index
             if _needs_download(folder / render.path, render):
                 missing_by_archive[render.archive].append(render)
             advance(1)
-    downloads = folder / SCRATCH / "pull"
     with progress("Fetching archives", len(missing_by_archive)) as advance:
         for archive, members in missing_by_archive.items():
-            with explaining_hub_errors(dataset.name):
-                path = hf_hub_download(
-                    dataset.name, archive, repo_type="dataset", revision=dataset.hub_revision, local_dir=downloads
-                )
-            _unpack_and_delete(Path(path), members, folder)
+            _unpack_and_delete(_download(dataset, archive, folder), members, folder)
             advance(1)
-    shutil.rmtree(downloads, ignore_errors=True)
 
 
 def _needs_download(path: Path, render: IndexedRender) -> bool:

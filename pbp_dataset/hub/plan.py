@@ -7,15 +7,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from pbp_core.support.errors import UserError
 from pbp_core.support.layout import TABLES
 from pbp_core.support.media import RenderFile
 from pbp_core.tracks import track_of
+from pbp_dataset import frame_tables
 from pbp_dataset.build import card
 from pbp_dataset.hub.archives import ARCHIVES, archive_size, pack, write_archive
 from pbp_dataset.hub.index import IndexedRender, index_bytes, index_path, short_hash
 from pbp_dataset.hub.tables import VideoAddresses, with_playable_columns
 from pbp_dataset.hub.uploads import PushPlan, Upload
-from pbp_dataset.manifest import README, Manifest
+from pbp_dataset.manifest import FRAMES, README, FrameTables, Manifest
 from pbp_dataset.reader import DatasetReader
 
 RendersByPath = Mapping[str, IndexedRender]
@@ -32,6 +34,9 @@ class RepoContents:
     # The checksums that its card gives for the tables.
     checksums: Mapping[str, str] = field(default_factory=dict)
     sizes: Mapping[str, int] = field(default_factory=dict)
+    # Its config `frames` and the ids there, if it is of the recordings that are pushed.
+    frames: FrameTables | None = None
+    ids_with_frames: Collection[str] = ()
 
     def has_sound(self, table: str) -> bool:
         return table in self.checksums and self.files.get(table) == self.checksums[table]
@@ -42,6 +47,8 @@ def could_be_pushed(path: str) -> bool:
     suffix = PurePosixPath(path).suffix
     if path.startswith(f"{TABLES}/"):
         return suffix == ".parquet" or path.startswith(f"{TABLES}/catalogue-")
+    if path.startswith(f"{FRAMES}/"):
+        return suffix == ".parquet"
     if path.startswith(f"{ARCHIVES}/"):
         return suffix == ".tar"
     return RenderFile.parse(path) is not None
@@ -66,6 +73,8 @@ def plan_push(
     if renders:
         manifest.renders = index_path(renders)
         others.append(_content_upload(manifest.renders, index_bytes(renders)))
+    others += _frame_uploads(dataset, in_repo)
+    manifest.frames = manifest.frames or in_repo.frames
     archives = [_archive_upload(root, members) for members in new_archives]
 
     uploads = _changed_videos(root, playable, local, in_repo) + tables
@@ -75,7 +84,7 @@ def plan_push(
     if new_card != in_repo.card:
         uploads.append(_content_upload(README, new_card.encode()))
 
-    files = {README, card.CLIP, *manifest.paths}
+    files = {README, card.CLIP, *manifest.paths, *(manifest.frames.paths if manifest.frames else ())}
     files.update(render.archive for render in renders)
     files.update(video.path for video in playable)
     outdated = sorted(path for path in in_repo.files if path not in files and could_be_pushed(path))
@@ -144,6 +153,18 @@ def _table_uploads(
             if in_repo.files.get(path) != manifest.checksums[path]:
                 uploads.append(_content_upload(path, content))
     return uploads
+
+
+def _frame_uploads(dataset: DatasetReader, in_repo: RepoContents) -> list[Upload]:
+    """Returns the files of the folder's config `frames`. They replace the repo's, so they must not lack any of it."""
+    own = dataset.manifest.frames
+    if own is None:
+        return []
+    if in_repo.frames and in_repo.frames.of == own.of:
+        own_ids = frame_tables.read_index(dataset, own.index)
+        if lacking := sum(name not in own_ids for name in in_repo.ids_with_frames):
+            raise UserError(f"This folder lacks the frames of {lacking} recordings of the repo. Run `pbp pull` first.")
+    return [_file_upload(path, frame_tables.checked_file(dataset, path)) for path in own.paths]
 
 
 def _archive_upload(root: Path, members: list[IndexedRender]) -> Upload:

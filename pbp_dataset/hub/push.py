@@ -11,6 +11,7 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.files import sha256_of
 from pbp_core.support.layout import SCRATCH
 from pbp_core.support.progress import notice, progress
+from pbp_dataset import frame_tables
 from pbp_dataset.build.card import CLIP
 from pbp_dataset.hub.index import IndexedRender, read_index
 from pbp_dataset.hub.plan import RepoContents, could_be_pushed, plan_push
@@ -43,11 +44,13 @@ def push(dataset: DatasetReader, name: str, public: bool, say: Callable[[str], N
     with FileLock(f"{staging}.lock"):
         with explaining_hub_errors(name):
             repo = HubRepo(name, "dataset", public)
-            contents = _contents_of(repo)
+            contents = _contents_of(repo, dataset)
         plan = plan_push(dataset, name, renders, contents)
         plan.require_limits()
         for warning in plan.warnings(repo.is_private):
             notice(warning)
+        if contents.frames and dataset.manifest.frames and contents.frames.of != dataset.manifest.frames.of:
+            say(f"The repo's config frames has {contents.frames.of}. This replaces it.")
         batches = plan.upload_batches()
         for number, uploads in enumerate(batches, 1):
             say(f"Commit {number} of {len(batches)}: {len(uploads)} files, {total_size(uploads) / 1e6:,.0f} MB")
@@ -70,7 +73,7 @@ def push_space(name: str, files: Mapping[str, str], mark: str, public: bool) -> 
     return repo.commits_made
 
 
-def _contents_of(repo: HubRepo) -> RepoContents:
+def _contents_of(repo: HubRepo, dataset: DatasetReader) -> RepoContents:
     manifest = Manifest.from_readme(repo.card, f"the {README} of {repo.name}")
     if manifest is None:
         # An interrupted first push leaves files, but no card.
@@ -78,7 +81,9 @@ def _contents_of(repo: HubRepo) -> RepoContents:
             raise UserError(f"{repo.name} exists and is not a PbP dataset. Choose another name.")
         return RepoContents(repo.files, card=repo.card, sizes=repo.sizes)
     renders = read_index(repo.download(manifest.renders)) if manifest.renders else {}
-    return RepoContents(repo.files, renders, repo.card, manifest.checksums, repo.sizes)
+    frames = manifest.frames if dataset.manifest.can_list_frames_of(manifest) else None
+    ids = frame_tables.read_index(DatasetReader(repo.name, repo.head), frames.index) if frames else {}
+    return RepoContents(repo.files, renders, repo.card, manifest.checksums, repo.sizes, frames, ids)
 
 
 def _local_renders(dataset: DatasetReader, hashed: bool) -> list[IndexedRender]:

@@ -34,9 +34,9 @@ class HubRepo:
         if not public and not info.private:
             raise UserError(f"{name} is public. Pass --public to push to it, or choose another name.")
         self.is_private = bool(info.private)
-        self._head = info.sha
+        self.head = info.sha
 
-        tree = self._api.list_repo_tree(name, recursive=True, revision=self._head, repo_type=repo_type)
+        tree = self._api.list_repo_tree(name, recursive=True, revision=self.head, repo_type=repo_type)
         files = [entry for entry in tree if isinstance(entry, RepoFile) and entry.path != ".gitattributes"]
         # Each file's SHA-256, which the Hub tells only for large files.
         self.files = {file.path: file.lfs.sha256 if file.lfs else None for file in files}
@@ -44,14 +44,14 @@ class HubRepo:
         self.card = self.download(README).read_text("utf-8-sig", errors="replace") if README in self.files else ""
 
     def download(self, path: str) -> Path:
-        return Path(self._api.hf_hub_download(self.name, path, repo_type=self._type, revision=self._head))
+        return Path(self._api.hf_hub_download(self.name, path, repo_type=self._type, revision=self.head))
 
     def commit(self, operations: Sequence[CommitOperation], message: str) -> None:
         with explaining_hub_errors(self.name):
             commit = self._commit_when_allowed(operations, message)
-        if commit.oid != self._head:  # the client makes no commit that would change nothing
+        if commit.oid != self.head:  # the client makes no commit that would change nothing
             self.commits_made += 1
-        self._head = commit.oid
+        self.head = commit.oid
 
     def make_public_if_asked(self) -> None:
         if self._should_be_public and self.is_private:
@@ -64,7 +64,7 @@ class HubRepo:
         while True:
             try:
                 return self._api.create_commit(
-                    self.name, operations, commit_message=message, repo_type=self._type, parent_commit=self._head
+                    self.name, operations, commit_message=message, repo_type=self._type, parent_commit=self.head
                 )
             except Exception as error:
                 seconds = rate_limit_wait(error)

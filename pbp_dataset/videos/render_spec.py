@@ -68,6 +68,10 @@ class RenderSpec:
     def renderer(self) -> Renderer:
         return renderer_for(self.backend, self.python, self.root / SCRATCH / self.backend)
 
+    @property
+    def outputs(self) -> list[str]:
+        return [f"{self.backend}/{self.fps}fps/{kind}" for kind in (ANNOTATIONS, *self.views)]
+
     def require_valid(self) -> None:
         require_options(self.views, self.backend, self.fps)
         self.renderer.require_ready()
@@ -94,6 +98,20 @@ class RenderSpec:
                     unfinished.append(row)
                 advance(1)
         return unfinished
+
+    def batches(self, rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
+        return ([row] for row in sorted(rows, key=lambda row: row["scene"]))
+
+    def keep(self, rendered: Sequence[tuple[Row, None]]) -> dict[str, str]:
+        """The files are written already. A faulty one that was there before is a failure."""
+        return {
+            row["id"]: f"{self.root / file.path} {fault}. Delete it to render it again."
+            for row, _ in rendered
+            for file, fault in reversed(self.survey(row).faults.items())
+        }
+
+    def finish(self) -> None:
+        """Nothing lists the videos, so nothing is left to do."""
 
     def outdated(self, row: Row) -> dict[str, int]:
         """Returns the version of each of the recording's views, and last its annotations, that is not today's."""

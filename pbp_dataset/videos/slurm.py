@@ -17,8 +17,7 @@ from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_text
 from pbp_core.support.layout import SCRATCH
-from pbp_dataset.videos.batch import render_all
-from pbp_dataset.videos.render_spec import RenderSpec
+from pbp_dataset.videos.batch import BatchSpec, render_all
 from pbp_dataset.videos.shards import shards
 
 JOB_NAME = "pbp-render"
@@ -61,9 +60,7 @@ class Submission:
     logs: Path
 
 
-def submit(
-    spec: RenderSpec, rows: Sequence[Row], tasks: int, allocation: Allocation, workers: int | None
-) -> Submission:
+def submit(spec: BatchSpec, rows: Sequence[Row], tasks: int, allocation: Allocation, workers: int | None) -> Submission:
     """Submit what is neither rendered nor in a task that is still waiting or running."""
     spec.require_valid()
     if missing := [name for name in ("sbatch", "squeue", "srun") if not shutil.which(name)]:
@@ -83,6 +80,8 @@ def submit(
                 spec, parts, folder, allocation, workers or spec.renderer.workers_for(allocation.cpus)
             )
             _record_tasks(spec, task_ids, parts, folder)
+    if not unfinished:  # the last task may have been killed before it got so far
+        spec.finish()
     return Submission(
         done=len(rows) - len(unfinished),
         queued=len(unfinished) - len(todo),
@@ -92,14 +91,14 @@ def submit(
     )
 
 
-def _record_tasks(spec: RenderSpec, task_ids: Sequence[str], parts: Sequence[Sequence[Row]], folder: Path) -> None:
+def _record_tasks(spec: BatchSpec, task_ids: Sequence[str], parts: Sequence[Sequence[Row]], folder: Path) -> None:
     """So that a later call knows which recordings are in the queue."""
     recordings_of_task = {task: [row["id"] for row in part] for task, part in zip(task_ids, parts, strict=True)}
-    record = {"backend": spec.backend, "fps": spec.fps, "views": list(spec.views), "tasks": recordings_of_task}
+    record = {"outputs": spec.outputs, "tasks": recordings_of_task}
     write_text(folder / f"{task_ids[0]}.json", json.dumps(record))
 
 
-def _queued_recordings(spec: RenderSpec, folder: Path) -> set[str]:
+def _queued_recordings(spec: BatchSpec, folder: Path) -> set[str]:
     """The ids of those that a waiting or running task will render as `spec` asks."""
     tasks_in_queue = _tasks_in_queue()
     queued: set[str] = set()
@@ -111,9 +110,7 @@ def _queued_recordings(spec: RenderSpec, folder: Path) -> set[str]:
         live_tasks = tasks_in_queue & record["tasks"].keys()
         if not live_tasks:
             path.unlink()  # Slurm uses job ids again
-        elif (
-            record["backend"] == spec.backend and record["fps"] == spec.fps and set(spec.views) <= set(record["views"])
-        ):
+        elif set(spec.outputs) <= set(record.get("outputs", [])):
             for task in live_tasks:
                 queued.update(record["tasks"][task])
     return queued
@@ -128,7 +125,7 @@ def _tasks_in_queue() -> set[str]:
 
 
 def _submit_array(
-    spec: RenderSpec, parts: Sequence[Sequence[Row]], folder: Path, allocation: Allocation, workers: int
+    spec: BatchSpec, parts: Sequence[Sequence[Row]], folder: Path, allocation: Allocation, workers: int
 ) -> list[str]:
     import submitit
     from submitit.core.utils import FailedJobError, FailedSubmissionError
@@ -153,7 +150,7 @@ def _submit_array(
     return [task.job_id for task in tasks]
 
 
-def _run_task(spec: RenderSpec, rows: Sequence[Row], workers: int) -> None:
+def _run_task(spec: BatchSpec, rows: Sequence[Row], workers: int) -> None:
     failures = 0
     for recording_id, cause in render_all(spec, rows, workers):
         print(f"FAILED {recording_id}: {cause}", flush=True)

@@ -4,9 +4,9 @@
 """
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -14,29 +14,39 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from pbp_core.rows import Row
-from pbp_core.support.errors import UserError
+from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.media import (
     ANNOTATIONS,
     BACKENDS,
+    CHANNELS,
     DEFAULT_BACKEND,
     FPS,
+    RGB,
     SIZE,
     RenderFile,
     provenance,
     require_options,
     require_size,
 )
+from pbp_core.support.progress import notice
 from pbp_core.tasks.task import Task
 from pbp_core.world.steps import parse_step
+from pbp_dataset import frame_tables
 from pbp_dataset.hub.index import IndexedRender, fetch_render, index_of
 from pbp_dataset.integrity import read_table
+from pbp_dataset.manifest import FrameSet
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.render_checks import require_sound_render, stored_version
+from pbp_dataset.videos import frame_cache
 from pbp_dataset.videos.frame_choice import FrameChoice
+from pbp_dataset.videos.helper_process import with_driver
 
 if TYPE_CHECKING:
     from generation.rendering.frame_source import FrameSource
-    from generation.rendering.renderer import Watcher
+    from generation.rendering.renderer import Renderer, Watcher
+
+GeometryTable = Literal["objects", "cameras"]
+_say_once = cache(notice)
 
 
 @dataclass(frozen=True)
@@ -55,16 +65,39 @@ class VideoStore:
     def __post_init__(self) -> None:
         require_options([], self.backend, self.fps)
 
-    def frames(self, recording_id: str, choice: FrameChoice, view: str, size: int = SIZE) -> NDArray[Any]:
+    @property
+    def provenance(self) -> dict[str, Any]:
+        """What a run records of its frames. It says so if they are the JPEG pictures of the config `frames`."""
+        is_stored = self.dataset.manifest.frames and self._draws_on_demand() and self._cannot_draw
+        return provenance(self.backend, self.fps) | ({"frames": "jpeg"} if is_stored else {})
+
+    def frames(
+        self, recording_id: str, choice: FrameChoice, view: str, size: int = SIZE, channel: str = RGB
+    ) -> NDArray[Any]:
         require_options([view], self.backend, self.fps)
         require_size(size)
-        if not self._is_drawn(recording_id):
+        require_choice("channel", channel, CHANNELS)
+        if channel != RGB:
+            self._require_geometry(recording_id)
+        elif not self._is_drawn(recording_id):
             path = self.video(recording_id, view)
             # To add that view, the recording may just have been brought up to date.
             if not self._is_drawn(recording_id):
                 return self._decode(recording_id, path, choice, int(size))
-        episode = self._episode(recording_id)
-        return episode.array(choice.among(len(episode), episode.key_frames), view, int(size))
+        if channel == RGB and "frames" in self.provenance:
+            return self._read_frames(recording_id, choice, view, int(size))
+        row = self.dataset.recording(recording_id)
+        call = (self.backend, self.fps, row, choice, view, int(size), channel)
+        key = (self._pixel_key(), row["scene"], row["world"], row["actions"], self.fps, *call[3:])
+        return frame_cache.cached(key, partial(with_driver, draw_frames, *call))
+
+    def table(self, name: GeometryTable, recording_id: str, choice: FrameChoice, view: str, size: int) -> pa.Table:
+        """Returns the objects in view, or the cameras, of the frames that `frames` gives."""
+        require_options([view], self.backend, self.fps)
+        require_size(size)
+        self._require_geometry(recording_id)
+        row, indices = self.dataset.recording(recording_id), self.frame_indices(recording_id, choice)
+        return with_driver(_draw_table, self.backend, self.fps, row, name, indices, view, int(size))
 
     def frame_indices(self, recording_id: str, choice: FrameChoice) -> list[int]:
         return choice.among(self.length(recording_id), partial(self._key_frames, recording_id))
@@ -83,7 +116,7 @@ class VideoStore:
 
         row = self._row_to_draw(recording_id, view)
         spec = RenderSpec(self.dataset.media_root, [view], self.backend, self.fps, watch=watch)
-        spec.render(row)
+        with_driver(spec.render, row)
         return spec.path(row, view)
 
     def annotations(self, recording_id: str) -> pa.Table:
@@ -112,6 +145,41 @@ class VideoStore:
         """Whether an earlier renderer stored it. Asking for a view that it lacks then replaces its other views too."""
         return self._version(recording_id) < BACKENDS[self.backend]
 
+    def _require_geometry(self, recording_id: str) -> None:
+        from generation.rendering.renderer import Capability
+
+        _renderer(self.backend).require(Capability.GEOMETRY, "Choose another back end.")
+        if not self._is_drawn(recording_id):
+            cause = f"{recording_id} is stored from renderer version {self._version(recording_id)}"
+            remedy = f"Run `pbp render {recording_id} --update` first"
+            raise UserError(f"{cause}, which left no depth, segmentation, objects or cameras. {remedy}.")
+
+    def _pixel_key(self) -> str:
+        return with_driver(_renderer(self.backend).pixel_key)
+
+    @cached_property
+    def _cannot_draw(self) -> str | None:
+        """Why nothing can be drawn here, if that is so."""
+        try:
+            self._pixel_key()
+        except UserError as error:
+            return str(error)
+        return None
+
+    def _read_frames(self, recording_id: str, choice: FrameChoice, view: str, size: int) -> NDArray[np.uint8]:
+        """The config `frames` stands in for drawing only if it has just what is asked for, from today's renderer."""
+        held, name = frame_tables.require_frames(self.dataset).of, self._file(recording_id, view).id
+        wanted = frame_set_of(self.backend, view, choice, size)
+        instead = f"{self._cannot_draw} Without that there is only the config frames"
+        if held != wanted or choice.indices or self.fps != FPS:
+            raise UserError(f"{instead}, which has {held}, not {'chosen `indices`' if choice.indices else wanted}.")
+        frames = frame_tables.read_frames(self.dataset, name)
+        if frames is None:
+            self.dataset.recording(name)  # a wrong id has a better message
+            raise UserError(f"{instead}, which lacks the recording {name}.")
+        _say_once(f"Nothing can be drawn here, so frames are the JPEG pictures that {self.dataset.name} holds.")
+        return frames
+
     def _decode(self, recording_id: str, path: Path, choice: FrameChoice, size: int) -> NDArray[np.uint8]:
         """Returns frames of a stored video that cannot be drawn on demand: OmniGibson's, or an earlier renderer's."""
         from generation.rendering.encoding import reader
@@ -137,15 +205,12 @@ class VideoStore:
         return padded([last_frame_of[step] for step in chosen], len(step_of_frame), count)
 
     def _episode(self, recording_id: str) -> "FrameSource":
-        from generation.rendering.backends import renderer_for
-
-        return renderer_for(self.backend).episode(self.dataset.recording(recording_id), self.fps)
+        return _renderer(self.backend).episode(self.dataset.recording(recording_id), self.fps)
 
     def _draws_on_demand(self) -> bool:
-        from generation.rendering.backends import renderer_for
         from generation.rendering.renderer import Capability
 
-        return renderer_for(self.backend).can(Capability.ON_DEMAND)
+        return _renderer(self.backend).can(Capability.ON_DEMAND)
 
     def _is_drawn(self, recording_id: str) -> bool:
         """Whether its frames are drawn on demand. Otherwise they are decoded from a stored video."""
@@ -175,3 +240,29 @@ class VideoStore:
         if pushed and pushed.renderer_version >= (stored_version(self.dataset.media_root, file) or 0):
             return pushed
         return None
+
+
+def frame_set_of(backend: str, view: str, choice: FrameChoice, size: int) -> FrameSet:
+    """Returns the set of frames that today's renderer would draw."""
+    chosen: dict[str, Any] = {"view": view, "count": choice.count, "size": size, "sampling": choice.sampling}
+    return FrameSet(backend=backend, renderer_version=BACKENDS[backend], **chosen)
+
+
+def draw_frames(
+    backend: str, fps: int, row: Row, choice: FrameChoice, view: str, size: int, channel: str
+) -> NDArray[Any]:
+    episode = _renderer(backend).episode(row, fps)
+    return episode.array(choice.among(len(episode), episode.key_frames), view, size, channel)
+
+
+def _draw_table(
+    backend: str, fps: int, row: Row, name: GeometryTable, indices: list[int], view: str, size: int
+) -> pa.Table:
+    episode = _renderer(backend).episode(row, fps)
+    return (episode.objects if name == "objects" else episode.cameras)(indices, view, size)
+
+
+def _renderer(backend: str) -> "Renderer":
+    from generation.rendering.backends import renderer_for
+
+    return renderer_for(backend)

@@ -34,6 +34,8 @@ def agent_name(record: RunRecord) -> str:
         parts.append(f"on {backend}")
     if render and render.get("renderer_version") != BACKENDS.get(backend):
         parts.append(f"on renderer {render.get('renderer_version')}")
+    if "frames" in render:
+        parts.append("on JPEG frames")
     if record.trained_on_overlap:
         parts.append("trained on overlapping data")
     return marked(one_line(" ".join(parts)), record.protocol)

@@ -166,6 +166,9 @@ def _require_same_view(folder: Path, held: RunRecord, wanted: RunRecord) -> None
 
 
 def _refuse_render(folder: Path, held: Mapping[str, Any], wanted: Mapping[str, Any]) -> NoReturn:
+    if held.get("frames") != wanted.get("frames"):
+        then, now = ("stored JPEG" if "frames" in render else "drawn" for render in (held, wanted))
+        raise UserError(f"{folder} holds a run with {then} frames, and here they would be {now} ones. {ANOTHER_OUT}.")
     if {**held, "renderer_version": wanted.get("renderer_version")} != wanted:
         _refuse(folder, "render", held, wanted)
     versions = f"renderer version {held.get('renderer_version')}, not today's {wanted['renderer_version']}"

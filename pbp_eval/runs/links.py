@@ -11,7 +11,7 @@ from typing import Any
 from generation.rendering.backends import renderer_for
 from generation.rendering.renderer import Capability
 from pbp_core.support.errors import UserError
-from pbp_core.support.media import FPS, provenance
+from pbp_core.support.media import FPS
 from pbp_core.tracks import track_of
 from pbp_dataset.reader import DatasetReader
 from pbp_dataset.videos.frame_choice import FrameChoice
@@ -35,7 +35,13 @@ class RunLinks:
 
     @property
     def store(self) -> VideoStore:
-        return open_pixels(self.data, self.hub_revision, self.backend)
+        return open_store(self.data, self.hub_revision, self.backend)
+
+    @property
+    def source(self) -> str:
+        """A name for where the run's frames come from, such as `embedded-3`."""
+        render = self.store.provenance
+        return "-".join(str(render[key]) for key in ("backend", "renderer_version", "frames") if key in render)
 
     def footage(self, recording_id: str) -> "RunFootage":
         return RunFootage(self, recording_id)
@@ -48,13 +54,13 @@ class RunLinks:
             self.folder.note_use(protocol=AnswerProtocol.LEGAL)
 
     def note_frames(self, key: object, count: int, sampling: list[str]) -> None:
-        self.folder.note_use(render=provenance(self.backend, FPS), sampling=sampling)
+        self.folder.note_use(render=self.store.provenance, sampling=sampling)
         if log := CallLog.current():
             log.frames[key] = count
 
 
 @lru_cache(maxsize=1)
-def open_pixels(data: str, hub_revision: str | None, backend: str) -> VideoStore:
+def open_store(data: str, hub_revision: str | None, backend: str) -> VideoStore:
     return VideoStore(DatasetReader(data, hub_revision), backend, one_renderer=True)
 
 
@@ -74,8 +80,7 @@ class RunFootage:
 
     def frames_key(self, count: int, sampling: str) -> str:
         self.links.note_frames((self.id, "ego", sampling, count), count, [sampling])
-        version = provenance(self.links.backend, FPS)["renderer_version"]
-        return f"{self.links.backend}-{version}-{sampling}-{count}-{self.id}"
+        return f"{self.links.source}-{sampling}-{count}-{self.id}"
 
     def seconds(self) -> float:
         return self.links.store.length(self.id) / FPS

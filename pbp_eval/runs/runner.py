@@ -24,7 +24,7 @@ from pbp_eval.protocol.train_set import TrainSet
 from pbp_eval.runs.folder import RESTORE, RunFolder
 from pbp_eval.runs.identity import AgentIdentity, require_same_job, require_same_prompts, train_fingerprint
 from pbp_eval.runs.inference import Inference
-from pbp_eval.runs.links import RunLinks, open_pixels
+from pbp_eval.runs.links import RunLinks, open_store
 from pbp_eval.runs.record import JOB_KEYS, RunRecord
 from pbp_eval.runs.registry import find_agent, modality_of
 from pbp_eval.runs.scoring import RunResult, finish_run, read_afresh, repeated
@@ -70,7 +70,7 @@ class Runner:
         self.working_folder = Path.cwd()
         self.data, self.backend = data, backend
         self.dataset = DatasetReader.open(data)
-        open_pixels.cache_clear()  # the dataset may have been built again
+        open_store.cache_clear()  # the dataset may have been built again
         self.agent_spec = find_agent(agent, track, self.dataset.catalogue)
         self.agent_spec.model = model
         self.agent_spec.read_options(options)
@@ -113,9 +113,9 @@ class Runner:
         settings = to_jsonable_python(getattr(agent, "pbp_settings", {}))
         wanted = wanted.changed(modality=modality_of(agent), agent_settings=settings)
         if wanted.modality == "video" or (held and held.render):
-            render = provenance(self.backend, FPS)
-            if held and held.render and folder.finished:  # nothing is drawn, so any version may have drawn it
-                render |= {"renderer_version": held.render.get("renderer_version")}
+            render = open_store(self.dataset.name, self.dataset.hub_revision, self.backend).provenance
+            if held and held.render and folder.finished:  # no frame is shown, so they may have been any version's
+                render = held.render | {"backend": self.backend}
             wanted = wanted.changed(render=render)
         if not held:
             return wanted.changed(agent_state=[self._identity.at_start])

@@ -18,6 +18,7 @@ from pbp_dataset.hub.index import IndexedRender
 from pbp_dataset.hub.plan import RepoContents, plan_push
 from pbp_dataset.manifest import Manifest
 from pbp_dataset.reader import DatasetReader
+from pbp_eval.protocol.sampling import sample
 
 REPO = "datasets/user/pbp"
 # `datasets` would ask the real Hub's viewer service.
@@ -346,3 +347,40 @@ print(json.loads(pbp_dataset.annotations({name!r}, data="user/pbp").schema.metad
     drawn_here = renders_in(own)
     hub.pbp("pull", "user/pbp", "--data", own)
     assert renders_in(own) == drawn_here
+
+
+def test_pushed_frames_need_only_pillow_and_serve_a_video_agent_without_opengl(hub, own, small, tmp_path):
+    (tmp_path / "eyes.py").write_text("""
+class Eyes:
+    modality = "video"
+    def predict_preference(self, observation):
+        return str(observation.query.frames(2, size=64).sum())
+""")
+    [row] = sample(list(DatasetReader.open(own).rows("action", "shot_0")), 1)
+    render = ["render", "--frames", 2, "--size", 64, "--workers", 1, "--data"]
+    pbp(*render, own, row["id"])
+    hub.pbp("push", "user/pbp", "--data", own)
+    assert "Nothing new" in hub.pbp("push", "user/pbp", "--data", own)
+    base_install = "import sys; sys.modules.update(dict.fromkeys(['av', 'decord', 'embreex', 'moderngl', 'mujoco']))\n"
+    stock = f"""{base_install}{ON_LOOPBACK}
+sys.modules.update(dict.fromkeys(["pbp_core", "pbp_dataset", "generation"]))
+import numpy
+for streaming in False, True:
+    [row] = datasets.load_dataset("user/pbp", "frames", split="main", streaming=streaming)
+    print(row["id"], numpy.sum(row["frames"]))
+"""
+    name, total, *streamed = python(stock, cwd=tmp_path, **hub.env).split()
+    assert [name, total] == streamed == [row["id"], total]
+
+    run = ["run", f"{tmp_path}/eyes.py:Eyes", "--config", "action", "--split", "shot_0", "--setting", "preference"]
+    done = without_waiting(hub, *run, "--limit", 1, "--data", "user/pbp", "--out", tmp_path / "run", setup=base_install)
+    assert done.returncode == 0, done.stderr
+    assert read_json(tmp_path / "run/predictions.jsonl")["reply"]["preference"] == total
+    assert read_json(tmp_path / "run/run.json")["render"]["frames"] == "jpeg"
+
+    # Another machine's folder takes no frames out of the repo, whether it has none or others.
+    other = shutil.copytree(small, tmp_path / "other")
+    assert "Nothing new" in hub.pbp("push", "user/pbp", "--data", other)
+    pbp(*render, other, DatasetReader.open(other).recording_ids()[-1])
+    assert "Run `pbp pull` first" in refused(hub, "push", "user/pbp", "--data", other)
+    assert "frames has 2 recordings" in hub.pbp("pull", "user/pbp", "--views", "ego", "--data", other)

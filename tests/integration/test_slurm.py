@@ -11,6 +11,8 @@ import pytest
 from sudden_death import python_path_that_kills
 from support import free_port, pbp, process, refusal, until
 
+from pbp_dataset.reader import DatasetReader
+
 CONFIGURATION = """
 ClusterName=test
 SlurmctldHost={host}(127.0.0.1)
@@ -95,3 +97,16 @@ def test_mistakes(slurm, small, tmp_path, monkeypatch):
     assert "on one line" in refusal(*submit, "--partition", "night\ndate")
     monkeypatch.setenv("PATH", str(tmp_path))
     assert "--slurm needs sbatch" in refusal(*submit)
+
+
+def test_tasks_fill_one_config_of_frames(slurm, small, short, tmp_path):
+    own = shutil.copytree(small, tmp_path / "pbp")
+    submit = ["render", *(row["id"] for row in short[:2]), "--frames", 2, "--size", 32, "--slurm", "--jobs", 2]
+    submit += ["--partition", "night", "--data", own]
+    process("scontrol", "update", "PartitionName=night", "State=DOWN")
+    assert "2 submitted" in pbp(*submit).stdout
+    assert "2 already in the queue" in pbp(*submit).stdout
+    process("scontrol", "update", "PartitionName=night", "State=UP")
+    until(lambda: not queue())
+    assert DatasetReader.open(own).manifest.frames.recordings == 2
+    assert "2 rendered" in pbp(*submit).stdout

@@ -49,6 +49,11 @@ def load_scene(scene: str) -> SceneRenderer:
     return SceneRenderer(home, Physics(xml.decode()))
 
 
+def driver_name() -> str:
+    with _LOCK, shared_canvas() as canvas:
+        return f"{canvas.device} {canvas.gl.info['GL_VERSION']}"
+
+
 class EpisodeRenderer(FrameSource):
     """A plan's frames, each drawn when it is asked for. Making one plans the whole motion, which needs no GL.
 

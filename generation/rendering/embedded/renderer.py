@@ -1,9 +1,11 @@
 """The embedded simulator as a back end."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from generation.rendering.embedded.scene_cache import PACKAGES, SOURCES, source_key
 from generation.rendering.encoding import encode
 from generation.rendering.frame_source import Pixels
 from generation.rendering.renderer import Capability, Render, Renderer, Watcher, render_extra
@@ -38,6 +40,9 @@ class EmbeddedRenderer(Renderer):
     def episode(self, row: Row, fps: int) -> "EpisodeRenderer":
         return episode_of(row["scene"], tuple(row["actions"]), row["world"], fps)
 
+    def pixel_key(self) -> str:
+        return _pixel_key()
+
     def live_camera(self, row: Row) -> "HeadCamera":
         return HeadCamera(row)
 
@@ -70,6 +75,15 @@ def episode_of(scene: str, actions: tuple[str, ...], world: str, fps: int) -> "E
         from generation.rendering.embedded.episode_renderer import EpisodeRenderer
 
     return EpisodeRenderer({"scene": scene, "actions": actions, "world": world}, fps)
+
+
+@cache
+def _pixel_key() -> str:
+    with render_extra():
+        from generation.rendering.embedded.episode_renderer import driver_name
+
+    sources, packages = [Path(__file__).parents[1], *SOURCES], [*PACKAGES, "moderngl", "mujoco", "ompl", "pillow"]
+    return f"{driver_name()} {source_key(sources, packages)}"
 
 
 def _start_of(row: Row, fps: int) -> "EpisodeRenderer":

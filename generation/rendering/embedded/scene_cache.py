@@ -3,10 +3,10 @@
 import hashlib
 import platform
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 
 import pbp_core
@@ -41,7 +41,7 @@ def _folder() -> Path:
     """Returns this installation's folder, and deletes those that have gone unused for longest."""
     from huggingface_hub import cached_assets_path
 
-    folder: Path = cached_assets_path("pbp", "scenes", _key())
+    folder: Path = cached_assets_path("pbp", "scenes", source_key(SOURCES, PACKAGES))
     with suppress(OSError):
         folder.touch()
         for unused in sorted(folder.parent.iterdir(), key=lambda other: -other.stat().st_mtime)[KEPT_FOLDERS:]:
@@ -49,9 +49,11 @@ def _folder() -> Path:
     return folder
 
 
-def _key() -> str:
-    key = hashlib.sha256(repr([platform.machine(), platform.python_version(), *map(version, PACKAGES)]).encode())
-    for source in SOURCES:
+def source_key(sources: Iterable[Path], packages: Iterable[str]) -> str:
+    """Returns a hash of the files in these folders, and of the versions of Python and of these packages."""
+    versions = [[found.version for found in distributions(name=name)] for name in packages]
+    key = hashlib.sha256(repr([platform.machine(), platform.python_version(), *versions]).encode())
+    for source in sources:
         for path in sorted(source.rglob("*.*")):
             if "__pycache__" not in path.parts and path.is_file():
                 key.update(path.read_bytes())

@@ -30,7 +30,7 @@ def draw_then_fork(small, rows):
 
     def run(prepare="", meanwhile="", **environment):
         code = SCRIPT.format(id=rows["action"][0]["id"], data=str(small), prepare=prepare, meanwhile=meanwhile)
-        return python(code, **environment).splitlines()
+        return python(code, PBP_FRAME_CACHE_GB="0", **environment).splitlines()
 
     return run
 
@@ -56,8 +56,7 @@ drawing.wait()
     assert int(worker) == int(parent) > 0
 
 
-def test_a_worker_says_why_it_cannot_draw_when_another_library_gave_mesa_threads(draw_then_fork):
+def test_a_worker_draws_though_another_library_gave_mesa_threads(draw_then_fork):
     prepare = "import moderngl; other = moderngl.create_context(330, standalone=True, backend='egl')"
     parent, worker = draw_then_fork(prepare, LP_NUM_THREADS="2")
-    assert int(parent) > 0
-    assert "Start workers with `spawn`" in worker
+    assert int(worker) == int(parent) > 0

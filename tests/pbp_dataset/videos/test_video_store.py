@@ -60,7 +60,7 @@ def test_a_render_has_three_views_and_annotations_in_step(own, short):
     assert len(written) == 4
 
 
-def test_frames_and_annotations_write_nothing_and_30_fps_lasts_as_long(own, short):
+def test_frames_and_annotations_store_no_video_and_30_fps_lasts_as_long(own, short):
     name = short[0]["id"]
     assert pbp_dataset.frames(name, data=own).shape == (8, 512, 512, 3)
     slow, fast = (pbp_dataset.annotations(name, data=own, fps=fps) for fps in (8, 30))
@@ -87,7 +87,7 @@ loader = torch.utils.data.DataLoader(ids, batch_size=None, collate_fn=draw, num_
 for found in list(loader), list(ThreadPoolExecutor(3).map(draw, ids)):
     print(all((a == b).all() for a, b in zip(found, expected, strict=True)))
 """
-    assert python(code).split() == ["True", "True"]
+    assert python(code, PBP_FRAME_CACHE_GB="0").split() == ["True", "True"]
 
 
 def test_a_video_agent_gets_frames_but_no_actions_and_the_run_says_how_they_were_drawn(small, tmp_path):
