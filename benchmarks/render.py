@@ -189,6 +189,7 @@ def main() -> None:
     parser.add_argument("--picture", type=Path, help="save frames side by side: ours, MuJoCo flat, MuJoCo with shadows")
     parser.add_argument("--loading", action="store_true", help="measure only the loading of scenes")
     options = parser.parse_args()
+    os.environ["PBP_FRAME_CACHE_GB"] = "0"  # benchmarks/frames.py measures that
     counts = QUICK if options.quick else FULL
     figures = loading_cost(list(scenes())[:: 10 if options.quick else 1])
     if not options.loading:

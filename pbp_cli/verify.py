@@ -39,6 +39,7 @@ def verify(
     track: TrackName = None,
 ) -> None:
     """Check a built dataset and its videos for damage, and check the benchmark's rules."""
+    from pbp_dataset.frame_tables import checked_file
     from pbp_dataset.reader import DatasetReader
 
     dataset = DatasetReader.open(data)
@@ -55,6 +56,10 @@ def verify(
     rules_hold = _check_rules(dataset) if rules else True
     required = [Series(view, backend, fps) for view in required_views]
     videos_are_sound = True if dataset.hub_revision else _check_videos(dataset, required_track, required)
+    if not dataset.hub_revision and dataset.manifest.frames:
+        for path in dataset.manifest.frames.paths:
+            checked_file(dataset, path)
+        typer.echo(f"Frames: sound, of {dataset.manifest.frames.recordings} recordings.")
     if not (rules_hold and videos_are_sound):
         raise typer.Exit(1)
 

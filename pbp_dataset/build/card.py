@@ -13,10 +13,10 @@ from jinja2 import StrictUndefined, Template
 from generation.tracks import GENERATORS
 from pbp_core.support.media import ANNOTATIONS, RenderFile
 from pbp_core.tracks import DEFAULT_TRACK
-from pbp_dataset.manifest import Manifest
+from pbp_dataset.manifest import FrameTables, Manifest
 
-CLIP = "clip.gif"
-_CLIP_IN_CHECKOUT = f"docs/images/{CLIP}"
+FIGURES = ("clip.gif", "channels.png")
+_FIGURES_IN_CHECKOUT = "docs/images/"
 STATISTICS = re.compile(r"(?<=<!-- build -->\n).*(?=<!-- /build -->)", re.DOTALL)
 # The Hub's size categories, by the number of rows that each stays under.
 SIZE_CATEGORIES = {1_000: "n<1K", 10_000: "1K<n<10K", 100_000: "10K<n<100K", 1_000_000: "100K<n<1M"}
@@ -29,8 +29,8 @@ def _shipped(path: str) -> Path:
     return in_wheel if in_wheel.exists() else package.parent / path
 
 
-def clip() -> Path:
-    return _shipped(_CLIP_IN_CHECKOUT)
+def figure(name: str) -> Path:
+    return _shipped(_FIGURES_IN_CHECKOUT + name)
 
 
 def render_card(
@@ -43,8 +43,8 @@ def render_card(
     """`manifest` names the tables in `folder`. The other arguments say what differs in a copy on the Hub."""
     _, header, body = _shipped("dataset_card.md").read_text(encoding="utf-8").split("---\n", 2)
     metadata = yaml.safe_load(header) | {"size_categories": [_size_category(folder, manifest)]}
-    body = body.replace(_CLIP_IN_CHECKOUT, CLIP).replace('load_dataset("pbp"', f'load_dataset("{name}"')
-    body = STATISTICS.sub(lambda _: _statistics(folder, manifest, renders), body)
+    body = re.sub(r'(load_dataset\(|data=)"pbp"', rf'\1"{name}"', body.replace(_FIGURES_IN_CHECKOUT, ""))
+    body = STATISTICS.sub(lambda _: _statistics(folder, manifest, renders, (as_pushed or manifest).frames), body)
     metadata |= (as_pushed or manifest).header()
     return f"---\n{yaml.safe_dump(metadata, sort_keys=False)}---\n{body}"
 
@@ -54,7 +54,7 @@ def _size_category(folder: Path, manifest: Manifest) -> str:
     return next(category for limit, category in SIZE_CATEGORIES.items() if recordings < limit)
 
 
-def _statistics(folder: Path, manifest: Manifest, renders: Collection[RenderFile]) -> str:
+def _statistics(folder: Path, manifest: Manifest, renders: Collection[RenderFile], frames: FrameTables | None) -> str:
     counts = {
         config: {split: pq.read_metadata(folder / path).num_rows for split, path in splits.items()}
         for config, splits in manifest.files.items()
@@ -72,7 +72,7 @@ def _statistics(folder: Path, manifest: Manifest, renders: Collection[RenderFile
         config: of_splits["test"] for config, of_splits in manifest.fingerprints.items() if "test" in of_splits
     }
     facts = {"counts": counts, "read": read, "fingerprints": fingerprints, "videos": sorted(videos.items())}
-    return str(template.render(manifest=manifest, sizes=_sizes, **facts))
+    return str(template.render(manifest=manifest, sizes=_sizes, frames=frames, **facts))
 
 
 def _sizes(counts: Mapping[str, int]) -> str:

@@ -52,7 +52,8 @@ def publish(folder: Path, manifest: Manifest, keep_frames: bool = True) -> None:
         if not manifest.frames:
             notice(f"The config frames is of other recordings, so it is left out. Its files stay in {folder / FRAMES}.")
     manifest.checksums = {table: sha256_of(folder / table) for table in manifest.tables}
-    write_bytes(folder / card.CLIP, card.clip().read_bytes())
+    for name in card.FIGURES:
+        write_bytes(folder / name, card.figure(name).read_bytes())
     write_text(folder / README, card.render_card(folder, manifest))
     if previous:
         for path in previous.paths - manifest.paths:

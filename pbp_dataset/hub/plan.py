@@ -69,7 +69,8 @@ def plan_push(
 
     manifest = dataset.manifest.model_copy(deep=True)
     tables = _table_uploads(dataset, manifest, _addresses(repo, playable), in_repo)
-    others = [_file_upload(manifest.catalogue, dataset.catalogue_file()), _file_upload(card.CLIP, card.clip())]
+    others = [_file_upload(manifest.catalogue, dataset.catalogue_file())]
+    others += [_file_upload(name, card.figure(name)) for name in card.FIGURES]
     if renders:
         manifest.renders = index_path(renders)
         others.append(_content_upload(manifest.renders, index_bytes(renders)))
@@ -84,7 +85,7 @@ def plan_push(
     if new_card != in_repo.card:
         uploads.append(_content_upload(README, new_card.encode()))
 
-    files = {README, card.CLIP, *manifest.paths, *(manifest.frames.paths if manifest.frames else ())}
+    files = {README, *card.FIGURES, *manifest.paths, *(manifest.frames.paths if manifest.frames else ())}
     files.update(render.archive for render in renders)
     files.update(video.path for video in playable)
     outdated = sorted(path for path in in_repo.files if path not in files and could_be_pushed(path))

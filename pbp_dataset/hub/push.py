@@ -12,7 +12,7 @@ from pbp_core.support.files import sha256_of
 from pbp_core.support.layout import SCRATCH
 from pbp_core.support.progress import notice, progress
 from pbp_dataset import frame_tables
-from pbp_dataset.build.card import CLIP
+from pbp_dataset.build.card import FIGURES
 from pbp_dataset.hub.index import IndexedRender, read_index
 from pbp_dataset.hub.plan import RepoContents, could_be_pushed, plan_push
 from pbp_dataset.hub.repo import HubRepo
@@ -77,7 +77,7 @@ def _contents_of(repo: HubRepo, dataset: DatasetReader) -> RepoContents:
     manifest = Manifest.from_readme(repo.card, f"the {README} of {repo.name}")
     if manifest is None:
         # An interrupted first push leaves files, but no card.
-        if not all(could_be_pushed(path) or path == CLIP for path in repo.files):
+        if not all(could_be_pushed(path) or path in FIGURES for path in repo.files):
             raise UserError(f"{repo.name} exists and is not a PbP dataset. Choose another name.")
         return RepoContents(repo.files, card=repo.card, sizes=repo.sizes)
     renders = read_index(repo.download(manifest.renders)) if manifest.renders else {}

@@ -63,6 +63,12 @@ def test_frames_are_those_of_the_stored_video(stored):
     assert contents(FOLDER) == before
 
 
+def test_an_earlier_renderers_video_has_no_geometry_to_match(stored):
+    for ask in pbp_dataset.objects, pbp_dataset.cameras, lambda name: pbp_dataset.frames(name, channel="depth"):
+        with pytest.raises(UserError, match=r"renderer version 1, which left no depth.*--update"):
+            ask(RENDERED)
+
+
 def test_a_video_without_its_annotations_is_watched_but_gets_no_new_ones(stored):
     remove("parquet")
     assert np.abs(pbp_dataset.frames(RENDERED, 2) - decoded("ego")[[0, -1]]).mean() < 2

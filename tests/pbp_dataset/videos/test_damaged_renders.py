@@ -67,7 +67,8 @@ def test_render_names_a_damaged_file_and_draws_it_again(request, build, short, k
     sound = path.read_bytes()
     path.write_bytes(flip(sound, len(sound) // 2, 0) if build == "own" else sound[:-200])
     result = pbp("render", short[0]["id"], "--views", "map", "--data", folder)
-    assert (result.exit_code, result.stderr) == (0, f"{path} is truncated or damaged, so it is rendered again.\n")
+    assert result.exit_code == 0
+    assert f"{path} is truncated or damaged, so it is rendered again." in result.stderr.splitlines()
     assert b"pbp-sha256:" in path.read_bytes()
     assert checksums.is_intact(path)
     hand_over(folder, short[0], kind)

@@ -73,6 +73,7 @@ def test_shards_add_to_the_pools_splits_and_stock_datasets_sees_each_change(fram
     for row in loaded["main"]:
         assert is_like(row["frames"], pbp_dataset.frames(row["id"], 2, data=own, size=64))
     assert (own / first).stat().st_mtime_ns == written
+    assert "`frames` has 4 recordings, each as 2 even frames" in (own / "README.md").read_text()
 
 
 def test_a_damaged_file_is_named_by_every_reader_and_drawn_again(own, ids, monkeypatch):
@@ -81,6 +82,7 @@ def test_a_damaged_file_is_named_by_every_reader_and_drawn_again(own, ids, monke
     sound = path.read_bytes()
     path.write_bytes(sound[:2000] + bytes([sound[2000] ^ 1]) + sound[2001:])
     assert "is damaged" in refusal("push", "user/pbp", "--dry-run", "--data", own)
+    assert f"{path.name} is damaged" in refusal("verify", "--no-rules", "--data", own)
     with monkeypatch.context() as patch:
         cannot_draw(patch)
         for read in (
