@@ -2,10 +2,12 @@
 
 import string
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
+from pbp_core.observation import Observation
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError, require_choice
 from pbp_core.tracks import track_of
@@ -13,10 +15,12 @@ from pbp_dataset.loading import Data, locate
 from pbp_eval.environment.rewards import plan_reward
 from pbp_eval.environment.spaces import SharedText
 from pbp_eval.protocol.examiner import Examiner
-from pbp_eval.protocol.prompts import opening_text, step_text
+from pbp_eval.protocol.prompts import opening_text, request_text, step_text, told
 from pbp_eval.protocol.settings import PLANNING_SETTINGS, require_job
 from pbp_eval.protocol.simulator import Simulator
+from pbp_eval.protocol.stay import Stay, units_of
 from pbp_metric.scoring import score_rows
+from pbp_metric.summary import summarise
 
 if TYPE_CHECKING:
     from generation.rendering.renderer import LiveCamera
@@ -27,7 +31,11 @@ OTHER_CHARACTERS = 8000
 
 
 class PbpEnv(gymnasium.Env[str, str]):
-    """One split's test points as episodes, in which observations and actions are text."""
+    """One split's test points as episodes, in which observations and actions are text.
+
+    Where rows come in stays, an episode is a stay, and `done` ends one request. That earns 1 if it succeeded, and else
+    0, since a finer reward would tell more than the person does.
+    """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012 (Gymnasium's own attribute)
 
@@ -41,7 +49,7 @@ class PbpEnv(gymnasium.Env[str, str]):
     ) -> None:
         dataset = locate(data)
         require_choice("setting", setting, PLANNING_SETTINGS)
-        require_job(dataset, config, split, setting)
+        require_job(dataset, config, split, setting, takes_stays=True)
         dataset.require_trainable(config, split)
         if render_mode is not None:
             require_choice("render mode", render_mode, self.metadata["render_modes"])
@@ -50,32 +58,37 @@ class PbpEnv(gymnasium.Env[str, str]):
         self.render_mode = render_mode
         self._camera: LiveCamera | None = None
         self._examiner = Examiner(dataset.catalogue, config, setting)
-        self._rows = {row["id"]: row for row in dataset.rows(config, split)}
-        self._ids = list(self._rows)
+        rows = list(dataset.rows(config, split))
+        self._units = {unit[0]["id"]: unit for unit in units_of(rows)}
+        self._ids = list(self._units)
+        self._recordings = dataset.recording if track_of(config).sequential else None
+        self._unit: list[Row] = []
+        self._stay: Stay | None = None
+        self._illegal_steps = 0  # in the stay's finished requests
         self._playing: tuple[Row, Simulator] | None = None
-        texts = ["\n".join(_texts_of(row)) for row in self._rows.values()]
+        texts = ["\n".join(_texts_of(row)) for row in rows]
         self._characters = frozenset(string.printable).union(*texts)
         longest = 2 * max(map(len, texts)) + OTHER_CHARACTERS
         self.observation_space = SharedText(longest, charset=self._characters)
         self.action_space = gymnasium.spaces.Text(LONGEST_SAMPLED_ACTION, charset=self._characters)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
-        """Begin on a random row, or with `options={"id": ...}` on that one."""
+        """Begins on a random row or stay, or with `options={"id": ...}` on the one that begins with that row."""
         super().reset(seed=seed)
-        row = self._choose_row(options or {})
-        observation = self._examiner.question(row, {})
-        simulator = Simulator.for_playing(row)
-        self._playing = row, simulator
-        self._camera = None
-        return opening_text(observation, simulator), {"id": row["id"], "legal": simulator.legal, "error": None}
+        self._unit = self._choose_unit(options or {})
+        row = self._unit[0]
+        self._stay, self._illegal_steps = Stay.begin(row["level"], self._examiner.observer, self._recordings), 0
+        observation, simulator = self._begin(row)
+        return opening_text(observation, simulator), {"id": row["id"], **self._info(simulator, None)}
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         if self._playing is None or self._playing[1].is_over:
             raise gymnasium.error.ResetNeeded("No episode is in progress. Call `reset` first.")
         row, simulator = self._playing
         error = simulator.step(action)
-        info: dict[str, Any] = {"legal": simulator.legal, "error": error}
-        text = step_text(simulator)
+        if self._stay and simulator.is_over:
+            return self._end_request(self._stay, row, simulator, error)
+        info, text = self._info(simulator, error), step_text(simulator)
         if error:  # which repeats the action's own words
             text = "".join(letter if letter in self._characters else "?" for letter in text)
         if not simulator.is_over:
@@ -84,6 +97,38 @@ class PbpEnv(gymnasium.Env[str, str]):
         info["scores"] = scored.as_dict() | {"illegal_steps": simulator.illegal_steps} | simulator.question_counts
         wasted_tries = simulator.illegal_steps + simulator.question_counts.get("needless_questions", 0)
         return text, plan_reward(scored, row, wasted_tries), simulator.said_done, not simulator.said_done, info
+
+    def _begin(self, row: Row) -> tuple[Observation, Simulator]:
+        observation, stay = self._examiner.question(row, {}), self._stay
+        simulator = Simulator.for_playing(row, stay.questions_left if stay else None)
+        self._playing, self._camera = (row, simulator), None
+        return stay.show(observation) if stay else observation, simulator
+
+    def _info(self, simulator: Simulator, error: str | None) -> dict[str, Any]:
+        info: dict[str, Any] = {"legal": simulator.legal, "error": error}
+        if self._stay:
+            asked = 0 if simulator.is_over else len(simulator.answers)  # the stay has those of a finished request
+            info["questions_left"] = self._stay.questions_left - asked
+        return info
+
+    def _end_request(
+        self, stay: Stay, row: Row, simulator: Simulator, error: str | None
+    ) -> tuple[str, float, bool, bool, dict[str, Any]]:
+        """Returns the step in which the person reacts, and makes their next request if they have one."""
+        feedback = stay.react(row, simulator.steps, simulator.answers)
+        events = tuple(stay.add(row, feedback))
+        self._illegal_steps += simulator.illegal_steps
+        if later := self._unit[len(stay.reactions) :]:
+            observation, simulator = self._begin(later[0])
+            info = self._info(simulator, error) | {"events": events}
+            return request_text(replace(observation, events=events)), float(feedback.success), False, False, info
+        scored = score_rows([{"actions": list(reaction.actions)} for reaction in stay.reactions], self._unit)
+        counts = {"questions": stay.rules.questions - stay.questions_left, "illegal_steps": self._illegal_steps}
+        scores = {key: value for key, value in summarise(scored).items() if not key.endswith("_ci95")}
+        scores |= {key: count / len(scored) for key, count in counts.items()}
+        info = self._info(simulator, error) | {"events": events, "scores": scores}
+        text = told(events, lambda recording: ", ".join(recording.actions or ()))
+        return f"{text}\nThe stay is over.", float(feedback.success), True, False, info
 
     def render(self) -> Any:
         """What the head camera sees now, as a uint8 array `[512, 512, 3]`. Nothing is drawn until this is called."""
@@ -103,14 +148,15 @@ class PbpEnv(gymnasium.Env[str, str]):
         """Leaves out the camera, whose planned motions cannot be pickled. `render` makes a new one from the steps."""
         return vars(self) | {"_camera": None}
 
-    def _choose_row(self, options: dict[str, Any]) -> Row:
+    def _choose_unit(self, options: dict[str, Any]) -> list[Row]:
         for name in options:
             require_choice("option", name, ["id"])
         if "id" not in options:
-            return self._rows[self._ids[self.np_random.integers(len(self._ids))]]
-        if options["id"] not in self._rows:
-            raise UserError(f"This split has no row {options['id']!r}. Take an id from one of its rows.")
-        return self._rows[options["id"]]
+            return self._units[self._ids[self.np_random.integers(len(self._ids))]]
+        if options["id"] not in self._units:
+            which = "the first row of a stay" if self._recordings else "one of its rows"
+            raise UserError(f"This split has no row {options['id']!r} to begin on. Take an id from {which}.")
+        return self._units[options["id"]]
 
 
 def _texts_of(row: Row) -> Iterator[str]:

@@ -226,6 +226,11 @@ def opening_text(observation: Observation, simulator: Simulator) -> str:
     return _render("opening", observation, task=task)
 
 
+def request_text(observation: Observation) -> str:
+    """Returns the environment's observation when a stay goes on: the observation's events, and the new request."""
+    return _render("request", observation, show=default_show(observation))
+
+
 def step_text(simulator: Simulator) -> str:
     """Returns each later one: what the last try did, and the world as it is now."""
     if simulator.said_done:

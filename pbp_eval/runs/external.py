@@ -16,6 +16,7 @@ from pbp_eval.protocol import prompts
 from pbp_eval.protocol.examiner import Examiner, Prediction, unanswered
 from pbp_eval.protocol.settings import AnswerProtocol, require_job
 from pbp_eval.protocol.simulator import Simulator
+from pbp_eval.protocol.stay import Recordings, Stay, feedback_in, units_of, with_feedback
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.identity import require_same_client
 from pbp_eval.runs.inference import play_turn
@@ -32,6 +33,8 @@ HOW_TO_ANSWER = (
     "Or give the whole plan to `submit_plan`."
 )
 NONE_LEFT = "No request is left. The run is finished."
+NEW_PERSON = "You now have a new user. Nothing that you learnt of another holds for them."
+EVENTS_LEFT_OUT = "To be told all that has happened with this user, call `next_request` again."
 
 
 @dataclass
@@ -42,13 +45,27 @@ class _Episode:
     observation: Observation
     simulator: Simulator
     calls: list[dict[str, Any]]
+    stay: Stay | None
+
+    @property
+    def recordings(self) -> tuple[Demonstration, ...]:
+        """Those that `watch` takes, by their numbers from 1."""
+        return (self.stay.show(self.observation) if self.stay else self.observation).recordings
+
+    def show(self, recording: Demonstration) -> str:
+        if recording.actions is not None:
+            return ", ".join(recording.actions)
+        return f"see recording {[other.id for other in self.recordings].index(recording.id) + 1}, with `watch`"
 
 
 class ExternalRun:
     """The rows of one split, as the tools of `pbp serve` give them out. No method returns a score, an answer or an id.
 
+    In a stay, the end of a task says what the person says, and no more.
+
     Args:
         folder: A locked folder, in which the run has begun.
+        recordings: Gives the row of a recording that the person shows during a stay.
         save: Writes a row's new state to the folder's journal.
         finish: Scores the run, once every row has its answer.
     """
@@ -58,10 +75,13 @@ class ExternalRun:
         folder: RunFolder,
         examiner: Examiner,
         rows: Sequence[Row],
+        recordings: Recordings,
         save: Callable[[Prediction], None],
         finish: Callable[[Sequence[Prediction]], None],
     ) -> None:
         self._examiner, self._rows, self._save, self._finish = examiner, rows, save, finish
+        self._recordings = recordings
+        self._has_heard_all = False  # whether the client was just told the stay's latest events
         saved = folder.predictions(rows)
         self._predictions = {row["id"]: saved.get(row["id"], unanswered(row)) for row in rows}
         self._episode: _Episode | None = None
@@ -75,24 +95,23 @@ class ExternalRun:
         if not (due := self._due()):
             return NONE_LEFT
         episode = self._episode = self._episode or self._begin(due[0])
-        shown = episode.observation
-        numbers = {recording.id: number for number, recording in enumerate(shown.demonstrations, 1)}
-
-        def name_recording(recording: Demonstration) -> str:
-            return f"see recording {numbers[recording.id]}, with `watch`"
-
+        shown, remarks = episode.observation, []
+        if stay := episode.stay:
+            # A client keeps what it was told, and would soon be full if each request repeated it.
+            shown = stay.show(shown, episode.simulator.answers, with_events=not self._has_heard_all)
+            remarks = [NEW_PERSON] if not stay.events else [EVENTS_LEFT_OUT] if self._has_heard_all else []
+            self._has_heard_all = False
         turn = self._examiner.observer.turns(episode.row, episode.simulator)()
         # The prompt of an interactive run, as text alone, less its last line.
-        [message] = prompts.messages(
-            replace(shown, turn=turn, modality="text"), show=name_recording if shown.modality == "video" else None
-        )
+        [message] = prompts.messages(replace(shown, turn=turn, modality="text"), show=episode.show)
         task = message["content"].rpartition("\n")[0]
-        return f"Request {len(self._rows) - len(due) + 1} of {len(self._rows)}.\n{task}\n{HOW_TO_ANSWER}"
+        heading = f"Request {len(self._rows) - len(due) + 1} of {len(self._rows)}."
+        return "\n".join([heading, *remarks, task, HOW_TO_ANSWER])
 
     def watch(self, recording: int, count: int = DEFAULT_COUNT) -> Any:
         """Gives `count` evenly spaced frames, in order of time, of the earlier request with the number `recording`."""
         episode = self._in_hand()
-        demonstrations = episode.observation.demonstrations
+        demonstrations = episode.recordings
         if not demonstrations or not track_of(episode.row["level"]).has_video:
             raise UserError("This task has no recording to watch.")
         require_whole_number("recording", recording, 1, len(demonstrations))
@@ -119,6 +138,8 @@ class ExternalRun:
         episode = self._in_hand()
         if episode.simulator.steps:  # a plan from the start would be a second try
             raise UserError("Steps of this task are already done. Go on with `step`, and end with `done`.")
+        if episode.stay and episode.stay.answer(episode.row, plan, episode.simulator.answers):
+            raise UserError("This is a question, and no plan. Give it to `step`.")
         return self._end(episode, plan)
 
     def _due(self) -> list[Row]:
@@ -126,7 +147,12 @@ class ExternalRun:
 
     def _begin(self, row: Row) -> _Episode:
         calls = list(self._predictions[row["id"]].get("calls", ()))
-        episode = _Episode(row, self._examiner.question(row, {}), Simulator.for_playing(row), calls)
+        if stay := Stay.begin(row["level"], self._examiner.observer, self._recordings):
+            unit = next(unit for unit in units_of(self._rows) if row in unit)
+            for earlier in unit[: unit.index(row)]:
+                stay.add(earlier, feedback_in(self._predictions[earlier["id"]]))
+        simulator = Simulator.for_playing(row, stay.questions_left if stay else None)
+        episode = _Episode(row, self._examiner.question(row, {}), simulator, calls, stay)
         for call in calls:
             if "turn" in call:
                 episode.simulator.step(call["turn"]["reply"])
@@ -147,12 +173,18 @@ class ExternalRun:
         prediction["turns"] = [call["turn"] for call in episode.calls if "turn" in call]
         if frames := sum(call.get("frames", 0) for call in episode.calls):
             prediction["usage"] = {"actions": {"frames": frames}}
+        reaction = ""
+        if stay := episode.stay:
+            feedback = stay.react(episode.row, plan, episode.simulator.answers)
+            prediction = with_feedback(prediction, feedback)
+            reaction = f"{prompts.told(stay.add(episode.row, feedback), episode.show)}\n"
+            self._has_heard_all = True
         self._save(prediction)
         self._predictions[prediction["id"]], self._episode = prediction, None
         if self._due():
-            return "This task is over. Call `next_request`."
+            return f"{reaction}This task is over. Call `next_request`."
         self._finish(list(self._predictions.values()))
-        return f"This task is over. {NONE_LEFT}"
+        return f"{reaction}This task is over. {NONE_LEFT}"
 
 
 @contextmanager
@@ -163,10 +195,8 @@ def external_run(
     require_choice("config", config, POINT_CONFIGS)
     require_choice("modality", modality, MODALITIES)
     require_options([], backend, FPS)
-    if track_of(config).sequential:
-        raise UserError(f"The rows of {config} come in order, with feedback, which `pbp serve` lacks. Use `pbp run`.")
     dataset, folder = DatasetReader.open(data), RunFolder(out)
-    require_job(dataset, config, split, SETTING)
+    require_job(dataset, config, split, SETTING, takes_stays=True)
     links = RunLinks(dataset.name, dataset.hub_revision, backend, folder)
     examiner = Examiner(dataset.catalogue, config, SETTING, modality, links, interactive=True)
     spec = RunSpec(config, split, SETTING, limit, interactive=True)
@@ -190,4 +220,4 @@ def external_run(
             finish_run(folder, examiner, rows, predictions)
 
         save = (lambda prediction: None) if folder.finished else journal.enter_context(folder.journal())
-        yield ExternalRun(folder, examiner, rows, save, finish)
+        yield ExternalRun(folder, examiner, rows, dataset.recording, save, finish)

@@ -16,9 +16,9 @@ from pbp_core.support.errors import UserError
 from pbp_eval.runs.external import ExternalRun
 
 INSTRUCTIONS = (
-    "This is a test. You are a household robot, and must do each request the way its user likes. Call `next_request`, "
-    "answer with `step` or `submit_plan`, and repeat until no request is left. Each request has its own user and can "
-    "be tried only once. Use only what these tools tell you."
+    "This is a test. You are a robot in a home, and must do each request the way its user likes. Call `next_request`, "
+    "answer with `step` or `submit_plan`, and repeat until no request is left. Each request can be tried only once, "
+    "and has its own user unless it says that you stay with one. Use only what these tools tell you."
 )
 
 

@@ -16,8 +16,10 @@ import pbp_dataset
 from pbp_core import UserError
 from pbp_core.tracks import track_of
 from pbp_dataset.reader import DatasetReader
+from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.runs.external import external_run
+from pbp_eval.tracks.household.agents import HouseholdGuess
 
 
 @pytest.fixture
@@ -172,6 +174,35 @@ def test_a_folder_is_for_one_run_and_one_server(opened, small, out):
     assert "with protocol 'external'" in refusal("run", "empty", "--setting", "end-to-end", *job)
 
 
-def test_a_track_with_feedback_is_refused(small, out):
-    assert "with feedback" in refusal("serve", "--config", "continual", "--data", small, "--out", out)
-    assert not out.exists()
+@pytest.mark.parametrize("modality", ["text", "video"])
+def test_a_stay_is_served_with_its_feedback_and_its_questions_across_a_restart(small, out, modality):
+    dataset = DatasetReader.open(small)
+    rows = sample(list(dataset.rows("continual", "test")), 1)
+    examiner, guess = Examiner(dataset.catalogue, "continual", "end-to-end"), HouseholdGuess(dataset.catalogue)
+    question = f"ask about {json.loads(rows[0]['world'])['wishes'][0]['things'][0]}"
+
+    def opened():
+        return external_run("mine", "continual", "test", 1, modality, "embedded", str(small), out)
+
+    with opened() as run:
+        assert "a new user" in run.next_request()
+        with pytest.raises(UserError, match="Give it to `step`"):
+            run.submit_plan(question)
+        assert "This is how I like it" in run.step(question)
+        said = []
+        for row in rows[:20]:
+            said.append(run.submit_plan(guess.plan(examiner.question(row, {}))))
+            assert "The user said" not in run.next_request()
+        assert run.next_request().count("The user said") == 20
+        assert ("see recording 1, with `watch`" in "".join(said)) == (modality == "video")
+    with opened() as run:
+        again = run.next_request()
+        assert all(reaction.rpartition("\n")[0] in again for reaction in said)
+        if modality == "video":
+            assert len(run.watch(1, 1)) == 1
+        assert "11 more questions" in again
+        for row in rows[20:]:
+            run.next_request()
+            assert "just how I like it" in run.submit_plan(row["actions"])
+    scores = read_json(out / "scores.json")
+    assert (scores["success_late"], scores["questions"]) == (1, 1 / 60)
