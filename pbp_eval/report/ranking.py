@@ -155,7 +155,8 @@ def paired_lead(run: ScoredRun, other: ScoredRun, measure: str) -> Estimate:
     if measure == DISTANCE:
         longest = max(score.longer_plan for score in (*run.row_scores, *other.row_scores))
         interval = student(gaps, -longest, longest)
-    elif values <= {0, 1}:
+    # Where a unit has many rows, its gap is a mean, which the two added gaps of Bonett and Price would swamp.
+    elif values <= {0, 1} and not run.track.few_units:
         interval = bonett_price(gaps)
     else:
         interval = student(gaps, -1, 1)

@@ -31,6 +31,10 @@ CONTINUAL = Track(
     step_limits={"continual": 150},
     pools=("continual_pool",),
     videos_have_requests=False,
+    own_measures={
+        "success_late": "Stays. Success on the last requests (%)",
+        "wishes_met": "Stays. Wishes met (%)",
+    },
     unit_of=lambda row: row.get("person"),
     few_units=True,
     sequential=True,

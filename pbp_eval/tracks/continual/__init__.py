@@ -3,4 +3,4 @@
 from pbp_core.tracks import CONTINUAL
 from pbp_eval.tracks.base import EvalTrack
 
-TRACK = EvalTrack(CONTINUAL, floors=("guess",))
+TRACK = EvalTrack(CONTINUAL, floors=("guess",), intermediates=("bayes",))

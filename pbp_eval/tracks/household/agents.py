@@ -87,7 +87,7 @@ class HouseholdGuess(Reference):
         open_topics = [
             topic for topic in topics if not self.heeded(topic, told) and self.asks_about(topic, history, now)
         ]
-        return [f"{ASK} {_subject_of(topic, world)}" for topic in open_topics]
+        return [f"{ASK} {subject_of(topic, world)}" for topic in open_topics]
 
     def _world(self, observation: Observation) -> World:
         return read_description(self.catalogue, observation.scene_description or "")
@@ -182,7 +182,7 @@ def _history(observation: Observation) -> History:
     )
 
 
-def _subject_of(topic: Topic, world: World) -> str:
+def subject_of(topic: Topic, world: World) -> str:
     """A thing that the job is about, whichever way it is done."""
     if topic.chores:
         subjects = [thing for name, chore in topic.chores.items() for thing in chore_subjects(name, chore, world)]

@@ -1,4 +1,4 @@
-/** A household's history. What it is narrowed to stands in the address's fragment, and carries over to the twin. */
+/** A person's history. What it is narrowed to stands in the address's fragment, and links that are `alike` keep it. */
 class Timeline {
   constructor(element) {
     this.menu = element.querySelector("select");
@@ -23,7 +23,7 @@ class Timeline {
       item.hidden = key !== "" && !item.dataset.keys.split(" ").includes(key);
       this.ticks[index].classList.toggle("left-out", item.hidden);
     });
-    document.querySelector("#twin").hash = key;
+    for (const link of document.querySelectorAll("a.alike")) link.hash = key;
     history.replaceState(null, "", key ? `#${key}` : location.pathname + location.search);
     document.dispatchEvent(new Event("playersshown"));
   }
