@@ -8,7 +8,7 @@ import hashlib
 import io
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
@@ -27,6 +27,7 @@ from pbp_dataset.reader import DatasetReader
 JPEG = {"quality": 95, "subsampling": 0}  # colour keeps its full resolution, since small things are told by it
 ROWS_PER_GROUP = 8
 _HASH_DIGITS = 16
+_INDEX = "index"
 
 
 def as_jpegs(frames: Iterable[NDArray[np.uint8]]) -> list[bytes]:
@@ -70,18 +71,27 @@ def splits_by_id(dataset: DatasetReader) -> dict[str, str]:
     return {row["id"]: split for config, split in tables for row in dataset.rows(config, split, ["id"])}
 
 
+def part_files(root: Path, frame_set: FrameSet) -> list[Path]:
+    """Returns the folder's files of pictures, the oldest first. Another process may be deleting a damaged one."""
+    written_at = {}
+    for path in (root / frame_set.folder).glob("*.parquet"):
+        with suppress(FileNotFoundError):
+            written_at[path] = path.stat().st_mtime_ns
+    return sorted((path for path in written_at if _split_of(path.name) != _INDEX), key=written_at.__getitem__)
+
+
 def survey_parts(dataset: DatasetReader, frame_set: FrameSet) -> dict[str, list[str]]:
     """Returns the ids in each of the folder's files that can be listed.
 
     Those of another build cannot, nor one that repeats a recording, as when two commands have drawn it at once.
     """
     root, unlisted, parts = dataset.media_root, splits_by_id(dataset), {}
-    for path in sorted((root / frame_set.folder).glob("*.parquet"), key=lambda path: path.stat().st_mtime_ns):
+    for path in part_files(root, frame_set):
         try:
             with pq.ParquetFile(path, page_checksum_verification=True) as file:
                 made_as = json.loads(file.schema_arrow.metadata[b"pbp"])
                 ids = file.read(["id"], use_threads=False)["id"].to_pylist()
-        except integrity.TABLE_ERRORS:  # the index, or a damaged file
+        except integrity.TABLE_ERRORS:
             continue
         if made_as == frame_set.model_dump() and all(unlisted.get(name) == _split_of(path.name) for name in ids):
             parts[path.relative_to(root).as_posix()] = ids
@@ -96,7 +106,7 @@ def write_index(dataset: DatasetReader, frame_set: FrameSet) -> FrameTables | No
     if not parts:
         return None
     rows = [{"id": name, "path": path, "row": row} for path, ids in parts.items() for row, name in enumerate(ids)]
-    index = _write(dataset.media_root, f"{frame_set.folder}/index", pa.Table.from_pylist(rows))
+    index = _write(dataset.media_root, f"{frame_set.folder}/{_INDEX}", pa.Table.from_pylist(rows))
     files: dict[str, list[str]] = {}
     for path in parts:
         files.setdefault(_split_of(path), []).append(path)

@@ -44,7 +44,7 @@ class FramesSpec:
         dataset = DatasetReader(str(self.root))
         todo = {row["id"]: row for row in rows}
         parts = frame_tables.survey_parts(dataset, self.frame_set)
-        for path in sorted((self.root / self.frame_set.folder).glob("*.parquet")):
+        for path in frame_tables.part_files(self.root, self.frame_set):
             ids = parts.get(path.relative_to(self.root).as_posix(), [])
             if ids and todo.keys().isdisjoint(ids):  # another shard's, and all of them are gigabytes
                 continue

@@ -55,6 +55,7 @@ def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not get among the answers
+    answer: tuple[Any, Exception | None]
     with suppress(EOFError, BrokenPipeError):
         while True:
             call = pickle.load(sys.stdin.buffer)

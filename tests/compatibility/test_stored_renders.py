@@ -63,6 +63,12 @@ def test_frames_are_those_of_the_stored_video(stored):
     assert contents(FOLDER) == before
 
 
+def test_a_released_folder_takes_the_config_frames(stored):
+    assert pbp("render", RENDERED, "--frames", 1, "--size", 16).exit_code == 0
+    assert [rows["id"] for rows in pbp_dataset.load("frames").values()] == [[RENDERED]]
+    assert pbp("verify", "--no-rules").exit_code == 0
+
+
 def test_an_earlier_renderers_video_has_no_geometry_to_match(stored):
     for ask in pbp_dataset.objects, pbp_dataset.cameras, lambda name: pbp_dataset.frames(name, channel="depth"):
         with pytest.raises(UserError, match=r"renderer version 1, which left no depth.*--update"):

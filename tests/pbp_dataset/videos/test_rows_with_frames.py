@@ -2,6 +2,7 @@
 
 import pickle
 
+import datasets
 import numpy as np
 import pytest
 from PIL import Image
@@ -56,6 +57,8 @@ def test_the_pictures_survive_what_users_do_to_a_dataset(pictured):
     ):
         assert np.array_equal(next(iter(rows))["frames"], expected)
     assert pictured.map(lambda row: {"frames": np.array(row["frames"])})[1]["frames"] == expected.tolist()
+    stock = pictured.map(lambda row: {"pictures": row["frames"]}, remove_columns=["frames", "demonstrations"])
+    assert stock.features["pictures"] == datasets.List(datasets.Image())
 
 
 @pytest.mark.parametrize(
