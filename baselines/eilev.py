@@ -13,6 +13,7 @@ from pbp_eval import PromptAgent, Request, TransformersModel, load_pretrained
 class EilevModel(TransformersModel):
     """BLIP-2, shown each video as one image's worth of queries."""
 
+    answer_prefix = " "
     frames = 8  # of a video
 
     def frame_tokens(self) -> float:
@@ -20,7 +21,7 @@ class EilevModel(TransformersModel):
 
     def load(self) -> Any:
         self.blip = load_pretrained(Blip2ForConditionalGeneration, self.name, self.dtype)
-        self.image_processor = BlipImageProcessorPil.from_pretrained(self.name)
+        self.image_processor = BlipImageProcessorPil.from_pretrained(self.base)
         return self.blip.language_model
 
     def stops(self, request: Request) -> set[int]:

@@ -17,6 +17,7 @@ TEXT_TOKENS = 1000  # what the model's own demo allows for, beside the frames
 class LlavaNextModel(TransformersModel):
     """LLaVA-NeXT-Video, in Vicuna's format."""
 
+    answer_prefix = " "
     rope_scaling: Mapping[str, Any] = {}
 
     def frame_tokens(self) -> int:
@@ -39,7 +40,8 @@ class LlavaNextModel(TransformersModel):
         return {**super().settings, **({"rope_scaling": self.rope_scaling} if self.rope_scaling else {})}
 
     def load(self) -> Any:
-        return load_pretrained(LlavaNextVideoForConditionalGeneration, self.name, self.dtype, config=self.config)
+        network_class = LlavaNextVideoForConditionalGeneration
+        return load_pretrained(network_class, self.name, self.dtype, span_gpus=True, config=self.config)
 
     def _tokenized(self, request: Request) -> dict[str, Any]:
         frame = self.tokenizer.convert_ids_to_tokens(self.config.video_token_index) * self.frame_tokens()

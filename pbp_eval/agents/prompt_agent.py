@@ -57,8 +57,6 @@ class PromptAgent:
         self.prompt = prompt or ("turns" if legal and self.modality == "text" else "paper")
         self.legal, self.restrict, self.frames, self.sampling = legal, restrict, frames, sampling
         self._prompt_settings = prompts.prompt_settings(self.prompt)
-        if self.prompt == "reasoned" and (legal or restrict):
-            raise UserError("prompt=reasoned leaves the model free to write. Leave out legal and restrict.")
         if self.modality == "text" and (retriever or (frames, sampling) != (DEFAULT_COUNT, EVEN)):
             raise UserError("frames, sampling and retriever are for a video agent. Run `vlm`, or leave them out.")
         if retriever and not retrieve:
@@ -118,5 +116,7 @@ class PromptAgent:
 
     def _ask(self, observation: Observation, **constraint: Any) -> Reply:
         tokens = prompts.answer_tokens(observation, self.prompt)
-        one_line = observation.stage != Stage.PLAN and self.prompt != "reasoned"
-        return self.model.generate(self.messages(observation), max_tokens=tokens, one_line=one_line, **constraint)
+        tag = "answer" if self.prompt == "reasoned" else None
+        one_line = observation.stage != Stage.PLAN and not tag
+        chat = self.messages(observation)
+        return self.model.generate(chat, max_tokens=tokens, one_line=one_line, answer_tag=tag, **constraint)

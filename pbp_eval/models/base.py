@@ -95,6 +95,7 @@ class Request:
     choices: Sequence[str] | None = None
     simulator: Any = None
     one_line: bool = False
+    answer_tag: str | None = None
     draw: int = 0
 
     @cached_property
@@ -173,6 +174,7 @@ class Model(ABC):
         choices: Sequence[str] | None = None,
         simulator: Any = None,
         one_line: bool = False,
+        answer_tag: str | None = None,
     ) -> Reply:
         """Returns the model's reply to a chat. During a run, its tokens count for the row that is being answered.
 
@@ -182,13 +184,14 @@ class Model(ABC):
             choices: Holds the answer to one of these texts.
             simulator: From `observation.simulator()`. Holds the answer to a plan of steps that are legal in it.
             one_line: Says that the answer is one line. A model that was not taught to stop can be stopped there.
+            answer_tag: Says that the answer comes in tags of this name. A local model is held to nothing before them.
 
         Example:
             `model.generate([{"role": "user", "content": "Hello"}]).text`
         """
         if INTERRUPTED.is_set():
             raise KeyboardInterrupt
-        request = Request(messages, max_tokens, choices, simulator, one_line)
+        request = Request(messages, max_tokens, choices, simulator, one_line, answer_tag)
         if log := CallLog.current():
             return log.reply(self, request)
         self._draws_outside_runs[request.checksum] += 1
@@ -202,6 +205,11 @@ class Model(ABC):
     @abstractmethod
     def settings(self) -> Mapping[str, Any]:
         """All that decides its replies, which weights included. A run records it."""
+
+    @property
+    def context(self) -> int | None:
+        """How many tokens it can hold, if that is known."""
+        return None
 
     def count_tokens(self, request: Request) -> int:
         """Returns the length of the request's prompt, without asking the model or loading its weights."""

@@ -1,14 +1,17 @@
 """Loading a Hugging Face checkpoint."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pbp_core.support.errors import UserError
+from pbp_core.support.errors import UserError, needing_extra
 from pbp_core.support.files import checksum_of
 from pbp_eval.models.base import Dtype
 from pbp_eval.models.devices import accelerator
+
+ADAPTER_CONFIG = "adapter_config.json"
 
 
 @contextmanager
@@ -39,23 +42,69 @@ def _statuses(error: BaseException | None) -> Iterator[int]:
 
 
 def load_pretrained(
-    model_class: Any, name: str, dtype: Dtype | None = None, option: str = "--model", **options: Any
+    model_class: Any,
+    name: str,
+    dtype: Dtype | None = None,
+    option: str = "--model",
+    *,
+    span_gpus: bool = False,
+    **options: Any,
 ) -> Any:
-    """Returns `model_class.from_pretrained(name)` on this process's device. A failure is one line that names `option`.
+    """Returns `model_class.from_pretrained(name)`, loaded straight onto this process's device.
 
-    Without a `dtype` it is float32 on a CPU, where bfloat16 can be five times slower, and else the checkpoint's own.
+    Args:
+        model_class: A class of transformers.
+        name: A Hub id or a folder. A LoRA adapter is loaded onto the base that it names.
+        dtype: By default float32 on a CPU, where bfloat16 can be five times slower, and else the checkpoint's own.
+        option: The option that a failure, which is one line, tells the user to change.
+        span_gpus: Spreads the layers over all GPUs, unless other processes share them.
+        **options: Those of `from_pretrained`.
+
+    Example:
+        `load_pretrained(transformers.AutoModel, "facebook/dinov2-small")`
     """
-    device = accelerator().device
-    default = "float32" if device.type == "cpu" else "auto"
+    state = accelerator()
+    default = "float32" if state.device.type == "cpu" else "auto"
+    devices = "auto" if span_gpus and state.device.type == "cuda" and state.num_processes == 1 else state.device
     with loading(name, option):
-        return model_class.from_pretrained(name, dtype=dtype or default, **options).to(device).eval()
+        base = base_of(name)
+    with loading(base, option):
+        network = model_class.from_pretrained(base, dtype=dtype or default, device_map=devices, **options)
+    if base != name:
+        with needing_extra("models", f"The adapter {name}"):
+            import peft  # noqa: F401 - transformers would blame the name
+        with loading(name, option):
+            report = network.load_adapter(name)
+        if report.missing_keys or report.unexpected_keys:  # transformers would go on without those weights
+            raise UserError(f"The adapter {name} does not fit the layers of {base}. Name the base that it was made on.")
+    return network.eval()
+
+
+def file_of(name: str, file: str) -> Path | None:
+    """Returns a checkpoint's file, if it has one of that name."""
+    from transformers.utils import cached_file
+
+    path = cached_file(name, file, _raise_exceptions_for_missing_entries=False)
+    return Path(path) if path else None
+
+
+def base_of(name: str) -> str:
+    """Returns the checkpoint that an adapter was trained on. Any other is its own base."""
+    if file_of(name, "config.json") or not (adapter := file_of(name, ADAPTER_CONFIG)):
+        return name
+    if not (base := json.loads(adapter.read_bytes()).get("base_model_name_or_path")):
+        raise UserError(f"The adapter {name} names no base. Set base_model_name_or_path in its {ADAPTER_CONFIG}.")
+    return str(base)
 
 
 def weights_of(name: str) -> dict[str, Any]:
-    """Returns which weights a checkpoint has: the checksum of a folder, or the commit of a Hub repository."""
+    """Returns which weights a checkpoint has: a folder's checksum or a Hub repository's commit, and its base's."""
     from transformers.utils import cached_file
 
+    base = base_of(name)
+    of_base = {"base": weights_of(base)} if base != name else {}
     if Path(name).is_dir():
-        return {"checkpoint": name, "weights": checksum_of(Path(name))}
+        return {"checkpoint": name, "weights": checksum_of(Path(name)), **of_base}
     # The cache names a snapshot after its commit.
-    return {"checkpoint": name, "commit": Path(cached_file(name, "config.json")).parent.name}
+    snapshot = Path(cached_file(name, ADAPTER_CONFIG if of_base else "config.json")).parent
+    return {"checkpoint": name, "commit": snapshot.name, **of_base}

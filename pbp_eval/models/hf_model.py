@@ -1,11 +1,11 @@
 """A model that runs here, through transformers."""
 
-import re
 import zlib
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -20,40 +20,48 @@ from pbp_eval.models.base import (
     INTERRUPTED,
     LABEL_TOKENS,
     PLAN_TOKENS,
+    REASONING_TOKENS,
     Incident,
     Model,
     ModelOptions,
     Reply,
     Request,
-    parts_of,
 )
-from pbp_eval.models.checkpoints import load_pretrained, loading, weights_of
-from pbp_eval.models.constraints import Constraint, ConstraintProcessor, LegalPlan, Speller
-from pbp_eval.models.context_length import SHORTEN, context_of, room_for_reply
-from pbp_eval.models.decoding import Decoder, Draft, write_alone
+from pbp_eval.models.chat_template import ChatTemplate, ReplyFormat, Thought, closing_of, opens_reasoning
+from pbp_eval.models.checkpoints import base_of, file_of, load_pretrained, loading, weights_of
+from pbp_eval.models.constraints import ConstrainedReply, LegalPlan, Speller, one_of
+from pbp_eval.models.context_length import SHORTEN, PromptTooLongError, context_of, room_for_reply
+from pbp_eval.models.decoding import Decoder, Draft, likeliest, sampler, write_alone
 from pbp_eval.models.devices import accelerator
+from pbp_eval.models.packed_attention import can_pack
 from pbp_metric.parsing.replies import without_reasoning
 
 DEFAULT_BATCH_SIZE = 8
-TAIL_TOKENS = 16  # of a prompt: enough for any marker that ends it
-_LAST_MARKER = re.compile(r"(<\|channel\|>\w+<\|message\|>|[<\[◁][^\s<\[]+[>\]▷])\s*$")
+# A model whose template shows no reasoning is asked this once, to see whether its reply begins with some.
+PROBE = Request([{"role": "user", "content": "In which order should I do my three chores today, and why?"}], 8)
 
 
 class TransformersModel(Model):
     """A chat model from the Hub or a folder. Without options it is greedy, as the paper's top-k of 1 is.
 
     The weights are loaded at the first call. Calls that wait at the same time are decoded as one batch. For a model
-    that has no chat template or processor, override `load`, `encode` and `count_tokens`.
+    that has no chat template or processor, override `load`, `encode` and `count_tokens`, and set `answer_prefix`.
+
+    Attributes:
+        answer_prefix: What stands between a prompt of your own `encode` and its answer, such as a space.
     """
 
     foreign_options = ("concurrency", "retries")
     estimates_tokens = False
+    answer_prefix: str | None = None
 
     def __init__(self, name: str, **options: Unpack[ModelOptions]) -> None:
         super().__init__(name, **options)
         with loading(name):
-            self.config = hf.AutoConfig.from_pretrained(name)
-            self.tokenizer = hf.AutoTokenizer.from_pretrained(name)
+            self.base = base_of(name)  # which is another checkpoint for a LoRA adapter
+        with loading(self.base if self.base == name else f"{self.base}, the base of {name}"):
+            self.config = hf.AutoConfig.from_pretrained(self.base)
+            self.tokenizer = hf.AutoTokenizer.from_pretrained(self._holder_of("tokenizer_config.json"))
             self._weights = weights_of(name)
         self.device = accelerator().device
         own_dtype = self.config.dtype if self.device.type != "cpu" else None
@@ -61,12 +69,15 @@ class TransformersModel(Model):
         self.takes_images = type(self.config) in hf.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
         # `top_p` alone asks for sampling too.
         self.samples = self.options.get("temperature", 1.0 if "top_p" in self.options else 0.0) > 0
-        self._batches = not (self.samples or self.takes_images)
-        self._batch_size = self.options.get("batch_size", DEFAULT_BATCH_SIZE) if self._batches else 1
-        self.concurrency = 2 * self._batch_size if self._batches else 1  # the next batch gathers meanwhile
+        self._batch_size = 1 if self.takes_images else self.options.get("batch_size", DEFAULT_BATCH_SIZE)
+        self.concurrency = 1 if self.takes_images else 2 * self._batch_size  # the next batch gathers meanwhile
         self._waiting: deque[tuple[Request, Future[Reply]]] = deque()
         self._image_tokens: dict[tuple[int, int], int] = {}  # by size, beyond those of its placeholder
         self._worker = ThreadPoolExecutor(1)  # neither the network nor the tokenizer is safe in threads
+
+    def _holder_of(self, *files: str) -> str:
+        """An adapter need not come with a tokenizer or a processor."""
+        return self.name if self.base == self.name or any(file_of(self.name, file) for file in files) else self.base
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -76,6 +87,8 @@ class TransformersModel(Model):
             "decoding": "greedy",
             "new_tokens": limits,
         }
+        if self._reply_format(PROBE).thought:
+            settings["new_tokens_with_reasoning"] = self.options.get("reply_tokens", REASONING_TOKENS)
         if self.samples:
             settings |= {"decoding": "sampling", "seed": 0, **self._sampling}
         return settings | self.reply_options
@@ -88,7 +101,7 @@ class TransformersModel(Model):
     def load(self) -> Any:
         """Returns the network whose `generate` writes the replies."""
         model_class = hf.AutoModelForImageTextToText if self.takes_images else hf.AutoModelForCausalLM
-        return load_pretrained(model_class, self.name, self.dtype, config=self.config)
+        return load_pretrained(model_class, self.name, self.dtype, span_gpus=True, config=self.config)
 
     @cached_property
     def network(self) -> Any:
@@ -98,22 +111,14 @@ class TransformersModel(Model):
 
     def encode(self, request: Request) -> Mapping[str, Any]:
         """Returns the arguments of the network's `generate` for one prompt. They include its `input_ids`."""
-        if request.images or (self.takes_images and not self.tokenizer.chat_template):
-            return self._encode_with_images(request)
-        options = self._template_options(self.tokenizer)
-        encoded = self.tokenizer.apply_chat_template(list(request.messages), return_tensors="pt", **options)
+        if request.images or self._needs_processor:
+            images = list(map(_as_pil, request.images))
+            return self.processor(**self._text_with_placeholders(request), images=images or None, return_tensors="pt")
+        encoded = self._text_template.apply(request.messages, return_tensors="pt")
         return {name: encoded[name] for name in ("input_ids", "attention_mask")}
 
-    def _encode_with_images(self, request: Request) -> Any:
-        images = list(map(_as_pil, request.images))
-        return self._processor(**self._text_with_placeholders(request), images=images or None, return_tensors="pt")
-
     def _text_with_placeholders(self, request: Request) -> dict[str, Any]:
-        chat = [
-            message | {"content": [part if "text" in part else {"type": "image"} for part in parts_of(message)]}
-            for message in request.messages
-        ]
-        prompt = self._processor.apply_chat_template(chat, **self._template_options(self._processor))
+        prompt = self._image_template.apply(request.messages, tokenize=False)
         has_bos = self.tokenizer.bos_token and prompt.startswith(self.tokenizer.bos_token)
         return {"text": prompt, "add_special_tokens": not has_bos}
 
@@ -135,31 +140,51 @@ class TransformersModel(Model):
         return unexpanded(request) + sum(self._image_tokens[size] for size in sizes)
 
     @cached_property
-    def _processor(self) -> Any:
+    def processor(self) -> Any:
+        """What turns text and images into the network's inputs. Train with this one, to train on what a run sends."""
         if not self.takes_images:
             raise UserError(f"{self.name} takes no images. Choose an image-text model with --model.")
         with loading(self.name):
+            source = self._holder_of("processor_config.json", "preprocessor_config.json")
             if self.config.model_type != "smolvlm":
-                return hf.AutoProcessor.from_pretrained(self.name)
+                return hf.AutoProcessor.from_pretrained(source)
             # SmolVLM's own processor needs torchvision for its video half, which we do not use. This is its other half.
             vision = self.config.vision_config
             size = {"longest_edge": vision.image_size}
-            images = hf.Idefics3ImageProcessorPil.from_pretrained(self.name, do_image_splitting=False, size=size)
+            images = hf.Idefics3ImageProcessorPil.from_pretrained(source, do_image_splitting=False, size=size)
         tokens = (vision.image_size // vision.patch_size // self.config.scale_factor) ** 2
         return hf.Idefics3Processor(images, self.tokenizer, tokens, chat_template=self.tokenizer.chat_template)
 
-    def _template_options(self, owner: Any) -> dict[str, Any]:
+    @property
+    def _needs_processor(self) -> bool:
+        return self.takes_images and not self.tokenizer.chat_template
+
+    @cached_property
+    def _text_template(self) -> ChatTemplate:
+        return self._template_of(self.tokenizer)
+
+    @cached_property
+    def _image_template(self) -> ChatTemplate:
+        return self._template_of(self.processor)
+
+    def _template_of(self, owner: Any) -> ChatTemplate:
         """A local model's reasoning is set through its chat template: by degree, or on and off."""
-        if not getattr(owner, "chat_template", None):
+        if not (source := getattr(owner, "chat_template", None)):
             raise UserError(f"{self.name} has no chat template. Choose an instruction-tuned model with --model.")
-        if "reasoning_effort" not in self.options:
-            return {"add_generation_prompt": True}
-        variables = {"reasoning_effort": self.options["reasoning_effort"], "enable_thinking": self.asked_to_reason}
-        known = {variable: value for variable, value in variables.items() if variable in str(owner.chat_template)}
-        if not known:
-            remedy = "Leave it out, and give the model room to think with --set reply_tokens"
-            raise UserError(f"{self.name} has no chat template that takes a reasoning_effort. {remedy}.")
-        return known | {"add_generation_prompt": True}
+        variables = {}
+        if effort := self.options.get("reasoning_effort"):
+            known = {"reasoning_effort": effort, "reasoning_strength": effort, "enable_thinking": self.asked_to_reason}
+            variables = {variable: value for variable, value in known.items() if variable in str(source)}
+            if not variables:
+                remedy = "Leave it out: a model that thinks by itself gets room to"
+                raise UserError(f"{self.name} has no chat template that takes a reasoning_effort. {remedy}.")
+        return ChatTemplate(self.name, self.tokenizer, source, variables)
+
+    def _reply_format(self, request: Request) -> ReplyFormat:
+        if self.answer_prefix is not None or not (self.tokenizer.chat_template or self.takes_images):
+            return ReplyFormat(":", self.answer_prefix or "", declines_thought=True)
+        template = self._image_template if request.images or self._needs_processor else self._text_template
+        return template.reply_format(request.messages)
 
     def frame_tokens(self) -> float:
         """Returns how many tokens of a prompt one frame takes."""
@@ -171,10 +196,14 @@ class TransformersModel(Model):
         one, two = (self.encode(Request([{"role": "user", "content": [blank] * count}])) for count in (1, 2))
         return len(two["input_ids"][0]) - len(one["input_ids"][0])
 
+    @property
+    def context(self) -> int:
+        return context_of(self.config)
+
     def require_room_for(self, images: int) -> None:
-        context = context_of(self.config)
-        if images and (tokens := images * self.frame_tokens()) > context:
-            raise UserError(f"{images} frames take {tokens:.0f} tokens, and {self.name} holds {context}. {SHORTEN}.")
+        if images and (tokens := images * self.frame_tokens()) > (context := self.context):
+            cause = f"{images} frames take {tokens:.0f} tokens, and {self.name} holds {context}"
+            raise PromptTooLongError(f"{cause}. {SHORTEN}.")
 
     def complete(self, request: Request) -> Reply:
         reply: Future[Reply] = Future()
@@ -185,35 +214,72 @@ class TransformersModel(Model):
     def _complete_next_batch(self) -> None:
         batch = [self._waiting.popleft() for _ in range(min(self._batch_size, len(self._waiting)))]
         try:
-            replies = self._write([request for request, _ in batch]) if batch else []
+            with torch.inference_mode():
+                self._write(batch)
         except BaseException as error:  # which each caller raises in its own thread
             for _, future in batch:
-                future.set_exception(error)
-        else:
-            for (_, future), reply in zip(batch, replies, strict=True):
-                future.set_result(reply)
+                if not future.done():
+                    future.set_exception(error)
 
-    @torch.inference_mode()  # type: ignore[untyped-decorator]
-    def _write(self, requests: Sequence[Request]) -> list[Reply]:
-        inputs = list(map(self.encode, requests))
-        prompts = [encoded["input_ids"][0].tolist() for encoded in inputs]
-        drafts = list(map(self._draft, requests, prompts))
-        if self._batches:
-            self._decoder.decode(prompts, drafts)
-        else:
-            for request, encoded, draft in zip(requests, inputs, drafts, strict=True):
-                self._write_alone(request, encoded, draft)
-        return list(map(self._reply, prompts, drafts))
+    def _write(self, batch: Sequence[tuple[Request, Future[Reply]]]) -> None:
+        """Gives each request its reply or its own error."""
+        begun = []
+        for request, future in batch:
+            try:
+                inputs = self.encode(request)
+                begun.append((request, future, inputs, self._draft(request, inputs["input_ids"][0].tolist())))
+            except Exception as error:
+                future.set_exception(error)
+        if begun and not self.takes_images and can_pack(self.network):
+            prompts = [inputs["input_ids"][0].tolist() for *_, inputs, _ in begun]
+            self._decoder.decode(prompts, [draft for *_, draft in begun])
+        for request, future, inputs, draft in begun:
+            if not draft.is_finished:
+                with draft.keeping_errors():
+                    self._write_alone(inputs, draft)
+            if draft.error:
+                future.set_exception(draft.error)
+            else:
+                future.set_result(self._reply(request, len(inputs["input_ids"][0]), draft))
 
     def _draft(self, request: Request, prompt: Sequence[int]) -> Draft:
-        wanted = self.reply_tokens(request.max_tokens)
-        limit = room_for_reply(self.name, len(prompt), wanted, context_of(self.config))
-        constraint: Constraint | None = None
-        if request.choices:
-            constraint = self._speller.one_of(request.choices)
-        elif request.simulator:
-            constraint = LegalPlan(request.simulator, self._speller, limit)
-        return Draft(limit, self.stops(request), constraint)
+        limit = room_for_reply(self.name, len(prompt), self.reply_tokens(request.max_tokens), self.context)
+        # A reply that thinks gets more, unless the user has set a limit.
+        room = max(limit, min(self.options.get("reply_tokens", REASONING_TOKENS), self.context - len(prompt)))
+        pick, form = likeliest, self._reply_format(request)
+        if self.samples:
+            # Seeded by the prompt, so that a resumed or shared run draws what an unbroken one does.
+            seed = zlib.crc32(repr([self.options.get("seed", 0), prompt]).encode(), request.draw)
+            pick = sampler(self._sampling["temperature"], self._sampling["top_p"], seed)
+        if not (request.choices or request.simulator):
+
+            def thinks(tokens: Sequence[int]) -> bool:
+                text = form.marked(self._text_of(tokens, ()))
+                return without_reasoning(text) != text.strip()
+
+            return Draft(limit, self.stops(request), pick=pick, room=room, thinks=thinks)
+        if self.options.get("reasoning_effort") == "none":
+            form = replace(form, thought=None)
+        elif not (form.thought or form.declines_thought):
+            form = replace(form, thought=self._own_thought)
+        speller = self._speller
+        answer = (
+            partial(one_of, request.choices, speller)
+            if request.choices
+            else partial(LegalPlan, request.simulator, speller)
+        )
+        answer_tokens = request.max_tokens if form.thought else self.options.get("reply_tokens", request.max_tokens)
+        constraint = ConstrainedReply(answer, speller, form, answer_tokens, room, request.answer_tag)
+        return Draft(room, speller.stops, constraint, pick)
+
+    @cached_property
+    def _own_thought(self) -> Thought | None:
+        """How the model thinks by itself, if it does, though its template shows nothing of it."""
+        draft = Draft(PROBE.max_tokens, self.stops(PROBE))
+        self._write_alone(self.encode(PROBE), draft)
+        beginnings = (self._text_of(draft.tokens[:count], draft.stops) for count in range(1, len(draft.tokens) + 1))
+        opening = next(filter(opens_reasoning, beginnings), None)
+        return Thought(opening, closing_of(opening, self.tokenizer)) if opening else None
 
     def stops(self, request: Request) -> set[int]:
         """Returns the tokens that end the reply to `request`."""
@@ -222,46 +288,33 @@ class TransformersModel(Model):
 
     @cached_property
     def _speller(self) -> Speller:
-        return Speller(self.tokenizer, self.stops(Request([])))
+        return Speller(self.tokenizer, self.stops(PROBE))
 
     @cached_property
     def _decoder(self) -> Decoder:
         return Decoder(self.network)
 
-    def _write_alone(self, request: Request, inputs: Mapping[str, Any], draft: Draft) -> None:
-        network, prompt = self.network, inputs["input_ids"][0].tolist()
+    def _write_alone(self, inputs: Mapping[str, Any], draft: Draft) -> None:
+        network = self.network
         on_device = {
             name: tensor.to(network.device, network.dtype if tensor.is_floating_point() else None)
             for name, tensor in inputs.items()
         }
-        if draft.constraint and not self.samples:
-            write_alone(network, on_device, draft)
-            return
-        arguments = {"max_new_tokens": draft.limit, "eos_token_id": list(draft.stops), "do_sample": self.samples}
+        write_alone(network, on_device, draft)
+
+    def _reply(self, request: Request, prompt_tokens: int, draft: Draft) -> Reply:
         if draft.constraint:
-            arguments["logits_processor"] = [ConstraintProcessor([draft.constraint])]
-        if self.samples:
-            # Seeded by the prompt, so that a resumed or shared run draws what an unbroken one does.
-            torch.manual_seed(zlib.crc32(repr([self.options.get("seed", 0), prompt]).encode(), request.draw))
-            arguments |= self._sampling
-        output = network.generate(**on_device, **arguments, num_beams=1, repetition_penalty=1.0)
-        draft.tokens = output[0, len(prompt) :].tolist()
+            text, was_cut = draft.constraint.text, draft.constraint.was_cut or not draft.has_ended
+        else:
+            text = self._reply_format(request).marked(self._text_of(draft.tokens, draft.stops))
+            was_cut = not draft.has_ended
+        usage = {"prompt_tokens": prompt_tokens, "completion_tokens": len(draft.tokens)}
+        return Reply(text, usage | {Incident.CUT_OFF: int(was_cut)})
 
-    def _reply(self, prompt: Sequence[int], draft: Draft) -> Reply:
-        """Returns the tokens that were written, as text in which reasoning can be told from the answer."""
-        # Other special tokens stay, since many models mark their reasoning with them.
-        silent = {*draft.stops, self.tokenizer.pad_token_id, self.tokenizer.bos_token_id}
-        written = [token for token in draft.tokens if token not in silent]
-        text = self.tokenizer.decode(written, skip_special_tokens=False)
-        if not draft.constraint:  # a constrained reply has no reasoning, even where the prompt opened some
-            text = self._opened_reasoning(prompt) + text
-        usage = {"prompt_tokens": len(prompt), "completion_tokens": len(draft.tokens)}
-        return Reply(text, usage | {Incident.CUT_OFF: int(len(draft.tokens) >= draft.limit)})
-
-    def _opened_reasoning(self, prompt: Sequence[int]) -> str:
-        """Returns the marker with which the chat template began the model's reasoning, if it did."""
-        marker = _LAST_MARKER.search(self.tokenizer.decode(prompt[-TAIL_TOKENS:], skip_special_tokens=False))
-        return marker[0] if marker and not without_reasoning(f"{marker[0]}a thought") else ""
+    def _text_of(self, tokens: Sequence[int], stops: Collection[int]) -> str:
+        """Other special tokens stay, since many models mark their reasoning with them."""
+        silent = {*stops, self.tokenizer.pad_token_id, self.tokenizer.bos_token_id}
+        return str(self.tokenizer.decode([it for it in tokens if it not in silent], skip_special_tokens=False))
 
 
 def _give_up_if_interrupted(network: Any, inputs: Any) -> None:

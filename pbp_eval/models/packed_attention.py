@@ -47,9 +47,14 @@ class KVCache:
 
 
 def can_pack(model: Any) -> bool:
-    """Only plain causal attention can be replaced: not sliding windows, recurrent states or compressed keys."""
+    """Tells whether the model has plain causal attention, which alone can be replaced.
+
+    Sliding windows, recurrent states and compressed keys rule it out. So do positions whose encoding depends on the
+    length of the text: all texts of a pass would get that of the longest.
+    """
     layers = DynamicCache(config=model.config).layers
     is_plain = all(type(layer) is DynamicLayer for layer in layers) and not hasattr(model.config, "kv_lora_rank")
+    is_plain &= (getattr(model.config, "rope_parameters", None) or {}).get("rope_type") not in ("longrope", "dynamic")
     return is_plain and model.is_backend_compatible() and model.config._attn_implementation == "sdpa"
 
 
@@ -72,7 +77,7 @@ def read_on(model: Any, texts: Sequence[tuple[KVCache, Sequence[int]]]) -> Any:
     output = model(
         torch.tensor([tokens], device=model.device),
         position_ids=torch.tensor([positions], device=model.device),
-        logits_to_keep=torch.tensor(lasts, device=model.device),
+        logits_to_keep=torch.tensor(lasts),  # on the CPU, since the last layer may be on another GPU than the first
         use_cache=False,
         texts=texts,
     )

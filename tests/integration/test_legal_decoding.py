@@ -1,5 +1,7 @@
 """A tiny random model with a real tokenizer: it has no wish to be legal, or to stop."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import torch
 import transformers as hf
@@ -10,7 +12,6 @@ import pbp_metric
 from pbp_core.observation import Stage
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.models.constraints import LegalPlan, Speller
-from pbp_eval.models.decoding import Decoder, Draft, write_alone
 from pbp_eval.protocol.observer import Observer
 
 STOP = 2
@@ -42,7 +43,7 @@ def asked(row):
 
 
 def plan_for(model, row, limit=1024):
-    return LegalPlan(asked(row).simulator(), Speller(model.tokenizer, [STOP]), limit)
+    return LegalPlan(asked(row).simulator(), Speller(model.tokenizer, [STOP]), "\n", [STOP], limit)
 
 
 def assert_executes(reply, row):
@@ -51,24 +52,20 @@ def assert_executes(reply, row):
 
 
 def test_batches_and_forced_tokens_give_what_stock_generate_does_in_fewer_passes(model, some):
-    prompts = [
-        model.encode(pbp_eval.Request(pbp_eval.messages(asked(row), "turns")))["input_ids"][0].tolist() for row in some
-    ]
-    stock = []
-    for prompt, row in zip(prompts, some, strict=True):
+    chats, stock, passes = [pbp_eval.messages(asked(row), "turns") for row in some], [], []
+    for chat, row in zip(chats, some, strict=True):
+        prompt = model.encode(pbp_eval.Request(chat))["input_ids"]
         processor = pbp_eval.legal_processor([asked(row)], model.tokenizer, 80)
-        output = model.network.generate(torch.tensor([prompt]), max_new_tokens=80, logits_processor=[processor])
-        stock.append(output[0, len(prompt) :].tolist())
-    drafts = [Draft(80, [STOP], plan_for(model, row, 80)) for row in some]
-    Decoder(model.network).decode(prompts, drafts)
-    assert [draft.tokens for draft in drafts] == stock
-
-    passes = []
-    with model.network.register_forward_hook(lambda *_: passes.append(1)):
-        for prompt, row, expected in zip(prompts, some, stock, strict=True):
-            draft = Draft(80, [STOP], plan_for(model, row, 80))
-            write_alone(model.network, {"input_ids": torch.tensor([prompt])}, draft)
-            assert draft.tokens == expected
+        stock.append(
+            model.network.generate(prompt, max_new_tokens=80, logits_processor=[processor])[0, prompt.shape[1] :]
+        )
+    with model.network.register_forward_hook(lambda *_: passes.append(1)), ThreadPoolExecutor(len(some)) as pool:
+        replies = list(
+            pool.map(
+                lambda chat, row: model.generate(chat, max_tokens=80, simulator=asked(row).simulator()), chats, some
+            )
+        )
+    assert [reply.text for reply in replies] == [model.tokenizer.decode(tokens[:-1]).strip() for tokens in stock]
     assert len(passes) < 0.6 * sum(map(len, stock))
 
 
@@ -99,7 +96,7 @@ def test_every_reference_plan_can_be_written(small, all_rows, model):
     tokenizer = hf.AutoTokenizer.from_pretrained(model)
     speller = Speller(tokenizer, [tokenizer.eos_token_id])
     for row in [*all_rows[::5], *DatasetReader.open(small).rows("household", "short")]:
-        plan = LegalPlan(asked(row).simulator(), speller, 1024)
+        plan = LegalPlan(asked(row).simulator(), speller, "\n", speller.stops, 1024)
         for token in [*tokenizer.encode("\n".join(row["actions"]), add_special_tokens=False), tokenizer.eos_token_id]:
             assert token in plan.allowed()
             plan.advance(token)

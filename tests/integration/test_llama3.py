@@ -1,4 +1,3 @@
-import copy
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -7,8 +6,6 @@ from support import BIN, ROOT, SMOL, free_port, process, read_json, read_lines, 
 import pbp_eval
 from baselines.llama3 import Llama3
 from pbp_core import Demonstration, Observation, Stage, UserError
-from pbp_eval.models.decoding import Draft
-from pbp_metric.parsing.replies import without_reasoning
 
 CHOICES = ("iced tea", "tea with honey", "tea with lemon", "rare steak")
 
@@ -84,33 +81,6 @@ def test_sampling_follows_its_seed_and_its_limit_and_a_second_call_draws_anew(mo
     assert (first.usage["completion_tokens"], first.usage["replies_cut_off"]) == (4, 1)
     assert first != second
     assert [first, second] == sampled(0) != sampled(1)
-
-
-@pytest.mark.parametrize(
-    ("prompt", "written", "answer"),
-    [
-        ("assistant\n<think>\n", "iced tea", ""),
-        ("assistant\n<think>\n", "rare steak</think>iced tea<|im_end|>", "iced tea"),
-        ("assistant\n", "<think>rare steak</think>iced tea<|im_end|>", "iced tea"),
-        ("assistant\n<think>\n\n</think>\n\n", "iced tea", "iced tea"),
-        ("Which? [/INST]", "iced tea", "iced tea"),
-    ],
-)
-def test_reasoning_stays_marked_in_the_stored_reply(model, monkeypatch, prompt, written, answer):
-    tokenizer = copy.deepcopy(model.tokenizer)
-    tokenizer.add_tokens(["<think>", "</think>"], special_tokens=True)
-    monkeypatch.setattr(model, "tokenizer", tokenizer)
-    draft = Draft(48, [tokenizer.eos_token_id], None, tokenizer.encode(written))
-    assert without_reasoning(model._reply(tokenizer.encode(prompt), draft).text) == answer
-
-
-def test_reasoning_effort_reaches_the_chat_template_or_is_refused(model):
-    thinker = like(model, reasoning_effort="low")
-    with pytest.raises(UserError, match="no chat template that takes a reasoning_effort"):
-        tokens(thinker, QUERIES[0])
-    thinker.tokenizer.chat_template = "{{ reasoning_effort }} {{ enable_thinking }}"
-    assert thinker.tokenizer.decode(tokens(thinker, QUERIES[0])[0]) == "low True"
-    assert thinker.settings["new_tokens"] == [16_384] * 2
 
 
 def test_a_prompt_that_is_too_long_is_refused(model):
