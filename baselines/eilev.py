@@ -67,6 +67,7 @@ class Eilev(PromptAgent):
     """The paper's in-context learner from video."""
 
     modality = "video"
+    overflow = "retrieve"  # it cannot hold a household's 60 videos
     model_class = EilevModel
     model: EilevModel
 

@@ -16,6 +16,7 @@ class Gpt4(PromptAgent):
             if "AZURE_OPENAI_ENDPOINT" in os.environ and "OPENAI_BASE_URL" in os.environ:
                 raise UserError("Both AZURE_OPENAI_ENDPOINT and OPENAI_BASE_URL are set. Unset one.")
             model = f"azure:{model}" if "AZURE_OPENAI_ENDPOINT" in os.environ else f"openai:{model}"
+        self.on_azure = model.startswith("azure:")
         super().__init__(model, **options)
 
 

@@ -9,6 +9,8 @@ from pbp_eval import PromptAgent
 class Llama3(PromptAgent):
     """The paper's local text model."""
 
+    overflow = "retrieve"  # a household's history can fill its 8,192 tokens
+
     def __init__(self, model: str = "meta-llama/Meta-Llama-3-8B-Instruct", **options: Any) -> None:
         super().__init__(model, **options)
 

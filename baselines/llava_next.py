@@ -66,6 +66,7 @@ class LlavaNext(PromptAgent):
     """The videos share the paper's 32 `frames`: the model could not hold 32 of each."""
 
     modality = "video"
+    overflow = "retrieve"  # it cannot hold a household's 60 videos
     model_class = LlavaNextModel
     model: LlavaNextModel
 

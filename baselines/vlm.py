@@ -10,6 +10,7 @@ class Vlm(PromptAgent):
     """The model that `--model` names, here or behind a server."""
 
     modality = "video"
+    overflow = "retrieve"  # it cannot hold a household's 60 videos
 
     def __init__(self, model: str = "HuggingFaceTB/SmolVLM2-2.2B-Instruct", **options: Any) -> None:
         super().__init__(model, **options)

@@ -25,7 +25,7 @@ FRAME_PIXELS = 224
 class FrameRetriever(Retriever):
     """A retriever that compares each job with a recording's frames, through an image-text model such as SigLIP."""
 
-    def __init__(self, count: int, name: str | None, sampling: Sampling) -> None:
+    def __init__(self, count: int | None, name: str | None, sampling: Sampling) -> None:
         super().__init__(count)
         name = name or DEFAULT_RETRIEVER
         self._network = load_pretrained(AutoModel, name, "float32", OPTION)

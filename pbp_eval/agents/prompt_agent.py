@@ -1,9 +1,11 @@
 """The agent that prompts a model."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Unpack
+from functools import cached_property
+from typing import Any, Literal, Unpack
 
 from pydantic import PositiveInt
 
@@ -11,9 +13,14 @@ from pbp_core import Demonstration, Modality, Observation, Sampling, Stage, Turn
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import DEFAULT_COUNT, EVEN
 from pbp_eval.agents.retrieval import Retriever, WordRetriever
-from pbp_eval.models.base import Message, Model, ModelOptions, Reply
+from pbp_eval.models.base import CallLog, Incident, Message, Model, ModelOptions, Reply, Request
+from pbp_eval.models.context_length import LEAST_REPLY_TOKENS, PromptTooLongError
 from pbp_eval.models.loading import get_model
 from pbp_eval.protocol import prompts
+from pbp_eval.protocol.blank_links import blanked
+
+Overflow = Literal["stop", "retrieve"]
+SPARED_TOKENS = 384  # by a prompt that had to be shortened: enough for a household's plan
 
 
 class PromptAgent:
@@ -26,6 +33,8 @@ class PromptAgent:
         legal: Holds a plan, or a turn's reply, to legal steps.
         restrict: Holds a label to the level's labels.
         retrieve: Keeps only this many demonstrations, those that bear most on the request.
+        overflow: What happens to a prompt that a local model cannot hold: `stop` the run, or `retrieve` as many
+            demonstrations as fit. By default it is the class's own.
         retriever: The CLIP or SigLIP that retrieves videos.
         frames: How many frames of each video it is shown.
         sampling: How those are chosen: `even` or `key`.
@@ -36,6 +45,7 @@ class PromptAgent:
     """
 
     modality: Modality = "text"
+    overflow: Overflow = "stop"
     model_class: Callable[..., Model] = staticmethod(get_model)  # what makes a model of a name and options
 
     def __init__(
@@ -47,28 +57,26 @@ class PromptAgent:
         legal: bool = False,
         restrict: bool = False,
         retrieve: PositiveInt | None = None,
+        overflow: Overflow | None = None,
         retriever: str | None = None,
         frames: PositiveInt = DEFAULT_COUNT,
         sampling: Sampling = EVEN,
         **options: Unpack[ModelOptions],
     ) -> None:
-        self.modality = modality or self.modality
+        self.modality, self.overflow = modality or self.modality, overflow or self.overflow
         # `turns` was chosen on `validation`: see docs/results.md.
         self.prompt = prompt or ("turns" if legal and self.modality == "text" else "paper")
         self.legal, self.restrict, self.frames, self.sampling = legal, restrict, frames, sampling
         self._prompt_settings = prompts.prompt_settings(self.prompt)
         if self.modality == "text" and (retriever or (frames, sampling) != (DEFAULT_COUNT, EVEN)):
             raise UserError("frames, sampling and retriever are for a video agent. Run `vlm`, or leave them out.")
-        if retriever and not retrieve:
+        if retriever and not retrieve and self.overflow == "stop":
             raise UserError("--set retriever names the model that retrieves. Say how many with --set retrieve=K.")
         if options and not isinstance(model, str | os.PathLike):
             raise UserError(f"{', '.join(options)} cannot be set on a model that is already made. Pass it there.")
         self.model = model if isinstance(model, Model) else self.model_class(model, **options)
-        self._retriever: Retriever = WordRetriever(retrieve)
-        if retrieve and self.modality == "video":
-            from pbp_eval.agents.frame_search import FrameRetriever
-
-            self._retriever = FrameRetriever(retrieve, retriever, sampling)
+        self._retriever_name = retriever
+        self._retriever = self._new_retriever(retrieve) if retrieve else WordRetriever(None)
         if not hasattr(self, "concurrency"):
             self.concurrency = self.model.concurrency
 
@@ -77,7 +85,28 @@ class PromptAgent:
         """All that decides its answers, as a run records it."""
         video = {"frames": self.frames, "sampling": self.sampling} if self.modality == "video" else {}
         constraints = {"legal": self.legal, "restrict": self.restrict}
-        return {**self.model.settings, **self._prompt_settings, **constraints, **video, **self._retriever.settings}
+        settings = {**self.model.settings, **self._prompt_settings, **constraints, **video, **self._retriever.settings}
+        if self._shortens:
+            settings |= {"overflow": self.overflow} | (
+                {"retriever": self._retriever_name} if self._retriever_name else {}
+            )
+        return settings
+
+    def _new_retriever(self, count: int | None) -> Retriever:
+        if self.modality == "text":
+            return WordRetriever(count)
+        from pbp_eval.agents.frame_search import FrameRetriever
+
+        return FrameRetriever(count, self._retriever_name, self.sampling)
+
+    @property
+    def _shortens(self) -> bool:
+        return self.overflow == "retrieve" and self.model.context is not None
+
+    @cached_property
+    def _ranker(self) -> Retriever:
+        """It is made only once a prompt overflows, since that of a video agent is a model too."""
+        return self._retriever if self._retriever.count else self._new_retriever(None)
 
     def pbp_require(self, stages: Sequence[Stage]) -> None:
         """Refuses a run whose last stage it cannot do, before the first is paid for."""
@@ -118,5 +147,32 @@ class PromptAgent:
         tokens = prompts.answer_tokens(observation, self.prompt)
         tag = "answer" if self.prompt == "reasoned" else None
         one_line = observation.stage != Stage.PLAN and not tag
-        chat = self.messages(observation)
+        chat = self.messages(self._fitted(observation, tokens) if self._shortens else observation)
         return self.model.generate(chat, max_tokens=tokens, one_line=one_line, answer_tag=tag, **constraint)
+
+    def _fitted(self, observation: Observation, reply_tokens: int) -> Observation:
+        """Returns the observation itself if its prompt fits, and else with as many relevant demonstrations as do."""
+        wanted, narrowed = self.model.reply_tokens(reply_tokens), self.narrow(observation)
+        shown = narrowed.demonstrations
+        if len(shown) < 2 or self._room_after(narrowed) >= min(wanted, LEAST_REPLY_TOKENS):
+            return observation
+        ranking = self._ranker.ranking(narrowed)
+
+        def with_best(count: int) -> Observation:
+            return replace(narrowed, demonstrations=tuple(shown[position] for position in sorted(ranking[:count])))
+
+        def overflows(count: int) -> bool:
+            return self._room_after(with_best(count)) < min(wanted, SPARED_TOKENS)
+
+        count = 1 + bisect_left(range(2, len(shown)), True, key=overflows)
+        if log := CallLog.current():
+            log.usage.update({Incident.SHORTENED: 1, "recordings_left_out": len(shown) - count})
+        return with_best(count)
+
+    def _room_after(self, observation: Observation) -> int:
+        """Returns how many tokens its prompt leaves for a reply. No frame is drawn."""
+        try:
+            request = Request(self.messages(blanked(observation)))
+        except PromptTooLongError:
+            return 0
+        return (self.model.context or 0) - self.model.count_tokens(request)

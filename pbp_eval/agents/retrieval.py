@@ -44,11 +44,15 @@ class Retriever(ABC):
         total = len(observation.demonstrations)
         if not self.count or total <= self.count:
             return list(range(total))
-        worth = np.zeros(total)
+        return sorted(self.ranking(observation)[: self.count])
+
+    def ranking(self, observation: Observation) -> list[int]:
+        """The positions of all demonstrations, the most relevant first."""
+        worth = np.zeros(len(observation.demonstrations))
         for of_job in self.relevance(observation):
             for rank, position in enumerate(_best_first(of_job)):
                 worth[position] = max(worth[position], of_job[position] * DISCOUNT**rank)
-        return sorted(_best_first(worth)[: self.count])
+        return _best_first(worth)
 
     def narrow(self, observation: Observation) -> Observation:
         """What to make the prompt from."""

@@ -64,6 +64,7 @@ class Incident(StrEnum):
     CUT_OFF = "replies_cut_off"
     ONLY_REASONING = "replies_only_reasoning"
     FILTERED = "replies_filtered"
+    SHORTENED = "prompts_shortened"
     TOO_LONG = "replies_too_long"  # the runner sees this one for itself
 
 

@@ -1,18 +1,16 @@
 """What a run would send to its model, counted without asking or drawing anything."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import ceil
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from pbp_core import Stage
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.tracks import track_of
 from pbp_eval.models.base import CallLog, Model, Reply, Request
+from pbp_eval.protocol.blank_links import BlankLinks
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.simulator import DONE
 from pbp_eval.protocol.stay import units_of
@@ -40,32 +38,6 @@ class Cost:
     def __str__(self) -> str:
         counts = f"{self.calls:,.0f} calls, {self.prompt_tokens:,.0f} prompt tokens and {self.images:,.0f} images"
         return "\n".join([f"This would send {counts}. Nothing was sent or written.", *sorted(self.caveats)])
-
-
-@dataclass(frozen=True)
-class _BlankLinks:
-    """Links to black pictures. They stand for each recording's footage too."""
-
-    backend: str
-    id: str = ""
-
-    def footage(self, recording_id: str) -> "_BlankLinks":
-        return _BlankLinks(self.backend, recording_id)
-
-    def frames(self, count: int, view: str, *, size: int, indices: Iterable[int] | None, sampling: str) -> Any:
-        return np.zeros((count if indices is None else len(list(indices)), size, size, 3), np.uint8)
-
-    def frames_key(self, count: int, sampling: str) -> str:
-        return f"blank-{count}"
-
-    def seconds(self) -> float:
-        raise UserError("A dry run draws no video, so it cannot tell its length. Try a run with --limit instead.")
-
-    def camera(self, config: str, scene: str, world: str) -> Callable[[tuple[str, ...], int], Any]:
-        return lambda steps, size: np.zeros((size, size, 3), np.uint8)
-
-    def note_simulator(self) -> None:
-        pass
 
 
 def add_cost(cost: Cost, runner: Runner, spec: RunSpec, out: Path) -> None:
@@ -98,7 +70,7 @@ def add_cost(cost: Cost, runner: Runner, spec: RunSpec, out: Path) -> None:
         if not any(isinstance(value, Model) for value in values_of(agent).values()):
             cause = f"{runner.agent_spec.name} holds no `Model`, so PbP cannot count or stop its calls"
             raise UserError(f"{cause}. Try a run with --limit instead.")
-        modality, links = modality_of(agent), _BlankLinks(runner.backend)
+        modality, links = modality_of(agent), BlankLinks(runner.backend)
         examiner = Examiner(runner.dataset.catalogue, spec.config, spec.setting, modality, links, spec.interactive)
         rows = spec.rows(runner.dataset)
         saved = runner.answers_held(spec, RunFolder(runner.working_folder / out), rows)

@@ -23,6 +23,10 @@ _EXPLANATIONS: dict[str, tuple[str, str]] = {
         "was refused by a content filter, and counts as empty",
         "Relax the filter, or report these rows with the score",
     ),
+    Incident.SHORTENED: (
+        "came from only the most relevant recordings, since the model cannot hold them all",
+        "Report that with the score, or use fewer frames or a model with a longer context",
+    ),
     Incident.TOO_LONG: (
         f"was over {MAX_CHARACTERS:,} characters long, and counts as empty",
         "See whether the model loops",

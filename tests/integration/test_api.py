@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import os
 import threading
 
 import numpy as np
@@ -267,3 +268,19 @@ def test_each_video_of_a_long_history_gets_an_image_of_its_own(server):
     assert [part["type"] for part in parts] == ["text", "image_url"] * len(shades) + ["text"]
     images = [Image.open(io.BytesIO(base64.b64decode(part["image_url"]["url"].split(",")[1]))) for part in parts[1::2]]
     assert [image.getpixel((0, 0))[0] for image in images] == pytest.approx(shades, abs=2)
+
+
+def test_azure_gets_a_households_videos_in_no_more_images_than_it_takes(server, monkeypatch):
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", os.environ["OPENAI_BASE_URL"])
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", "none")
+    shades = list(range(0, 244, 4))
+    history = tuple(plain_video(shade, occasion="weekday") for shade in shades)
+    observation = Observation("Make my tea.", "A kitchen.", history, None, None, None, "", occasion="weekday")
+    azure, other = Gpt4V("azure:mine", frames=1), Gpt4V("openai:mine", frames=1)
+    images = pbp_eval.Request(azure.messages(observation)).images
+    assert [image.getpixel((0, top))[0] for image in images for top in range(0, image.height, 224)] == shades
+    assert (len(images), azure.pbp_settings["max_images"]) == (31, 50)
+    assert (len(pbp_eval.Request(other.messages(observation)).images), "max_images" in other.pbp_settings) == (
+        61,
+        False,
+    )

@@ -16,13 +16,18 @@ from support import SMOL, pbp, read_json, read_lines, refusal
 import pbp_eval
 import pbp_metric
 from baselines.eilev import Eilev
+from baselines.llama3 import Llama3
 from baselines.llava_next import LlavaNext
 from baselines.vlm import Vlm
 from pbp_core import Demonstration, Observation, Turn
 from pbp_core.observation import Stage
 from pbp_core.support.errors import UserError
+from pbp_dataset.reader import DatasetReader
 from pbp_eval.agents.frame_search import FrameRetriever
+from pbp_eval.models.base import CallLog
+from pbp_eval.protocol.blank_links import BlankLinks
 from pbp_eval.protocol.observer import Observer
+from pbp_eval.runs.benchmark import MEASURE_OF_PART
 
 TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
 VISION = TINY | {"intermediate_size": 32, "image_size": 32, "patch_size": 8, "initializer_range": 0.5}
@@ -147,11 +152,56 @@ def test_smolvlm_with_its_real_weights_sees_the_frames():
 
 
 def test_a_history_that_cannot_fit_is_refused_before_a_frame_is_drawn(checkpoints):
-    history = (Demonstration(None, None, None, "weekday"),) * 240
+    history = (Demonstration(None, None, None, "weekday"),) * 480
     observation = Observation("Make my tea.", "A kitchen.", history, None, None, None, "", occasion="weekday")
-    for agent in Vlm("HuggingFaceTB/SmolVLM2-256M-Video-Instruct"), Eilev(checkpoints["eilev"]):
+    for kind, name in (Vlm, "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"), (Eilev, checkpoints["eilev"]):
         with pytest.raises(UserError, match="retrieve=K"):
+            kind(name, overflow="stop").plan(observation)
+
+
+# The contexts of the paper's checkpoints, and what a frame costs in them.
+REAL_SIZES = {
+    "llama3": (Llama3, SMOL, 8192, {}),
+    "vlm": (Vlm, "HuggingFaceTB/SmolVLM2-256M-Video-Instruct", 8192, {}),
+    "llava_next": (LlavaNext, None, 4096, {"frame_tokens": lambda: 144}),
+    "eilev": (Eilev, None, 2048, {}),
+}
+
+
+@pytest.mark.parametrize("name", REAL_SIZES)
+def test_each_part_of_the_benchmark_fits_each_of_the_papers_models(checkpoints, small, monkeypatch, name):
+    """Only the prompts are made. Which recordings are kept is tested with the retrievers."""
+    kind, checkpoint, context, members = REAL_SIZES[name]
+    agent, requests = kind(checkpoint or checkpoints[name]), []
+    model = agent.model
+    vars(model).update(members, complete=lambda request: requests.append(request) or pbp_eval.Reply(""))
+    model.config.get_text_config().max_position_embeddings = context
+    model.config.num_query_tokens = 32
+    if name == "llava_next":
+        model.stretch_for(agent.frames)
+    if name != "llama3":
+        agent._ranker = SimpleNamespace(ranking=lambda it: list(range(len(it.demonstrations))))
+    for config in MEASURE_OF_PART:
+        row = next(DatasetReader.open(small).rows(config, "test"))
+        observation = Observer(None, agent.modality, BlankLinks()).observe(row, Stage.PLAN)
+        with CallLog().opened() as log:
             agent.plan(observation)
+        assert model.context - model.count_tokens(requests[-1]) >= 256
+        kept = requests[-1].text.count("How the user had it done")
+        assert 0 < kept == len(row["demonstrations"]) - log.usage["recordings_left_out"]
+        if config != "household":
+            assert requests[-1].text == pbp_eval.Request(agent.messages(observation)).text
+    assert (log.usage["prompts_shortened"], agent.pbp_settings["overflow"]) == (kept < 60, "retrieve")
+
+
+def test_eilev_ends_a_label_at_a_newline_but_not_a_plan(checkpoints):
+    agent = Eilev(checkpoints["eilev"], reply_tokens=3)
+    network, [newline] = agent.model.network, agent.model.tokenizer.encode("\n")
+    network.generation_config.eos_token_id = newline  # as in stock BLIP-2
+    network.lm_head.register_forward_hook(lambda *it: it[2].index_fill(-1, torch.tensor([newline]), 1e4))
+    planning = Observation("Make my tea.", "A kitchen.", (plain_video(0),), None, None, None, "")
+    replies = agent.predict_preference(watching([0, 80, 160, 240])), agent.plan(planning)
+    assert [reply.usage["completion_tokens"] for reply in replies] == [1, 3]
 
 
 def test_siglip_with_its_real_weights_retrieves_for_each_job():

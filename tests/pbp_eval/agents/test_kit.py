@@ -126,3 +126,25 @@ def test_an_installed_package_registers_an_agent_by_name(small, tmp_path, monkey
     assert "Pass --model" in refusal("run", "llm", *job)
     pbp("run", "idle", *job)
     assert read_lines(tmp_path / "run/predictions.jsonl")[0]["actions"] == ["wait 5"]
+
+
+def test_only_a_prompt_that_overflows_is_shortened_and_the_run_says_so(small, tmp_path):
+    class Small(Parrot):
+        context = 100_000
+
+    job = {"config": "household", "setting": "end-to-end", "limit": 2, "data": small}
+    model = Small()
+    pbp_eval.run(pbp_eval.PromptAgent(model, overflow="retrieve"), **job, out=tmp_path / "whole")
+    assert [request.text.count("Earlier request") for request in model.requests] == [60, 60]
+    assert read_json(tmp_path / "whole/run.json")["incidents"] == {}
+
+    model.context, model.requests = 4000, []
+    scores = pbp_eval.run(pbp_eval.PromptAgent(model, overflow="retrieve"), **job, out=tmp_path / "short")
+    assert (scores["prompts_shortened"], read_json(tmp_path / "short/run.json")["agent_settings"]["overflow"]) == (
+        2,
+        "retrieve",
+    )
+    assert all(3300 < model.count_tokens(request) <= 4000 - 384 for request in model.requests)
+    kept = 60 - read_lines(tmp_path / "short/predictions.jsonl")[0]["usage"]["actions"]["recordings_left_out"]
+    pbp_eval.run(pbp_eval.PromptAgent(model, retrieve=kept), **job)
+    assert model.requests[2].text == model.requests[0].text
