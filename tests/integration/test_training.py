@@ -71,7 +71,10 @@ def test_a_video_model_is_tuned_with_lora_on_what_a_run_sends_and_the_run_scores
     config = hf.AutoConfig.from_pretrained(SMOL_VLM)
     config.text_config.update(TINY | {"num_key_value_heads": 2, "head_dim": 8})
     config.vision_config.update(TINY | {"image_size": 64})
-    parts = hf.AutoTokenizer.from_pretrained(SMOL_VLM), hf.Idefics3ImageProcessorPil.from_pretrained(SMOL_VLM)
+    parts = (
+        hf.AutoTokenizer.from_pretrained(SMOL_VLM),
+        hf.Idefics3ImageProcessorPil(max_image_size={"longest_edge": 64}),
+    )
     for part in hf.AutoModelForImageTextToText.from_config(config), *parts:
         part.save_pretrained(tmp_path / "tiny")
     finetune(
