@@ -14,7 +14,7 @@ REFERENCE_RUNS := $(BENCHMARK_RUNS) runs/reference/heuristic
 
 GL_PACKAGES := libegl1 libgl1 libgl1-mesa-dri
 
-.PHONY: run test test-quick docs gl test-tools $(REFERENCE_RUNS)
+.PHONY: run test test-quick test-gpu docs gl test-tools $(REFERENCE_RUNS)
 
 # Building and scoring need only the base install. Rendering needs more, which not every system has, so it comes last.
 run: .venv/base
@@ -49,6 +49,9 @@ test:
 
 test-quick: .venv/dev gl
 	$(BIN)/pytest -n 2 --dist loadfile -m "not slow" --ignore tests/integration
+
+test-gpu: .venv/dev gl
+	$(BIN)/pytest -m gpu tests/integration/test_gpu.py
 
 docs: .venv/render
 	$(BIN)/python tools/catalogue_page.py
