@@ -102,6 +102,9 @@ LLAMA_CPP := llama.cpp=9222$(if $(filter Darwin,$(shell uname)),,=cpu*)
 	@touch $@
 
 # For the harnesses' tests. Its pins conflict with ours, and the dev extras have all else that it imports to ask a server.
-.venv/lmms-eval/ready: constraints.txt | .venv/pyvenv.cfg
-	$(PIP) --no-deps --no-compile --upgrade --target .venv/lmms-eval lmms-eval loguru pytz
+# Its own 1,900 task files are left out, since it would read them all at each start.
+.venv/lmms-eval/ready: | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --no-deps --no-compile --upgrade --target .venv/lmms-eval \
+	  lmms-eval==0.7.3 filelock==3.32.7 loguru==0.8.0 pytz
+	find .venv/lmms-eval/lmms_eval/tasks -name '*.yaml' -delete
 	@touch $@

@@ -3,12 +3,15 @@
 import base64
 import io
 import json
+import os
 import shutil
+import sys
 import threading
 import zlib
 from argparse import Namespace
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import stdev
@@ -31,6 +34,7 @@ from pbp_metric.scoring import METRIC_VERSION
 
 ROWS = 4
 HARNESSES = ROOT / "baselines/harnesses"
+LMMS_EVAL = ROOT / ".venv/lmms-eval"  # which `make test` sets up
 
 
 def as_seen(message):
@@ -166,19 +170,16 @@ def by_lm_eval(server, config, setting, limit=None, run=(), **options):
 
 
 def by_lmms_eval(server, config, setting, limit=None, force_simple=False, **options):
+    """From text, and in this process, which saves importing torch each time."""
     with pytest.MonkeyPatch.context() as monkeypatch:
-        monkeypatch.syspath_prepend(ROOT / ".venv/lmms-eval")  # which `make test` sets up
+        monkeypatch.syspath_prepend(LMMS_EVAL)
         from lmms_eval import evaluator
         from lmms_eval.tasks import TaskManager
         from lmms_eval.utils import make_table
 
-        monkeypatch.setattr(
-            evaluator, "_enable_reentrant_filelocks", lambda: None
-        )  # it would change other tests' locks
-        options = {"modality": "text"} | options
-        monkeypatch.setenv(
-            "PBP_OPTIONS", json.dumps({key: value for key, value in options.items() if value != "video"})
-        )
+        # It would change the locks of other tests, and needs an older filelock than this process has.
+        monkeypatch.setattr(evaluator, "_enable_reentrant_filelocks", lambda: None)
+        monkeypatch.setenv("PBP_OPTIONS", json.dumps({"modality": "text"} | options))
         name = f"pbp_{config}_{setting.replace('-', '_')}"
         model = {"model": "openai", "force_simple": force_simple}
         evaluated = evaluator.simple_evaluate(
@@ -190,6 +191,28 @@ def by_lmms_eval(server, config, setting, limit=None, force_simple=False, **opti
             cli_args=Namespace(**model, process_with_media=False, reasoning_tags='[["<analysis>", "</analysis>"]]'),
         )
         return read_table(evaluated, name, make_table)
+
+
+def by_lmms_evals_command(server, config, setting, **options):
+    """As the docs give it, and with no `av`."""
+    name, out = f"pbp_{config}_{setting.replace('-', '_')}", Path(mkdtemp(dir=".")).resolve()
+    (out / "av.py").write_text("raise ModuleNotFoundError(name='av')")
+    model = ["--model", "openai", "--model_args", f"model_version=m,base_url={server.url}"]
+    tasks = [
+        "--include_path",
+        process(sys.executable, "-m", "baselines.harnesses", "lmms-eval").strip(),
+        "--tasks",
+        name,
+    ]
+    output = ["--output_path", out, "--log_samples", "--verbosity", "DEBUG"]  # without which an error exits with 0
+    paths = os.pathsep.join(map(str, [out, LMMS_EVAL, ROOT]))
+    process(
+        sys.executable, "-m", "lmms_eval", *model, *tasks, *output, PBP_OPTIONS=json.dumps(options), PYTHONPATH=paths
+    )
+    [results] = out.glob("**/*results.json")
+    return {
+        key.removesuffix(",none"): value for key, value in read_json(results)["results"][name].items() if "," in key
+    }
 
 
 def read_table(evaluated, name, make_table):
@@ -307,8 +330,8 @@ def test_video_is_sent_as_the_messages_of_pbp_eval(server, reply_to):
     prompts, job = [], {"config": "action", "setting": "end-to-end", "split": "shot_1"}
     scores = pbp_eval.run(Watcher(), **job, limit=2)
     assert [prompt.count("<picture") for prompt in prompts] == [2, 2]
-    for route in by_inspect, by_lmms_eval:
-        found = without_errors(route(server, **job, sample=2, modality="video", frames=2, sampling="key"))
+    for route in partial(by_inspect, modality="video"), by_lmms_evals_command:
+        found = without_errors(route(server, **job, sample=2, frames=2, sampling="key"))
         assert "success" in found
         assert found == pytest.approx({key: scores[key] for key in found})
         assert taken_prompts(server) == sorted(prompts)
