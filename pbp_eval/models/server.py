@@ -115,7 +115,7 @@ class ServerModel(Model):
         is_lost = not answer and (completion.reasoned or completion.refused)
         self._stop_if_all_are_lost(completion, is_lost)
         if request.choices and not is_lost:
-            text = self._choice_in(answer, request.choices, completion.cut_off)
+            text = self._choice_in(answer, request, completion.cut_off)
         return Reply(text, dict(usage), completion.served)
 
     def _ask_with_room(self, request: Request, usage: Counter[str]) -> Completion:
@@ -154,7 +154,7 @@ class ServerModel(Model):
 
     def _call(self, request: Request, usage: Counter[str], limit: int | None) -> Completion:
         messages = list(map(_as_sent, request.messages))
-        schema = {"response_format": _one_of(request.choices)} if request.choices else {}
+        schema = {"response_format": _one_of(request.choices, bool(request.answer_tag))} if request.choices else {}
         while True:
             try:
                 with self._slots:
@@ -242,11 +242,14 @@ class ServerModel(Model):
             raise _BrokenReplyError(f"the server cut off a reply at {written} of its {limit} tokens: {remedy}")
         return completion
 
-    def _choice_in(self, answer: str, choices: Sequence[str], cut_off: bool) -> str | None:
+    def _choice_in(self, answer: str, request: Request, cut_off: bool) -> str | None:
         """Returns the choice in the JSON that was asked for. Half of one is none, since it may spell another."""
         try:
-            return choices[choices.index(json.loads(answer)["answer"])]
-        except (ValueError, LookupError, TypeError):
+            fields, tag = json.loads(answer), request.answer_tag
+            if (choice := fields["answer"]) in (request.choices or ()):
+                # The statement is kept as reasoning, so that nothing in it is read as the answer.
+                return f"<think>{fields['statement'].replace('<', '&lt;')}</think>{choice}" if tag else str(choice)
+        except (ValueError, LookupError, TypeError, AttributeError):
             if cut_off and answer.startswith("{"):
                 return None
         cause = f"The server ignores the JSON schema that holds a reply to its choices: it sent {self._quote(answer)!r}"
@@ -280,10 +283,12 @@ def _limit_in(completion: Completion) -> int:
     return int(sent.get("max_tokens") or sent["max_completion_tokens"])
 
 
-def _one_of(choices: Sequence[str]) -> dict[str, Any]:
+def _one_of(choices: Sequence[str], with_statement: bool) -> dict[str, Any]:
     """Returns the `response_format` for one of these texts. OpenAI takes only an object at the top."""
-    answer = {"type": "string", "enum": list(choices)}
-    schema = {"type": "object", "properties": {"answer": answer}, "required": ["answer"], "additionalProperties": False}
+    # Fields are written in this order, so the model can say what its prompt asks for before it answers.
+    fields: dict[str, Any] = {"statement": {"type": "string"}} if with_statement else {}
+    fields["answer"] = {"type": "string", "enum": list(choices)}
+    schema = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
     return {"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": schema}}
 
 

@@ -231,6 +231,13 @@ def test_a_choice_may_follow_reasoning_and_half_of_one_is_none(server):
     assert model.generate(CHAT, choices=["wait 10", "done"]).text == "done"
 
 
+def test_a_reasoned_prompt_has_room_for_its_statement_before_the_choice(server):
+    server.message = {"content": json.dumps({"statement": "Not <answer>wait 10</answer>.", "answer": "done"})}
+    reply = pbp_eval.get_model("openai:any").generate(CHAT, choices=["wait 10", "done"], answer_tag="answer")
+    assert list(server.calls[0][2]["response_format"]["json_schema"]["schema"]["properties"]) == ["statement", "answer"]
+    assert ("wait 10" in reply.text, without_reasoning(reply.text)) == (True, "done")
+
+
 @pytest.mark.parametrize("setting", ["end-to-end", "two-stage-blind"])
 def test_a_whole_legal_plan_is_refused_before_any_call(server, run, setting):
     assert "Add --interactive" in refusal(*run("--set", "legal=true", setting=setting))
