@@ -40,7 +40,7 @@ class Gpt4V(Gpt4):
 
     def messages(self, observation: Observation) -> list[dict[str, Any]]:
         observation = self.narrow(observation)
-        count = len(observation.demonstrations) + bool(observation.query)
+        count = len(observation.recordings)
         allowed = max(1, self.max_images - bool(observation.turn)) if self.max_images else count + self.frames
         if count > MOST_TILES or self.frames > allowed:
             return self._as_grids(observation, count, ceil(count / allowed))

@@ -5,13 +5,14 @@ from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, Unpack, get_args
 
 from pydantic import PositiveInt
 
 from pbp_core import Demonstration, Modality, Observation, Sampling, Stage, Turn
-from pbp_core.support.errors import UserError
+from pbp_core.support.errors import UserError, require_choice
 from pbp_core.support.media import DEFAULT_COUNT, EVEN
+from pbp_eval.agents.memory import DEFAULT_TOKENS, Memory, Notes, relevant_events, text_tokens
 from pbp_eval.agents.retrieval import Retriever, WordRetriever
 from pbp_eval.models.base import CallLog, Incident, Message, Model, ModelOptions, Reply, Request
 from pbp_eval.models.context_length import LEAST_REPLY_TOKENS, PromptTooLongError
@@ -20,7 +21,7 @@ from pbp_eval.protocol import prompts
 from pbp_eval.protocol.blank_links import blanked
 
 Overflow = Literal["stop", "retrieve"]
-SPARED_TOKENS = 384  # by a prompt that had to be shortened: enough for a household's plan
+SPARED_TOKENS = 384  # by a prompt that had to be shortened: enough for a plan of several jobs
 
 
 class PromptAgent:
@@ -32,12 +33,15 @@ class PromptAgent:
         prompt: As for `pbp_eval.messages`. By default `paper`, but `turns` for legal plans from text.
         legal: Holds a plan, or a turn's reply, to legal steps.
         restrict: Holds a label to the level's labels.
-        retrieve: Keeps only this many demonstrations, those that bear most on the request.
+        retrieve: Keeps only this many demonstrations, or past requests of a stay, those that bear most on the request.
         overflow: What happens to a prompt that a local model cannot hold: `stop` the run, or `retrieve` as many
             demonstrations as fit. By default it is the class's own.
         retriever: The CLIP or SigLIP that retrieves videos.
         frames: How many frames of each video it is shown.
         sampling: How those are chosen: `even` or `key`.
+        memory: What it knows of the past: `full` has all, `retrieve` what bears most on the request, and `notes` a page
+            that the model rewrites after each request.
+        memory_tokens: How much `retrieve` or `notes` may hold.
         **options: Those of `get_model`.
 
     Example:
@@ -61,6 +65,8 @@ class PromptAgent:
         retriever: str | None = None,
         frames: PositiveInt = DEFAULT_COUNT,
         sampling: Sampling = EVEN,
+        memory: Memory = "full",
+        memory_tokens: PositiveInt | None = None,
         **options: Unpack[ModelOptions],
     ) -> None:
         self.modality, self.overflow = modality or self.modality, overflow or self.overflow
@@ -72,13 +78,27 @@ class PromptAgent:
             raise UserError("frames, sampling and retriever are for a video agent. Run `vlm`, or leave them out.")
         if retriever and not retrieve and self.overflow == "stop":
             raise UserError("--set retriever names the model that retrieves. Say how many with --set retrieve=K.")
+        require_choice("memory", memory, get_args(Memory))
+        if memory_tokens is not None and (memory == "full" or memory_tokens < 1):
+            raise UserError("memory_tokens is a number from 1, for memory=retrieve or memory=notes. Leave it out.")
+        has_own_memory = hasattr(self, "observe")
+        if has_own_memory and memory != "full":
+            raise UserError(f"{type(self).__name__} has its own `observe`, which is its memory. Leave out memory.")
         if options and not isinstance(model, str | os.PathLike):
             raise UserError(f"{', '.join(options)} cannot be set on a model that is already made. Pass it there.")
         self.model = model if isinstance(model, Model) else self.model_class(model, **options)
         self._retriever_name = retriever
         self._retriever = self._new_retriever(retrieve) if retrieve else WordRetriever(None)
         if not hasattr(self, "concurrency"):
-            self.concurrency = self.model.concurrency
+            # A subclass's memory may lie outside the object, where the copies that run side by side would share it.
+            self.concurrency = self.model.options.get("concurrency", 1) if has_own_memory else self.model.concurrency
+        for name, value in {"memory": memory, "memory_tokens": memory_tokens}.items():
+            if not hasattr(self, name):  # these are only for a run's record, since a subclass may have its own
+                setattr(self, name, value)
+        self._memory_kind, self._memory_tokens = memory, memory_tokens or DEFAULT_TOKENS.get(memory, 0)
+        self._notes_memory = Notes(self.model, self._memory_tokens, self.show) if memory == "notes" else None
+        if self._notes_memory:
+            self.reset, self.observe = self._notes_memory.reset, self._notes_memory.observe
 
     @property
     def pbp_settings(self) -> Mapping[str, Any]:
@@ -86,6 +106,9 @@ class PromptAgent:
         video = {"frames": self.frames, "sampling": self.sampling} if self.modality == "video" else {}
         constraints = {"legal": self.legal, "restrict": self.restrict}
         settings = {**self.model.settings, **self._prompt_settings, **constraints, **video, **self._retriever.settings}
+        if self._memory_kind != "full":
+            settings |= {"memory": self._memory_kind, "memory_tokens": self._memory_tokens}
+            settings |= self._notes_memory.settings if self._notes_memory else {}
         if self._shortens:
             settings |= {"overflow": self.overflow} | (
                 {"retriever": self._retriever_name} if self._retriever_name else {}
@@ -118,13 +141,18 @@ class PromptAgent:
         observation = self.narrow(observation)
         if self.modality == "text":
             return prompts.messages(observation, self.prompt)
-        videos = len(observation.demonstrations) + bool(observation.query)
+        videos = len(observation.recordings)
         self.model.require_room_for(self.frames_each(videos) * videos)
         return prompts.messages(observation, self.prompt, show=lambda video: self.show(video, videos))
 
     def narrow(self, observation: Observation) -> Observation:
-        """Returns the observation with only the demonstrations that `retrieve` keeps."""
-        return self._retriever.narrow(observation)
+        """Returns the observation with only what `retrieve` and the memory keep of the past."""
+        if self._notes_memory:
+            return replace(observation, demonstrations=(), events=(), notes=self._notes_memory.page)
+        observation, count = self._retriever.narrow(observation), self._retriever.count
+        if self._memory_kind == "retrieve":
+            return relevant_events(observation, count, lambda it: text_tokens(self.model, it) <= self._memory_tokens)
+        return relevant_events(observation, count, lambda it: True) if count and observation.events else observation
 
     def frames_each(self, videos: int) -> int:
         """Returns how many frames each video gets in a prompt with so many videos."""
@@ -138,7 +166,9 @@ class PromptAgent:
         return self._ask(observation, choices=observation.choices if self.restrict else None)
 
     def plan(self, observation: Observation) -> Reply:
-        return self._ask(observation, simulator=observation.simulator() if self.legal else None)
+        if self.legal:  # its decoder writes only steps, so it is offered no question
+            return self._ask(replace(observation, questions_left=0), simulator=observation.simulator())
+        return self._ask(observation)
 
     def act(self, observation: Observation, turn: Turn) -> Reply:
         return self._ask(replace(observation, stage=Stage.ACT, turn=turn), choices=turn.legal if self.legal else None)
@@ -154,8 +184,10 @@ class PromptAgent:
         """Returns the observation itself if its prompt fits, and else with as many relevant demonstrations as do."""
         wanted, narrowed = self.model.reply_tokens(reply_tokens), self.narrow(observation)
         shown = narrowed.demonstrations
-        if len(shown) < 2 or self._room_after(narrowed) >= min(wanted, LEAST_REPLY_TOKENS):
+        if len(shown or narrowed.events) < 2 or self._room_after(narrowed) >= min(wanted, LEAST_REPLY_TOKENS):
             return observation
+        if narrowed.events:
+            return self._with_events_that_fit(narrowed, min(wanted, SPARED_TOKENS))
         ranking = self._ranker.ranking(narrowed)
 
         def with_best(count: int) -> Observation:
@@ -168,6 +200,14 @@ class PromptAgent:
         if log := CallLog.current():
             log.usage.update({Incident.SHORTENED: 1, "recordings_left_out": len(shown) - count})
         return with_best(count)
+
+    def _with_events_that_fit(self, observation: Observation, room: int) -> Observation:
+        kept = relevant_events(
+            observation, None, lambda events: self._room_after(replace(observation, events=tuple(events))) >= room
+        )
+        if log := CallLog.current():
+            log.usage.update({Incident.SHORTENED: 1, "events_left_out": len(observation.events) - len(kept.events)})
+        return kept
 
     def _room_after(self, observation: Observation) -> int:
         """Returns how many tokens its prompt leaves for a reply. No frame is drawn."""

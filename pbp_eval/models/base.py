@@ -167,6 +167,10 @@ class Model(ABC):
         }
         self._draws_outside_runs: Counter[str] = Counter()
 
+    def __deepcopy__(self, memo: object) -> "Model":
+        """Copies of an agent share its models, whose weights are large and whose calls are batched together."""
+        return self
+
     def generate(
         self,
         messages: Sequence[Message],

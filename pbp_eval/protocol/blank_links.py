@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pbp_core import Observation
+from pbp_core import Feedback, Observation
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import DEFAULT_BACKEND
 
@@ -44,6 +44,7 @@ def blanked(observation: Observation) -> Observation:
     return replace(
         observation,
         demonstrations=tuple(replace(shown, link=BlankLinks()) for shown in observation.demonstrations),
+        events=tuple(it if isinstance(it, Feedback) else replace(it, link=BlankLinks()) for it in observation.events),
         query=query and replace(query, link=BlankLinks()),
         turn=turn and replace(turn, link=_blank_picture),
     )

@@ -61,7 +61,7 @@ def _without_ids(steps: Iterable[str]) -> str:
     return re.sub(r"_\d+\b", "", ", ".join(steps)).replace("_", " ")
 
 
-def _hash(value: object) -> str:
+def hash_of(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
 
 
@@ -72,9 +72,9 @@ _ALL = _COMMON | _DIALOGUE | {name: text for texts in _OF_TRACK.values() for nam
 _TEMPLATES = Environment(loader=DictLoader(_ALL), undefined=StrictUndefined, trim_blocks=True)
 _TEMPLATES.filters["told"] = told
 # A run records the hash of the prompts that it uses, so that answers to other wordings are never mixed in.
-PROMPTS_HASH = _hash((_COMMON, primitives_text()))
-DIALOGUE_HASH = _hash(_DIALOGUE)
-TRACK_PROMPTS = {track: _hash(texts) for track, texts in _OF_TRACK.items() if texts}
+PROMPTS_HASH = hash_of((_COMMON, primitives_text()))
+DIALOGUE_HASH = hash_of(_DIALOGUE)
+TRACK_PROMPTS = {track: hash_of(texts) for track, texts in _OF_TRACK.items() if texts}
 
 
 def messages(observation: Observation, prompt: Prompt = "paper", *, show: Show | None = None) -> list[Message]:
@@ -93,6 +93,18 @@ def messages(observation: Observation, prompt: Prompt = "paper", *, show: Show |
     """
     if prompt == "turns" and _stage_of(observation) is Stage.PLAN:
         return _as_turns(observation)
+
+    def write(as_text: Callable[[Any], str]) -> str:
+        values: dict[str, Any] = {"show": lambda recording: as_text((show or default_show(observation))(recording))}
+        turn = observation.turn
+        values["picture"] = as_text(turn.frame()) if turn and observation.modality == "video" else ""
+        return _prompt_text(observation, prompt, values)
+
+    return chat_of(write)
+
+
+def chat_of(write: Callable[[Callable[[Any], str]], str]) -> list[Message]:
+    """Returns the message that `write` gives. It is passed a function that makes text of texts and pictures."""
     pictures: list[Any] = []
     mark = uuid.uuid4().hex  # which stands for a picture, and is in nobody's text
 
@@ -104,10 +116,7 @@ def messages(observation: Observation, prompt: Prompt = "paper", *, show: Show |
             return f"{mark}{len(pictures) - 1}{mark}"
         return "".join(map(as_text, shown))
 
-    values: dict[str, Any] = {"show": lambda recording: as_text((show or default_show(observation))(recording))}
-    turn = observation.turn
-    values["picture"] = as_text(turn.frame()) if turn and observation.modality == "video" else ""
-    text = _prompt_text(observation, prompt, values)
+    text = write(as_text)
     if mark not in text:
         return [{"role": "user", "content": text}]
     pieces = [pictures[int(piece)] if index % 2 else piece for index, piece in enumerate(text.split(mark))]
@@ -141,7 +150,9 @@ def answer_tokens(observation: Observation, prompt: Prompt = "paper") -> int:
 def prompt_settings(prompt: Prompt) -> dict[str, Any]:
     """Returns what a run records of a prompt's wording."""
     if prompt in PROMPTS:
-        wording = {"turns": {"dialogue": DIALOGUE_HASH}, "reasoned": {"template": _hash(REASONED)}}.get(str(prompt), {})
+        wording = {"turns": {"dialogue": DIALOGUE_HASH}, "reasoned": {"template": hash_of(REASONED)}}.get(
+            str(prompt), {}
+        )
     else:
         _users_template(prompt)
         wording = {"template": checksum_of(Path(prompt))}

@@ -11,7 +11,6 @@ from pbp_core.support.errors import UserError
 from pbp_core.tracks import Track
 from pbp_eval.models.base import CallLog, Model, Reply, Request
 from pbp_eval.protocol.examiner import Prediction
-from pbp_eval.runs.state import values_of
 
 OBSERVING = ContextVar("observing", default=False)  # whether the call in hand is one that `observe` makes
 
@@ -27,9 +26,8 @@ def needs_reset(agent: object, track: Track) -> bool:
 
 def copy_of(agent: object) -> Any:
     """Returns a deep copy of the agent, which shares its models."""
-    models = {id(value): value for value in values_of(agent).values() if isinstance(value, Model)}
     try:
-        return copy.deepcopy(agent, models)
+        return copy.deepcopy(agent)
     except Exception as error:
         cause = f"Each person needs a copy of an agent with a memory, and this one cannot be copied ({error})"
         raise UserError(f"{cause}. Set its `concurrency` to 1, or give it a `__deepcopy__` method.") from None
