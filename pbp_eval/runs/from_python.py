@@ -20,10 +20,10 @@ def run(
     split: str = "test",
     limit: int | None = None,
     interactive: bool = False,
-    repeats: int = 1,
     out: str | os.PathLike[str] | None = None,
     data: Data = None,
     backend: str = EMBEDDED,
+    repeats: int = 1,
 ) -> dict[str, Any] | None:
     """Runs an agent as `pbp run` does, and returns its scores.
 
@@ -50,6 +50,7 @@ def run(
     if out is None and current_ranks().count > 1:
         raise UserError("Processes share a run through its folder. Pass `out`.")
     runner = Runner(agent, track_of(config), None, [], locate(data).name, backend)
+    runner.notes_state = out is not None
     with TemporaryDirectory(prefix="pbp-run-") as scratch:
         result = runner.run(
             RunSpec(config, split, setting, limit, interactive, repeats), Path(out or scratch).expanduser()

@@ -75,6 +75,7 @@ class Runner:
         self.agent_spec.model = model
         self.agent_spec.read_options(options)
         self._identity = AgentIdentity(self.agent_spec, self.working_folder)
+        self.notes_state = True  # hashing weights takes time, which a run that is not kept can save
 
     def require_able(self, spec: RunSpec) -> None:
         require_job(self.dataset, spec.config, spec.split, spec.setting, takes_stays=True)
@@ -118,7 +119,7 @@ class Runner:
                 render = held.render | {"backend": self.backend}
             wanted = wanted.changed(render=render)
         if not held:
-            return wanted.changed(agent_state=[self._identity.at_start])
+            return wanted.changed(agent_state=[self._identity.at_start]) if self.notes_state else wanted
         if self._identity.require_same(folder.path, held, wanted, may_be_mended):
             held = held.changed(edited=True)
         if not folder.finished and __version__ not in [held.pbp_version, *held.resumed_with]:
