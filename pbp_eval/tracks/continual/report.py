@@ -18,7 +18,8 @@ from pbp_eval.runs.estimates import Estimate
 from pbp_eval.tracks.household.report import WISHES_MET, HouseholdReport
 from pbp_metric.intervals import interval
 
-MEASURES = (SUCCESS, "success_late", WISHES_MET)
+SUCCESS_LATE = "success_late"
+MEASURES = (SUCCESS, SUCCESS_LATE, WISHES_MET)
 REQUESTS_PER_POINT = 5
 # The role of each reference agent that is shown, and its line in a figure.
 REFERENCES = {"guess": ("floor", "--"), "bayes": ("reference", ":")}
@@ -32,7 +33,8 @@ class ContinualReport(HouseholdReport):
         "guess": "learns nothing, but asks its questions",
         "bayes": "follows the likeliest way under the declared prior, and is no proven ceiling",
     }
-    partial_credit = (SATISFIED, DISTANCE, WISHES_MET)
+    # An agent that learns nothing can raise `success_late` by saving its questions for the end.
+    partial_credit = (SUCCESS_LATE, SATISFIED, DISTANCE, WISHES_MET)
 
     def tables(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> list[Table]:
         header = ("run", "agent", *(f"{measure} (95%)" for measure in MEASURES), "questions", TOKENS)
@@ -46,7 +48,8 @@ class ContinualReport(HouseholdReport):
 
     def figures(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> list[ReportFigure]:
         note = (
-            f"Each point covers {REQUESTS_PER_POINT} requests of every stay. Bands are 95% intervals. {REFERENCES_NOTE}"
+            f"Each point covers {REQUESTS_PER_POINT} requests of every stay. Bands are 95% intervals. "
+            f"A curve may start high, while questions are left. {REFERENCES_NOTE}"
         )
         panels = [_learning_panel(collection, group) for group in _comparable(runs)]
         return [ReportFigure("figure_learning", "Learning curves", note, panels)]

@@ -3,17 +3,22 @@
 import json
 from dataclasses import replace
 from statistics import fmean
+from types import SimpleNamespace
 
 import pytest
+from fakes import Parrot
 from report_tables import table
 from support import pbp, read_json, read_lines
 
+import pbp_eval
 from pbp_core import Feedback, Observation
 from pbp_core.tasks.task import Task
+from pbp_core.tracks import CONTINUAL
 from pbp_core.tracks.continual.feedback import feedback_on
 from pbp_core.tracks.household.catalogue import household_catalogue
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.report.collection import RunCollection
+from pbp_eval.report.ranking import paired_lead
 from pbp_eval.tracks.continual.agents import Guess, Latest, clues_in
 from pbp_eval.tracks.continual.report import learning_curve
 from pbp_metric.row_score import read_plan_for
@@ -65,10 +70,19 @@ def test_latest_tries_other_ways_until_one_pleases_and_then_keeps_it(requests):
         assert [feedback.success for feedback in events[-2:]] == [True, True]
 
 
+def test_a_steady_lead_of_a_few_points_in_every_stay_is_real():
+    def run(successes):
+        stays = {stay: [1] * count + [0] * (60 - count) for stay, count in enumerate(successes)}
+        return SimpleNamespace(track=CONTINUAL, values_by_unit=lambda measure: stays)
+
+    assert paired_lead(run([32, 34] * 20), run([30] * 40), "success").low > 0
+    assert paired_lead(run([10, 56] * 20), run([30] * 40), "success").low < 0
+
+
 @pytest.mark.slow
 def test_they_plan_perfectly_and_differ_in_what_they_learn(runs):
     guess, latest, bayes = (read_json(runs / agent / "scores.json") for agent in ("guess", "latest", "bayes"))
-    assert guess["success"] < 0.25 < latest["success"] < bayes["success"] < bayes["success_late"]
+    assert guess["success"] < 0.25 < latest["success"] < bayes["success"]
     assert bayes["success"] > 0.75
     assert guess["questions"] == pytest.approx(12 / 60)
     for agent in "guess", "latest", "bayes":
@@ -92,9 +106,15 @@ def test_a_report_has_the_runs_scores_beside_the_references(runs, small, tmp_pat
         json.dumps([{"id": line["id"], "actions": line["actions"]} for line in lines])
     )
     pbp("score", tmp_path / "copied.json", "--config", "continual", "--data", small, "--out", tmp_path / "copied")
-    assert pbp("report", runs, tmp_path / "copied", "--data", small, "--out", tmp_path / "report").exit_code == 0
+    prompted = pbp_eval.PromptAgent(Parrot())
+    pbp_eval.run(prompted, config="continual", setting="end-to-end", limit=1, data=small, out=tmp_path / "parrot")
+    folders = runs, tmp_path / "copied", tmp_path / "parrot"
+    assert pbp("report", *folders, "--data", small, "--out", tmp_path / "report").exit_code == 0
 
-    shown = {line.pop("agent"): line for line in table(tmp_path / "report", "Learning in a stay")}
+    listed = table(tmp_path / "report", "Learning in a stay")
+    on_one_stay = [line["tokens_per_row"] for line in listed if line["run"].endswith("1 stay")]
+    assert on_one_stay == ["12", "none counted", "none counted"]
+    shown = {line.pop("agent"): line for line in listed if line["run"].endswith("3 stays")}
     for agent in "guess", "bayes":
         assert shown[f"{agent} (reference)"] == shown[agent]
     scores = read_json(runs / "latest/scores.json")
