@@ -1,7 +1,7 @@
 """The columns of a dataset's rows, as types."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NotRequired, TypedDict
+from collections.abc import Sequence
+from typing import NotRequired, TypedDict
 
 
 class RecordingRow(TypedDict):
@@ -44,8 +44,3 @@ class Row(RecordingRow):
     person: NotRequired[str]
     twin: NotRequired[str]
     wishes: NotRequired[Sequence[WishRow]]
-
-
-def pair_of(row: Mapping[str, Any]) -> str | None:
-    """A name that a row shares with its twin, if it has one. Their scores are not independent."""
-    return min(row["id"], row["twin"]) if row.get("twin") and row.get("id") else None

@@ -8,11 +8,10 @@ from itertools import pairwise
 
 from pbp_core.preferences.chores import Chore, chore_done
 from pbp_core.preferences.goals import BaseGoal, Choose, FixtureGoal, PutNextTo
+from pbp_core.support.splits import LEVELS as LEVELS
 from pbp_core.tasks.conditions import Check, Condition, Fact
 from pbp_core.world.steps import spoken
 from pbp_core.world.things import Thing, World
-
-LEVELS = ("action", "option", "sequence")
 
 
 @dataclass(frozen=True, eq=False)

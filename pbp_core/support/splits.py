@@ -1,5 +1,6 @@
-"""The splits of test points."""
+"""The levels and splits of test points."""
 
+LEVELS = ("action", "option", "sequence")
 # How many demonstrations a row may have.
 SHOTS = (0, 1, 2, 3, 5)
 DEFAULT_SHOTS = 3

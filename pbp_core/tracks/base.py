@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.support.errors import UserError
 from pbp_core.tasks.task import Task, Wish
+
+if TYPE_CHECKING:  # `pbp --help` reads the tracks, so declaring one loads no catalogue
+    from pbp_core.preferences.catalogue import Catalogue
 
 # A column's type is `str`, `int` or `bool`, a list of one type, or a dict of named types.
 Columns = Mapping[str, Any]
@@ -105,7 +107,7 @@ class Track:
     def columns_of(self, config: str) -> Columns:
         return self.columns.get(config) or (REQUEST | ANSWER if config in self.pools else POINT)
 
-    def choices(self, catalogue: Catalogue, config: str) -> tuple[str, ...] | None:
+    def choices(self, catalogue: "Catalogue", config: str) -> tuple[str, ...] | None:
         """The labels that an agent may choose from, if there is a closed list."""
         if not self.has_labels:
             return None

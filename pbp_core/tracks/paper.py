@@ -1,7 +1,6 @@
 """The paper's three levels."""
 
-from pbp_core.preferences.topics import LEVELS
-from pbp_core.support.splits import DEFAULT_SHOTS, SHOTS, TRAINING_SPLITS
+from pbp_core.support.splits import DEFAULT_SHOTS, LEVELS, SHOTS, TRAINING_SPLITS
 from pbp_core.tracks.base import Track
 
 POINT_SPLITS = ("test", *(f"shot_{shots}" for shots in SHOTS), "direct", *TRAINING_SPLITS)

@@ -124,7 +124,7 @@ def without_households(folder):
     return folder
 
 
-def test_the_household_track_makes_the_round_trip(hub, own, tmp_path):
+def test_the_household_and_continual_tracks_make_the_round_trip(hub, own, tmp_path):
     built = DatasetReader.open(own)
     query = min(built.rows("household", "short"), key=lambda row: len(row["actions"]))
     pbp("render", query["id"], "--views", "ego", "--data", own)
@@ -134,6 +134,7 @@ import pbp_dataset
 for config, split in ("household", "long"), ("household_pool", "main"):
     rows = datasets.load_dataset("user/pbp", config, split=split)
     print(*[cell["path"] for cell in rows["embedded_video"] if cell])
+assert list(datasets.load_dataset("user/pbp", "continual", split="test")["position"])[:60] == list(range(60))
 print(pbp_dataset.video({query["id"]!r}, data="user/pbp"))
 """
     *playable, path = python(code, cwd=tmp_path, __EGL_VENDOR_LIBRARY_FILENAMES="/none", **hub.env).split()

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from pbp_core.support.splits import TRAINING_SPLITS
 from pbp_core.tracks.base import POINT, BuildOption, ScoredRow, Track, Trial
-from pbp_core.tracks.continual.prior import prior
 from pbp_core.tracks.household import WISH
 
 STAYS = BuildOption("stays", "Stays in the `test` of the continual track.", 0, 400, test_points_each=125)
 
 
 def _rates(rows: Sequence[ScoredRow]) -> dict[str, list[Trial]]:
+    from pbp_core.tracks.continual.prior import prior
+
     first_late = prior().requests - prior().late_requests
     late = [row for row in rows if "success" in row.values and (row.row.get("position") or 0) >= first_late]
     return {"success_late": [Trial(row.unit or row.id, row.id, row.values["success"]) for row in late]}

@@ -1,14 +1,13 @@
 """Households: people with many habits, in pairs of twins."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import prod
 from statistics import fmean
+from typing import Any
 
-from pbp_core.rows import pair_of as pair_of
 from pbp_core.support.splits import TRAINING_SPLITS
 from pbp_core.tracks.base import DEMONSTRATION, POINT, BuildOption, ScoredRow, Track, Trial
-from pbp_core.tracks.household.habits import Kind
 
 HISTORY = 60  # how many recordings a history has, but in `short` and `long`
 SAME_ROWS_AS_TEST = ("short", "long")
@@ -16,6 +15,11 @@ HOUSEHOLD_SPLITS = ("test", *SAME_ROWS_AS_TEST, "ask", *TRAINING_SPLITS)
 WISH = {"topic": str, "preference": str, "kind": str, "held_out": bool}
 PAIRS = BuildOption("households", "Pairs of twins in the `test` of households.", 0, 10_000, test_points_each=10)
 LONG_HISTORY = BuildOption("history", "Recordings in a history of `long`.", HISTORY, 2_000, default=240)
+
+
+def pair_of(row: Mapping[str, Any]) -> str | None:
+    """A name that a row shares with its twin, if it has one. Their scores are not independent."""
+    return min(row["id"], row["twin"]) if row.get("twin") and row.get("id") else None
 
 
 def pair_successes(rows: Sequence[ScoredRow]) -> dict[str, float]:
@@ -32,6 +36,8 @@ def pair_successes(rows: Sequence[ScoredRow]) -> dict[str, float]:
 
 def _rates(rows: Sequence[ScoredRow]) -> dict[str, list[Trial]]:
     """Returns the trials of `pair_success`, and of `wishes_met` for each kind of wish and for held-out ones."""
+    from pbp_core.tracks.household.habits import Kind
+
     wishes = defaultdict(list)
     for row in rows:
         for number, (wish, holds) in enumerate(row.wishes):
