@@ -21,6 +21,7 @@ from pbp_metric.intervals import interval
 SUCCESS_LATE = "success_late"
 MEASURES = (SUCCESS, SUCCESS_LATE, WISHES_MET)
 REQUESTS_PER_POINT = 5
+WIDEST_SHIFT = 3  # in requests. Curves are shifted sideways, so that equal ones all show.
 # The role of each reference agent that is shown, and its line in a figure.
 REFERENCES = {"guess": ("floor", "--"), "bayes": ("reference", ":")}
 REFERENCES_NOTE = "guess is the floor. bayes knows the declared prior: it is a reference, and no proven ceiling."
@@ -48,8 +49,8 @@ class ContinualReport(HouseholdReport):
 
     def figures(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> list[ReportFigure]:
         note = (
-            f"Each point covers {REQUESTS_PER_POINT} requests of every stay. Bands are 95% intervals. "
-            f"A curve may start high, while questions are left. {REFERENCES_NOTE}"
+            f"Each point covers {REQUESTS_PER_POINT} requests of every stay, and is shifted a little sideways. "
+            f"Bands are 95% intervals. A curve may start high, while questions are left. {REFERENCES_NOTE}"
         )
         panels = [_learning_panel(collection, group) for group in _comparable(runs)]
         return [ReportFigure("figure_learning", "Learning curves", note, panels)]
@@ -98,6 +99,7 @@ def _learning_panel(collection: RunCollection, runs: Sequence[ScoredRun]) -> Pan
     for number, run in enumerate(runs):
         style = style_of(number) | {"markersize": 3.5, "linewidth": 1.2}
         requests, means, lows, highs = _in_percent(learning_curve(run))
+        requests = [request + WIDEST_SHIFT * (number - (len(runs) - 1) / 2) / len(runs) for request in requests]
         axis.fill_between(requests, lows, highs, color=style["color"], alpha=0.13, linewidth=0)
         legend += axis.plot(requests, means, label=run.name, **style)
     for reference in _references(collection, runs[0]):
