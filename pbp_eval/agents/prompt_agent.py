@@ -11,7 +11,7 @@ from pydantic import PositiveInt
 
 from pbp_core import Demonstration, Modality, Observation, Sampling, Stage, Turn
 from pbp_core.support.errors import UserError, require_choice
-from pbp_core.support.media import DEFAULT_COUNT, EVEN
+from pbp_core.support.media import DEFAULT_COUNT, EVEN, SIZE, require_size
 from pbp_eval.agents.memory import DEFAULT_TOKENS, Memory, Notes, relevant_events, text_tokens
 from pbp_eval.agents.retrieval import Retriever, WordRetriever
 from pbp_eval.models.base import CallLog, Incident, Message, Model, ModelOptions, Reply, Request
@@ -39,6 +39,7 @@ class PromptAgent:
         retriever: The CLIP or SigLIP that retrieves videos.
         frames: How many frames of each video it is shown.
         sampling: How those are chosen: `even` or `key`.
+        size: Their pixels a side.
         memory: What it knows of the past: `full` has all, `retrieve` what bears most on the request, and `notes` a page
             that the model rewrites after each request.
         memory_tokens: How much `retrieve` or `notes` may hold.
@@ -65,6 +66,7 @@ class PromptAgent:
         retriever: str | None = None,
         frames: PositiveInt = DEFAULT_COUNT,
         sampling: Sampling = EVEN,
+        size: PositiveInt = SIZE,
         memory: Memory = "full",
         memory_tokens: PositiveInt | None = None,
         **options: Unpack[ModelOptions],
@@ -74,8 +76,10 @@ class PromptAgent:
         self.prompt = prompt or ("turns" if legal and self.modality == "text" else "paper")
         self.legal, self.restrict, self.frames, self.sampling = legal, restrict, frames, sampling
         self._prompt_settings = prompts.prompt_settings(self.prompt)
-        if self.modality == "text" and (retriever or (frames, sampling) != (DEFAULT_COUNT, EVEN)):
-            raise UserError("frames, sampling and retriever are for a video agent. Run `vlm`, or leave them out.")
+        if self.modality == "text" and (retriever or (frames, sampling, size) != (DEFAULT_COUNT, EVEN, SIZE)):
+            raise UserError("frames, sampling, size and retriever are for a video agent. Run `vlm`, or leave them out.")
+        require_size(size)
+        self._frame_size = size
         if retriever and not retrieve and self.overflow == "stop":
             raise UserError("--set retriever names the model that retrieves. Say how many with --set retrieve=K.")
         require_choice("memory", memory, get_args(Memory))
@@ -104,6 +108,8 @@ class PromptAgent:
     def pbp_settings(self) -> Mapping[str, Any]:
         """All that decides its answers, as a run records it."""
         video = {"frames": self.frames, "sampling": self.sampling} if self.modality == "video" else {}
+        if self._frame_size != SIZE:
+            video["size"] = self._frame_size
         constraints = {"legal": self.legal, "restrict": self.restrict}
         settings = {**self.model.settings, **self._prompt_settings, **constraints, **video, **self._retriever.settings}
         if self._memory_kind != "full":
@@ -160,7 +166,7 @@ class PromptAgent:
 
     def show(self, video: Demonstration, videos: int) -> Any:
         """Returns the pictures, and any texts, that stand for one of a prompt's videos."""
-        return video.frames(self.frames_each(videos), sampling=self.sampling)
+        return video.frames(self.frames_each(videos), size=self._frame_size, sampling=self.sampling)
 
     def predict_preference(self, observation: Observation) -> Reply:
         return self._ask(observation, choices=observation.choices if self.restrict else None)

@@ -5,15 +5,18 @@ import shutil
 import datasets
 import numpy as np
 import pytest
+from fakes import Parrot
 from support import pbp, read_json, refusal
 
 import pbp_dataset
+import pbp_eval
 from generation.rendering.embedded.renderer import EmbeddedRenderer
 from pbp_core.support.errors import UserError
 from pbp_core.support.media import BACKENDS
 from pbp_dataset import frame_tables
 from pbp_dataset.build.folder import publish
 from pbp_dataset.reader import DatasetReader
+from pbp_eval.protocol.sampling import sample
 
 AGENT = """
 class Eyes:
@@ -163,3 +166,15 @@ def test_a_run_records_stored_frames_and_never_mixes_them_with_drawn_ones(own, t
 )
 def test_mistakes(small, options, said):
     assert said in refusal("render", "--limit", 1, *options, "--data", small)
+
+
+def test_a_prompted_model_is_shown_the_stored_frames_at_their_size(own, tmp_path, monkeypatch):
+    [row] = sample(list(DatasetReader.open(own).rows("action", "shot_0")), 1)
+    render(own, row["id"])
+    cannot_draw(monkeypatch)
+    model = Parrot()
+    agent = pbp_eval.PromptAgent(model, modality="video", frames=2, size=64)
+    pbp_eval.run(agent, config="action", split="shot_0", setting="preference", limit=1, data=own, out=tmp_path / "run")
+    [stored] = pbp_dataset.load("frames", "main", own).filter(lambda other: other["id"] == row["id"])
+    assert np.array_equal(model.requests[0].images, stored["frames"])
+    assert read_json(tmp_path / "run/run.json")["agent_settings"]["size"] == 64
