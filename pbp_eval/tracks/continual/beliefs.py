@@ -44,7 +44,9 @@ class _Habits:
     def __init__(self, topic: Topic, habits: Sequence[tuple[Habit, float]]) -> None:
         self.chances = np.array([chance for _, chance in habits])
         number_of = {way: number for number, way in enumerate(topic.preferences)}
-        self._ways_at = cache(lambda moment: np.int8([number_of[habit.way(topic, *moment)] for habit, _ in habits]))
+        self._ways_at = cache(
+            lambda moment: np.array([number_of[habit.way(topic, *moment)] for habit, _ in habits], np.int8)
+        )
 
     def call_for(self, way: Preference, moment: Moment) -> NDArray[np.bool_]:
         """Returns for each habit whether it calls for that way at that moment."""
