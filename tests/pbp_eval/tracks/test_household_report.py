@@ -19,7 +19,7 @@ def run_with(successes, twins):
         RowScore({"success": float(success)}, id=str(index), unit=f"pair {index // 2}" if twins else None)
         for index, success in enumerate(successes)
     ]
-    run = SimpleNamespace(row_scores=scores, track=HOUSEHOLD)
+    run = SimpleNamespace(sample_scores=scores, track=HOUSEHOLD)
     run.values_by_unit = partial(ScoredRun.values_by_unit, run)
     return run
 
