@@ -46,7 +46,7 @@ def main(
         bf16=bf16,
         model_init_kwargs={"dtype": "bfloat16" if bf16 else "float32"},  # `bf16` alone leaves them in float32
         use_cpu=not torch.cuda.is_available(),
-        gradient_checkpointing=False,
+        activation_checkpointing=False,
         save_steps=save_steps,
         save_total_limit=1,
         report_to="none",

@@ -183,7 +183,7 @@ class ConstrainedReply:
             return None, thought
         self._context += self._form.prefix
         others = prefix[shared : shared + 1] or (None if self._tag else self._answer(self._max_tokens).allowed())
-        token = yield others and [opening[shared], *others]  # type: ignore[misc]
+        token = yield others and [opening[shared], *others]
         if token != opening[shared] and shared == len(prefix):
             return token, None
         self.tokens.append(token)

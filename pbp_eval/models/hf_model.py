@@ -2,7 +2,7 @@
 
 import zlib
 from collections import deque
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property, partial
@@ -113,7 +113,8 @@ class TransformersModel(Model):
         """Returns the arguments of the network's `generate` for one prompt. They include its `input_ids`."""
         if request.images or self._needs_processor:
             images = list(map(_as_pil, request.images))
-            return self.processor(**self._text_with_placeholders(request), images=images or None, return_tensors="pt")
+            text = self._text_with_placeholders(request)
+            return dict(self.processor(**text, images=images or None, return_tensors="pt"))
         encoded = self._text_template.apply(request.messages, return_tensors="pt")
         return {name: encoded[name] for name in ("input_ids", "attention_mask")}
 
@@ -246,7 +247,8 @@ class TransformersModel(Model):
         limit = room_for_reply(self.name, len(prompt), self.reply_tokens(request.max_tokens), self.context)
         # A reply that thinks gets more, unless the user has set a limit.
         room = max(limit, min(self.options.get("reply_tokens", REASONING_TOKENS), self.context - len(prompt)))
-        pick, form = likeliest, self._reply_format(request)
+        form = self._reply_format(request)
+        pick: Callable[[Any], int] = likeliest
         if self.samples:
             # Seeded by the prompt, so that a resumed or shared run draws what an unbroken one does.
             seed = zlib.crc32(repr([self.options.get("seed", 0), prompt]).encode(), request.draw)

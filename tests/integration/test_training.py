@@ -90,7 +90,7 @@ def test_a_video_model_is_tuned_with_lora_on_what_a_run_sends_and_the_run_scores
     assert read_json(tmp_path / "run/run.json")["agent_settings"]["base"]["checkpoint"] == str(tmp_path / "tiny")
     with pytest.warns(UserWarning, match="max_length=None"):
         chats = pbp_eval.conversations(**job, modality="video", frames=2)
-    chat = chats[list(chats["id"]).index(read_lines(tmp_path / "run/predictions.jsonl")[0]["id"])]
+    chat = chats[list(chats.with_format(None)["id"]).index(read_lines(tmp_path / "run/predictions.jsonl")[0]["id"])]
     filled = trl.data_utils.prepare_multimodal_messages(chat["prompt"], chat["images"])
     assert (len(chat["images"]), filled in [request.messages for request in sent]) == (8, True)
 
