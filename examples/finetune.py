@@ -7,6 +7,7 @@ accelerate launch examples/finetune.py --frames 2 --lora --setting preference --
 pbp run vlm --model models/smol-video --set frames=2 --config action --setting preference --out runs/tuned-video
 """
 
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -53,6 +54,7 @@ def main(
     )
     model = model or (VIDEO_MODEL if frames else TEXT_MODEL)
     if frames:
+        warnings.filterwarnings("ignore", "By default SFTTrainer cuts")  # not with the arguments above
         chats = pbp_eval.conversations(
             config, "train", setting, data, prompt=prompt or "paper", modality="video", frames=frames
         )
