@@ -51,8 +51,6 @@ class Evaluation:
 
     def __init__(self, config: str, setting: str, **given: Any) -> None:
         self.track = track_of(config)
-        if self.track.sequential:
-            raise UserError(f"{config} must be taken in order, with feedback, which no harness does. Use `pbp run`.")
         self.options = options = _checked(given)
         dataset = locate(options.data)
         require_job(dataset, config, options.split, setting)

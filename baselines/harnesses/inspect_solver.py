@@ -11,11 +11,10 @@ from inspect_ai.solver import solver
 from baselines.harnesses.evaluation import Evaluation
 from pbp_core.support.errors import UserError
 from pbp_eval.models.base import PLAN_TOKENS, REASONING_TOKENS
-from pbp_eval.models.completions import Completion, as_unfinished_reasoning
+from pbp_eval.models.completions import PROBE_PROMPT, Completion, as_unfinished_reasoning
 from pbp_eval.models.context_length import context_of, require_read_whole
 
 CUT_OFF = ("max_tokens", "model_length")
-PROBE = "Reply with the word OK, and nothing else."
 
 
 def stages(evaluation: Evaluation, reply_tokens: int | None) -> Any:
@@ -61,9 +60,9 @@ class _Asker:
         """A chat template may open the reasoning, which then has no mark until it ends. One whole reply shows that."""
         model = str(get_model())
         if model not in self._always_thinks:
-            output = await _generate(ChatMessageUser(content=PROBE), PLAN_TOKENS)
+            output = await _generate(ChatMessageUser(content=PROBE_PROMPT), PLAN_TOKENS)
             if output.stop_reason in CUT_OFF and not _has_reasoned(output):
-                output = await _generate(ChatMessageUser(content=PROBE), REASONING_TOKENS)
+                output = await _generate(ChatMessageUser(content=PROBE_PROMPT), REASONING_TOKENS)
             self._always_thinks[model] = _has_reasoned(output)
         return self._always_thinks[model]
 

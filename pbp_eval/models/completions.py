@@ -9,6 +9,8 @@ from pbp_metric.parsing.replies import without_reasoning
 # Servers' words for a reply that the model ended, and for one that ran out of tokens. Any other ending is a failure.
 FINISHED = ("stop", "eos", "eos_token", "end_turn", "stop_sequence")
 CUT_OFF = ("length", "max_tokens")
+# A model soon finishes its reply to this, which then shows whether it thinks first.
+PROBE_PROMPT = "Reply with the word OK, and nothing else."
 _REASONING_PARTS = ("thinking", "reasoning")
 
 

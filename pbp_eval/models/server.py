@@ -31,7 +31,7 @@ from pbp_eval.models.base import (
     Request,
     image_of,
 )
-from pbp_eval.models.completions import FINISHED, Completion, as_unfinished_reasoning, read_completion
+from pbp_eval.models.completions import FINISHED, PROBE_PROMPT, Completion, as_unfinished_reasoning, read_completion
 from pbp_eval.models.context_length import SMALLEST_CONTEXT, require_read_whole
 from pbp_metric.parsing.replies import without_reasoning
 
@@ -46,8 +46,7 @@ JSON_TOKENS = 32  # for the braces and spaces around a choice
 MOST_LOST_REPLIES = 5  # if a model's first replies are all lost, the rest are not paid for
 SHORTEST_SECRET = 8  # a shorter key is hidden only where it is a whole word, so that messages stay readable
 MESSAGE_CHARACTERS = 500
-# A model soon finishes its reply to this, which then shows whether it thinks first.
-PROBE = Request([{"role": "user", "content": "Reply with the word OK, and nothing else."}])
+PROBE = Request([{"role": "user", "content": PROBE_PROMPT}])
 
 _UNSUPPORTED = re.compile(r"unsupported|not supported|instead", re.IGNORECASE)
 _OUT_OF_TOKENS = re.compile(r"output limit was reached|max_tokens was reached", re.IGNORECASE)

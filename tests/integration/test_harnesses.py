@@ -431,7 +431,7 @@ def test_a_mistake_is_refused_before_anything_is_asked(server, route, options, c
     assert not server.asked
 
 
-def test_a_track_that_must_be_taken_in_order_is_refused(monkeypatch):
+def test_a_track_that_must_be_taken_in_order_is_refused(small, monkeypatch):
     monkeypatch.setitem(tracks.TRACK_OF_CONFIG, "household", replace(tracks.HOUSEHOLD, sequential=True))
-    with pytest.raises(UserError, match=r"^household must be taken in order, with feedback.* Use `pbp run`\.$"):
-        Evaluation("household", "end-to-end")
+    with pytest.raises(UserError, match=r"^The requests of household must be asked in order.* Use `pbp run`.*\Z"):
+        Evaluation("household", "end-to-end", data=small)
