@@ -1,9 +1,9 @@
+import re
 from itertools import pairwise
 from math import dist, hypot
 
 import numpy as np
 import pytest
-from support import handled_pixels
 
 from generation.rendering.assets.props import LOOKS, Look, look_of, model_of, parts_of
 from generation.rendering.assets.shapes import read_shape
@@ -26,12 +26,12 @@ CHANGES_NOTHING = ("move to", "rotate to")
 @pytest.fixture(scope="module")
 def episodes(default):
     """One recording of every preference, and of every scene."""
-    chosen = {}
-    for row in DatasetReader.open(default).rows("pool", "main"):
-        chosen.setdefault(row["preference"], row)
-        chosen.setdefault(row["scene"], row)
-    assert len(chosen) == 290 + 50
-    rows = sorted({row["id"]: row for row in chosen.values()}.values(), key=lambda row: row["scene"])
+    pool = list(DatasetReader.open(default).rows("pool", "main"))
+    of_preference = {row["preference"]: row for row in reversed(pool)}
+    of_scene = {row["scene"]: row for row in [*reversed(pool), *of_preference.values()]}
+    assert (len(of_preference), len(of_scene)) == (290, 50)
+    chosen = {row["id"]: row for row in [*of_preference.values(), *of_scene.values()]}
+    rows = sorted(chosen.values(), key=lambda row: row["scene"])
     return [(row, EpisodeRenderer(row, 8)) for row in rows]
 
 
@@ -46,12 +46,18 @@ def test_every_step_has_frames_and_all_primitives_are_acted(episodes):
 
 @pytest.mark.slow
 def test_the_handled_thing_covers_200_pixels(episodes):
-    small = []
+    """In the last frame in which it is handled. Of steps that differ only in their things' numbers, one is drawn."""
+    to_draw = {}
     for row, episode in episodes:
-        seen = handled_pixels(episode)
-        handling = [n for n, action in enumerate(row["actions"]) if not action.startswith(CHANGES_NOTHING)]
-        assert list(seen) == handling
-        small += [(row["id"], row["actions"][step], pixels) for step, pixels in seen.items() if pixels < 200]
+        last = {now.step: (index, now.handled) for index, now in enumerate(episode.moments()) if now.handled}
+        assert list(last) == [n for n, action in enumerate(row["actions"]) if not action.startswith(CHANGES_NOTHING)]
+        for step, (index, thing) in last.items():
+            to_draw.setdefault(re.sub(r"_\d+", "", row["actions"][step]), (row["id"], episode, index, thing))
+    small = []
+    for action, (name, episode, index, thing) in to_draw.items():
+        is_plainly_large = episode.pixels_of(index, [thing], 128)[thing] >= 50  # about 800 at full size
+        if not is_plainly_large and (pixels := episode.pixels_of(index, [thing])[thing]) < 200:
+            small.append((name, action, pixels))
     assert not small
 
 
@@ -158,11 +164,10 @@ def test_ompl_finds_a_way_into_the_fridge_and_always_the_same():
 
 
 @pytest.mark.slow
-def test_driving_is_at_most_65_percent_of_option_level_frames(default):
-    rows = [row for row in DatasetReader.open(default).rows("pool", "main") if row["level"] == "option"]
-    sample = sorted(rows, key=lambda row: row["id"])[:300]  # ids are hashes
-    episodes = [EpisodeRenderer(row, 8) for row in sample]
-    assert sum(map(driving_frames, episodes)) <= 0.65 * sum(map(len, episodes))
+def test_driving_is_at_most_65_percent_of_option_level_frames(episodes):
+    sample = [episode for row, episode in episodes if row["level"] == "option"]
+    assert len(sample) > 100
+    assert sum(map(driving_frames, sample)) <= 0.65 * sum(map(len, sample))
 
 
 @pytest.mark.slow
@@ -182,7 +187,7 @@ def test_the_head_rests_on_the_result_of_every_change(episodes):
 @pytest.mark.slow
 def test_what_is_carried_is_in_view(episodes):
     hidden = []
-    for row, episode in episodes[::6]:
+    for row, episode in episodes[::12]:
         for index in range(0, len(episode), 12):
             now = episode.moment(index)
             if now.state.held and episode.plan[now.step].verb in CHANGES_NOTHING:

@@ -1,4 +1,7 @@
-"""The real worker in OmniGibson's environment, with the double in place of the running simulator."""
+"""The real worker in OmniGibson's environment, with the double in place of the running simulator.
+
+A worker takes seconds to start, so the tests that end one come last.
+"""
 
 import json
 import re
@@ -11,6 +14,7 @@ from support import pbp, read_json, refusal
 
 import pbp_dataset
 from generation.rendering.omnigibson import renderer, worker_process
+from generation.rendering.omnigibson.episode_spec import episode_spec
 from pbp_core.world.steps import FORMS, parse_step
 from pbp_dataset.reader import DatasetReader
 
@@ -25,7 +29,7 @@ def pool(default):
 
 @pytest.fixture
 def own(default, tmp_path):
-    return shutil.copytree(default, tmp_path / "pbp")
+    return shutil.copytree(default, tmp_path / "pbp", ignore=shutil.ignore_patterns("videos"))
 
 
 @pytest.fixture
@@ -33,6 +37,12 @@ def render(own, simulator):
     """The worker lives on from test to test, as it does from recording to recording."""
     options = ["--backend", "omnigibson", "--omnigibson-python", simulator.double, "--data", own]
     return lambda rows, *more: pbp("render", *(row["id"] for row in rows), *options, *more)
+
+
+@pytest.fixture(autouse=True)
+def few_frames(monkeypatch):
+    """The worker acts at one frame a second. It still gives each motion a frame, and checks each step."""
+    monkeypatch.setattr(renderer, "episode_spec", lambda row, views, _, release: episode_spec(row, views, 1, release))
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -52,16 +62,6 @@ def having(pool, verb):
     return next(row for row in pool if verb in kinds_of_step(row))
 
 
-def test_check_reports_the_set_up_and_renders_apart_from_the_dataset(render, own, simulator):
-    result = render([], "--check")
-    assert result.exit_code == 0, result.output
-    assert "omnigibson  1.1.1" in result.stdout
-    assert (len(list(own.glob(".pbp/check/**/*.mp4"))), list(own.glob("videos/*"))) == (3, [])
-    picture = read_json(simulator.assets / "last_picture.json")
-    assert not picture["switch markers"]
-    assert not picture["viewer camera"]
-
-
 def test_food_is_cooked_and_tinted_on_3_7_2(pool, own, simulator_3_7_2):
     cooking = [row for row in pool if "cook" in kinds_of_step(row)]
     in_microwave = next(row for row in cooking if "toggle on microwave_1" in row["actions"])
@@ -72,7 +72,15 @@ def test_food_is_cooked_and_tinted_on_3_7_2(pool, own, simulator_3_7_2):
     assert picture == {"switch markers": False, "viewer camera": False, "tint": True}
 
 
-def test_every_primitive_is_acted_out_in_one_loaded_scene(render, pool, own):
+def test_a_households_recording_is_refused_by_name_where_the_assets_lack_its_fixture(render, own):
+    pool = DatasetReader.open(own).rows("household_pool", "main")
+    row = next(row for row in pool if row["scene"] == "house_double_floor_lower" and "open fridge_1" in row["actions"])
+    result = render([row], "--views", "map")
+    assert result.exit_code == 1
+    assert re.search(rf"FAILED {row['id']}: .*house_double_floor_lower has no \w+; a later one does", result.stderr)
+
+
+def test_every_primitive_is_acted_out_in_one_loaded_scene(render, pool, own, simulator):
     chosen, left = [], {*FORMS, ("next to", ""), ("on", "corner"), ("in", "bottom")}
     assert left <= set().union(*map(kinds_of_step, pool))
     while left:
@@ -80,9 +88,12 @@ def test_every_primitive_is_acted_out_in_one_loaded_scene(render, pool, own):
         left -= kinds_of_step(chosen[-1])
     result = render(chosen, "--views", "map")
     assert result.exit_code == 0, result.output
-    [log] = own.glob(".pbp/omnigibson/*.log")
+    log = renderer._workers[str(simulator.double)].log  # an earlier test may have started the worker
+    assert set(own.glob(".pbp/omnigibson/*.log")) <= {log}
     assert log.read_text().count(f"Loading {SCENE}") == 1
-    assert pbp("verify", "--no-rules", "--data", own).exit_code == 0  # so each step has its frames
+    for row in chosen:
+        steps = pbp_dataset.annotations(row["id"], data=own, backend="omnigibson")["step"].to_pylist()
+        assert set(steps) == set(range(len(row["actions"])))
 
 
 def test_a_households_chain_and_its_separate_jobs_are_acted_out(render, own):
@@ -94,14 +105,6 @@ def test_a_households_chain_and_its_separate_jobs_are_acted_out(render, own):
     result = render([chain, jobs], "--views", "map")
     assert result.exit_code == 0, result.output
     assert "household track, map (omnigibson, 8 fps): 2 sound" in pbp("verify", "--no-rules", "--data", own).stdout
-
-
-def test_a_households_recording_is_refused_by_name_where_the_assets_lack_its_fixture(render, own):
-    pool = DatasetReader.open(own).rows("household_pool", "main")
-    row = next(row for row in pool if row["scene"] == "house_double_floor_lower" and "open fridge_1" in row["actions"])
-    result = render([row], "--views", "map")
-    assert result.exit_code == 1
-    assert re.search(rf"FAILED {row['id']}: .*house_double_floor_lower has no \w+; a later one does", result.stderr)
 
 
 def test_the_back_ends_never_stand_in_for_each_other(render, pool, own, tmp_path):
@@ -160,6 +163,17 @@ def test_a_hung_or_crashed_worker_loses_only_its_recording(render, pool, own, si
     assert (pool[0]["id"] in hung, "was silent" in hung) == (True, True)
     assert (pool[1]["id"] in crashed, "ended with status -6" in crashed) == (True, True)
     assert {path.name[:16] for path in own.glob("videos/**/*.mp4")} == {pool[2]["id"], pool[3]["id"]}
+
+
+def test_check_reports_the_set_up_and_renders_apart_from_the_dataset(render, own, simulator, monkeypatch):
+    monkeypatch.setattr(renderer, "episode_spec", episode_spec)
+    result = render([], "--check")
+    assert result.exit_code == 0, result.output
+    assert "omnigibson  1.1.1" in result.stdout
+    assert (len(list(own.glob(".pbp/check/**/*.mp4"))), list(own.glob("videos/*"))) == (3, [])
+    picture = read_json(simulator.assets / "last_picture.json")
+    assert not picture["switch markers"]
+    assert not picture["viewer camera"]
 
 
 def test_without_the_simulator_it_fails_at_once_and_never_falls_back(own, simulator, tmp_path, monkeypatch):

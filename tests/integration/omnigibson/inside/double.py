@@ -10,8 +10,9 @@ import runpy
 import sys
 import time
 from importlib.metadata import version
+from itertools import product
 from pathlib import Path
-from types import SimpleNamespace
+from types import FunctionType, SimpleNamespace
 
 import numpy as np
 import torch
@@ -341,7 +342,16 @@ def differ_as_3_7_2():
     Switch.set_value = set_switch
 
 
+def run_a_star_on_arrays():
+    """The real function visits every cell of the map, which takes seconds with tensors. Its code stays as it is."""
+    real = og.maps.traversable_map.astar
+    arrays = SimpleNamespace(arange=np.arange, cartesian_prod=product, tensor=torch.tensor)
+    search = FunctionType(real.__code__, real.__globals__ | {"th": arrays}, argdefs=real.__defaults__)
+    og.maps.traversable_map.astar = lambda cells, start, goal: search(cells.numpy(), start, goal)
+
+
 def install():
+    run_a_star_on_arrays()
     for name in inventory("object_inventory")["providers"] if not (ASSETS / "objects").exists() else ():
         ASSETS.joinpath("objects", *name.rsplit("-", 1)).mkdir(parents=True)
     (ASSETS / "metadata").mkdir(exist_ok=True)

@@ -5,6 +5,7 @@ The files of this folder run in OmniGibson's environment.
 
 import ast
 import functools
+import gc
 import inspect
 import json
 import os
@@ -21,15 +22,22 @@ class OnCpu(torch.overrides.TorchFunctionMode):
         return function(*args, **{k: "cpu" if (k, v) == ("device", "cuda") else v for k, v in (kwargs or {}).items()})
 
 
+# It compiles 50 functions as it is imported, none of which the worker calls.
+torch.compile = torch.jit.script = lambda function, **options: function
+gc.disable()
 with OnCpu():
     import bddl
     import omnigibson as og
+gc.freeze()
+gc.enable()
+signature_of = functools.cache(inspect.signature)
 
 
 class ContractError(AssertionError):
     pass
 
 
+@functools.cache
 def inventory(name):
     """That of OmniGibson 1.1.1's assets, unless `DOUBLE_INVENTORY` names another folder."""
     folder = os.environ.get("DOUBLE_INVENTORY", Path(bddl.__file__).parent / "generated_data")
@@ -38,7 +46,7 @@ def inventory(name):
 
 def require_named(function, args, kwargs):
     """Stricter than a call: OmniGibson's constructors swallow unknown keywords."""
-    signature = inspect.signature(function)
+    signature = signature_of(function)
     if unknown := kwargs.keys() - signature.parameters.keys():
         raise ContractError(f"{function.__qualname__} takes no {sorted(unknown)}")
     signature.bind(*args, **kwargs)
