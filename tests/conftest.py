@@ -1,12 +1,14 @@
+import gc
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
-from support import SMALL, pbp
+from support import SMALL, TINY_BUILD, pbp
 
 from generation.rendering.embedded.episode_renderer import EpisodeRenderer
 from pbp_core.preferences.catalogue import default_catalogue
@@ -14,6 +16,7 @@ from pbp_dataset.reader import DatasetReader
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("quick")
+gc.set_threshold(50_000)  # builds and imports keep most of what they make, so frequent collections free little
 
 
 def pytest_configure(config):
@@ -27,6 +30,17 @@ def pytest_configure(config):
         os.environ["OMP_NUM_THREADS"] = "1"  # each worker has one core
 
 
+@pytest.fixture(autouse=True)
+def _freeze_what_was_imported():
+    """Spares later collections the libraries' objects. Accelerate asks for one before each training."""
+    modules = len(sys.modules)
+    yield
+    if len(sys.modules) > modules + 300:
+        gc.unfreeze()
+        gc.collect()
+        gc.freeze()
+
+
 @pytest.fixture(scope="session")
 def shared():
     return Path(os.environ["PBP_TEST_SCRATCH"])
@@ -37,6 +51,11 @@ def built_once(folder, *options):
         if not (folder / "pbp" / "README.md").exists():
             assert pbp("build", "--data", folder / "pbp", *options).exit_code == 0
     return folder / "pbp"
+
+
+@pytest.fixture(scope="session")
+def tiny(shared):
+    return built_once(shared / "tiny", *TINY_BUILD)
 
 
 @pytest.fixture(scope="session")

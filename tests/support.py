@@ -18,6 +18,10 @@ from pbp_cli.main import app
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
 SMALL = ["--recordings", "2100", "--test-points", "405"]
+# All three levels with 21 labels, and no other track. It builds in a tenth of the time that `SMALL` takes.
+TINY_CATALOGUE = ROOT / "tests/tiny.yaml"
+TINY_SIZES = ["--recordings", "405", "--test-points", "135", "--households", "0", "--stays", "0"]
+TINY_BUILD = ["--catalogue", str(TINY_CATALOGUE), *TINY_SIZES]
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 

@@ -30,12 +30,12 @@ def test_notears_recovers_a_known_graph():
 
 
 @pytest.mark.slow
-def test_dag_opt_beats_copying_and_refuses_to_plan(small, tmp_path):
-    job = ["run", "dag_opt", "--config", "action", "--data", small, "--out", tmp_path, "--setting"]
+def test_dag_opt_beats_copying_and_refuses_to_plan(tiny, tmp_path):
+    job = ["run", "dag_opt", "--config", "action", "--data", tiny, "--out", tmp_path, "--setting"]
     assert "cannot do --setting end-to-end. Choose from: preference." in refusal(*job, "end-to-end")
     assert "traits, examples, iterations" in refusal(*job, "preference", "--set", "speed=9")
     assert "--set traits: " in refusal(*job, "preference", "--set", "traits=many")
-    pbp(*job, "preference", "--set", "traits=25", "--set", "examples=1", "--set", "iterations=5")
+    pbp(*job, "preference", "--set", "traits=12", "--set", "examples=1", "--set", "iterations=5")
     assert read_json(tmp_path / "scores.json")["accuracy_ci95"][0] > 1 / 3
 
 
@@ -97,11 +97,11 @@ def test_vivit_resumes_from_its_last_epoch(capsys):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("setting", ["preference", "end-to-end"])
-def test_vivit_trains_and_answers_on_real_videos(small, tmp_path, setting):
+def test_vivit_trains_and_answers_on_real_videos(tiny, tmp_path, setting):
     options = [
         part for name, value in (TINY | {"epochs": 1, "examples": 2}).items() for part in ("--set", f"{name}={value}")
     ]
-    job = ["--config", "action", "--split", "shot_1", "--setting", setting, "--limit", 1, "--data", small]
+    job = ["--config", "action", "--split", "shot_1", "--setting", setting, "--limit", 1, "--data", tiny]
     assert "Epoch 1: training loss" in pbp("run", "vivit", *job, *options, "--out", tmp_path / "first").stdout
     assert "Epoch" not in pbp("run", "vivit", *job, *options, "--out", tmp_path / "again").stdout
     assert read_json(tmp_path / "first/scores.json") == read_json(tmp_path / "again/scores.json")

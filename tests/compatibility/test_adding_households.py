@@ -8,11 +8,19 @@ import pytest
 from support import pbp, refusal
 
 import pbp_dataset
+from generation.recipe import Recipe
 from pbp_core.tracks import HOUSEHOLD
 from pbp_dataset.loading import locate
 from pbp_dataset.reader import DatasetReader
 
 RUN = ["run", "agent.py:Copier", "--config", "action", "--setting", "two-stage-blind", "--limit", 30]
+
+
+@pytest.fixture(autouse=True)
+def _one_of_each(monkeypatch):
+    """A track that a build's arguments ask for gets one pair, or one stay, which is quick."""
+    value_of = Recipe.value_of
+    monkeypatch.setattr(Recipe, "value_of", lambda recipe, option: min(value_of(recipe, option), option.lowest or 1))
 
 
 def videos_in(folder):
@@ -45,5 +53,5 @@ def test_a_cached_build_is_made_afresh_and_keeps_its_videos_and_imports(stored, 
     assert len(pbp_dataset.load("action", "test")) == 135
     cached = locate(None)
     assert cached.training_overlap("action") is None
-    assert len(pbp_dataset.load("household", "test")) == 80
+    assert len(pbp_dataset.load("household", "test")) == 2
     assert (len(pbp_dataset.load("tidybot", "test")), videos_in(cached.media_root)) == (2, videos)

@@ -19,7 +19,7 @@ from pbp_eval.protocol.simulator import Simulator
 
 pytestmark = pytest.mark.slow
 
-TINY = {"modality": "text", "watching_epochs": 20, "planning_epochs": 6}
+TINY = {"modality": "text", "watching_epochs": 30, "planning_epochs": 12}
 BARELY = {"modality": "text", "watching_epochs": 2, "planning_epochs": 2, "examples": 6}
 GLIMPSE = BARELY | {"modality": "video", "examples": 2, "frames": 2, "size": 64, "encoder": "microsoft/resnet-50"}
 
@@ -50,39 +50,39 @@ def empty_cache():
 
 
 @pytest.fixture(scope="module")
-def trained(small, tmp_path_factory):
+def trained(tiny, tmp_path_factory):
     """A folder with a tiny apprentice in `model`, and its `run`."""
     folder = tmp_path_factory.mktemp("apprentice")
-    result = pbp(*job(small, folder / "run", "two-stage-blind", TINY | {"save": folder / "model"}))
+    result = pbp(*job(tiny, folder / "run", "two-stage-blind", TINY | {"save": folder / "model"}))
     assert result.exit_code == 0, result.output
     return folder
 
 
-def test_it_learns_to_name_the_preference_and_to_plan(small, trained, tmp_path):
-    floor = pbp_eval.run("hedge", config="action", setting="two-stage-blind", data=small)
+def test_it_learns_to_name_the_preference_and_to_plan(tiny, trained, tmp_path):
+    floor = pbp_eval.run("hedge", config="action", setting="two-stage-blind", data=tiny)
     scores = read_json(trained / "run/scores.json")
     assert scores["accuracy_ci95"][0] > floor["accuracy_ci95"][1]
     assert scores["success_ci95"][0] > floor["success_ci95"][1]
     assert read_json(trained / "run/run.json")["protocol"] == "legal"
 
-    pbp(*job(small, tmp_path / "alone", "preference", split="shot_0"), "--model", trained / "model")
+    pbp(*job(tiny, tmp_path / "alone", "preference", split="shot_0"), "--model", trained / "model")
     assert read_json(tmp_path / "alone/scores.json")["accuracy"] > 0.5
     assert read_json(tmp_path / "alone/run.json")["protocol"] == "free"
 
 
-def test_end_to_end_learns_to_follow_a_demonstration(small, tmp_path):
+def test_end_to_end_learns_to_follow_a_demonstration(tiny, tmp_path):
     def success(split):
-        pbp(*job(small, tmp_path / split, "end-to-end", TINY | {"planning_epochs": 10}, split=split))
+        pbp(*job(tiny, tmp_path / split, "end-to-end", TINY | {"planning_epochs": 15}, split=split))
         return read_json(tmp_path / split / "scores.json")["success"]
 
-    assert success("shot_1") > success("shot_0") + 0.05
+    assert success("shot_1") > success("shot_0") + 0.2
 
 
-def test_saved_weights_answer_alike_from_a_folder_and_from_the_hub(small, trained, tmp_path):
+def test_saved_weights_answer_alike_from_a_folder_and_from_the_hub(tiny, trained, tmp_path):
     from baselines.apprentice import Apprentice
 
     agent = Apprentice.from_pretrained(trained / "model")
-    pbp_eval.run(agent, config="action", setting="two-stage-blind", data=small, out=tmp_path / "folder")
+    pbp_eval.run(agent, config="action", setting="two-stage-blind", data=tiny, out=tmp_path / "folder")
     assert answers(tmp_path / "folder") == answers(trained / "run")
     assert not list(cached_assets_path("pbp", "apprentice").iterdir())
 
@@ -91,23 +91,23 @@ def test_saved_weights_answer_alike_from_a_folder_and_from_the_hub(small, traine
     with Hub() as hub:
         content = {path.relative_to(tmp_path / "again").as_posix(): path.read_bytes() for path in files}
         hub.repos["models/lab/apprentice"] = Repo(private=False, history=[content])
-        command = [*job(small, tmp_path / "hub", "two-stage-blind"), "--model", "lab/apprentice"]
+        command = [*job(tiny, tmp_path / "hub", "two-stage-blind"), "--model", "lab/apprentice"]
         process(BIN / "pbp", *command, **hub.environment(tmp_path / "home"))
         hub.shutdown()
     assert answers(tmp_path / "hub") == answers(trained / "run")
 
 
-def test_weights_that_do_not_fit_are_refused(small, trained, tmp_path):
+def test_weights_that_do_not_fit_are_refused(tiny, trained, tmp_path):
     model = shutil.copytree(trained / "model", tmp_path / "model")
 
     def refused(setting="two-stage-gt", options=None, config="action", folder=model):
         shutil.rmtree(tmp_path / "run", ignore_errors=True)
-        return refusal(*job(small, tmp_path / "run", setting, options, config), "--model", folder)
+        return refusal(*job(tiny, tmp_path / "run", setting, options, config), "--model", folder)
 
     assert "has no imitator for action" in refused("end-to-end")
     assert "has no planner for option" in refused(config="option")
     assert "was trained with modality=text" in refused(options={"modality": "video"})
-    assert "has no config.json of an apprentice" in refused(folder=small)
+    assert "has no config.json of an apprentice" in refused(folder=tiny)
     shutil.copytree(model / "action", model / "option")
     assert "knows other labels" in refused("preference", config="option")
     (model / "action/planner.safetensors").write_bytes(b"half a file")
@@ -116,12 +116,12 @@ def test_weights_that_do_not_fit_are_refused(small, trained, tmp_path):
     assert "format 3, not 2" in refused()
 
 
-def test_it_saves_over_nothing_else(small, trained, tmp_path):
+def test_it_saves_over_nothing_else(tiny, trained, tmp_path):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/config.json").write_text("{}")
     run = tmp_path / "run"
-    assert "no config.json of an apprentice" in refusal(*job(small, run, "preference", {"save": tmp_path / "mine"}))
-    assert "with other options" in refusal(*job(small, run, "preference", {"save": trained / "model"}))
+    assert "no config.json of an apprentice" in refusal(*job(tiny, run, "preference", {"save": tmp_path / "mine"}))
+    assert "with other options" in refusal(*job(tiny, run, "preference", {"save": trained / "model"}))
     assert (tmp_path / "mine/config.json").read_text() == "{}"
 
 
@@ -147,7 +147,7 @@ def untraced(work):
         sys.setprofile(tracer)
 
 
-def test_it_answers_with_nothing_but_the_observation_the_legal_steps_and_its_weights(small, trained):
+def test_it_answers_with_nothing_but_the_observation_the_legal_steps_and_its_weights(tiny, trained):
     from baselines.apprentice import Apprentice
 
     files = set()
@@ -168,17 +168,17 @@ def test_it_answers_with_nothing_but_the_observation_the_legal_steps_and_its_wei
                 sys.setprofile(None)
 
     agent = Traced(str(trained / "model"))
-    assert pbp_eval.run(agent, config="action", setting="two-stage-blind", data=small, limit=10)["success"] > 0
+    assert pbp_eval.run(agent, config="action", setting="two-stage-blind", data=tiny, limit=10)["success"] > 0
     ours = {Path(file).relative_to(ROOT).as_posix() for file in files if file.startswith(str(ROOT))}
     borrowed = {file for file in ours if not file.startswith((".venv/", "tests/", "baselines/"))}
     assert "baselines/training/apprentice/policy.py" in ours
     assert borrowed <= {"pbp_core/observation.py", "pbp_core/world/steps.py"}
 
 
-def test_end_to_end_never_learns_from_a_label(small, tmp_path, monkeypatch):
+def test_end_to_end_never_learns_from_a_label(tiny, tmp_path, monkeypatch):
     from pbp_eval.protocol.observer import Observer
 
-    pbp(*job(small, tmp_path / "run", "end-to-end", BARELY | {"save": tmp_path / "told"}), "--limit", 1)
+    pbp(*job(tiny, tmp_path / "run", "end-to-end", BARELY | {"save": tmp_path / "told"}), "--limit", 1)
     forget()
     reveal = Observer.reveal
 
@@ -187,19 +187,19 @@ def test_end_to_end_never_learns_from_a_label(small, tmp_path, monkeypatch):
         return reveal(observer, row | {"preference": None, "demonstrations": shown})
 
     monkeypatch.setattr(Observer, "reveal", without_labels)
-    pbp(*job(small, tmp_path / "other", "end-to-end", BARELY | {"save": tmp_path / "untold"}), "--limit", 1)
+    pbp(*job(tiny, tmp_path / "other", "end-to-end", BARELY | {"save": tmp_path / "untold"}), "--limit", 1)
     assert weights(tmp_path / "untold") == weights(tmp_path / "told")
 
 
 @pytest.mark.parametrize(
     ("setting", "epochs"), [("two-stage-blind", [1, 2, 1, 2, 3, 4, 1, 2]), ("end-to-end", [1, 2, 1, 2])]
 )
-def test_training_resumes_and_repeats_from_its_seed(small, tmp_path, monkeypatch, setting, epochs):
+def test_training_resumes_and_repeats_from_its_seed(tiny, tmp_path, monkeypatch, setting, epochs):
     from baselines.training.states import TrainingStates
 
     def train(name, **options):
         options = BARELY | {"save": tmp_path / name} | options
-        return pbp(*job(small, tmp_path / f"{name}-run", setting, options), "--limit", 1)
+        return pbp(*job(tiny, tmp_path / f"{name}-run", setting, options), "--limit", 1)
 
     train("unbroken")
     train("reseeded", seed=1)
@@ -218,33 +218,34 @@ def test_training_resumes_and_repeats_from_its_seed(small, tmp_path, monkeypatch
     assert weights(tmp_path / "broken") == weights(tmp_path / "unbroken") != weights(tmp_path / "reseeded")
 
 
-def test_two_processes_watch_real_videos_and_a_later_run_trains_nothing(small, tmp_path):
+def test_two_processes_watch_real_videos_and_a_later_run_trains_nothing(tiny, tmp_path):
     options = GLIMPSE | {"sampling": "key", "dtype": "bfloat16"}
     two = ["--multi_gpu", "--num_processes", 2, "--main_process_ip", "127.0.0.1", "--main_process_port", free_port()]
-    _, _, *arguments = job(small, tmp_path / "two", "two-stage", options)
+    _, _, *arguments = job(tiny, tmp_path / "two", "two-stage", options)
     script = ROOT / "baselines/apprentice.py"
     process(BIN / "accelerate", "launch", *two, script, *arguments, "--limit", 2, GLOO_SOCKET_IFNAME="lo")
     assert read_json(tmp_path / "two/run.json")["sampling"] == ["key"]
 
-    assert "Training" not in pbp(*job(small, tmp_path / "one", "two-stage", options), "--limit", 2).output
+    assert "Training" not in pbp(*job(tiny, tmp_path / "one", "two-stage", options), "--limit", 2).output
     assert answers(tmp_path / "one") == answers(tmp_path / "two")
     assert read_json(tmp_path / "one/run.json")["sampling"] == ["key"]
 
-    output = pbp(*job(small, tmp_path / "even", "two-stage", GLIMPSE), "--limit", 1).output
+    output = pbp(*job(tiny, tmp_path / "even", "two-stage", GLIMPSE), "--limit", 1).output
     assert "Training the watcher" in output
     assert "Training the planner" not in output
 
 
-@pytest.mark.parametrize(("options", "split"), [(GLIMPSE, "shot_1"), (BARELY, "shot_0"), (BARELY, "shot_5")])
+@pytest.mark.parametrize(("options", "splits"), [(GLIMPSE, ["shot_1"]), (BARELY, ["shot_0", "shot_5"])])
 @pytest.mark.parametrize("setting", ["end-to-end", "preference-blind"])
-def test_it_takes_any_number_of_demonstrations(small, tmp_path, setting, options, split):
-    pbp(*job(small, tmp_path / "run", setting, options, split=split), "--limit", 2)
-    scores = read_json(tmp_path / "run/scores.json")
-    assert (scores["count"], scores.get("executable", 1)) == (2, 1)
+def test_it_takes_any_number_of_demonstrations(tiny, tmp_path, setting, options, splits):
+    for split in splits:
+        pbp(*job(tiny, tmp_path / split, setting, options, split=split), "--limit", 2)
+        scores = read_json(tmp_path / split / "scores.json")
+        assert (scores["count"], scores.get("executable", 1)) == (2, 1)
 
 
 def test_it_gets_a_pbp_score_but_sums_up_no_household(small, tmp_path):
-    options = [part for name, value in BARELY.items() for part in ("--set", f"{name}={value}")]
+    options = [part for name, value in (BARELY | {"examples": 2}).items() for part in ("--set", f"{name}={value}")]
     pbp("benchmark", "apprentice", *options, "--limit", 2, "--data", small, "--out", tmp_path / "all")
     score = read_json(tmp_path / "all/score.json")
     assert (score["protocol"], score["modality"]) == ("legal", "text")

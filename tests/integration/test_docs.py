@@ -10,12 +10,15 @@ A comment on the line before a block says how to check it:
 """
 
 import importlib
+import io
 import json
 import re
 import runpy
 import shlex
 import shutil
 import sys
+from contextlib import redirect_stdout
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
@@ -24,7 +27,7 @@ import pytest
 import typer
 import yaml
 from markdown_it import MarkdownIt
-from support import ROOT, SMALL, pbp, process, python
+from support import ROOT, TINY_CATALOGUE, TINY_SIZES, pbp, process, python
 
 from pbp_cli.main import app
 from pbp_core.support.media import RenderFile
@@ -34,8 +37,6 @@ from pbp_dataset.reader import DatasetReader
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 COMMANDS = typer.main.get_command(app).commands
-SMALL_CUSTOM_BUILD = ["--recordings", 2100, "--test-points", 408]
-SMALL_BUILD_WITH_MORE_RELATED = ["--recordings", 4455, "--test-points", 405]
 # Their options are not ours to know, so only the shell's syntax is checked.
 OTHER_PROGRAMS = {"cd", "conda", "export", "git", "hf", "nvidia-smi", "source", "sudo", "./setup.sh"}
 
@@ -62,14 +63,18 @@ def commands_of(block):
     return [words for line in lines if (words := shlex.split(line, comments=True))]
 
 
-def run(words):
+def run(words, shown):
+    """Unless the page shows what it prints, a command gets a tiny build and few rows."""
     assert words[0] == "pbp", "mark the block with `needs`"
     if words == ["pbp", "build"]:  # the folder has it
         return ""
-    if words[1] == "build" and "--related" in words:
-        words = words + SMALL_BUILD_WITH_MORE_RELATED
-    elif words[1] == "build":
-        words = words + (SMALL_CUSTOM_BUILD if "--catalogue" in words else SMALL)
+    if words[1] == "build":
+        parse_pbp(*words[1:])
+        if "--catalogue" in words:  # `test_custom_catalogue.py` builds the example
+            assert Path(words[words.index("--catalogue") + 1]).is_file()
+        words = [*words, "--catalogue", TINY_CATALOGUE, *TINY_SIZES]
+    elif words[1] in ("run", "grid") and not shown:
+        words = [*words, "--limit", 1 if words[1] == "run" else 2]
     result = pbp(*words[1:])
     assert result.exit_code == 0, result.output
     return result.stdout
@@ -107,7 +112,9 @@ def parse_lm_eval(*arguments):
     with patch.object(sys, "argv", ["lm_eval", *arguments]):
         options = HarnessCLI().parse_args()
     [module] = re.findall(r"^\$\(python -m ([\w.]+)\)$", options.include_path)
-    folder = process(sys.executable, "-m", module).strip()
+    with redirect_stdout(io.StringIO()) as printed:
+        runpy.run_module(module, run_name="__main__")
+    folder = printed.getvalue().strip()
     assert (options.metadata or {}).keys() <= Options.model_fields.keys()
     TaskManager(include_path=folder, include_defaults=False, metadata=options.metadata).load(options.tasks)
 
@@ -170,9 +177,9 @@ def parse(words):
         PARSERS[program](*arguments)
 
 
-def check_shell(block):
+def check_shell(block, shown):
     if block.marker != "needs":
-        return "".join(run(words) for words in commands_of(block))
+        return "".join(run(words, shown) for words in commands_of(block))
     process("bash", "-n", "-c", block.text)
     for words in commands_of(block):
         parse(words)
@@ -187,7 +194,11 @@ def check_python(block, page):
         assert f" {file[1]}:" in page, f"no command runs {file[1]}"
         Path(file[1]).write_text(block.text)
     elif block.marker != "needs":
-        return python(block.text, HF_HUB_OFFLINE="1")
+        if "evaluate.load(" in block.text:  # it asks the Hub unless told otherwise, before it is imported
+            return python(block.text, HF_HUB_OFFLINE="1")
+        with redirect_stdout(io.StringIO()) as printed:
+            exec(block.text, {"__name__": "__main__"})
+        return printed.getvalue()
     return ""
 
 
@@ -229,7 +240,8 @@ def check_output(block, printed):
 
 def check_page(page, name="page.md"):
     printed = ""
-    for block in blocks_of(page):
+    blocks = blocks_of(page)
+    for block, following in zip_longest(blocks, blocks[1:]):
         if block.marker == "output":
             check_output(block, printed)
         elif block.marker == "row":
@@ -240,7 +252,7 @@ def check_page(page, name="page.md"):
         elif block.marker == "checked by":
             assert name in (ROOT / block.argument).read_text()
         elif block.language == "sh":
-            printed = check_shell(block)
+            printed = check_shell(block, shown=bool(following) and following.marker == "output")
         elif block.language == "python":
             printed = check_python(block, page)
         elif block.language == "json":

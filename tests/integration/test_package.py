@@ -1,7 +1,7 @@
 import re
 import sys
 
-from support import ROOT, SMALL, process, python
+from support import ROOT, TINY_BUILD, process, python
 
 
 def test_help_imports_nothing_heavy():
@@ -15,7 +15,7 @@ def test_the_wheel_does_the_main_job_in_an_empty_folder(tmp_path):
     process(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, *tmp_path.glob("*.whl"))
     work.mkdir()
     there = {"cwd": work, "PYTHONPATH": str(site)}
-    process(site / "bin" / "pbp", "build", *SMALL, **there)
+    process(site / "bin" / "pbp", "build", *TINY_BUILD, "--households", 1, "--history", 60, "--stays", 1, **there)
     run = ["run", "induction", "--config", "action", "--setting", "end-to-end", "--out", "run"]
     assert re.search(r"success +1.000", process(site / "bin" / "pbp", *run, **there))
     process(site / "bin" / "pbp", "report", "run", **there)

@@ -10,7 +10,7 @@ from random import Random
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import ROOT, SMALL, pbp, refusal
+from support import ROOT, TINY_BUILD, pbp, refusal
 
 import pbp_dataset
 from pbp_core.support.errors import UserError
@@ -22,8 +22,8 @@ from pbp_dataset.reader import DatasetReader
 
 
 @pytest.fixture
-def new(small, tmp_path):
-    folder = shutil.copytree(small, tmp_path / "pbp", ignore=shutil.ignore_patterns("videos"))
+def new(tiny, tmp_path):
+    folder = shutil.copytree(tiny, tmp_path / "pbp", ignore=shutil.ignore_patterns("videos"))
     publish(folder, DatasetReader.open(folder).manifest)
     return folder
 
@@ -175,7 +175,7 @@ def test_a_rebuild_mends_the_tables_and_leaves_a_damaged_import_out(new, rows):
     imported = table(new, "tidybot", "test")
     for path in imported, table(new, "action", "test"):
         rewrite(path, lambda row: row["actions"].pop())
-    assert f"{imported.name} is damaged" in pbp("build", *SMALL, "--households", 0, "--stays", 0, "--data", new).stderr
+    assert f"{imported.name} is damaged" in pbp("build", *TINY_BUILD, "--data", new).stderr
     dataset = DatasetReader.open(new)
     dataset.require_sound()
     assert "tidybot" not in dataset.manifest.files

@@ -3,20 +3,19 @@ import shutil
 
 import datasets
 import pytest
-from support import SMALL, pbp, python, refusal
+from support import SMALL, TINY_BUILD, pbp, python, refusal
 
 import pbp_dataset
 from pbp_core.support.layout import REVISION
 from pbp_core.tracks import PAPER
 from pbp_dataset.reader import DatasetReader
 
-FIRST_ID = "from datasets import load_dataset; print(load_dataset('pbp', 'option', split='test')[0]['id'])"
 COLUMNS = "id level topic scene instruction scene_description demonstrations related preference actions video world"
 
 
 @pytest.fixture
-def own(small, tmp_path):
-    shutil.copytree(small.parent, tmp_path, dirs_exist_ok=True)
+def own(tiny, tmp_path):
+    shutil.copytree(tiny.parent, tmp_path, dirs_exist_ok=True)
     return tmp_path / "pbp"
 
 
@@ -56,27 +55,33 @@ for metric in evaluate.load("pbp_metric"), pbp_metric.load():
 
 
 @pytest.mark.slow
-def test_a_rebuild_is_never_answered_from_the_old_cache(own):
-    before = python(FIRST_ID, cwd=own.parent)
+def test_a_rebuild_is_never_answered_from_the_old_cache(own, monkeypatch):
+    def first_id():
+        return datasets.load_dataset("pbp", "option", split="test")[0]["id"]
+
+    monkeypatch.chdir(own.parent)
+    before = first_id()
     (own / "notes.txt").write_text("mine")
-    pbp("build", *SMALL, "--seed", 1, "--households", 0, "--stays", 0, "--data", own)
+    pbp("build", *TINY_BUILD, "--seed", 1, "--data", own)
     stored = DatasetReader.open(own)
-    assert before != python(FIRST_ID, cwd=own.parent) == next(stored.rows("option", "test"))["id"] + "\n"
+    assert before != first_id() == next(stored.rows("option", "test"))["id"]
     assert {str(path.relative_to(own)) for path in own.glob("data/**/*.*")} == stored.manifest.paths
     assert (own / "notes.txt").read_text() == "mine"
 
 
 @pytest.mark.slow
-def test_without_a_folder_the_cached_build_is_used(small, tmp_path):
-    shutil.copytree(small, tmp_path / "assets" / "pbp" / "default" / "default" / f"revision-{REVISION}")
+def test_without_a_folder_the_cached_build_is_used(tiny, tmp_path):
+    shutil.copytree(tiny, tmp_path / "assets" / "pbp" / "default" / "default" / f"revision-{REVISION}")
     code = "import pbp_dataset; print(len(pbp_dataset.load('pool', 'main')))"
-    assert python(code, cwd=tmp_path, HF_ASSETS_CACHE=str(tmp_path / "assets")) == "2100\n"
+    assert python(code, cwd=tmp_path, HF_ASSETS_CACHE=str(tmp_path / "assets")) == "405\n"
 
 
 @pytest.mark.parametrize("name", ["exp[1]", "a*b?", "{x,y} 50%", "lr=0.1", "a::b", ".hidden/__cache__"])
-def test_a_folder_may_have_any_name(small, rows, tmp_path, name):
-    folder = shutil.copytree(small, tmp_path / name / "pbp")
-    assert pbp_dataset.load("action", data=folder)["test"].to_list() == rows["action"]
+def test_a_folder_may_have_any_name(tiny, tmp_path, name):
+    folder = shutil.copytree(tiny, tmp_path / name / "pbp")
+    assert pbp_dataset.load("action", data=folder)["test"].to_list() == list(
+        DatasetReader.open(tiny).rows("action", "test")
+    )
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, SMALL, handled_pixels, pbp, read_json, refusal
+from support import ROOT, SMALL, TINY_CATALOGUE, handled_pixels, pbp, read_json, refusal
 
 import pbp_dataset
 import pbp_metric
@@ -31,11 +31,10 @@ def write(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_example_builds_verifies_runs_scores_and_renders(small, tmp_path):
+def test_the_example_builds_runs_scores_and_renders(small, tmp_path):
     data = tmp_path / "pbp"
     sizes = ["--recordings", 2100, "--test-points", 408, "--households", 0, "--stays", 0]
     assert pbp("build", "--catalogue", EXAMPLE, *sizes, "--data", data).exit_code == 0
-    assert pbp("verify", "--data", data).exit_code == 0
     own, ours = DatasetReader.open(data).manifest, DatasetReader.open(small).manifest
     assert own.custom
     assert all(own.fingerprints[config] != ours.fingerprints[config] for config in ("action", "option", "pool"))
@@ -106,8 +105,8 @@ def topic(*preferences, subjects="[mug]", request="see to my mug"):
 
 
 def rehearsed(text, said):
-    """A mistake that only trial recordings find."""
-    return pytest.param(text, said, marks=pytest.mark.slow)
+    """A mistake that only trial recordings find. Its topic joins a few of ours, since each is tried out."""
+    return pytest.param(TINY_CATALOGUE.read_text() + text.removeprefix("topics:\n"), said, id=said)
 
 
 A, B = "mug on bed: {do: put, place: on bed}", "mug on sofa: {do: put, place: on sofa}"

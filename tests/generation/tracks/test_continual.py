@@ -1,7 +1,7 @@
 """The stays, what their people say, their scores, and a planted violation of each rule."""
 
-import copy
 import json
+import pickle
 from collections import Counter
 from random import Random
 
@@ -47,7 +47,7 @@ def violations(tables, number):
     for config, splits in CONTINUAL.splits.items():
         fingerprinter = Fingerprinter(config)
         for split in splits:
-            fingerprinter.add(split, tables[config, split])
+            fingerprinter.add(split, tables[config, split] if number == 7 else [])  # no other rule reads them
         fingerprints[config], former[config] = fingerprinter.finish(lambda split: ())
     build = Build(None, RECIPE, fingerprints, lambda *key: tables[key], REVISION, False, former)
     return "\n".join(RULES[number - 1].check(build))
@@ -121,7 +121,7 @@ def update_all(split, **columns):
     ],
 )
 def test_a_planted_violation_is_caught(made, number, plant, found):
-    tables = copy.deepcopy(made)
+    tables = pickle.loads(pickle.dumps(made))
     plant(tables)
     assert found in violations(tables, number)
 

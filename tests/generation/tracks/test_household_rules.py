@@ -1,7 +1,7 @@
 """For each rule of the household track, a planted violation is caught."""
 
-import copy
 import json
+import pickle
 import re
 from functools import partial
 
@@ -33,7 +33,7 @@ def made(households):
 
 @pytest.fixture
 def tables(made):
-    return copy.deepcopy(made)
+    return pickle.loads(pickle.dumps(made))
 
 
 @pytest.fixture
@@ -46,8 +46,9 @@ def broken(households, tables, catalogue):
         for config, splits in HOUSEHOLD.splits.items():
             fingerprinter = Fingerprinter(config)
             for split in splits:
-                fingerprinter.add(split, rows(config, split))
-            fingerprints[config], former[config] = fingerprinter.finish(partial(households.former_rows, config))
+                fingerprinter.add(split, rows(config, split) if number == 8 else [])  # no other rule reads them
+            former_rows = partial(households.former_rows, config) if number == 8 else lambda split: ()
+            fingerprints[config], former[config] = fingerprinter.finish(former_rows)
         build = Build(catalogue, RECIPE, fingerprints, rows, REVISION, full_size=False, former_fingerprints=former)
         return "\n".join(RULES[number - 1].check(build))
 

@@ -25,7 +25,13 @@ def tables(pickled):
 
 
 @pytest.fixture
-def broken(small, tables):
+def planted():
+    """The recordings that a test has changed. If there are any, no others are replayed."""
+    return []
+
+
+@pytest.fixture
+def broken(small, tables, planted):
     stored = DatasetReader.open(small)
 
     def rows(*key):
@@ -33,13 +39,20 @@ def broken(small, tables):
 
     def violations(number, **changes):
         build = dataclasses.replace(as_build(stored, PaperBuild), rows=rows, **changes)
+        if planted:
+            build.recordings = planted
         return "\n".join(RULES[number - 1].check(build))
 
     return violations
 
 
-def recording(tables, label):
-    return next(row for row in tables["pool", "main"] if row["preference"] == label)
+@pytest.fixture
+def recording(tables, planted):
+    def to_change(label):
+        planted.append(next(row for row in tables["pool", "main"] if row["preference"] == label))
+        return planted[-1]
+
+    return to_change
 
 
 def edit_world(row, change):
@@ -49,43 +62,41 @@ def edit_world(row, change):
 
 
 @pytest.mark.slow
-def test_a_small_build_keeps_every_rule(broken):
-    assert [broken(rule.number) for rule in RULES] == [""] * 8
+def test_a_small_build_keeps_the_rules(small):
+    """`test_export.py` builds it again, which is the eighth."""
+    build = as_build(DatasetReader.open(small), PaperBuild)
+    assert [violation for rule in RULES[:7] for violation in rule.check(build)] == []
 
 
-@pytest.mark.slow
-def test_rule_1(tables, broken):
-    del recording(tables, "fruit on bed")["actions"][0]
-    recording(tables, "cook then wash")["preference"] = "wash then cook"
+def test_rule_1(recording, broken):
+    del recording("fruit on bed")["actions"][0]
+    recording("cook then wash")["preference"] = "wash then cook"
 
     def light_off(world):
         next(thing for thing in world["things"] if thing["kind"] == "light_switch")["state"]["power"] = "off"
 
-    edit_world(recording(tables, "tv on to relax"), light_off)
+    edit_world(recording("tv on to relax"), light_off)
     found = broken(1)
     assert "step 1 (pick up" in found
     assert "does not satisfy `wash then cook`" in found
     assert "`light off to relax` holds at the start" in found
 
 
-@pytest.mark.slow
-def test_rule_2(tables, broken):
-    row = recording(tables, "clothes in bedroom")
+def test_rule_2(recording, broken):
+    row = recording("clothes in bedroom")
     row["actions"] = [step for step in row["actions"] if not step.startswith("move to bedroom")]
-    edit_world(
-        recording(tables, "rare steak"), lambda w: w["rivals"].update({"medium steak": w["rivals"]["rare steak"]})
-    )
+    edit_world(recording("rare steak"), lambda w: w["rivals"].update({"medium steak": w["rivals"]["rare steak"]}))
     found = broken(2)
     assert "the actions of `clothes in bedroom` read as []" in found
     assert "also satisfies `medium steak`" in found
 
 
 @pytest.mark.slow
-def test_rule_3(tables, broken):
-    recording(tables, "iced tea")["instruction"] = "Make me iced tea."
-    row = recording(tables, "tea with lemon")
+def test_rule_3(tables, recording, broken):
+    recording("iced tea")["instruction"] = "Make me iced tea."
+    row = recording("tea with lemon")
     edit_world(row, lambda world: world.update(things=[t for t in world["things"] if t["kind"] != "ice_cube"]))
-    edit_world(recording(tables, "runny egg"), lambda world: world["rivals"].pop("firm egg"))
+    edit_world(recording("runny egg"), lambda world: world["rivals"].pop("firm egg"))
     tables["option", "train"].sort(key=lambda row: row["preference"])
     for row in tables["pool", "main"]:
         if row["level"] == "sequence":
@@ -98,7 +109,7 @@ def test_rule_3(tables, broken):
 
 
 @pytest.mark.slow
-def test_rule_4(tables, broken):
+def test_rule_4(tables, recording, broken):
     def unrelated(row):
         return row["demonstrations"][row["related"].index(False)]
 
@@ -107,8 +118,8 @@ def test_rule_4(tables, broken):
     unrelated(tables["option", "test"][0])["preference"] = "iced tea"
     row = tables["action", "shot_1"][0]
     row["demonstrations"][0]["preference"] = "fruit on bed"
-    recording(tables, "fruit on bed")["actions"].append("wait 5")
-    recording(tables, "toys on bed")["instruction"] = "Put the fruit away."
+    recording("fruit on bed")["actions"].append("wait 5")
+    recording("toys on bed")["instruction"] = "Put the fruit away."
     found = broken(4)
     for part in (
         "contradict",
@@ -182,11 +193,18 @@ def test_rule_7(tables, broken):
 
 
 @pytest.mark.slow
-def test_rule_8(tables, broken, small):
-    row = recording(tables, "iced tea")
+def test_rule_8(tiny):
+    stored = DatasetReader.open(tiny)
+    main = list(stored.rows("pool", "main"))
+    row = main[0]
     row["instruction"] += " Thanks."
-    other_seed = dataclasses.replace(as_build(DatasetReader.open(small)).recipe, seed=1)
-    found = broken(8, recipe=other_seed)
+
+    def rows(*key):
+        return main if key == ("pool", "main") else stored.rows(*key)
+
+    build = as_build(stored, PaperBuild)
+    build = dataclasses.replace(build, rows=rows, recipe=dataclasses.replace(build.recipe, seed=1))
+    found = "\n".join(RULES[7].check(build))
     for part in (
         f"{row['id']} is not the hash",
         "pool/main: the rows do not match",

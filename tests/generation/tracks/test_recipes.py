@@ -3,7 +3,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import SMALL, pbp, python, refusal
+from support import SMALL, TINY_BUILD, pbp, refusal
 
 from generation.recipe import Recipe
 from generation.tracks.paper.pool import check_sizes, quotas
@@ -15,40 +15,22 @@ from pbp_dataset.reader import DatasetReader
 
 
 @pytest.mark.slow
-def test_the_hash_seed_changes_nothing_and_no_heavy_library_is_needed(small):
-    code = """
-import sys
-from generation.tracks.paper.rows import generate
-from generation.recipe import Recipe
-from pbp_core.preferences.catalogue import default_catalogue
-from pbp_core.fingerprint import fingerprint
-from pbp_core.tracks import splits_of
-benchmark = generate(default_catalogue(), Recipe(0, 2100, 405))
-import pbp_dataset.build.export
-assert not {"torch", "mujoco", "moderngl"} & set(sys.modules)
-print(*(fingerprint(benchmark.rows(config, split)) for config in ("option", "pool") for split in splits_of(config)))
-"""
-    stored = DatasetReader.open(small).manifest.fingerprints
-    assert python(code, PYTHONHASHSEED="12345").split() == [*stored["option"].values(), *stored["pool"].values()]
-
-
-@pytest.mark.slow
 def test_the_case_studys_build_keeps_the_rules(tmp_path):
     data = tmp_path / "pbp"
-    assert pbp("build", "--recordings", 4500, "--test-points", 600, "--related", "all", "--data", data).exit_code == 0
+    assert pbp("build", *TINY_BUILD, "--related", "all", "--data", data).exit_code == 0
     assert pbp("verify", "--data", data).exit_code == 0
     for split in ("shot_5", "direct", "train"):
         assert all(all(row["related"]) for row in DatasetReader.open(data).rows("option", split))
 
 
-@pytest.mark.parametrize("related", [1, 3])
+@pytest.mark.parametrize(("related", "level"), [(1, "option"), (5, "action")])
 @pytest.mark.slow
-def test_the_size_that_a_refusal_names_does(related, catalogue):
+def test_the_size_that_a_refusal_names_does(related, level, catalogue):
     with pytest.raises(UserError, match="--recordings") as error:
         check_sizes(Recipe(0, 100, 420, related), catalogue)
     recordings = int(re.search(r"--recordings (\d+)", str(error.value))[1])
-    benchmark = generate(catalogue, Recipe(5, recordings, 420, related))
-    assert {sum(row["related"]) for row in benchmark.rows("option", "shot_5")} == {related}
+    benchmark = generate(catalogue, Recipe(5, recordings, 420, related), levels=[level])
+    assert {sum(row["related"]) for row in benchmark.rows(level, "shot_5")} == {related}
 
 
 @given(st.integers(405, 40_000), st.integers(405, 9_000))

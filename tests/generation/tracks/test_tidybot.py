@@ -6,7 +6,7 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from support import SMALL, pbp, read_json, read_lines, refusal
+from support import TINY_BUILD, pbp, read_json, read_lines, refusal
 
 import pbp_dataset
 import pbp_metric
@@ -22,8 +22,8 @@ ROWS = read_scenarios(SCENARIOS)
 
 
 @pytest.fixture(scope="module")
-def data(small, tmp_path_factory):
-    folder = shutil.copytree(small, tmp_path_factory.mktemp("tidybot") / "pbp")
+def data(tiny, tmp_path_factory):
+    folder = shutil.copytree(tiny, tmp_path_factory.mktemp("tidybot") / "pbp")
     assert "2 scenarios" in pbp("import", "tidybot", SCENARIOS, "--data", folder).stdout
     return folder
 
@@ -45,7 +45,7 @@ def test_the_rows_have_the_usual_columns_in_the_files_order_and_survive_a_rebuil
     assert (scores["exact_match"], scores["preference_satisfied"], "accuracy" in scores) == (1, 1, False)
 
     own = shutil.copytree(data, tmp_path / "pbp")
-    pbp("build", *SMALL, "--seed", 3, "--data", own)
+    pbp("build", *TINY_BUILD, "--seed", 3, "--data", own)
     assert list(DatasetReader.open(own).rows("tidybot", "test")) == rows.to_list()
     assert "`tidybot` has 2 scenarios" in (own / "README.md").read_text()
 
@@ -132,7 +132,7 @@ class Hasty:
     assert "| the robot is not near X | 2 of 2 |" in (tmp_path / "report/tables.md").read_text()
 
 
-def test_what_cannot_apply_is_refused_by_name(data, small, tmp_path):
+def test_what_cannot_apply_is_refused_by_name(data, tiny, tmp_path):
     (tmp_path / "eyes.py").write_text("class Eyes:\n    modality = 'video'\n    def plan(self, observation): ...")
 
     def run(agent, setting, folder=data):
@@ -144,7 +144,7 @@ def test_what_cannot_apply_is_refused_by_name(data, small, tmp_path):
         assert f"no closed list of labels, which --setting {setting} needs" in run("guess", setting)
     assert "tidybot has no video" in run(f"{tmp_path}/eyes.py:Eyes", "end-to-end")
     assert "induction runs only on the track paper or household" in run("induction", "end-to-end")
-    assert "Run `pbp import tidybot FILE` first" in run("guess", "end-to-end", small)
+    assert "Run `pbp import tidybot FILE` first" in run("guess", "end-to-end", tiny)
     assert "has no video" in refusal("render", ROWS[0]["id"], "--data", data)
     with pytest.raises(ValueError, match="no closed list of labels"):
         score([{"preference": "Puzzles go in a box."}], ROWS[:1])

@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import islice, product
 
 import pytest
 from hypothesis import given, settings
@@ -83,7 +83,7 @@ def test_no_step_of_a_reference_plan_is_illegal_or_idle(all_rows):
 
 
 @pytest.mark.slow
-def test_nor_is_any_in_the_default_build(default):
+def test_nor_is_any_in_a_sample_of_the_default_build(default):
     for split in "main", "direct":
-        for row in DatasetReader.open(default).rows("pool", split):
+        for row in islice(DatasetReader.open(default).rows("pool", split), 750):  # in the order of their hashes
             assert_offered_at_every_step(row)

@@ -3,22 +3,24 @@ import subprocess
 import sys
 
 import pytest
-from support import python
+from support import SMALL, TINY_BUILD, python
 
 from generation.recipe import Recipe
 from generation.tracks.paper.rows import generate
 from pbp_core.fingerprint import fingerprint
 from pbp_core.support.errors import UserError
+from pbp_core.tracks import PAPER
 from pbp_dataset.build.workers import run_in_workers
 from pbp_dataset.reader import DatasetReader
 
 BUILD_IN_WORKERS = """
-import os, pathlib
-from generation.recipe import Recipe
+import os, sys
+from pbp_cli.main import app
 from pbp_dataset.build import export
 export.MIN_RECORDINGS_FOR_WORKERS = 0
-def build(seed, households=None):
-    export.build(pathlib.Path("pbp"), Recipe(seed, 2100, 405, options={"households": households}))
+def build(*options):
+    app(["build", *options], standalone_mode=False)
+    print({"torch", "mujoco", "moderngl"} & set(sys.modules))
 def die(*arguments):
     os.kill(os.getpid(), 9)
 """
@@ -74,25 +76,30 @@ list(run_in_workers([worker_jobs.linger], lambda done: os.kill(os.getpid(), 9)))
 
 
 @pytest.mark.slow
-def test_workers_give_the_same_build_from_a_daemon_of_an_unguarded_script(small, tmp_path):
-    script = """
+def test_workers_give_the_same_rows_from_a_daemon_of_an_unguarded_script_without_heavy_libraries(small, tmp_path):
+    script = f"""
 import multiprocessing
 print("started", flush=True)
-daemon = multiprocessing.get_context("fork").Process(target=build, args=[0], daemon=True)
+options = {[*SMALL, "--households", "0", "--stays", "0"]}
+daemon = multiprocessing.get_context("fork").Process(target=build, args=options, daemon=True)
 daemon.start()
 daemon.join()
 """
     (tmp_path / "script.py").write_text(BUILD_IN_WORKERS + script)
-    assert python("import runpy; runpy.run_path('script.py', run_name='__main__')", cwd=tmp_path) == "started\n"
-    assert DatasetReader.open(tmp_path / "pbp").manifest == DatasetReader.open(small).manifest
+    code = "import runpy; runpy.run_path('script.py', run_name='__main__')"
+    printed = python(code, cwd=tmp_path, PYTHONHASHSEED="12345").splitlines()
+    assert (printed.count("started"), printed[-1]) == (1, "set()")
+    theirs, ours = DatasetReader.open(tmp_path / "pbp").manifest, DatasetReader.open(small).manifest
+    assert theirs.fingerprints == {config: ours.fingerprints[config] for config in PAPER.splits}
+    assert theirs.former_fingerprints.items() <= ours.former_fingerprints.items()
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("moment", ["write_config", "publish"])
-def test_a_killed_build_leaves_the_previous_one_whole(small, tmp_path, moment):
-    folder = shutil.copytree(small, tmp_path / "pbp")
+def test_a_killed_build_leaves_the_previous_one_whole(tiny, tmp_path, moment):
+    folder = shutil.copytree(tiny, tmp_path / "pbp")
     before = DatasetReader.open(folder).manifest
-    code = f"{BUILD_IN_WORKERS}\nexport.{moment} = die\nbuild(1, households=0)"
+    code = f"{BUILD_IN_WORKERS}\nexport.{moment} = die\nbuild('--seed', '1', *{TINY_BUILD})"
     assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == -9
     after = DatasetReader.open(folder)
     assert after.manifest == before
@@ -102,10 +109,11 @@ def test_a_killed_build_leaves_the_previous_one_whole(small, tmp_path, moment):
 
 
 @pytest.mark.slow
-def test_the_builder_gives_the_stored_rows(small, catalogue, tmp_path):
+def test_the_builder_gives_the_stored_rows(tiny, tmp_path):
     from pbp_dataset.build.builder import Pbp
 
-    benchmark = generate(catalogue, Recipe(0, 2100, 405), levels=["action"])
+    stored = DatasetReader.open(tiny)
+    benchmark = generate(stored.catalogue, Recipe.from_dict(stored.manifest.recipe), levels=["action"])
     builder = Pbp(benchmark, config_name="action", cache_dir=str(tmp_path))
     builder.download_and_prepare()
-    assert builder.as_dataset("shot_5").to_list() == list(DatasetReader.open(small).rows("action", "shot_5"))
+    assert builder.as_dataset("shot_5").to_list() == list(stored.rows("action", "shot_5"))

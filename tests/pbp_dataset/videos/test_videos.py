@@ -106,6 +106,6 @@ def test_a_spoilt_file_is_named(own, short, kind, spoil, said):
 def test_the_card_has_each_builds_own_statistics(default, small):
     source = (ROOT / "dataset_card.md").read_text()
     assert card.STATISTICS.search(source)[0] == card.STATISTICS.search((default / "README.md").read_text())[0]
-    assert "has 2100 recordings" in (small / "README.md").read_text()
+    assert "are 2100 in `main`" in (small / "README.md").read_text()
     assert "](clip.gif)" in (small / "README.md").read_text()
     assert (small / "clip.gif").read_bytes() == (ROOT / "docs/images/clip.gif").read_bytes()
