@@ -112,9 +112,7 @@ def parse_lm_eval(*arguments):
     with patch.object(sys, "argv", ["lm_eval", *arguments]):
         options = HarnessCLI().parse_args()
     [module] = re.findall(r"^\$\(python -m ([\w.]+)\)$", options.include_path)
-    with redirect_stdout(io.StringIO()) as printed:
-        runpy.run_module(module, run_name="__main__")
-    folder = printed.getvalue().strip()
+    folder = process(sys.executable, "-m", module).strip()
     assert (options.metadata or {}).keys() <= Options.model_fields.keys()
     TaskManager(include_path=folder, include_defaults=False, metadata=options.metadata).load(options.tasks)
 
