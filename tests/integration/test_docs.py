@@ -18,7 +18,6 @@ import shlex
 import shutil
 import sys
 from contextlib import redirect_stdout
-from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
@@ -63,8 +62,8 @@ def commands_of(block):
     return [words for line in lines if (words := shlex.split(line, comments=True))]
 
 
-def run(words, shown):
-    """Unless the page shows what it prints, a command gets a tiny build and few rows."""
+def run(words, shows_output):
+    """Every build is tiny. On a page that shows no output, a run gets few rows."""
     assert words[0] == "pbp", "mark the block with `needs`"
     if words == ["pbp", "build"]:  # the folder has it
         return ""
@@ -73,7 +72,7 @@ def run(words, shown):
         if "--catalogue" in words:  # `test_custom_catalogue.py` builds the example
             assert Path(words[words.index("--catalogue") + 1]).is_file()
         words = [*words, "--catalogue", TINY_CATALOGUE, *TINY_SIZES]
-    elif words[1] in ("run", "grid") and not shown:
+    elif words[1] in ("run", "grid") and not shows_output:
         words = [*words, "--limit", 1 if words[1] == "run" else 2]
     result = pbp(*words[1:])
     assert result.exit_code == 0, result.output
@@ -175,9 +174,9 @@ def parse(words):
         PARSERS[program](*arguments)
 
 
-def check_shell(block, shown):
+def check_shell(block, shows_output):
     if block.marker != "needs":
-        return "".join(run(words, shown) for words in commands_of(block))
+        return "".join(run(words, shows_output) for words in commands_of(block))
     process("bash", "-n", "-c", block.text)
     for words in commands_of(block):
         parse(words)
@@ -239,7 +238,8 @@ def check_output(block, printed):
 def check_page(page, name="page.md"):
     printed = ""
     blocks = blocks_of(page)
-    for block, following in zip_longest(blocks, blocks[1:]):
+    shows_output = any(block.marker == "output" for block in blocks)
+    for block in blocks:
         if block.marker == "output":
             check_output(block, printed)
         elif block.marker == "row":
@@ -250,7 +250,7 @@ def check_page(page, name="page.md"):
         elif block.marker == "checked by":
             assert name in (ROOT / block.argument).read_text()
         elif block.language == "sh":
-            printed = check_shell(block, shown=bool(following) and following.marker == "output")
+            printed = check_shell(block, shows_output)
         elif block.language == "python":
             printed = check_python(block, page)
         elif block.language == "json":
