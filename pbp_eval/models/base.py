@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import groupby
+from numbers import Real
 from typing import Annotated, Any, Literal, TypedDict, Unpack, get_type_hints
 
 import numpy as np
@@ -28,6 +29,7 @@ CHARACTERS_PER_TOKEN = 3.5  # for estimates
 IMAGE_TOKENS = 255  # for estimates: what OpenAI's GPT-4 models charge for an image of up to 512 pixels
 DRAWS_PER_REPEAT = 1000
 TOKEN_COUNTS = ("prompt_tokens", "completion_tokens")
+STAND_IN = "(no reply: a dry run)"  # begins what a model says in a dry run
 # Set after Ctrl-C, so that the threads which are still answering rows give up.
 INTERRUPTED = threading.Event()
 
@@ -85,6 +87,27 @@ class Reply:
     text: str | None
     usage: Mapping[str, int] = field(default_factory=dict)
     served: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.usage, _Counted):
+            object.__setattr__(self, "usage", _counts_in(self.usage))
+
+
+class _Counted(dict[str, int]):
+    """The usage of a call that a log has counted, and that is not counted again in whichever reply it is returned."""
+
+
+def _counts_in(usage: Any) -> dict[str, int]:
+    """Returns the whole numbers in a usage as libraries give it: `None`, a mapping or a client's own object."""
+    counts = {}
+    for name, count in dict(usage or {}).items():
+        number = count.item() if getattr(count, "ndim", None) == 0 else count
+        if isinstance(number, Real) and (name in TOKEN_COUNTS or isinstance(number, int)):
+            counts[name] = round(float(number))
+    for name, other in zip(TOKEN_COUNTS, ("input_tokens", "output_tokens"), strict=True):
+        if other in counts:
+            counts.setdefault(name, counts.pop(other))
+    return counts
 
 
 @dataclass(frozen=True)
@@ -196,7 +219,10 @@ class Model(ABC):
         """
         if INTERRUPTED.is_set():
             raise KeyboardInterrupt
-        request = Request(messages, max_tokens, choices, simulator, one_line, answer_tag)
+        if isinstance(messages, str):
+            raise UserError('`generate` takes a chat. Pass [{"role": "user", "content": text}].')
+        chat = [dict(message) for message in messages]  # the caller may go on with its own
+        request = Request(chat, max_tokens, choices, simulator, one_line, answer_tag)
         if log := CallLog.current():
             return log.reply(self, request)
         self._draws_outside_runs[request.checksum] += 1
@@ -237,6 +263,17 @@ class Model(ABC):
 
 _CURRENT_LOG: ContextVar["CallLog | None"] = ContextVar("call_log", default=None)
 _OPEN_LOGS: list["CallLog"] = []
+_LOCK = threading.Lock()  # for all logs, since a call may move from one to another
+
+
+def _refuse_stand_in(text: Any) -> None:
+    if STAND_IN in str(text):
+        raise UserError("The agent uses a reply that it kept from a dry run, and no model wrote. Empty its cache.")
+
+
+def _complete(model: Model, request: Request) -> Reply:
+    _refuse_stand_in(request.text)
+    return model.complete(request)
 
 
 @dataclass(eq=False)
@@ -247,18 +284,19 @@ class CallLog:
         paid: The calls of an attempt that was interrupted. The same requests get the same replies, at no cost.
         repeat: Which of the row's repeats this is. Each draws other samples.
         complete: Gets the reply to a new request.
+        first_call: It is `None` if the first may have been made in a thread whose row cannot be told.
     """
 
     paid: Sequence[Mapping[str, Any]] = ()
     repeat: int = 0
-    complete: Callable[[Model, Request], Reply] = lambda model, request: model.complete(request)
+    complete: Callable[[Model, Request], Reply] = _complete
     calls: list[dict[str, Any]] = field(default_factory=list)
     usage: Counter[str] = field(default_factory=Counter)
     frames: dict[object, int] = field(default_factory=dict)  # the size of each set of frames that was looked at
     first_call: tuple[Model, Request] | None = None
     _draws: Counter[str] = field(default_factory=Counter)
     _failures: dict[str, Exception] = field(default_factory=dict)  # of each request that has got no reply
-    _lock: threading.Lock = field(default_factory=threading.Lock)
+    _may_have_called: bool = False
 
     @staticmethod
     def current() -> "CallLog | None":
@@ -272,12 +310,17 @@ class CallLog:
         try:
             yield self
         finally:
-            _OPEN_LOGS.remove(self)
+            with _LOCK:
+                _OPEN_LOGS.remove(self)
             _CURRENT_LOG.reset(token)
 
     def reply(self, model: Model, request: Request) -> Reply:
-        with self._lock:
-            self.first_call = self.first_call or (model, request)
+        with _LOCK:
+            callers = [self] if _CURRENT_LOG.get() else list(_OPEN_LOGS)  # with no context, it may be any row's
+            if callers == [self] and not self._may_have_called:
+                self.first_call = model, request
+            for log in callers:
+                log._may_have_called = True
             draw = self._draws[request.checksum] + self.repeat * DRAWS_PER_REPEAT
             self._draws[request.checksum] += 1
         key = f"{model.name} {request.checksum} {request.max_tokens} {draw}"
@@ -285,20 +328,22 @@ class CallLog:
         try:
             reply = paid or self.complete(model, replace(request, draw=draw))
         except Exception as error:
-            for log in [self] if _CURRENT_LOG.get() else list(_OPEN_LOGS):  # with no context, it may be any row's
-                with log._lock:
+            with _LOCK:
+                for log in callers:
                     log._failures[request.checksum] = error
             raise
-        with self._lock:
+        with _LOCK:
             # A request that was refused may be put another way. One that failed must get its own reply.
             self._failures = {
                 checksum: error
                 for checksum, error in self._failures.items()
                 if isinstance(error, CallFailedError) and checksum != request.checksum
             }
-            self.calls.append({"key": key, "reply": vars(reply)})
-            self.usage.update(reply.usage)
-        return reply
+            log = CallLog.current() or self  # for a thread with no context, this row may have ended meanwhile
+            log.calls.append({"key": key, "reply": vars(reply)})
+            if not isinstance(reply.usage, _Counted):  # as it is where a user's model wraps another
+                log.usage.update(reply.usage)
+        return replace(reply, usage=_Counted(reply.usage))
 
     def text_of(self, answer: Callable[[], Any]) -> Any:
         """Calls an agent's method, and returns its answer without the `Reply` that it may come in.
@@ -310,11 +355,13 @@ class CallLog:
         reply = answer()
         if errors := list(self._failures.values()):
             raise errors[0]
+        if self.complete is _complete:
+            _refuse_stand_in(reply)
         if not isinstance(reply, Reply):
             return reply
         logged = [[call["reply"]["usage"].get(key, 0) for key in TOKEN_COUNTS] for call in self.calls[earlier:]]
         stated = [reply.usage.get(key, 0) for key in TOKEN_COUNTS]
-        if stated not in [*logged, [sum(counts) for counts in zip(*logged, strict=True)]]:
-            counts = {key: int(count) for key, count in reply.usage.items() if isinstance(count, int | np.integer)}
-            self.usage.update(counts)
+        total = [sum(counts) for counts in zip(*logged, strict=True)]
+        if not isinstance(reply.usage, _Counted) and stated not in [*logged, total]:
+            self.usage.update(reply.usage)
         return reply.text

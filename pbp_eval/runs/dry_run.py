@@ -1,15 +1,16 @@
 """What a run would send to its model, counted without asking or drawing anything."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import ceil
 from pathlib import Path
+from typing import Any
 
 from pbp_core import Stage
 from pbp_core.rows import Row
 from pbp_core.support.errors import UserError
 from pbp_core.tracks import track_of
-from pbp_eval.models.base import CallLog, Model, Reply, Request
+from pbp_eval.models.base import STAND_IN, CallLog, Model, Reply, Request
 from pbp_eval.protocol.blank_links import BlankLinks
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.simulator import DONE
@@ -19,7 +20,7 @@ from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.inference import Inference
 from pbp_eval.runs.registry import modality_of
 from pbp_eval.runs.runner import Runner, RunSpec
-from pbp_eval.runs.state import values_of
+from pbp_eval.runs.state import Contents, values_of
 from pbp_metric.inputs import key_of
 
 # Prompts with pictures, and whole episodes, are slow to make, so only so many rows' are counted.
@@ -40,10 +41,22 @@ class Cost:
         return "\n".join([f"This would send {counts}. Nothing was sent or written.", *sorted(self.caveats)])
 
 
+@dataclass(eq=False)
+class _Rehearsal(CallLog):
+    """A log that takes the row's right answers, in turn, in place of whatever the agent says."""
+
+    right: list[str] = field(default_factory=list)
+
+    def text_of(self, answer: Callable[[], Any]) -> Any:
+        super().text_of(answer)
+        return None if OBSERVING.get() else self.right.pop(0) if len(self.right) > 1 else self.right[0]
+
+
 def add_cost(cost: Cost, runner: Runner, spec: RunSpec, out: Path) -> None:
     """Adds what the run would send for the rows that `out` has no answer to.
 
-    The agent does its work as usual, but each call of a model is counted, and gets the row's right answer.
+    The agent does its work as usual, but each call of a model is counted, and gets a stand-in as long as the
+    right answer. That answer itself never reaches the agent, which may keep replies for a later run.
     """
     runner.require_able(spec)
 
@@ -60,15 +73,17 @@ def add_cost(cost: Cost, runner: Runner, spec: RunSpec, out: Path) -> None:
                 )
             if OBSERVING.get():
                 cost.caveats.add("Each reply to a call of `observe` is taken to be as long as it may be.")
-                return Reply(" ".join(["the"] * request.max_tokens))
-            return Reply(waiting.pop(0) if len(waiting) > 1 else waiting[0])
+                return Reply(STAND_IN + " the" * (request.max_tokens - len(STAND_IN) // 3))
+            return Reply(STAND_IN + " the" * ((len(waiting[0]) - len(STAND_IN)) // 4))
 
-        return CallLog(complete=complete)
+        return _Rehearsal(complete=complete, right=waiting)
 
     with counting([""], 1).opened():  # for calls that are made for no row
         agent = runner.agent_spec.agent
-        if not any(isinstance(value, Model) for value in values_of(agent).values()):
-            cause = f"{runner.agent_spec.name} holds no `Model`, so PbP cannot count or stop its calls"
+        contents = Contents(values_of(agent))
+        if contents.client or not contents.has_model:
+            fault = f"uses `{contents.client}` itself" if contents.client else "holds no `Model`"
+            cause = f"{runner.agent_spec.name} {fault}, so PbP cannot count or stop its calls"
             raise UserError(f"{cause}. Try a run with --limit instead.")
         modality, links = modality_of(agent), BlankLinks(runner.backend)
         examiner = Examiner(runner.dataset.catalogue, spec.config, spec.setting, modality, links, spec.interactive)

@@ -28,6 +28,10 @@ def require_same_job(folder: Path, held: RunRecord, wanted: RunRecord, dataset: 
     # `--model` may name the checkpoint that was the default when the run began.
     if held.model is None and wanted.model == held.settings.get("checkpoint"):
         held = held.changed(model=wanted.model)
+    # Format 1 has a number as text, where its parameter had no annotation.
+    as_text = {name: str(value) if type(value) in (int, float) else value for name, value in wanted.options.items()}
+    if held.agent_state is None and all(held.options.get(it) in (as_text[it], wanted.options[it]) for it in as_text):
+        held = held.changed(options=held.options | wanted.options)
     for key in ("agent", "model", "options", *JOB_KEYS, "repeats", "dialogue", "track_prompts"):
         if getattr(held, key) != getattr(wanted, key):
             _refuse(folder, key, getattr(held, key), getattr(wanted, key))
@@ -73,21 +77,22 @@ class AgentIdentity:
 
     @cached_property
     def at_start(self) -> dict[str, str]:
-        return self._snapshot(with_weights=True)
+        return self._held() | self._files()
 
-    def _snapshot(self, with_weights: bool) -> dict[str, str]:
-        spec = self.spec
-        values = state.values_of(spec.agent)
-        given = {f"option {name}": value for name, value in (spec.options | {"model": spec.model}).items()}
-        held = state.snapshot(values, weights_only=spec.instance is None) if with_weights else {}
-        return held | state.files_named(values | given)
+    def _held(self) -> dict[str, str]:
+        return state.snapshot(state.values_of(self.spec.agent), weights_only=self.spec.instance is None)
 
-    def at_stop(self, states: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
+    def _files(self) -> dict[str, str]:
+        given = {f"option {name}": value for name, value in (self.spec.options | {"model": self.spec.model}).items()}
+        return state.files_named(state.values_of(self.spec.agent) | given)
+
+    def states(self, start: Mapping[str, str], stopped: bool) -> list[dict[str, str]]:
         """Returns a run's `agent_state`. A file that changed while the agent worked is its output, not its input."""
-        now = self._snapshot(with_weights=self.spec.instance is not None)
-        files = [name for name in {*now, *states[0]} if name.startswith(state.FILE)]
-        outputs = {name for name in files if now.get(name) != states[0].get(name)}
-        kept = [states[0]] if self.spec.instance is None else [states[0], now]
+        files = self._files()
+        outputs = {
+            name for name in {*files, *start} if name.startswith(state.FILE) and files.get(name) != start.get(name)
+        }
+        kept = [start, self._held() | files] if stopped and self.spec.instance is not None else [start]
         return [{name: value for name, value in it.items() if name not in outputs} for it in kept]
 
     def with_held_name(self, held: RunRecord, wanted: RunRecord) -> RunRecord:
@@ -107,33 +112,36 @@ class AgentIdentity:
     def require_same(self, folder: Path, held: RunRecord, wanted: RunRecord, may_be_mended: bool) -> bool:
         """Returns whether the agent's code was edited, as it may be to finish a run that it crashed."""
         _require_same_view(folder, held, wanted)
-        sources = self.spec.sources
-        edits = [str(edited)] if sources and (edited := sources.changed_since(held)) else []
-        for name in self._changed_state(folder, held):
-            if not (may_be_mended and name.startswith(state.GLOBAL)):
-                raise UserError(f"The {name} of {wanted.agent} has changed since the run in {folder}. {ANOTHER_OUT}.")
-            edits.append(name)
-        if edits and not may_be_mended:
-            raise UserError(f"{edits[0]} has changed since the run in {folder}. {ANOTHER_OUT}.")
-        return bool(edits)
+        self._require_comparable(folder, held, may_be_mended)
+        # An object may be as it was when the run began, or as the run left it.
+        changes = [self._changed_since(then) for then in held.agent_state or [self.at_start]]
+        changed = min(changes, key=lambda names: (not all(map(_is_code, names)), len(names)))
+        if refused := [name for name in changed if not (may_be_mended and _is_code(name))]:
+            raise UserError(f"The {refused[0]} of {wanted.agent} has changed since the run in {folder}. {ANOTHER_OUT}.")
+        edited = self.spec.sources and self.spec.sources.changed_since(held)
+        if edited and not may_be_mended:
+            raise UserError(f"{edited} has changed since the run in {folder}. {ANOTHER_OUT}.")
+        return bool(edited or changed)
 
-    def _changed_state(self, folder: Path, held: RunRecord) -> list[str]:
-        now = self.at_start
+    def _require_comparable(self, folder: Path, held: RunRecord, may_be_mended: bool) -> None:
         if held.agent_state is None:
-            if self.spec.sources and any(not name.startswith(state.GLOBAL) for name in now):
+            if self.spec.sources and not all(map(_is_code, self.at_start)):
                 cause = f"The run in {folder} does not say which values and weights its agent held"
                 raise UserError(f"{cause}, so PbP cannot tell whether this is the same one. {ANOTHER_OUT}.")
-            return []
-        for name, value in now.items():
-            if value.startswith(state.UNREADABLE) and name.startswith(state.ATTRIBUTE):
-                cause = f"PbP cannot look into the {value.removeprefix(state.UNREADABLE)} in the {name}"
-                remedy = f"{ANOTHER_OUT}. If that decides no answer, leave it out in `__getstate__`"
+            return
+        for name, value in self.at_start.items():
+            if value.startswith(state.UNREADABLE) and not (may_be_mended and _is_code(name)):
+                cause = f"PbP cannot look into the {value.split()[1]} in the {name}"
+                remedy = f"{ANOTHER_OUT}. If an attribute decides no answer, leave it out in `__getstate__`"
                 raise UserError(f"{cause}, so it cannot tell whether {folder} holds this agent's run. {remedy}.")
-        added = [name for name in now if name.startswith(state.ATTRIBUTE)]
-        changes = [
-            [name for name in sorted({*then, *added}) if then.get(name) != now.get(name)] for then in held.agent_state
-        ]
-        return min(changes, key=lambda names: (any(not name.startswith(state.GLOBAL) for name in names), len(names)))
+
+    def _changed_since(self, then: Mapping[str, str]) -> list[str]:
+        added = [name for name in self.at_start if name.startswith(state.ATTRIBUTE)]
+        return [name for name in sorted({*then, *added}) if then.get(name) != self.at_start.get(name)]
+
+
+def _is_code(name: str) -> bool:
+    return name.startswith((state.CODE, state.GLOBAL))
 
 
 def require_same_prompts(folder: Path, inference: Inference, rows: Sequence[Row]) -> None:

@@ -19,7 +19,7 @@ from pbp_eval.protocol.examiner import Examiner, Prediction, unanswered
 from pbp_eval.protocol.simulator import DONE, Simulator
 from pbp_eval.protocol.stay import Recordings, Stay, feedback_in, units_of, with_feedback
 from pbp_eval.runs import agent_memory
-from pbp_eval.runs.record import checksum
+from pbp_eval.runs.record import checksum, recorded
 from pbp_metric.inputs import key_of
 
 MAX_FAILURES_IN_A_ROW = 12
@@ -249,7 +249,7 @@ def _prompt_checksum(log: CallLog) -> str | None:
     if not log.first_call:
         return None
     model, request = log.first_call
-    return checksum([model.settings, request.checksum])
+    return checksum([recorded(model.settings), request.checksum])
 
 
 def _describe_call(model: Model, request: Request) -> dict[str, Any]:
@@ -257,4 +257,4 @@ def _describe_call(model: Model, request: Request) -> dict[str, Any]:
         {"role": message["role"], "content": "".join(part.get("text", "<image>") for part in parts_of(message))}
         for message in request.messages
     ]
-    return {"model": dict(model.settings), "messages": messages}
+    return {"model": recorded(model.settings), "messages": messages}

@@ -2,10 +2,13 @@
 
 import hashlib
 import json
+import math
+import re
 from collections.abc import Mapping
 from typing import Any, Self
 
 from pydantic import BaseModel, Field, PositiveInt
+from pydantic_core import to_jsonable_python
 
 from pbp_core.tracks import splits_of
 from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol
@@ -14,6 +17,7 @@ FORMAT = 2
 # The entries that say which rows were asked, and how.
 JOB_KEYS = ("config", "split", "setting", "limit")
 OVERLAPPING = "overlapping"  # stands for a `train` that shares recordings with the tests
+_CREDENTIAL = re.compile(r"((api|secret)_?key|secret|password|(hf|api|auth|access)_?token)$", re.IGNORECASE)
 _LEARNERS_OF_FORMAT_1 = ("apprentice", "dag_opt", "vivit")
 _PROMPTS_OF_FORMAT_1 = "a8148ea1e103abb1"
 
@@ -82,7 +86,9 @@ class RunRecord(BaseModel, strict=True, frozen=True, extra="allow"):
 
     def _from_format_1(self) -> Self:
         """That format says neither what the agent was shown nor whether it was trained, so state what is certain."""
-        changes: dict[str, Any] = {"pbp_run_format": FORMAT}
+        changes: dict[str, Any] = {"pbp_run_format": FORMAT} | (
+            {"options": recorded(self.options)} if self.options else {}
+        )
         if not self.scored_file:
             # Our own text agents never asked for a frame. A user's may have.
             changes["modality"] = "text" if not self.render else None if self.agent_sources else "video"
@@ -128,6 +134,20 @@ class RunRecord(BaseModel, strict=True, frozen=True, extra="allow"):
     def trained_on_overlap(self) -> bool:
         """Whether the agent learnt from a `train` that overlaps the tests, or loaded weights that did."""
         return self.trained_on == OVERLAPPING or (self.agent == "apprentice" and self.settings.get("format") == 1)
+
+
+def recorded(value: Any) -> Any:
+    """Returns an option or a setting as a run keeps it: as JSON that is the same in every process, and with no key."""
+    if isinstance(value, Mapping):
+        hidden = {name for name, it in value.items() if isinstance(it, str) and _CREDENTIAL.search(str(name))}
+        return {str(name): "hidden" if name in hidden else recorded(it) for name, it in value.items()}
+    if isinstance(value, set | frozenset):
+        return sorted(map(recorded, value), key=repr)
+    if isinstance(value, list | tuple):
+        return list(map(recorded, value))
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    return recorded(value.tolist()) if hasattr(value, "tolist") else to_jsonable_python(value, fallback=str)
 
 
 def checksum(content: Any) -> str:

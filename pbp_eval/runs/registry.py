@@ -1,17 +1,20 @@
 """Finding an agent by name or file, reading its options, and making it."""
 
+import ast
 import inspect
 import json
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Unpack, get_args, get_origin, get_type_hints
 
-from pydantic_core import to_jsonable_python
+from pydantic import BaseModel, PydanticUserError
 
 from pbp_core.observation import Modality, Stage
 from pbp_core.preferences.catalogue import Catalogue
@@ -20,12 +23,15 @@ from pbp_core.tracks import Track
 from pbp_eval.models.base import SpeedOnly, checked_option
 from pbp_eval.protocol.settings import SETTINGS
 from pbp_eval.runs.agent_memory import observes
+from pbp_eval.runs.record import recorded
 from pbp_eval.runs.sources import AgentSources, ObjectSource
 from pbp_eval.tracks import EVAL_TRACKS, eval_track, reference_names
 
 ENTRY_POINTS = "pbp.agents"
 MODALITIES = get_args(Modality)
 _SECRET = re.compile(r"key|token|secret|passw|auth|credential", re.IGNORECASE)
+_HOLDS_SECRET = re.compile(r"@|://.*\?|^(sk-|hf_|Bearer )")  # as an address may, or a well-known kind of key
+_SHORTEST_KEY = 12
 
 
 @dataclass
@@ -60,38 +66,39 @@ class AgentSpec:
 
     def read_options(self, texts: Sequence[str]) -> None:
         """Takes `NAME=VALUE` texts as arguments of the constructor, each of its annotated type."""
+        types = _option_types(self.cls)
         for text in texts:
-            name, _, value = text.partition("=")
-            types = _option_types(self.cls)
-            if name in types or _ANY_OTHER not in types:
-                require_choice(f"option of {self.name}:", name, types)
-                self.options[name] = checked_option(name, types[name], value)
+            name, equals, value = text.partition("=")
+            if not equals:
+                raise UserError(f"--set {text} has no value. Write --set {text}=VALUE.")
+            if name == "model":
+                raise UserError("The model is no option. Name it with --model.")
+            if name not in types and _ANY_OTHER in types:
+                self.options[name] = _literal(value)
             else:
-                self.options[name] = value
-                with suppress(ValueError):
-                    self.options[name] = json.loads(value)
+                require_choice(f"option of {self.name}:", name, types)
+                self.options[name] = _typed(name, types[name], value)
 
     def describe(self) -> dict[str, Any]:
         """Returns the entries of `run.json` that are known before the agent is made."""
-        parameters = _parameters(self.cls)
-        if self.instance is None:
-            given = self.options | {"model": self.model}
-        else:  # an object's arguments are found in its attributes of the same names
+        parameters, types = _parameters(self.cls), _option_types(self.cls)
+        given, model = self.options, self.model
+        if self.instance is not None:  # an object's arguments are found in its attributes of the same names
             held = {name: getattr(self.instance, name, _NOTHING) for name in parameters}
             held["model"] = getattr(held.get("model"), "name", held.get("model"))
             given = {name: value for name, value in held.items() if _is_recordable(name, value)}
-        defaults = {name: it.default for name, it in parameters.items() if _is_recordable(name, it.default)}
-        model = given.pop("model", None)
-        if self.instance is not None:
+            model = given.pop("model", None)
+            defaults = _defaults(parameters)
             given = {name: value for name, value in given.items() if value != defaults.get(name, _NOTHING)}
-        types = _option_types(self.cls) if given else {}
         speed = {name for name in given if SpeedOnly in getattr(types.get(name), "__metadata__", ())}
+        # The defaults of a base class are left out, since the subclass may pass it other values.
+        defaults = _defaults(next(_constructors(self.cls), {}))
         return {
             "agent": self.name,
             "model": None if model is None else str(model),
-            "options": to_jsonable_python({name: value for name, value in given.items() if name not in speed}),
-            "speed_options": {name: given[name] for name in sorted(speed)},
-            "default_options": {name: value for name, value in defaults.items() if name not in {*given, "model"}},
+            "options": recorded({name: value for name, value in given.items() if name not in speed}),
+            "speed_options": recorded({name: given[name] for name in sorted(speed)}),
+            "default_options": recorded({name: it for name, it in defaults.items() if name not in {*given, "model"}}),
         }
 
     def watching_imports(self) -> AbstractContextManager[None]:
@@ -168,36 +175,77 @@ _ANY_OTHER = "**"
 _NOTHING = object()
 
 
-def _parameters(cls: type, evaluate: bool = False) -> dict[str, inspect.Parameter]:
+def _constructors(cls: type) -> Iterator[dict[str, inspect.Parameter]]:
+    """Yields the parameters of each `__init__`, from the class's own to those of its bases."""
+    for base in cls.__mro__:
+        if inspect.isfunction(init := vars(base).get("__init__")):
+            _self, *parameters = inspect.signature(init).parameters.values()
+            if base is BaseModel:  # whose `**data` would drop a misspelt field in silence
+                parameters = list(inspect.signature(cls).parameters.values())
+            yield {
+                _ANY_OTHER if it.kind is it.VAR_KEYWORD else it.name: it.replace(annotation=_type_of(it, init))
+                for it in parameters
+                if it.kind is not it.VAR_POSITIONAL
+            }
+
+
+def _type_of(parameter: inspect.Parameter, init: Any) -> Any:
+    """Returns the annotated type. Where there is none that can be evaluated, the default tells it."""
+    if parameter.annotation is not parameter.empty:
+        alone = SimpleNamespace(__annotations__={"it": parameter.annotation})
+        with suppress(NameError):  # it is imported only for type checkers, or is local to a function
+            return get_type_hints(alone, inspect.unwrap(init).__globals__, include_extras=True)["it"]
+    by_default: dict[type, Any] = {bool: bool, int: int | float, float: float}
+    return by_default.get(type(parameter.default), str)
+
+
+def _parameters(cls: type) -> dict[str, inspect.Parameter]:
     """Returns the constructor's parameters. A plain `**options` stands for those of the base classes."""
     found: dict[str, inspect.Parameter] = {}
-    for base in cls.__mro__[:-1]:
-        if inspect.isfunction(vars(base).get("__init__")):
-            found.pop(_ANY_OTHER, None)
-            _self, *parameters = inspect.signature(vars(base)["__init__"], eval_str=evaluate).parameters.values()
-            for parameter in parameters:
-                if parameter.kind is not parameter.VAR_POSITIONAL:
-                    found.setdefault(
-                        _ANY_OTHER if parameter.kind is parameter.VAR_KEYWORD else parameter.name, parameter
-                    )
-            if _ANY_OTHER not in found or get_origin(found[_ANY_OTHER].annotation) is Unpack:
-                break
+    for parameters in _constructors(cls):
+        found.pop(_ANY_OTHER, None)
+        found |= {name: parameter for name, parameter in parameters.items() if name not in found}
+        if _ANY_OTHER not in found or get_origin(found[_ANY_OTHER].annotation) is Unpack:
+            break
     return found
+
+
+def _defaults(parameters: Mapping[str, inspect.Parameter]) -> dict[str, Any]:
+    return {name: it.default for name, it in parameters.items() if _is_recordable(name, it.default)}
 
 
 def _option_types(cls: type) -> dict[str, Any]:
     """Returns the types of the arguments that `--set` may give, with those of a `**options: Unpack[...]`."""
     types: dict[str, Any] = {}
-    for name, parameter in _parameters(cls, evaluate=True).items():
+    for name, parameter in _parameters(cls).items():
         if get_origin(parameter.annotation) is Unpack:
             types = get_type_hints(get_args(parameter.annotation)[0], include_extras=True) | types
         elif name not in ("model", "catalogue"):
-            types[name] = str if parameter.annotation is parameter.empty else parameter.annotation
+            types[name] = parameter.annotation
     return types
+
+
+def _typed(name: str, annotation: Any, text: str) -> Any:
+    """Returns the text as that type. If it is none as it stands, it is read as a literal, such as `[1, 2]`."""
+    try:
+        with suppress(UserError):
+            return checked_option(name, annotation, text)
+        return checked_option(name, annotation, _literal(text))
+    except PydanticUserError:
+        raise UserError(f"--set {name}: text cannot be made into {annotation}. Have the agent take a `str`.") from None
+
+
+def _literal(text: str) -> Any:
+    """Returns the value that the text spells in JSON or Python, or else the text."""
+    for read in json.loads, ast.literal_eval:
+        with suppress(ValueError, SyntaxError, TypeError):
+            return read(text)
+    return text
 
 
 def _is_recordable(name: str, value: Any) -> bool:
     """Nobody typed these values into a command, so one that may be a secret is known by its checksum alone."""
     if isinstance(value, str):
-        return not _SECRET.search(name) and "@" not in value
+        keys = [key for variable, key in os.environ.items() if _SECRET.search(variable) and len(key) >= _SHORTEST_KEY]
+        return not (_SECRET.search(name) or _HOLDS_SECRET.search(value) or any(key in value for key in keys))
     return value is None or isinstance(value, bool | int | float)

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
-
-from pydantic_core import to_jsonable_python
 
 from pbp_core import Stage, __version__
 from pbp_core.rows import Row
@@ -25,7 +24,7 @@ from pbp_eval.runs.folder import RESTORE, RunFolder
 from pbp_eval.runs.identity import AgentIdentity, require_same_job, require_same_prompts, train_fingerprint
 from pbp_eval.runs.inference import Inference
 from pbp_eval.runs.links import RunLinks, open_store
-from pbp_eval.runs.record import JOB_KEYS, RunRecord
+from pbp_eval.runs.record import JOB_KEYS, RunRecord, recorded
 from pbp_eval.runs.registry import find_agent, modality_of
 from pbp_eval.runs.scoring import RunResult, finish_run, read_afresh, repeated
 from pbp_metric.inputs import key_of
@@ -111,7 +110,7 @@ class Runner:
         agent = self.agent_spec.agent
         if require := getattr(agent, "pbp_require", None):
             require(SETTINGS[spec.setting].stages_on(track_of(spec.config), spec.interactive))
-        settings = to_jsonable_python(getattr(agent, "pbp_settings", {}))
+        settings = recorded(getattr(agent, "pbp_settings", {}))
         wanted = wanted.changed(modality=modality_of(agent), agent_settings=settings)
         if wanted.modality == "video" or (held and held.render):
             render = open_store(self.dataset.name, self.dataset.hub_revision, self.backend).provenance
@@ -151,14 +150,19 @@ class Runner:
             if row is rows[0]:
                 folder.note_use(prompts={stage.value: prompt})
 
-        inference.save_prompt = save_prompt
+        def save(prediction: Prediction) -> None:
+            if record and next(saves) == 0:  # a process that is killed cannot say which files are its output
+                self._note_state(folder, stopped=False)
+            write(prediction)
+
+        inference.save_prompt, inference.save, saves = save_prompt, save, count()
         try:
             if not folder.finished:
-                with folder.journal() as inference.save:
+                with folder.journal() as write:
                     inference.ask(share)
         finally:
             if record:
-                self._note_stop(folder)
+                self._note_state(folder, stopped=True)
         ranks.wait_for_all()
         return inference
 
@@ -173,6 +177,8 @@ class Runner:
 
         shots, choices = len(first_row["demonstrations"]), examiner.observer.choices
         renderer = "{backend}-{renderer_version}".format(**provenance(self.backend, FPS))
+        if not folder:  # what is learnt in a dry run must not be kept under the names of the real thing
+            return TrainSet(spec.config, spec.setting, shots, choices, "dry-run", "blank", examiner, read_rows)
         return TrainSet(spec.config, spec.setting, shots, choices, fingerprint, renderer, examiner, read_rows)
 
     def _with_sources(self, record: RunRecord) -> RunRecord:
@@ -180,10 +186,10 @@ class Runner:
         sources = self.agent_spec.sources
         return record.changed(**sources.versions(record)) if sources else record
 
-    def _note_stop(self, folder: RunFolder) -> None:
+    def _note_state(self, folder: RunFolder, stopped: bool) -> None:
         record = self._with_sources(folder.require_record())
         if record.agent_state:
-            record = record.changed(agent_state=self._identity.at_stop(record.agent_state))
+            record = record.changed(agent_state=self._identity.states(record.agent_state[0], stopped))
         folder.save_record(record)
 
     def _finish(self, folder: RunFolder, rows: Sequence[Row], inference: Inference, was_finished: bool) -> RunResult:
