@@ -9,7 +9,7 @@ from typing import Any
 from pbp_core.support.errors import UserError, needing_extra
 from pbp_core.support.files import checksum_of
 from pbp_eval.models.base import Dtype
-from pbp_eval.models.devices import accelerator
+from pbp_eval.models.devices import process_state
 
 ADAPTER_CONFIG = "adapter_config.json"
 
@@ -63,7 +63,7 @@ def load_pretrained(
     Example:
         `load_pretrained(transformers.AutoModel, "facebook/dinov2-small")`
     """
-    state = accelerator()
+    state = process_state()
     default = "float32" if state.device.type == "cpu" else "auto"
     devices = "auto" if span_gpus and state.device.type == "cuda" and state.num_processes == 1 else state.device
     with loading(name, option):

@@ -25,21 +25,28 @@ class Ranks:
         return self.index == 0
 
 
-def accelerator() -> Any:
-    """Returns an `accelerate.Accelerator` that works beside the runner, with or without a GPU."""
+def process_state() -> Any:
+    """Returns accelerate's `PartialState`. An `Accelerator` would also fix the precision of any later training."""
     import torch
-    from accelerate import Accelerator, InitProcessGroupKwargs
+    from accelerate import PartialState
 
     # Without `cpu=True` on a machine with no GPU, every process would believe that it is the first and only one.
     on_cpu = not (torch.cuda.is_available() or torch.backends.mps.is_available())
-    return Accelerator(cpu=on_cpu, kwargs_handlers=[InitProcessGroupKwargs(timeout=LONGEST_WAIT)])
+    return PartialState(cpu=on_cpu, timeout=LONGEST_WAIT)
+
+
+def accelerator() -> Any:
+    """Returns an `accelerate.Accelerator` that works beside the runner, with or without a GPU."""
+    from accelerate import Accelerator
+
+    return Accelerator(cpu=process_state().device.type == "cpu")
 
 
 def current_ranks() -> Ranks:
     started = int(os.environ.get("WORLD_SIZE", 1))
     if started == 1:
         return Ranks()
-    state = accelerator()
+    state = process_state()
     if state.num_processes != started:
         raise UserError(f"{started} processes were started, but accelerate joined {state.num_processes}. Use one.")
     return Ranks(state.process_index, started, state.wait_for_everyone)

@@ -32,7 +32,7 @@ from pbp_eval.models.checkpoints import base_of, file_of, load_pretrained, loadi
 from pbp_eval.models.constraints import ConstrainedReply, LegalPlan, Speller, one_of
 from pbp_eval.models.context_length import SHORTEN, PromptTooLongError, context_of, room_for_reply
 from pbp_eval.models.decoding import Decoder, Draft, likeliest, sampler, write_alone
-from pbp_eval.models.devices import accelerator
+from pbp_eval.models.devices import process_state
 from pbp_eval.models.packed_attention import can_pack
 from pbp_metric.parsing.replies import without_reasoning
 
@@ -63,7 +63,7 @@ class TransformersModel(Model):
             self.config = hf.AutoConfig.from_pretrained(self.base)
             self.tokenizer = hf.AutoTokenizer.from_pretrained(self._holder_of("tokenizer_config.json"))
             self._weights = weights_of(name)
-        self.device = accelerator().device
+        self.device = process_state().device
         own_dtype = self.config.dtype if self.device.type != "cpu" else None
         self.dtype: Any = self.options.get("dtype") or str(own_dtype or "float32").removeprefix("torch.")
         self.takes_images = type(self.config) in hf.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING

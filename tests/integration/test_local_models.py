@@ -321,7 +321,7 @@ def test_a_prompt_without_images_does_not_get_the_positions_of_the_one_before(to
 @pytest.mark.parametrize(("processes", "span_gpus", "devices"), [(1, True, "auto"), (2, True, None), (1, False, None)])
 def test_weights_are_loaded_straight_onto_their_gpus(checkpoint, monkeypatch, processes, span_gpus, devices):
     state, network_class = Mock(device=torch.device("cuda:1"), num_processes=processes), Mock()
-    monkeypatch.setattr("pbp_eval.models.checkpoints.accelerator", lambda: state)
+    monkeypatch.setattr("pbp_eval.models.checkpoints.process_state", lambda: state)
     pbp_eval.load_pretrained(network_class, checkpoint, span_gpus=span_gpus)
     network_class.from_pretrained.assert_called_once_with(checkpoint, dtype="auto", device_map=devices or state.device)
     network_class.from_pretrained().to.assert_not_called()

@@ -1,4 +1,4 @@
-"""The scripts in examples/, for a few real steps each."""
+"""The scripts in examples/, for a few real steps each, with tiny random models."""
 
 import runpy
 from pathlib import Path
@@ -7,6 +7,7 @@ import pytest
 import torch
 import transformers as hf
 import trl
+from accelerate.state import AcceleratorState
 from safetensors.torch import load_file
 from support import BIN, ROOT, SMOL, pbp, process, read_json, read_lines
 
@@ -29,12 +30,21 @@ def first_weights(model):
     return hf.AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32).model.layers[0].mlp.up_proj.weight
 
 
-def test_fine_tuning_changes_the_model_and_pbp_runs_the_result(small, tmp_path):
-    assert launch("finetune.py", small, tmp_path / "tuned", "--steps", 3, "--batch-size", 1)["global_step"] == 3
-    assert not torch.equal(first_weights(tmp_path / "tuned"), first_weights(SMOL))
+def test_fine_tuning_changes_the_model_and_pbp_runs_the_result(small, tiny, tmp_path):
+    options = "--model", tiny, "--steps", 3, "--batch-size", 1
+    assert launch("finetune.py", small, tmp_path / "tuned", *options)["global_step"] == 3
+    assert not torch.equal(first_weights(tmp_path / "tuned"), first_weights(tiny))
     job = ["--config", "action", "--setting", "end-to-end", "--limit", 1, "--data", small, "--out", tmp_path / "run"]
     pbp("run", "llama3", "--model", tmp_path / "tuned", "--set", "legal=true", "--set", "reply_tokens=30", *job)
     assert read_json(tmp_path / "run/scores.json")["executable"] == 1
+
+
+@pytest.fixture(autouse=True)
+def _as_in_a_new_process():
+    """accelerate keeps one precision for a whole process."""
+    AcceleratorState._reset_state(reset_partial_state=True)
+    yield
+    AcceleratorState._reset_state(reset_partial_state=True)
 
 
 @pytest.fixture
@@ -60,7 +70,8 @@ def test_the_trainers_default_length_is_refused_and_without_one_no_row_is_lost(s
         assert trainer.processing_class.decode(ids).endswith(chat["completion"][0]["content"] + "<|im_end|>\n")
 
 
-def test_bf16_holds_the_weights_in_bfloat16(small, tiny, tmp_path):
+def test_bf16_holds_the_weights_in_bfloat16_also_after_a_model_was_made(small, tiny, tmp_path):
+    pbp_eval.get_model(tiny)
     finetune(small, tmp_path / "out", model=tiny, steps=1, bf16=True)
     assert {tensor.dtype for tensor in load_file(tmp_path / "out/model.safetensors").values()} == {torch.bfloat16}
 
@@ -95,8 +106,14 @@ def test_a_video_model_is_tuned_with_lora_on_what_a_run_sends_and_the_run_scores
     assert (len(chat["images"]), filled in [request.messages for request in sent]) == (8, True)
 
 
-def test_grpo_takes_the_conversations_and_the_reward(small, tmp_path):
-    state = launch("reinforce.py", small, tmp_path, "--steps", 2, "--generations", 2, "--reply-tokens", 8)
+def reinforce(small, out, **options):
+    main = runpy.run_path(str(ROOT / "examples/reinforce.py"))["main"]
+    main(out, data=small, steps=2, generations=2, reply_tokens=8, **options)
+    return read_json(out / "checkpoint-2/trainer_state.json")
+
+
+def test_grpo_takes_the_conversations_and_the_reward(small, tiny, tmp_path):
+    state = reinforce(small, tmp_path / "out", model=tiny)
     assert [0 <= entry["rewards/reward/mean"] <= 1 for entry in state["log_history"][:2]] == [True, True]
 
 
@@ -106,8 +123,7 @@ def test_grpo_plays_the_environment(small, tmp_path):
     tokenizer.chat_template = (Path(trl.__file__).parent / "chat_templates/qwen2_5.jinja").read_text()
     for part in hf.LlamaForCausalLM(hf.LlamaConfig(vocab_size=len(tokenizer), **TINY)), tokenizer:
         part.save_pretrained(tmp_path / "tiny")
-    options = ["--model", tmp_path / "tiny", "--multi-turn", "--steps", 2, "--generations", 2, "--reply-tokens", 8]
-    state = launch("reinforce.py", small, tmp_path / "out", *options)
+    state = reinforce(small, tmp_path / "out", model=str(tmp_path / "tiny"), multi_turn=True)
     assert [entry["rewards/Robot/mean"] for entry in state["log_history"][:2]] == [0, 0]
 
 
