@@ -112,6 +112,7 @@ class PromptAgent:
             video["size"] = self._frame_size
         constraints = {"legal": self.legal, "restrict": self.restrict}
         settings = {**self.model.settings, **self._prompt_settings, **constraints, **video, **self._retriever.settings}
+        settings["prompt"] = str(self.prompt)  # which a subclass may have set since
         if self._memory_kind != "full":
             settings |= {"memory": self._memory_kind, "memory_tokens": self._memory_tokens}
             settings |= self._notes_memory.settings if self._notes_memory else {}
@@ -180,6 +181,8 @@ class PromptAgent:
         return self._ask(replace(observation, stage=Stage.ACT, turn=turn), choices=turn.legal if self.legal else None)
 
     def _ask(self, observation: Observation, **constraint: Any) -> Reply:
+        if prompts.prompt_settings(name := self._prompt_settings["prompt"]) != self._prompt_settings:
+            raise UserError(f"The prompt {name} has changed since the agent was made. Undo that, or start anew.")
         tokens = prompts.answer_tokens(observation, self.prompt)
         tag = "answer" if self.prompt == "reasoned" else None
         one_line = observation.stage != Stage.PLAN and not tag

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from math import ceil
+from math import ceil, inf
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ from pbp_metric.inputs import key_of
 
 # Prompts with pictures, and whole episodes, are slow to make, so only so many rows' are counted.
 SAMPLED_ROWS = 24
+MOST_CALLS = 1000  # for one answer: an agent may ask until it likes the reply, and a stand-in never changes
 
 
 @dataclass
@@ -46,9 +47,22 @@ class _Rehearsal(CallLog):
     """A log that takes the row's right answers, in turn, in place of whatever the agent says."""
 
     right: list[str] = field(default_factory=list)
+    caveats: set[str] = field(default_factory=set)
+    _last_call: float = inf
+
+    def reply(self, model: Model, request: Request) -> Reply:
+        if len(self.calls) >= self._last_call:
+            raise UserError(f"The agent makes over {MOST_CALLS} calls for one answer. Try a run with --limit instead.")
+        return super().reply(model, request)
 
     def text_of(self, answer: Callable[[], Any]) -> Any:
-        super().text_of(answer)
+        earlier, self._last_call = len(self.calls), len(self.calls) + MOST_CALLS
+        try:
+            super().text_of(answer)
+        except Exception as error:
+            if isinstance(error, UserError) or len(self.calls) == earlier:
+                raise
+            self.caveats.add(f"The agent raised {type(error).__name__} on a stand-in reply. Later calls are left out.")
         return None if OBSERVING.get() else self.right.pop(0) if len(self.right) > 1 else self.right[0]
 
 
@@ -76,7 +90,7 @@ def add_cost(cost: Cost, runner: Runner, spec: RunSpec, out: Path) -> None:
                 return Reply(STAND_IN + " the" * (request.max_tokens - len(STAND_IN) // 3))
             return Reply(STAND_IN + " the" * ((len(waiting[0]) - len(STAND_IN)) // 4))
 
-        return _Rehearsal(complete=complete, right=waiting)
+        return _Rehearsal(complete=complete, right=waiting, caveats=cost.caveats)
 
     with counting([""], 1).opened():  # for calls that are made for no row
         agent = runner.agent_spec.agent

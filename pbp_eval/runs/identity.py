@@ -19,6 +19,7 @@ from pbp_metric.inputs import key_of
 
 ANOTHER_OUT = "Use another --out"
 ROWS_PROBED = 4
+PROBES_FOR_CHANCE = 10  # so many, since a random prompt may have only two forms
 
 
 def require_same_job(folder: Path, held: RunRecord, wanted: RunRecord, dataset: DatasetReader) -> None:
@@ -29,9 +30,10 @@ def require_same_job(folder: Path, held: RunRecord, wanted: RunRecord, dataset: 
     if held.model is None and wanted.model == held.settings.get("checkpoint"):
         held = held.changed(model=wanted.model)
     # Format 1 has a number as text, where its parameter had no annotation.
-    as_text = {name: str(value) if type(value) in (int, float) else value for name, value in wanted.options.items()}
-    if held.agent_state is None and all(held.options.get(it) in (as_text[it], wanted.options[it]) for it in as_text):
-        held = held.changed(options=held.options | wanted.options)
+    numbers = {name: it for name, it in wanted.options.items() if type(it) in (int, float)}
+    held = held.changed(
+        options=held.options | {name: it for name, it in numbers.items() if held.options.get(name) == str(it)}
+    )
     for key in ("agent", "model", "options", *JOB_KEYS, "repeats", "dialogue", "track_prompts"):
         if getattr(held, key) != getattr(wanted, key):
             _refuse(folder, key, getattr(held, key), getattr(wanted, key))
@@ -150,8 +152,9 @@ def require_same_prompts(folder: Path, inference: Inference, rows: Sequence[Row]
     for row in answered[:ROWS_PROBED]:
         recorded = inference.predictions[key_of(row)]["prompts"]
         for stage in inference.examiner.stages:
-            if stage.answer in recorded and (now := inference.first_prompt(row, stage)) != recorded[stage.answer]:
-                if now != inference.first_prompt(row, stage):
+            now = inference.first_prompt(row, stage) if stage.answer in recorded else None
+            if now not in (None, recorded.get(stage.answer)):  # an agent with a cache of replies sends none
+                if any(inference.first_prompt(row, stage) != now for _ in range(PROBES_FOR_CHANCE)):
                     return  # its prompts are random, so only its code and state can tell
                 raise UserError(f"{folder} holds answers to other prompts, or from another model. {ANOTHER_OUT}.")
 

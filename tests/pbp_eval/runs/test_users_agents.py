@@ -1,6 +1,7 @@
 """Agents as researchers write them: what they hold, their options, their threads and their caches."""
 
 import json
+import random
 import shutil
 import sys
 import threading
@@ -181,6 +182,15 @@ def test_options_get_their_types(cell):
     assert AgentSpec("Legal", notebook.Legal).describe()["default_options"] == {"k": 2}
 
 
+def test_an_older_run_that_has_a_number_as_text_goes_on(command, tmp_path):
+    arguments = command("class Mine:\n def __init__(self, k=1): pass\n def plan(self, observation): pass")
+    pbp(*arguments, "--set", "k=3")
+    older = read_json("run/run.json") | {"pbp_run_format": 1, "agent_state": None, "options": {"k": "3"}}
+    (tmp_path / "run/run.json").write_text(json.dumps(older))
+    assert "already finished" in pbp(*arguments, "--set", "k=3").stderr
+    assert "with options" in refusal(*arguments, "--set", "k=4")
+
+
 def test_a_key_under_any_name_is_not_recorded(monkeypatch):
     monkeypatch.setenv("MY_API_KEY", "0123456789abcdef")
 
@@ -261,6 +271,45 @@ class Mine:
 def test_what_an_agent_keeps_from_a_dry_run_is_never_scored(command):
     assert "send 2 calls" in pbp(*command(CACHING), "--dry-run").stdout
     assert "kept from a dry run" in refusal(*command(CACHING))
+
+
+def test_an_agent_with_a_cache_of_replies_resumes(command):
+    pbp(*command(CACHING))
+    assert "already finished" in pbp(*command(CACHING)).stderr
+
+
+def test_an_agent_whose_prompt_has_two_random_forms_resumes(job, monkeypatch):
+    class Tossing(pbp_eval.PromptAgent):
+        def messages(self, observation):
+            return [{"role": "user", "content": random.choice("ab")}]
+
+    tosses = iter("aa" + "bbba")
+    monkeypatch.setattr(random, "choice", lambda sides: next(tosses))
+    assert pbp_eval.run(Tossing(Parrot()), **job) == pbp_eval.run(Tossing(Parrot()), **job)
+
+
+def test_a_template_that_is_edited_in_mid_run_stops_it(job, tmp_path):
+    class Editing(Parrot):
+        def complete(self, request):
+            (tmp_path / "prompt.txt").write_text("Be quick. {{ instruction }}")
+            return super().complete(request)
+
+    (tmp_path / "prompt.txt").write_text("{{ instruction }}")
+    with pytest.raises(UserError, match="has changed since the agent was made"):
+        pbp_eval.run(pbp_eval.PromptAgent(Editing(), prompt=str(tmp_path / "prompt.txt")), **job)
+
+
+def test_a_dry_run_copes_with_an_agent_that_reads_its_replies(command):
+    source = """
+import fakes, json
+class Mine:
+    model = fakes.Parrot()
+    def plan(self, observation): {}(self.model.generate([{{"role": "user", "content": "Hi"}}]).text){}
+"""
+    printed = pbp(*command(source.format("json.loads", "")), "--dry-run").stdout
+    assert "send 2 calls" in printed
+    assert "raised JSONDecodeError on a stand-in" in printed
+    assert "over 1000 calls" in refusal(*command(source.format("\n        while ", ": pass")), "--dry-run")
 
 
 def test_a_dry_run_refuses_an_agent_that_also_has_a_client_of_its_own(command):
