@@ -31,7 +31,8 @@ def test_copies_change_no_score_and_no_interval(rows, twins, kind, rights):
     samples = [(row, right == "1") for row, right in zip(references, rights, strict=True)]
     once, copies = scored(samples), samples * 3
     Random(0).shuffle(copies)
-    assert scored(copies) == {key: pytest.approx(value) for key, value in once.items()} | {"count": 30}
+    always = {"all_repeats_succeed": once["success"], "all_repeats_succeed_ci95": once["success_ci95"], "repeats": 3}
+    assert scored(copies) == {key: pytest.approx(value) for key, value in (once | always).items()} | {"count": 30}
 
 
 def test_samples_that_differ_count_once_too(rows):
