@@ -9,7 +9,7 @@ from support import pbp, refusal
 
 import pbp_dataset
 from generation.recipe import Recipe
-from pbp_core.tracks import HOUSEHOLD
+from pbp_core.tracks import CONTINUAL, HOUSEHOLD
 from pbp_dataset.loading import locate
 from pbp_dataset.reader import DatasetReader
 
@@ -36,7 +36,8 @@ def test_the_command_that_the_refusal_gives_adds_the_track(stored, monkeypatch):
 
     assert pbp(*shlex.split(command)).exit_code == 0
     now = DatasetReader.open(folder).manifest.former_fingerprints
-    assert (now.keys() - fingerprints.keys(), fingerprints.items() <= now.items()) == (set(HOUSEHOLD.splits), True)
+    assert now.keys() - fingerprints.keys() == {*HOUSEHOLD.splits, *CONTINUAL.splits}
+    assert fingerprints.items() <= now.items()
     assert videos_in(folder) == videos
     assert pbp("verify", "--no-rules", "--data", folder).stdout.count("1 sound") == 3
     assert pbp(*job, "--data", folder).exit_code == 0
