@@ -1,6 +1,16 @@
 """Using a page's controls as a person does. Playwright's `select_option` and `fill` send no pointer events."""
 
+import os
+import shutil
+
 from playwright.sync_api import expect
+
+
+def launch_chromium(playwright):
+    """It paints without a GPU, since emulating one costs more than all the rest."""
+    program = shutil.which(os.environ.get("CHROMIUM", "chromium"))
+    flags = ["--disable-gpu", "--disable-gpu-rasterization", "--disable-software-rasterizer"]
+    return playwright.chromium.launch(executable_path=program, args=flags)
 
 
 def choose(menu, value, press="click"):

@@ -1,15 +1,15 @@
 import io
-import os
 import re
 import shutil
-import subprocess
 import tarfile
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import pytest
 from stand_in_hub import Hub, Repo, sha256
-from support import BIN, SMALL, pbp, process, python, read_json, refusal
+from support import pbp, python, read_json, refusal
+from warm_python import warm_python
 
 from pbp_core.support.media import ANNOTATIONS, BACKENDS, VIEWS, RenderFile
 from pbp_core.tracks import HOUSEHOLD
@@ -21,18 +21,51 @@ from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.sampling import sample
 
 REPO = "datasets/user/pbp"
+PBP = "from pbp_cli.main import app; app()"
 # `datasets` would ask the real Hub's viewer service.
 ON_LOOPBACK = "import datasets; datasets.config.USE_PARQUET_EXPORT = False\n"
 
 
-@pytest.fixture
-def hub(tmp_path):
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
     hub = Hub()
-    hub.env = hub.environment(tmp_path / "home")
-    hub.pbp = lambda *arguments: process(BIN / "pbp", *arguments, cwd=tmp_path, **hub.env)
-    yield hub
+    hub.home = tmp_path_factory.mktemp("home")
+    hub.env = hub.environment(hub.home) | {"USE_TORCH": "0"}  # which `datasets` would import in order to stream
+    modules = ["pbp_cli.main", "pbp_dataset.hub.push", "pbp_dataset.hub.fetch", "datasets.arrow_dataset"]
+    with warm_python(modules, hub.env) as hub.warm_python:
+        yield hub
     hub.shutdown()
     hub.server_close()
+
+
+@pytest.fixture
+def hub(server, tmp_path):
+    """An empty Hub, and a user whose caches are empty. Each command and each program has a process of its own."""
+    server.repos, server.blobs, server.sent, server.interfere = {}, {}, [], lambda method, path: None
+    shutil.rmtree(server.home)
+    server.home.mkdir()
+    server.run = partial(server.warm_python, cwd=tmp_path)
+
+    def output_of(*arguments, **environment):
+        done = server.run(*arguments, **environment)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    server.python, server.pbp = output_of, partial(output_of, PBP)
+    return server
+
+
+@pytest.fixture(scope="module")
+def short(tiny):
+    """Recordings that take a moment to render."""
+    return sorted(DatasetReader.open(tiny).rows("action", "test"), key=lambda row: len(row["actions"]))[:3]
+
+
+@pytest.fixture(scope="module")
+def rendered(tiny, short, tmp_path_factory):
+    folder = copy_tables(tiny, tmp_path_factory.mktemp("rendered") / "pbp")
+    assert pbp("render", short[0]["id"], short[1]["id"], "--workers", 1, "--data", folder).exit_code == 0
+    return folder
 
 
 @pytest.fixture
@@ -40,11 +73,14 @@ def own(rendered, tmp_path):
     return shutil.copytree(rendered, tmp_path / "own")
 
 
+def copy_tables(source, target):
+    return shutil.copytree(source, target, ignore=shutil.ignore_patterns("videos"))
+
+
 def without_waiting(hub, *arguments, setup="", **environment):
     """Waits are printed and skipped, since the stand-in does not need them."""
-    code = f"import time; time.sleep = lambda seconds: print('Slept', seconds)\n{setup}\n"
-    command = [BIN / "python", "-c", f"{code}from pbp_cli.main import app; app()", *map(str, arguments)]
-    return subprocess.run(command, env=os.environ | hub.env | environment, capture_output=True, text=True)
+    code = f"import time; time.sleep = lambda seconds: print('Slept', seconds)\n{setup}\n{PBP}"
+    return hub.run(code, *arguments, **environment)
 
 
 def refused(hub, *arguments, **options):
@@ -87,12 +123,12 @@ assert isinstance(rows.features["embedded_video"], datasets.Video)
 print(len(rows), *[row["embedded_video"]["path"] for row in rows if row["embedded_video"]])
 """
     count, *playable = python(stock, cwd=tmp_path, **hub.env).split()
-    assert (count, sorted(playable)) == ("135", sorted(f"hf://datasets/user/pbp@main/{r['video']}" for r in short[:2]))
+    assert (count, sorted(playable)) == ("45", sorted(f"hf://datasets/user/pbp@main/{r['video']}" for r in short[:2]))
     assert repo.files[first["video"]] == made[first["video"]]
 
     hub.sent.clear()
     code = f"import pbp_dataset; print(pbp_dataset.video({first['id']!r}, 'map', data='user/pbp'))"
-    path = python(code, cwd=tmp_path, __EGL_VENDOR_LIBRARY_FILENAMES="/none", **hub.env).strip()
+    path = hub.python(code, __EGL_VENDOR_LIBRARY_FILENAMES="/none").strip()
     video, notes = (made[RenderFile(first["id"], kind, "embedded", 8).path] for kind in ("map", ANNOTATIONS))
     assert Path(path).read_bytes() == video
     fetched = [size for _, path, size in hub.sent if "/resolve/" in path and "renders-" not in path]
@@ -124,7 +160,8 @@ def without_households(folder):
     return folder
 
 
-def test_the_household_and_continual_tracks_make_the_round_trip(hub, own, tmp_path):
+def test_the_household_and_continual_tracks_make_the_round_trip(hub, small, tmp_path):
+    own = copy_tables(small, tmp_path / "own")
     built = DatasetReader.open(own)
     query = min(built.rows("household", "short"), key=lambda row: len(row["actions"]))
     pbp("render", query["id"], "--views", "ego", "--data", own)
@@ -137,17 +174,18 @@ for config, split in ("household", "long"), ("household_pool", "main"):
 assert list(datasets.load_dataset("user/pbp", "continual", split="test")["position"])[:60] == list(range(60))
 print(pbp_dataset.video({query["id"]!r}, data="user/pbp"))
 """
-    *playable, path = python(code, cwd=tmp_path, __EGL_VENDOR_LIBRARY_FILENAMES="/none", **hub.env).split()
+    *playable, path = hub.python(code, __EGL_VENDOR_LIBRARY_FILENAMES="/none").split()
     assert playable == [f"hf://datasets/user/pbp@main/{query['video']}"] * 2
     assert Path(path).read_bytes() == (own / query["video"]).read_bytes()
 
-    back = without_households(shutil.copytree(own, tmp_path / "back", ignore=shutil.ignore_patterns("videos")))
+    back = without_households(copy_tables(own, tmp_path / "back"))
     hub.pbp("pull", "user/pbp", "--data", back)
     assert renders_in(back) == renders_in(own)
     assert list(DatasetReader.open(back).rows("household", "ask")) == list(built.rows("household", "ask"))
 
 
-def test_a_pull_never_takes_or_replaces_a_folders_own_households(hub, own, tmp_path):
+def test_a_pull_never_takes_or_replaces_a_folders_own_households(hub, small, tmp_path):
+    own = copy_tables(small, tmp_path / "own")
     built = DatasetReader.open(own).manifest
     other = without_households(shutil.copytree(own, tmp_path / "other"))
     hub.pbp("push", "user/pbp", "--data", other)
@@ -157,8 +195,9 @@ def test_a_pull_never_takes_or_replaces_a_folders_own_households(hub, own, tmp_p
     assert (pulled.manifest.fingerprints, pulled.manifest.recipe) == (built.fingerprints, built.recipe)
 
     hub.pbp("push", "user/pbp", "--data", own)
-    pbp("build", *SMALL, "--households", 1, "--data", other)
-    assert "holds another build" in refused(hub, "pull", "user/pbp", "--data", other)
+    built.former_fingerprints["household_pool"] = "0"  # as if it had other households
+    publish(own, built)
+    assert "holds another build" in refused(hub, "pull", "user/pbp", "--data", own)
 
 
 def test_an_interrupted_push_resumes_and_later_ones_only_add(hub, own, short):
@@ -246,7 +285,7 @@ video.write_bytes(sound[:-5])
 print(uses[{manifest.renders!r}]().read_bytes() == sound)
 print(huggingface_hub.get_session() is client and client.timeout.read is None)
 """
-    assert python(code, cwd=tmp_path, **hub.env).split() == ["True"] * 4
+    assert hub.python(code).split() == ["True"] * 4
 
     table = manifest.files["option"]["test"]
     sound, files[table] = files[table], flip(files[table])
@@ -304,7 +343,9 @@ def test_a_dry_run_needs_no_network_and_no_broken_video_is_sent(hub, own, short)
     assert "is truncated" in refusal("push", "user/pbp", "--dry-run", "--data", own)
 
 
-def test_both_pools_stay_within_the_hubs_limits(default):
+def test_both_pools_stay_within_the_hubs_limits(default, monkeypatch):
+    # The column of addresses adds little to a table's size, and the round trips check it.
+    monkeypatch.setattr("pbp_dataset.hub.plan.with_playable_columns", lambda path, addresses: path.read_bytes())
     stored, sizes = (
         DatasetReader.open(default),
         {"ego": 5_000_000, "third": 4_000_000, "map": 500_000, ANNOTATIONS: 20_000},
@@ -327,7 +368,7 @@ def test_both_pools_stay_within_the_hubs_limits(default):
     assert plan.warnings(private=False) == [slow]
 
 
-def test_a_repo_of_an_earlier_renderer_is_never_mixed_with_what_is_drawn_here(hub, own, short, tmp_path, monkeypatch):
+def test_a_repo_of_an_earlier_renderer_is_never_mixed_with_what_is_drawn_here(hub, own, short, monkeypatch):
     name = short[0]["id"]
     shutil.rmtree(own / "videos")
     with monkeypatch.context() as earlier:
@@ -341,7 +382,7 @@ for view in "ego", "map", "ego":
         print(json.loads(video.metadata["comment"])["renderer_version"])
 print(json.loads(pbp_dataset.annotations({name!r}, data="user/pbp").schema.metadata[b"pbp"])["renderer_version"])
 """
-    assert python(code, cwd=tmp_path, **hub.env).split() == ["1", "2", "2", "2"]
+    assert hub.python(code).split() == ["1", *[str(BACKENDS["embedded"])] * 3]
 
     shutil.rmtree(own / "videos")
     pbp("render", name, "--views", "map", "--data", own)
@@ -350,7 +391,7 @@ print(json.loads(pbp_dataset.annotations({name!r}, data="user/pbp").schema.metad
     assert renders_in(own) == drawn_here
 
 
-def test_pushed_frames_need_only_pillow_and_serve_a_video_agent_without_opengl(hub, own, small, tmp_path):
+def test_pushed_frames_need_only_pillow_and_serve_a_video_agent_without_opengl(hub, own, tiny, tmp_path):
     (tmp_path / "eyes.py").write_text("""
 class Eyes:
     modality = "video"
@@ -380,7 +421,7 @@ for streaming in False, True:
     assert read_json(tmp_path / "run/run.json")["render"]["frames"] == "jpeg"
 
     # Another machine's folder takes no frames out of the repo, whether it has none or others.
-    other = shutil.copytree(small, tmp_path / "other")
+    other = copy_tables(tiny, tmp_path / "other")
     assert "Nothing new" in hub.pbp("push", "user/pbp", "--data", other)
     pbp(*render, other, DatasetReader.open(other).recording_ids()[-1])
     assert "Run `pbp pull` first" in refused(hub, "push", "user/pbp", "--data", other)

@@ -1,10 +1,10 @@
 """The report's page, in headless Chromium."""
 
 import json
-import os
 import shutil
 
 import pytest
+from browsing import launch_chromium
 from playwright.sync_api import sync_playwright
 from support import pbp, read_json
 
@@ -35,16 +35,20 @@ def report(small, tmp_path_factory):
     return folder / "report/index.html"
 
 
-@pytest.fixture(scope="module", params=[1280, 1200, 390])
-def page(request, report):
+@pytest.fixture(scope="module")
+def unfolded(report):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which(os.environ.get("CHROMIUM", "chromium")))
-        page = browser.new_page(viewport={"width": request.param, "height": 800})
+        page = launch_chromium(playwright).new_page()
         page.goto(report.as_uri())
-        for folded in page.locator("summary").all():
-            folded.click()
-        page.evaluate("scrollTo(0, 0)")
+        page.locator("summary").evaluate_all("summaries => summaries.forEach(summary => summary.click())")
+        assert page.locator("details[open]").count() == page.locator("details").count() > 0
         yield page
+
+
+@pytest.fixture(scope="module", params=[1280, 1200, 390])
+def page(request, unfolded):
+    unfolded.set_viewport_size({"width": request.param, "height": 800})
+    return unfolded
 
 
 def test_the_first_screen_has_the_ranking(page):

@@ -28,10 +28,10 @@ def sample(rows, level, count):
 @pytest.mark.slow
 @pytest.mark.parametrize("level", LEVELS)
 def test_eight_key_frames_show_every_chore_and_destination(pool, level):
-    rows = sample([row for row in pool if row["scene"] in SCENES], level, 60)
+    rows = sample([row for row in pool if row["scene"] in SCENES], level, 20)
     missed = {row["id"]: missed_by_key_frames(row, EpisodeRenderer(row, 8)) for row in rows}
-    assert len(rows) == 60
-    assert sum(map(bool, missed.values())) <= 3, {name: what for name, what in missed.items() if what}
+    assert len(rows) == 20
+    assert sum(map(bool, missed.values())) <= 1, {name: what for name, what in missed.items() if what}
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 from packaging.requirements import Requirement
-from support import ROOT, python
+from support import ROOT, TINY_BUILD, python
 
 from generation.rendering.embedded.motion.arm import Pose
 from generation.rendering.embedded.motion.detour import detour
@@ -60,7 +60,7 @@ sys.modules.update(dict.fromkeys({sorted(PACKAGES)}))
 from typer.testing import CliRunner
 from pbp_cli.main import app
 for command in (
-    "build --recordings 2100 --test-points 405",
+    {["build", *TINY_BUILD]},
     "run guess --config action --setting two-stage-blind --limit 5 --out run",
     "report run --out report",
     "render --limit 1",

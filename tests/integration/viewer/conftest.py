@@ -1,15 +1,16 @@
 """A viewer with several runs, and headless Chromium."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
 from contextlib import contextmanager
+from functools import cache
 from types import SimpleNamespace
 from urllib.request import urlopen
 
 import pytest
+from browsing import launch_chromium
 from playwright.sync_api import expect, sync_playwright
 from support import BIN, pbp
 
@@ -55,8 +56,9 @@ def contrary(row):
 @pytest.fixture(scope="session")
 def serving():
     @contextmanager
-    def serve(*arguments, port=0):
-        command = [BIN / "pbp", "view", *arguments, "--port", str(port)]
+    def serve(*arguments, port=0, setup=""):
+        code = f"{setup}\nfrom pbp_cli.main import app; app()"
+        command = [BIN / "python", "-c", code, "view", *arguments, "--port", str(port)]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
             try:
                 host = process.stdout.readline().split("/")[2]
@@ -95,18 +97,28 @@ def served(serving, rendered, rows, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def window():
+    """Gives the window for an address. A blank tab keeps it open, since a new tab costs less than a new window."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which(os.environ.get("CHROMIUM", "chromium")))
+        browser = launch_chromium(playwright)
+
+        @cache
+        def window_for(url, **options):
+            context = browser.new_context(base_url=url, viewport={"width": 1280, "height": 900}, **options)
+            context.new_page()
+            return context
+
+        yield window_for
+        browser.close()
 
 
 @pytest.fixture
-def open_page(browser):
+def open_page(window):
     """Opens pages that render nothing unless asked to, and must raise no error and load nothing from elsewhere."""
     pages, trouble = [], []
 
     def new_page(server, rendering=False, **options):
-        page = browser.new_page(base_url=server.url, viewport={"width": 1280, "height": 900}, **options)
+        page = window(server.url, **options).new_page()
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("console", lambda message: "Content Security" in message.text and trouble.append(message.text))
         page.on("request", lambda request: request.url.startswith(server.url) or trouble.append(request.url))

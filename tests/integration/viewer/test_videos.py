@@ -8,6 +8,22 @@ from playwright.sync_api import expect
 
 import pbp_dataset
 
+# No render ends and none is dropped, so what the pages say does not depend on the machine's speed.
+ENDLESS_RENDERS = """
+import time
+from generation.rendering.embedded.renderer import EmbeddedRenderer
+from pbp_eval.viewer import videos
+from pbp_eval.viewer.render_queue import RenderQueue
+
+def render(self, row, views, fps, watch):
+    while True:
+        watch(0.5)
+        time.sleep(0.05)
+
+EmbeddedRenderer.render = render
+videos.RenderQueue = lambda: RenderQueue(patience=600)
+"""
+
 
 def test_three_views_are_rendered_on_demand_and_play_in_step_with_the_actions(open_page, served, short):
     row = short[2]
@@ -39,15 +55,20 @@ def test_a_video_fills_the_window_until_escape(open_page, served, short):
     assert third.bounding_box()["width"] == small
 
 
-def test_the_page_in_front_is_served_first(open_page, served, rows, short):
-    long = max(rows["sequence"], key=lambda row: len(row["actions"]))
-    behind = open_page(served, rendering=True)
-    behind.goto(f"/points/{long['id']}?level=sequence&split=shot_0")
-    expect(behind.locator(".status").first).to_contain_text("Rendering, ")
-    front = open_page(served, rendering=True)
-    front.goto(f"/points/{short[3]['id']}?split=shot_0")
-    expect(front.locator(".enlarge").first).to_be_enabled()
-    assert not (served.data / long["video"]).exists()
+def test_the_page_in_front_is_served_first(open_page, serving, rendered, short):
+    with serving("--data", rendered, setup=ENDLESS_RENDERS) as server:
+        first, second = (open_page(server, rendering=True) for _ in range(2))
+
+        def expect_order(front, behind):
+            expect(front.locator(".status").first).to_contain_text("Rendering, 50%")
+            expect(behind.locator(".status").first).to_contain_text("Waiting for another video")
+
+        first.goto(f"/points/{short[2]['id']}?split=shot_0")
+        expect(first.locator(".status").first).to_contain_text("Rendering, 50%")
+        second.goto(f"/points/{short[3]['id']}?split=shot_0")
+        expect_order(second, first)
+        first.evaluate("dispatchEvent(new Event('focus'))")
+        expect_order(first, second)
 
 
 def test_ctrl_c_stops_a_render_quietly_and_the_page_can_retry(open_page, serving, rendered, rows, tmp_path):
@@ -62,6 +83,6 @@ def test_ctrl_c_stops_a_render_quietly_and_the_page_can_retry(open_page, serving
         assert (server.process.wait(), server.process.stderr.read()) == (130, "")
     assert list(data.rglob(f"{long['id']}*")) == []
     expect(page.locator(".status").last).to_contain_text("Start `pbp view` again.")
-    with serving("--data", data, port=server.host.split(":")[1]):
+    with serving("--data", data, port=server.host.split(":")[1], setup=ENDLESS_RENDERS):
         status.get_by_role("button", name="Retry").click()
         expect(status).to_contain_text("Rendering, ")

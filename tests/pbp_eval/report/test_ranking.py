@@ -3,9 +3,8 @@ from statistics import fmean, stdev
 
 import pytest
 from report_tables import table
-from support import pbp, read_json, refusal
+from support import TINY_BUILD, pbp, read_json, refusal
 
-from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.sampling import sample
 
 
@@ -138,31 +137,29 @@ def test_scores_by_topic(scored, report, rows):
 
 
 @pytest.mark.slow
-def test_runs_on_builds_with_other_seeds_are_averaged_on_request(small, default, tmp_path):
+def test_runs_on_builds_with_other_seeds_are_averaged_on_request(tiny, small, tmp_path):
     other = tmp_path / "other/pbp"
-    recipe = DatasetReader.open(small).manifest.recipe | {"seed": 1}
-    flags = [f"--{key.replace('_', '-')}={value}" for key, value in recipe.items() if value is not None]
-    assert pbp("build", *flags, "--data", other).exit_code == 0
-    job = ["run", "guess", "--config", "action", "--setting", "end-to-end", "--limit", 60]
-    for folder, data in ("runs/0", small), ("runs/1", other), ("larger", default):
+    assert pbp("build", *TINY_BUILD, "--seed", 1, "--data", other).exit_code == 0
+    job = ["run", "guess", "--config", "action", "--setting", "end-to-end", "--limit", 40]
+    for folder, data in ("runs/0", tiny), ("runs/1", other), ("larger", small):
         pbp(*job, "--data", data, "--out", tmp_path / folder)
     scores = [100 * read_json(tmp_path / f"runs/{seed}/scores.json")["success"] for seed in "01"]
     assert scores[0] != scores[1]
     command = ["report", tmp_path / "runs", "--out", tmp_path / "report"]
-    assert "--average-seeds" in refusal(*command, "--data", small)
+    assert "--average-seeds" in refusal(*command, "--data", tiny)
 
     assert pbp(*command, "--average-seeds").exit_code == 0
     assert columns(table(tmp_path / "report", "Ranking"), "agent", "mean", "standard deviation", "by seed") == [
         ("guess", f"{fmean(scores):.1f}", f"{stdev(scores):.1f}", f"0: {scores[0]:.1f}; 1: {scores[1]:.1f}")
     ]
-    pbp("run", "hedge", *job[2:-1], 10, "--data", small, "--out", tmp_path / "few")
+    pbp("run", "hedge", *job[2:-1], 10, "--data", tiny, "--out", tmp_path / "few")
     assert pbp(*command, tmp_path / "few", "--average-seeds").exit_code == 0
     for title in "Ranking", "Each run":
         lines = table(tmp_path / "report", title)[:3]
         assert sorted((line["score"].split(", on ")[1], line["agent"]) for line in lines) == [
             ("10 rows, seeds 0", "guess"),
             ("10 rows, seeds 0", "hedge"),
-            ("120 rows, seeds 0, 1", "guess"),
+            ("80 rows, seeds 0, 1", "guess"),
         ]
     assert "differ in" in refusal(*command, tmp_path / "larger", "--average-seeds")
     assert "one seed" in refusal("report", tmp_path / "runs/0", "--average-seeds", "--out", tmp_path / "report")

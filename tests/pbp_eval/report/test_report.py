@@ -18,6 +18,12 @@ def run(small, tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def no_figures(monkeypatch):
+    """For tests of the tables. Drawing takes most of a report's time."""
+    monkeypatch.setattr("pbp_eval.report.writing._figures", lambda collection, runs: [])
+
+
 def edited(source, target, **changes):
     shutil.copytree(source, target)
     (target / "run.json").write_text(json.dumps(read_json(target / "run.json") | changes))
@@ -70,6 +76,7 @@ def test_a_paired_difference_and_the_papers_column(run, small, tmp_path):
     assert r"50\%\_off" in (tmp_path / "report/tables.tex").read_text()
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_no_run_is_left_out_of_a_folder_however_deep_it_lies(run, small, tmp_path):
     runs = tmp_path / "runs"
     edited(run, runs / "near", agent="near")
@@ -83,6 +90,7 @@ def test_no_run_is_left_out_of_a_folder_however_deep_it_lies(run, small, tmp_pat
         assert {next(iter(row.values())) for row in table(tmp_path / "report", "Table 2")} == agents
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_other_samples_are_not_paired_and_other_datasets_are_refused(run, small, tmp_path):
     options = ["--data", small, "--out", tmp_path / "report"]
     pbp("run", "nearest", *LABELLING, "--limit", 5, "--data", small, "--out", tmp_path / "few")
@@ -95,6 +103,7 @@ def test_other_samples_are_not_paired_and_other_datasets_are_refused(run, small,
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("no_figures")
 def test_success_is_the_headline_and_hedge_the_floor(small, rows, tmp_path):
     """Every plan satisfies the preference, and then leaves a door open if the scene has one."""
     answers = []
@@ -123,6 +132,7 @@ def test_success_is_the_headline_and_hedge_the_floor(small, rows, tmp_path):
     assert (harm["harm"], harm["rows"]) == ("X was left open", f"{harmful} of {len(answers)}")
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_an_older_run_is_scored_from_its_raw_replies_and_left_as_it_is(small, tmp_path):
     new, old = tmp_path / "runs/new", tmp_path / "runs/old"
     pbp(
@@ -165,6 +175,7 @@ def test_an_older_run_is_scored_from_its_raw_replies_and_left_as_it_is(small, tm
     assert {file: file.read_bytes() for file in tmp_path.glob("runs/*/*")} == before
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_a_scored_file_of_some_rows_is_reported_on_those_rows(run, small, tmp_path):
     answers = [{"id": line["id"], **line["reply"]} for line in read_lines(run / "predictions.jsonl")]
     (tmp_path / "some.json").write_text(json.dumps(answers))
