@@ -114,10 +114,10 @@ class Eyes:
 
 @pytest.mark.slow
 def test_a_killed_render_leaves_whole_videos_and_two_that_carry_on_at_once_both_succeed(own, short, tmp_path):
-    command = [BIN / "pbp", "render", *(row["id"] for row in short), "--views", "map", "--workers", "2", "--data", own]
+    command = [BIN / "pbp", "render", *(row["id"] for row in short), "--views", "ego", "--workers", "2", "--data", own]
     # Two workers take the four in this order, so two are finished before the last is begun.
     last = sorted(short, key=lambda row: row["scene"])[-1]
-    deadly = python_path_that_kills(tmp_path / "deadly", f"{last['id']}.map.mp4", whole_group=True)
+    deadly = python_path_that_kills(tmp_path / "deadly", f"{last['id']}.ego.mp4", whole_group=True)
     killed = subprocess.run(command, env=os.environ | {"PYTHONPATH": deadly}, start_new_session=True)
     assert killed.returncode == -signal.SIGKILL
     early = {path: path.stat().st_mtime_ns for path in own.glob("videos/**/*.mp4")}
@@ -125,7 +125,7 @@ def test_a_killed_render_leaves_whole_videos_and_two_that_carry_on_at_once_both_
     assert [other.wait() for other in [subprocess.Popen(command) for _ in range(2)]] == [0, 0]
     assert all(path.stat().st_mtime_ns == time for path, time in early.items())
     for row in short:
-        with av.open(own / row["video"].replace(".ego.", ".map.")) as container:
+        with av.open(own / row["video"]) as container:
             frames = sum(1 for _ in container.decode(video=0))
         assert frames == len(pq.read_table(own / row["video"].replace(".ego.mp4", ".parquet")))
 
