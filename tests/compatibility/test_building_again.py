@@ -21,7 +21,20 @@ pytestmark = pytest.mark.slow
 
 RELEASE = Path(__file__).with_name("releases") / "8127973"
 HOUSEHOLD_RUN = ["run", "latest", "--config", "household", "--setting", "two-stage-blind", "--limit", 6, "--out"]
-LEARNER = ["run", "dag_opt", "--config", "action", "--setting", "preference", "--limit", 4, "--set", "iterations=1"]
+LEARNER = [
+    "run",
+    "dag_opt",
+    "--config",
+    "action",
+    "--setting",
+    "preference",
+    "--limit",
+    4,
+    "--set",
+    "iterations=1",
+    "--set",
+    "traits=5",
+]
 GUESS = ["run", "guess", "--config", "action", "--setting", "preference", "--limit", 4]
 
 
@@ -126,6 +139,6 @@ def test_a_run_that_was_trained_on_the_overlap_is_not_resumed_and_is_marked():
     assert pbp(*LEARNER, "--out", "learners/then", "--data", "old").exit_code == 0
     assert pbp("report", "learners", "runs/apprentice-end-to-end").exit_code == 0
     tables = Path("report/tables.md").read_text()
-    for name in r"dag\_opt iterations=1", r"dag\_opt iterations=1 trained on overlapping data":
+    for name in r"dag\_opt iterations=1 traits=5", r"dag\_opt iterations=1 traits=5 trained on overlapping data":
         assert f"| {name} | action |" in tables
     assert "apprentice trained on overlapping data (legal) | action |" in tables

@@ -61,10 +61,11 @@ def test_the_score_is_the_mean_of_its_parts_and_the_report_ranks_by_it(command, 
         assert pbp("score", f"runs/guess/{config}/predictions.jsonl", *job).exit_code == 0
     assert pbp("report", "runs", "--data", small).exit_code == 0
     lines = table(Path("report"), "Ranking")
+    ranked_by = "PbP score (free), on 11 + 11 + 11 + 12 rows"
     assert [(line["ranked by"], line["agent"], line["really ahead of"]) for line in lines] == [
-        ("PbP score (free)", "induction", "2, floor"),
-        ("PbP score (free)", "files", "none"),
-        ("PbP score (free)", "guess", "none"),
+        (ranked_by, "induction", "2, floor"),
+        (ranked_by, "files", "none"),
+        (ranked_by, "guess", "none"),
     ]
     mean, low, high = (f"{100 * value:.1f}" for value in (guess["pbp_score"], *guess["pbp_score_ci95"]))
     assert {line["score (95%)"] for line in lines[1:]} == {f"{mean} ({low} to {high})"}
