@@ -20,7 +20,7 @@ from pbp_eval import Model, PromptAgent, Reply, Request
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.prompts import TRACK_PROMPTS, answer_tokens
 from pbp_eval.protocol.sampling import in_sample_order
-from pbp_eval.protocol.settings import require_job
+from pbp_eval.protocol.settings import require_runnable
 from pbp_eval.runs.links import RunLinks
 from pbp_metric.intervals import variance_of_mean
 from pbp_metric.row_score import RowScore
@@ -53,7 +53,7 @@ class Evaluation:
         self.track = track_of(config)
         self.options = options = _checked(given)
         dataset = locate(options.data)
-        require_job(dataset, config, options.split, setting)
+        require_runnable(dataset, config, options.split, setting)
         links = _Links(dataset.name, dataset.hub_revision, DEFAULT_BACKEND)
         self.examiner = Examiner(dataset.catalogue, config, setting, options.modality, links)
         self._agent = PromptAgent(_HarnessModel("harness"), **options.model_dump(exclude={"split", "data", "sample"}))

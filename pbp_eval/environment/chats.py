@@ -18,7 +18,7 @@ from pbp_eval.models.base import parts_of
 from pbp_eval.protocol.blank_links import BlankLinks
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.prompts import Prompt, messages
-from pbp_eval.protocol.settings import require_job
+from pbp_eval.protocol.settings import require_runnable
 from pbp_metric.inputs import ROW_COLUMNS
 
 
@@ -57,7 +57,7 @@ def conversations(
         raise UserError('frames and sampling are for video. Pass modality="video", or leave them out.')
     FrameChoice.of(frames, sampling)  # which refuses wrong ones now, and not at the first row
     dataset = locate(data)
-    require_job(dataset, config, split, setting)
+    require_runnable(dataset, config, split, setting)
     dataset.require_trainable(config, split)
     examiner = Examiner(dataset.catalogue, config, setting, modality, BlankLinks(backend))
     if Stage.SUMMARY in examiner.stages:

@@ -16,7 +16,7 @@ from pbp_eval.environment.rewards import plan_reward
 from pbp_eval.environment.spaces import SharedText
 from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.prompts import opening_text, request_text, step_text, told
-from pbp_eval.protocol.settings import PLANNING_SETTINGS, require_job
+from pbp_eval.protocol.settings import PLANNING_SETTINGS, require_runnable
 from pbp_eval.protocol.simulator import Simulator
 from pbp_eval.protocol.stay import Stay, units_of
 from pbp_metric.scoring import score_rows
@@ -49,7 +49,7 @@ class PbpEnv(gymnasium.Env[str, str]):
     ) -> None:
         dataset = locate(data)
         require_choice("setting", setting, PLANNING_SETTINGS)
-        require_job(dataset, config, split, setting, takes_stays=True)
+        require_runnable(dataset, config, split, setting, takes_stays=True)
         dataset.require_trainable(config, split)
         if render_mode is not None:
             require_choice("render mode", render_mode, self.metadata["render_modes"])

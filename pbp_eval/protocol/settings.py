@@ -61,7 +61,9 @@ SETTINGS = {
 PLANNING_SETTINGS = [name for name, setting in SETTINGS.items() if setting.stages == (Stage.PLAN,)]
 
 
-def require_job(dataset: DatasetReader, config: str, split: str, setting: str, *, takes_stays: bool = False) -> None:
+def require_runnable(
+    dataset: DatasetReader, config: str, split: str, setting: str, *, takes_stays: bool = False
+) -> None:
     """Refuses a config, split and setting that do not go together, and stays unless the caller `takes_stays`."""
     dataset.require_points(config, split)
     require_choice("setting", setting, SETTINGS)

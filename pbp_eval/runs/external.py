@@ -14,7 +14,7 @@ from pbp_core.tracks import POINT_CONFIGS, track_of
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol import prompts
 from pbp_eval.protocol.examiner import Examiner, Prediction, unanswered
-from pbp_eval.protocol.settings import AnswerProtocol, require_job
+from pbp_eval.protocol.settings import AnswerProtocol, require_runnable
 from pbp_eval.protocol.simulator import Simulator
 from pbp_eval.protocol.stay import Recordings, Stay, feedback_in, units_of, with_feedback
 from pbp_eval.runs.folder import RunFolder
@@ -196,7 +196,7 @@ def external_run(
     require_choice("modality", modality, MODALITIES)
     require_options([], backend, FPS)
     dataset, folder = DatasetReader.open(data), RunFolder(out)
-    require_job(dataset, config, split, SETTING, takes_stays=True)
+    require_runnable(dataset, config, split, SETTING, takes_stays=True)
     links = RunLinks(dataset.name, dataset.hub_revision, backend, folder)
     examiner = Examiner(dataset.catalogue, config, SETTING, modality, links, interactive=True)
     spec = RunSpec(config, split, SETTING, limit, interactive=True)

@@ -9,7 +9,7 @@ from pbp_core.tracks import track_of
 from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.examiner import Examiner, unanswered
 from pbp_eval.protocol.sampling import sample
-from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol, require_job
+from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol, require_runnable
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.identity import require_same_file
 from pbp_eval.runs.record import RunRecord, checksum
@@ -43,12 +43,12 @@ def run_from_file(source: PredictionFile, data: str, config: str, split: str, or
     given = {key for prediction in found.values() for key in ANSWERS if key in prediction}
     answered = len({prediction["id"] for prediction in found.values()})
     limit = answered if answered < len(all_rows) else None
-    job = RunSpec(config, split, setting or _assumed_setting(config, given), limit, repeats=len(found) // answered)
-    require_job(dataset, config, split, job.setting, takes_stays=True)
-    answers = [stage.answer for stage in SETTINGS[job.setting].stages]
+    spec = RunSpec(config, split, setting or _assumed_setting(config, given), limit, repeats=len(found) // answered)
+    require_runnable(dataset, config, split, spec.setting, takes_stays=True)
+    answers = [stage.answer for stage in SETTINGS[spec.setting].stages]
     if missing := [answer for answer in answers if answer not in given]:
-        raise UserError(f"{file} has no `{missing[0]}`, which --setting {job.setting} gives. Choose another setting.")
-    rows = repeated(sample(all_rows, limit), job.repeats)
+        raise UserError(f"{file} has no `{missing[0]}`, which --setting {spec.setting} gives. Choose another setting.")
+    rows = repeated(sample(all_rows, limit), spec.repeats)
     if found.keys() != set(map(key_of, rows)):
         cause = f"{file} holds neither all rows nor the sample of `pbp run --limit {limit}`, so no run compares with it"
         raise UserError(f"{cause}. Add the missing rows, or leave out --out.")
@@ -59,7 +59,7 @@ def run_from_file(source: PredictionFile, data: str, config: str, split: str, or
     )
     if origin.modality:
         require_choice("modality", origin.modality, MODALITIES)
-    record = RunRecord(agent=origin.name or file.name, model=None, options={}, **job.describe(dataset, data)).changed(
+    record = RunRecord(agent=origin.name or file.name, model=None, options={}, **spec.describe(dataset, data)).changed(
         modality=origin.modality,
         protocol=AnswerProtocol(protocol),
         scored_file=str(file),
@@ -73,9 +73,9 @@ def run_from_file(source: PredictionFile, data: str, config: str, split: str, or
         if held := folder.held_run():
             require_same_file(out, held, record, dataset, checksum(replies))
         folder.begin(held or record)
-        result = finish_run(folder, Examiner(dataset.catalogue, config, job.setting), rows, predictions)
+        result = finish_run(folder, Examiner(dataset.catalogue, config, spec.setting), rows, predictions)
     if not setting:
-        result.warnings.append(f"Recorded as the setting {job.setting}. If the model saw more, pass --setting.")
+        result.warnings.append(f"Recorded as the setting {spec.setting}. If the model saw more, pass --setting.")
     return result
 
 

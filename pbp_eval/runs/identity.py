@@ -12,7 +12,7 @@ from pbp_dataset.reader import DatasetReader
 from pbp_eval.protocol.settings import PLAYED
 from pbp_eval.runs import state
 from pbp_eval.runs.inference import Inference
-from pbp_eval.runs.record import JOB_KEYS, OVERLAPPING, RunRecord
+from pbp_eval.runs.record import OVERLAPPING, SPEC_KEYS, RunRecord
 from pbp_eval.runs.registry import AgentSpec
 from pbp_eval.runs.sources import AgentSources
 from pbp_metric.inputs import key_of
@@ -22,7 +22,7 @@ ROWS_PROBED = 4
 PROBES_FOR_CHANCE = 10  # so many, since a random prompt may have only two forms
 
 
-def require_same_job(folder: Path, held: RunRecord, wanted: RunRecord, dataset: DatasetReader) -> None:
+def require_same_spec(folder: Path, held: RunRecord, wanted: RunRecord, dataset: DatasetReader) -> None:
     """Compares all that is known before the agent is made, which may take minutes."""
     if held.protocol != wanted.protocol and (held.protocol in PLAYED or wanted.protocol in PLAYED):
         _refuse(folder, "protocol", str(held.protocol), str(wanted.protocol))
@@ -34,7 +34,7 @@ def require_same_job(folder: Path, held: RunRecord, wanted: RunRecord, dataset: 
     held = held.changed(
         options=held.options | {name: it for name, it in numbers.items() if held.options.get(name) == str(it)}
     )
-    for key in ("agent", "model", "options", *JOB_KEYS, "repeats", "dialogue", "track_prompts"):
+    for key in ("agent", "model", "options", *SPEC_KEYS, "repeats", "dialogue", "track_prompts"):
         if getattr(held, key) != getattr(wanted, key):
             _refuse(folder, key, getattr(held, key), getattr(wanted, key))
     if not dataset.has_rows(held.config, held.split, held.fingerprint):
@@ -48,7 +48,7 @@ def require_same_file(
     folder: Path, held: RunRecord, wanted: RunRecord, dataset: DatasetReader, of_replies: str
 ) -> None:
     """For predictions that were made elsewhere. Format 1 recorded the checksum `of_replies`, as they were read."""
-    require_same_job(folder, held, wanted, dataset)
+    require_same_spec(folder, held, wanted, dataset)
     if held.protocol != wanted.protocol:
         raise UserError(f"{folder} holds a run with the protocol {held.protocol}. {ANOTHER_OUT}.")
     if wanted.modality not in (None, held.modality):
@@ -59,7 +59,7 @@ def require_same_file(
 
 def require_same_client(folder: Path, held: RunRecord, wanted: RunRecord, dataset: DatasetReader) -> None:
     """For an agent in another program, of which PbP knows only its name and what it was shown."""
-    require_same_job(folder, held, wanted, dataset)
+    require_same_spec(folder, held, wanted, dataset)
     _require_same_view(folder, held, wanted)
 
 

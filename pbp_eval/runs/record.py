@@ -15,7 +15,7 @@ from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol
 
 FORMAT = 2
 # The entries that say which rows were asked, and how.
-JOB_KEYS = ("config", "split", "setting", "limit")
+SPEC_KEYS = ("config", "split", "setting", "limit")
 OVERLAPPING = "overlapping"  # stands for a `train` that shares recordings with the tests
 _CREDENTIAL = re.compile(r"((api|secret)_?key|secret|password|(hf|api|auth|access)_?token)$", re.IGNORECASE)
 _LEARNERS_OF_FORMAT_1 = ("apprentice", "dag_opt", "vivit")
@@ -79,7 +79,7 @@ class RunRecord(BaseModel, strict=True, frozen=True, extra="allow"):
         """Returns the record in a `run.json` of any released format. Raises `ValueError` if it is damaged."""
         record = cls.model_validate(content)
         if record.setting not in SETTINGS or record.split not in splits_of(record.config):
-            raise ValueError("no such job")
+            raise ValueError("no such split or setting")
         if record.checksums and record.checksums != record.sealed(record.checksums).checksums:
             raise ValueError("the checksum differs")
         return record._from_format_1() if record.pbp_run_format == 1 else record
@@ -114,9 +114,9 @@ class RunRecord(BaseModel, strict=True, frozen=True, extra="allow"):
         return self.changed(**merged)
 
     def sealed(self, of_files: Mapping[str, str]) -> Self:
-        """Returns the record with the other files' checksums, and its own, which covers them and the job."""
+        """Returns the record with the other files' checksums, and its own, which covers them and which rows were asked."""
         others = {name: value for name, value in of_files.items() if name != "run"}
-        return self.changed(checksums=others | {"run": checksum([others, *(getattr(self, key) for key in JOB_KEYS)])})
+        return self.changed(checksums=others | {"run": checksum([others, *(getattr(self, key) for key in SPEC_KEYS)])})
 
     def as_json(self) -> dict[str, Any]:
         return {"pbp_run_format": FORMAT} | self.model_dump(mode="json", exclude_unset=True)

@@ -17,14 +17,14 @@ from pbp_eval.models.devices import current_ranks
 from pbp_eval.protocol.examiner import Examiner, Prediction
 from pbp_eval.protocol.prompts import DIALOGUE_HASH, TRACK_PROMPTS
 from pbp_eval.protocol.sampling import sample
-from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol, require_job
+from pbp_eval.protocol.settings import SETTINGS, AnswerProtocol, require_runnable
 from pbp_eval.protocol.stay import units_of
 from pbp_eval.protocol.train_set import TrainSet
 from pbp_eval.runs.folder import RESTORE, RunFolder
-from pbp_eval.runs.identity import AgentIdentity, require_same_job, require_same_prompts, train_fingerprint
+from pbp_eval.runs.identity import AgentIdentity, require_same_prompts, require_same_spec, train_fingerprint
 from pbp_eval.runs.inference import Inference
 from pbp_eval.runs.links import RunLinks, open_store
-from pbp_eval.runs.record import JOB_KEYS, RunRecord, recorded
+from pbp_eval.runs.record import SPEC_KEYS, RunRecord, recorded
 from pbp_eval.runs.registry import find_agent, modality_of
 from pbp_eval.runs.scoring import RunResult, finish_run, read_afresh, repeated
 from pbp_metric.inputs import key_of
@@ -48,7 +48,7 @@ class RunSpec(NamedTuple):
         played = {"protocol": AnswerProtocol.INTERACTIVE, "dialogue": DIALOGUE_HASH}
         return {
             "pbp_version": __version__,
-            **{key: getattr(self, key) for key in JOB_KEYS},
+            **{key: getattr(self, key) for key in SPEC_KEYS},
             **({"repeats": self.repeats} if self.repeats > 1 else {}),
             **(played if self.interactive else {"protocol": AnswerProtocol.FREE}),
             **({"track_prompts": prompts} if (prompts := TRACK_PROMPTS.get(track_of(self.config).name)) else {}),
@@ -77,7 +77,7 @@ class Runner:
         self.notes_state = True  # hashing weights takes time, which a run that is not kept can save
 
     def require_able(self, spec: RunSpec) -> None:
-        require_job(self.dataset, spec.config, spec.split, spec.setting, takes_stays=True)
+        require_runnable(self.dataset, spec.config, spec.split, spec.setting, takes_stays=True)
         if refusal := self.agent_spec.refusal(track_of(spec.config), spec.setting, spec.interactive):
             raise UserError(refusal)
 
@@ -106,7 +106,7 @@ class Runner:
         """Returns the record with which the run begins or goes on. Refuses a folder that holds another run."""
         wanted = RunRecord(**self.agent_spec.describe(), **spec.describe(self.dataset, self.data))
         if held:
-            require_same_job(folder.path, held, self._identity.with_held_name(held, wanted), self.dataset)
+            require_same_spec(folder.path, held, self._identity.with_held_name(held, wanted), self.dataset)
         agent = self.agent_spec.agent
         if require := getattr(agent, "pbp_require", None):
             require(SETTINGS[spec.setting].stages_on(track_of(spec.config), spec.interactive))
