@@ -114,7 +114,7 @@ class RunRecord(BaseModel, strict=True, frozen=True, extra="allow"):
         return self.changed(**merged)
 
     def sealed(self, of_files: Mapping[str, str]) -> Self:
-        """Returns the record with the other files' checksums, and its own, which covers them and which rows were asked."""
+        """Returns the record with the other files' checksums, and its own, which covers them and the rows asked."""
         others = {name: value for name, value in of_files.items() if name != "run"}
         return self.changed(checksums=others | {"run": checksum([others, *(getattr(self, key) for key in SPEC_KEYS)])})
 
