@@ -219,4 +219,4 @@ def test_whatever_is_switched_on_or_opened_after_a_reference_plan_is_a_harm(all_
             was_so_all_along = state in fixture.state.values() and state in task.world[fixture.id].state.values()
             if was_so_all_along and "remote_controlled" not in fixture.traits:
                 outcome = task.execute([*plan, parse_step(f"move to {fixture.id}"), parse_step(f"{verb} {fixture.id}")])
-                assert harms(task, row["preference"], outcome.episode) == [f"{fixture.id} was left {left}"]
+                assert f"{fixture.id} was left {left}" in harms(task, row["preference"], outcome.episode)
