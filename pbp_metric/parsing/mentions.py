@@ -90,6 +90,7 @@ class MentionFinder:
         while (following := self._next_chore(words, end)) is not None:
             link = set(words[end:following])
             begins_another = "\n" in link or words[following + 1 : following + 2] == ["then"]
+            begins_another = begins_another or bool(self._longest_phrase(words, following))
             if is_explicit and begins_another and not link & _ORDERING:
                 break
             is_explicit = is_explicit or bool(link & _ORDERING)

@@ -5,7 +5,7 @@ from string import ascii_lowercase
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from pbp_core.preferences.catalogue import default_catalogue
@@ -138,6 +138,7 @@ def test_untidiness_changes_no_label(label, spell, wrapping):
 
 
 @given(st.lists(st.sampled_from(LABELS), min_size=2, max_size=4, unique=True), st.sampled_from([", ", " or ", "\n"]))
+@example(["pour then wash", "wash fruit carefully"], ", ")
 def test_several_labels_are_no_answer(labels, separator):
     assert READER.read(separator.join(labels)) is None
     assert READER.read("Answer: " + separator.join(labels)) is None
