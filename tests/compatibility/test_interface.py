@@ -2,12 +2,15 @@
 
 import subprocess
 import sys
+from importlib.metadata import entry_points
 from pathlib import Path
 from urllib.request import Request, urlopen
 
 import pytest
 from compatibility import surface
 from support import BIN, ROOT, pbp, process, read_lines
+
+from pbp_eval.runs.registry import _option_types
 
 RENDERED = "91a2295e6eb3d1d4"
 
@@ -53,8 +56,9 @@ def test_reference_agents(stored, agent):
 def test_baselines_and_their_options(released):
     options = surface.baseline_options()
     for script, parameters in entries(released, "baseline_options"):
-        assert_still_accepted(options[script], parameters)
-        assert f'main("{script}")' in (ROOT / f"baselines/{script}.py").read_text()
+        passed_on = _option_types(entry_points(group="pbp.agents")[script].load())  # through a plain `**options`
+        assert_still_accepted(dict.fromkeys(passed_on, False) | options[script], parameters)
+        assert f'run_script("{script}")' in (ROOT / f"baselines/{script}.py").read_text()
 
 
 @pytest.mark.slow
