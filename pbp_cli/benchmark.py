@@ -56,7 +56,7 @@ def _as_text(score: Mapping[str, Any]) -> str:
     for config, part in score["parts"].items():
         value = _in_percent(part["score"], *part["score_ci95"])
         lines.append(f"  {config:<11}{part['measure']:<14}{value:<30}{part['count']} of {part['split_size']} rows")
-    return "\n".join(lines)
+    return "\n".join([*lines, f"For a paper: {score['statement']}"])
 
 
 def _in_percent(mean: float, low: float, high: float) -> str:

@@ -38,4 +38,4 @@ def report(
         ranked = ranking(collection)
         page = write_report(collection, [ranked, *report_parts(collection)], out)
     console.print(*terminal_ranking(ranked))
-    typer.echo("\n".join([*collection.notices, f"Report: {page}"]))
+    typer.echo("\n".join([*collection.notices, f"For a paper: {collection.statement}", f"Report: {page}"]))

@@ -21,6 +21,7 @@ from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.inference import Inference
 from pbp_eval.runs.record import RunRecord
 from pbp_eval.runs.scoring import repeated
+from pbp_eval.runs.statement import StatedRun, statement
 from pbp_eval.tracks import eval_track
 from pbp_metric.inputs import key_of
 
@@ -29,6 +30,7 @@ class RunCollection:
     """Finished runs on one dataset, and the reference agents' runs on the very same rows. It only ever reads.
 
     `unfinished` has the folders of the runs that were left out, and `notices` names them too.
+    `statement` is the sentence for a paper.
     Runs may also be on `other_builds`, to be averaged over their seeds.
     """
 
@@ -50,6 +52,9 @@ class RunCollection:
         unnamed = {path for path, record in records.items() if record.scored_file and not record.agent_named}
         self.runs = sorted(_with_distinct_names(runs, unnamed), key=_report_order)
         self.notices = notices(finished, self.unfinished, self.runs)
+        self.statement = statement(
+            [StatedRun(run.name, records[run.path], run.dataset, len(run.rows), run.split_size) for run in self.runs]
+        )
 
     def reference_runs(self, agent: str, runs: Iterable[ScoredRun]) -> list[ScoredRun]:
         """A reference agent's runs on the same rows and settings as `runs`. Empty if their track lacks it."""

@@ -79,6 +79,7 @@ def write_report(collection: RunCollection, parts: Sequence[Table | ReportFigure
         ],
         "unfinished": collection.unfinished,
         "notices": collection.notices,
+        "statement": collection.statement,
     }
     templates = _templates()
     for template, file in FILE_OF_TEMPLATE.items():

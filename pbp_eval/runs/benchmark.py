@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from generation.recipe import Recipe
 from pbp_core import __version__
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_text
@@ -16,6 +15,7 @@ from pbp_eval.runs.estimates import Estimate, mean_of
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.runner import Runner, RunSpec
 from pbp_eval.runs.scoring import RunResult
+from pbp_eval.runs.statement import StatedRun, is_default_build, statement
 from pbp_eval.tracks import reference_names
 from pbp_metric.scoring import METRIC_VERSION
 
@@ -65,13 +65,19 @@ class Benchmark:
         runs = [RunFolder(self.out / config).require_record() for config in MEASURE_OF_PART]
         parts = {config: self._part(config, results[config]) for config in MEASURE_OF_PART}
         estimate = mean_of([Estimate(part["score"], *part["score_ci95"]) for part in parts.values()])
+        dataset = next(iter(self._runners.values())).dataset
+        stated = [
+            StatedRun(run.agent, run, dataset, parts[run.config]["count"], parts[run.config]["split_size"])
+            for run in runs
+        ]
         score = {
             "pbp_score": estimate.mean,
             "pbp_score_ci95": [estimate.low, estimate.high],
+            "statement": statement(stated),
             "protocol": _shared_protocol(results),
             "modality": " and ".join(dict.fromkeys(run.stated_modality for run in runs)),
             "limited": any(part["count"] < part["split_size"] for part in parts.values()),
-            "default_build": self._is_on_default_build(),
+            "default_build": is_default_build(dataset),
             **_costs_and_incidents([result.scores for result in results.values()]),
             "parts": parts,
             **{key: getattr(runs[0], key) for key in ("agent", "model", "options", "limit", "repeats", "recipe")},
@@ -93,10 +99,6 @@ class Benchmark:
             "split_size": len(list(dataset.rows(config, SPLIT, ["id"]))),
             "fingerprint": dataset.fingerprint(config, SPLIT),
         }
-
-    def _is_on_default_build(self) -> bool:
-        manifest = next(iter(self._runners.values())).dataset.manifest
-        return not manifest.custom and Recipe.from_dict(manifest.recipe).gives_default_tests
 
     def _require_own_folder(self) -> None:
         if not self.out.exists():

@@ -55,11 +55,15 @@ def test_the_score_is_the_mean_of_its_parts_and_the_report_ranks_by_it(command, 
     assert induction["pbp_score_ci95"] == pytest.approx([1 - (3 * 0.2588**2 + 0.3903**2) ** 0.5 / 4, 1], abs=1e-4)
     quoted = "PbP score 100.0 (95%: 85.1 to 100.0); free, text, limited (--limit 11), not on the default build\n"
     assert quoted in printed["induction"]
+    assert "a fixed sample of 45 of the 485 rows" in guess["statement"]
+    assert all(part["fingerprint"] in guess["statement"] for part in guess["parts"].values())
+    assert guess["statement"] in printed["guess"]
 
     for config in PARTS:  # the same answers, as files that were made elsewhere
         job = ["--config", config, "--partial", "--name", "files", "--data", small, "--out", f"runs/files/{config}"]
         assert pbp("score", f"runs/guess/{config}/predictions.jsonl", *job).exit_code == 0
-    assert pbp("report", "runs", "--data", small).exit_code == 0
+    printed = pbp("report", "runs", "--data", small).stdout
+    assert f"{guess['statement'][:-1]}; in some runs the answers were scored from a file" in printed
     lines = table(Path("report"), "Ranking")
     ranked_by = "PbP score (free), on 11 + 11 + 11 + 12 rows"
     assert [(line["ranked by"], line["agent"], line["really ahead of"]) for line in lines] == [

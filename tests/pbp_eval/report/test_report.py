@@ -151,7 +151,9 @@ def test_an_older_run_is_scored_from_its_raw_replies_and_left_as_it_is(small, tm
     )
     # As a run of the first release whose parser made nothing of the replies.
     description = {
-        key: value for key, value in read_json(new / "run.json").items() if key not in ("metric_version", "checksums")
+        key: value
+        for key, value in read_json(new / "run.json").items()
+        if key not in ("metric_version", "pbp_version", "checksums")
     }
     misread = [
         {"id": line["id"], "preference": None, "actions": [], "reply": line["reply"]}
@@ -172,6 +174,7 @@ def test_an_older_run_is_scored_from_its_raw_replies_and_left_as_it_is(small, tm
         text = (tmp_path / "report" / document).read_text()
         assert f"version {METRIC_VERSION} of the metric" in text
         assert "Made under version 1" in text
+        assert "in some runs the answers were collected with an earlier version of PbP." in text
     assert {file: file.read_bytes() for file in tmp_path.glob("runs/*/*")} == before
 
 
