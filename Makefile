@@ -14,7 +14,7 @@ REFERENCE_RUNS := $(BENCHMARK_RUNS) runs/reference/heuristic
 
 GL_PACKAGES := libegl1 libgl1 libgl1-mesa-dri
 
-.PHONY: run test test-quick test-gpu docs gl test-tools $(REFERENCE_RUNS)
+.PHONY: run test test-quick test-gpu docs contact-sheets gl test-tools $(REFERENCE_RUNS)
 
 # Building and scoring need only the base install. Rendering needs more, which not every system has, so it comes last.
 run: .venv/base
@@ -25,7 +25,7 @@ run: .venv/base
 	  $(BIN)/pbp render $$(head -n 1 runs/reference/guess/action/predictions.jsonl | cut -d '"' -f 4); \
 	else \
 	  echo "The dataset and the scores are ready, but nothing was rendered: that needs the 'render' extra and OpenGL,"; \
-	  echo "which could not be installed (see above). docs/rendering.md lists the systems that have them."; \
+	  echo "which could not be installed (see above). docs/guides/video.md lists the systems that have them."; \
 	fi
 
 $(BENCHMARK_RUNS): runs/reference/%:
@@ -53,8 +53,13 @@ test-quick: .venv/dev gl
 test-gpu: .venv/dev gl
 	$(BIN)/pytest -m gpu tests/integration/test_gpu.py
 
-docs: .venv/render
-	$(BIN)/python tools/catalogue_page.py
+# A broken link or anchor is an error. Every page is read afresh, since Sphinx cannot see what the generated ones come from.
+docs: .venv/docs
+	$(BIN)/python tools/card_schema.py
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs site
+	@echo "Open site/index.html"
+
+contact-sheets: .venv/render
 	$(BIN)/python tools/contact_sheet.py docs/images
 
 # Debian and Ubuntu. Elsewhere OpenGL comes with the system, or `pbp render` says what is missing.
@@ -81,10 +86,14 @@ gl test-tools:
 	$(PIP) --editable ".[render]"
 	@touch $@ .venv/base
 
+.venv/docs: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(PIP) --editable ".[docs]"
+	@touch $@ .venv/base
+
 .venv/dev: pyproject.toml constraints.txt | .venv/pyvenv.cfg
-	$(PIP) --editable ".[render,models,train,api,mcp,inspect,lm-eval,dev]"
+	$(PIP) --editable ".[render,models,train,api,mcp,inspect,lm-eval,docs,dev]"
 	$(PIP) --no-deps bddl==3.6.0  # only its inventories are read
-	@touch $@ .venv/base .venv/render
+	@touch $@ .venv/base .venv/render .venv/docs
 
 # A real server to test against. Other builds than `cpu` bring gigabytes of CUDA, and macOS has none of that name.
 LLAMA_CPP := llama.cpp=9222$(if $(filter Darwin,$(shell uname)),,=cpu*)

@@ -21,7 +21,7 @@ TESTS = "the test splits"
 
 
 class Rule(NamedTuple):
-    """One of the benchmark's rules, as docs/rules.md numbers them. `check` takes its track's kind of `Build`."""
+    """One of the benchmark's rules. `check` takes its track's kind of `Build`, and its docstring is in the manual."""
 
     number: int | str
     name: str

@@ -93,7 +93,7 @@ def _topic(here: Place, entry: Any, ours: TopicEntry | None) -> TopicEntry:
     for label, goal in _mapping(here / "preferences", fields.get("preferences")).items():
         goals[label] = _goal(here / "preferences" / label, goal)
     if not ours and "level" not in fields:
-        remedy = "give it a `level`; or, to add to one of ours, spell it as docs/preferences.md does"
+        remedy = "give it a `level`; or, to add to one of ours, spell it as the manual's list of preferences does"
         raise here.error(f"It is a new topic, so {remedy}.")
     if fields.get("level") == "sequence":
         raise here.error("the sequence level's topics follow from `chores` and `chores_per_request`. Set those.")

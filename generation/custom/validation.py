@@ -106,4 +106,4 @@ def require_sound(catalogue: Catalogue, recordings: Sequence[Row], here: Place) 
             recording_id, _, cause = violation.partition(": ")
             row = by_id[recording_id]
             entry = entry_of(here, catalogue.preferences[row["preference"]])
-            raise entry.error(f"{cause}, as in {row['instruction']!r}. See docs/rules.md.")
+            raise entry.error(f"{cause}, as in {row['instruction']!r}. See docs/reference/rules.md.")

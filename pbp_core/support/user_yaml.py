@@ -44,7 +44,7 @@ class Place:
         elif len(known) <= MAX_CHOICES_LISTED:
             remedy = f"Choose from: {', '.join(known)}."
         else:
-            remedy = "See docs/catalogue.md."
+            remedy = "See docs/guides/catalogue.md."
         return self.error(f"unknown {what} {given!r}. {remedy}")
 
     def read(self, kind: type[T] | Any, value: Any) -> T:

@@ -1,4 +1,4 @@
-"""Turning a reply into a label or into steps, in three stages. docs/replies.md has examples.
+"""Turning a reply into a label or into steps, in three stages. docs/reference/replies.md has examples.
 
                             for both               for a label      for a plan
 1. Remove the reasoning     replies

@@ -33,8 +33,9 @@ from pbp_core.support.media import RenderFile
 from pbp_core.world.primitives import PRIMITIVES
 from pbp_core.world.steps import FORMS
 from pbp_dataset.reader import DatasetReader
+from tools.site_pages import with_generated_parts
 
-PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 COMMANDS = typer.main.get_command(app).commands
 # Their options are not ours to know, so only the shell's syntax is checked.
 OTHER_PROGRAMS = {"cd", "conda", "export", "git", "hf", "nvidia-smi", "source", "sudo", "./setup.sh"}
@@ -306,7 +307,7 @@ def test_links_lead_somewhere(page):
         target = page.parent / file if file else page
         assert target.exists(), file
         if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            headings = re.findall(r"^#+ (.*)", with_generated_parts(target.read_text()), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
@@ -317,26 +318,21 @@ def test_the_paths_that_a_page_names_exist(page):
     assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
-def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text()
-    assert [page.name for page in ROOT.glob("docs/*.md") if f"](docs/{page.name})" not in readme] == []
-
-
 def test_the_map_of_the_code_has_every_folder():
-    page = (ROOT / "docs/architecture.md").read_text()
+    page = (ROOT / "docs/reference/architecture.md").read_text()
     folders = [file.parent.relative_to(ROOT) for file in ROOT.glob("[!.]*/*/__init__.py")]
     assert [folder for folder in folders if f"`{folder}/`" not in page] == []
 
 
 def test_the_page_of_actions_has_every_action_and_qualifier():
-    page = (ROOT / "docs/actions.md").read_text()
+    page = (ROOT / "docs/reference/actions.md").read_text()
     assert [verb for verb in PRIMITIVES if not re.search(f"`{verb} [A-Z]", page)] == []
     listed = re.findall(r"`([a-z ]+)`", page.split("## Qualifiers")[1].split("\n## ")[0])
     assert set(listed) == {qualifier for form in FORMS.values() for qualifier in form.qualifiers}
 
 
 def test_the_card_has_the_manuals_schema_and_the_schema_every_column(rows):
-    card = python("from tools.catalogue_page import card; print(card(), end='')", cwd=ROOT)
+    card = python("from tools.card_schema import card; print(card(), end='')", cwd=ROOT)
     assert card == (ROOT / "dataset_card.md").read_text(), "run `make docs`"
     assert [column for column in rows["action"][0] if f"`{column}`" not in card] == []
     assert re.findall(r"\]\((?!https://)[^)]*\.md[^)]*\)", card) == [], "the card travels without the docs"

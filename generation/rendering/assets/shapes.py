@@ -1,4 +1,4 @@
-"""The little language in which objects, furniture and the robot are modelled. docs/shapes.md describes it."""
+"""The little language in which objects, furniture and the robot are modelled. docs/reference/shapes.md describes it."""
 
 import ast
 import operator

@@ -20,7 +20,7 @@ WORKER_SCRIPT = Path(__file__).with_name("worker") / "start.py"
 SILENCE_SECONDS = 1200  # Isaac Sim compiles its shaders at its first start
 PARTING_SECONDS = 5  # how long a worker gets to leave before it is killed
 WHAT_TO_INSTALL = (
-    f"OmniGibson {' or '.join(RELEASES)} with Isaac Sim, in an environment of its own (see docs/omnigibson.md)"
+    f"OmniGibson {' or '.join(RELEASES)} with Isaac Sim, in an environment of its own (see docs/guides/omnigibson.md)"
 )
 
 

@@ -1,4 +1,4 @@
-# Action level: how one sub-task is done. docs/catalogue.md explains the format.
+# Action level: how one sub-task is done. docs/guides/catalogue.md explains the format.
 topics:
   cup of water:
     level: action

@@ -1,4 +1,4 @@
-# Option level: where each category of object belongs. docs/catalogue.md explains the format.
+# Option level: where each category of object belongs. docs/guides/catalogue.md explains the format.
 topics:
   fruit:
     level: option

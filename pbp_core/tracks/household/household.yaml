@@ -1,4 +1,4 @@
-# The household track: which habits people have, and how they ask for things. docs/household.md explains the track.
+# The household track: which habits people have, and how they ask for things. docs/tracks/household.md explains the track.
 
 # Homes with a kitchen. Requests of `test` are made in the first, which `train` never shows.
 test_homes: [Ihlen_1_int, Rs_int, Wainscott_0_int, house_single_floor]

@@ -1,9 +1,9 @@
-# Kinds of furniture. docs/catalogue.md explains the traits.
+# Kinds of furniture. docs/guides/catalogue.md explains the traits.
 #   behavior: the BEHAVIOR categories that count as this kind
 #   room:     the room that the kind plainly implies, as a bed implies a bedroom
 #   capacity: how many objects may start on it
 #   size:     the least and greatest width, depth and top that BEHAVIOR's size is held to, in cm
-#   shape:    its model; see docs/shapes.md
+#   shape:    its model; see docs/reference/shapes.md
 furniture:
   table:
     behavior: [breakfast_table, conference_table, pedestal_table, console_table, lab_table]

@@ -1,9 +1,9 @@
-# Kinds of object. docs/catalogue.md explains the traits.
+# Kinds of object. docs/guides/catalogue.md explains the traits.
 #   category: the option-level category that it belongs to, if any
 #   behavior: its BEHAVIOR category, where that has another name
 #   holds:    what a supply is full of
 #   flesh:    its colour inside, once cut
-#   shape:    its model; see docs/shapes.md. It is held from +x, so handles go there
+#   shape:    its model; see docs/reference/shapes.md. It is held from +x, so handles go there
 objects:
   apple:
     category: fruit

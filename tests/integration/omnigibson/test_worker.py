@@ -188,7 +188,7 @@ def test_without_the_simulator_it_fails_at_once_and_never_falls_back(own, simula
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     too_new = refusal(*command, "--omnigibson-python", sys.executable)
     assert "OmniGibson 3.9.2, which PbP does not support" in too_new
-    assert "docs/omnigibson.md" in too_new
+    assert "docs/guides/omnigibson.md" in too_new
     assert not (own / "videos").exists()
 
 

@@ -3,7 +3,6 @@ from itertools import combinations
 from random import Random
 
 import pytest
-from support import ROOT, python
 
 from generation.planning.planner import plan_for
 from generation.setup.hosts import hosts_of
@@ -68,8 +67,3 @@ def test_the_scenes_keep_behaviors_models_and_sizes():
     assert len(scenes()) == 50
     fridge = next(fixture for fixture in scenes()["Rs_int"].fixtures if fixture.id == "fridge_1")
     assert (fridge.room, fridge.model, fridge.size) == ("kitchen_1", "xyejdx", (0.74, 0.63, 1.68))
-
-
-def test_the_generated_page_is_current():
-    page = python("from tools.catalogue_page import page; print(page(), end='')", cwd=ROOT)
-    assert page == (ROOT / "docs" / "preferences.md").read_text(), "run `make docs`"

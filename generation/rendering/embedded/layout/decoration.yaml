@@ -1,4 +1,4 @@
-# What homes have besides the furniture of their scenes. Shapes are in the language of docs/shapes.md.
+# What homes have besides the furniture of their scenes. Shapes are in the language of docs/reference/shapes.md.
 # An ornament must look like no kind in objects.yaml. Drawing costs by the triangle, so most are made of boxes.
 
 fittings:

@@ -13,7 +13,7 @@ from .releases import RELEASES
 
 SUPPORTED_VERSIONS = " or ".join(RELEASES)
 # OmniGibson's own guide installs a release that is too new.
-BY_OUR_STEPS = "by the steps in docs/omnigibson.md"
+BY_OUR_STEPS = "by the steps in docs/guides/omnigibson.md"
 # The compute capabilities of Turing, Ampere and Ada cards with ray-tracing cores.
 RAY_TRACING_CAPABILITIES = {(7, 5), (8, 6), (8, 9)}
 FIRST_BLACKWELL_RTX = (12, 0)
