@@ -56,6 +56,7 @@ test-gpu: .venv/dev gl
 # A broken link or anchor is an error. Every page is read afresh, since Sphinx cannot see what the generated ones come from.
 docs: .venv/docs
 	$(BIN)/python tools/card_schema.py
+	$(BIN)/python tools/results.py tables
 	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs site
 	@echo "Open site/index.html"
 
@@ -92,7 +93,7 @@ gl test-tools:
 
 .venv/dev: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(PIP) --editable ".[render,models,train,api,mcp,inspect,lm-eval,docs,dev]"
-	$(PIP) --no-deps bddl==3.6.0  # only its inventories are read
+	$(PIP) --no-deps bddl==3.6.0 cffconvert==2.0.0  # only their inventories and schema are read
 	@touch $@ .venv/base .venv/render .venv/docs
 
 # A real server to test against. Other builds than `cpu` bring gigabytes of CUDA, and macOS has none of that name.

@@ -72,7 +72,6 @@ class PromptAgent:
         **options: Unpack[ModelOptions],
     ) -> None:
         self.modality, self.overflow = modality or self.modality, overflow or self.overflow
-        # `turns` was chosen on `validation`: see docs/results.md.
         self.prompt = prompt or ("turns" if legal and self.modality == "text" else "paper")
         self.legal, self.restrict, self.frames, self.sampling = legal, restrict, frames, sampling
         self._prompt_settings = prompts.prompt_settings(self.prompt)
