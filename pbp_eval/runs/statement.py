@@ -46,9 +46,9 @@ def statement(runs: Sequence[StatedRun]) -> str:
     records = [run.record for run in runs]
     splits = list(dict.fromkeys(run.split for run in runs))
     terms = [
-        f"in the {listed((record.setting for record in records), 'or')} setting",
-        f"under the {listed((record.protocol for record in records), 'or')} protocol",
-        f"with {listed((record.modality or 'unstated' for record in records), 'or')} input",
+        f"in the {listed(sorted(record.setting for record in records), 'or')} setting",
+        f"under the {listed(sorted(record.protocol for record in records), 'or')} protocol",
+        f"with {listed(sorted(record.modality or 'unstated' for record in records), 'or')} input",
     ]
     remarks = [list(_remarks(run)) for run in runs]
     clauses = [

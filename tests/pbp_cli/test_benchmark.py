@@ -63,7 +63,8 @@ def test_the_score_is_the_mean_of_its_parts_and_the_report_ranks_by_it(command, 
         job = ["--config", config, "--partial", "--name", "files", "--data", small, "--out", f"runs/files/{config}"]
         assert pbp("score", f"runs/guess/{config}/predictions.jsonl", *job).exit_code == 0
     printed = pbp("report", "runs", "--data", small).stdout
-    assert f"{guess['statement'][:-1]}; in some runs the answers were scored from a file" in printed
+    of_all = guess["statement"].replace("text input", "text or unstated input").removesuffix(".")
+    assert f"{of_all}; in some runs the answers were scored from a file" in printed
     lines = table(Path("report"), "Ranking")
     ranked_by = "PbP score (free), on 11 + 11 + 11 + 12 rows"
     assert [(line["ranked by"], line["agent"], line["really ahead of"]) for line in lines] == [
