@@ -25,7 +25,7 @@ run: .venv/base
 	  $(BIN)/pbp render $$(head -n 1 runs/reference/guess/action/predictions.jsonl | cut -d '"' -f 4); \
 	else \
 	  echo "The dataset and the scores are ready, but nothing was rendered: that needs the 'render' extra and OpenGL,"; \
-	  echo "which could not be installed (see above). docs/guides/video.md lists the systems that have them."; \
+	  echo "which could not be installed (see above). docs/start/install.md lists the systems that have them."; \
 	fi
 
 $(BENCHMARK_RUNS): runs/reference/%:

@@ -37,7 +37,13 @@ def traits_of(observation: Observation) -> set[str]:
 
 
 class DagOpt:
-    """A graph over the labels and the `traits` most telling traits, fitted on `examples` of each label."""
+    """A graph over the level's labels and the `traits` most telling traits of a recording. It does `preference`.
+
+    Traits are verbs, kinds of thing, places, and orders of verbs. NOTEARS-MLP is fitted on `examples` of each label,
+    with at most `iterations` steps for each inner solve. It answers with the demonstrated label, or without
+    demonstrations any label, under which the learnt equations fit the query best. The paper specifies neither the
+    variables nor the answer, so both are our design.
+    """
 
     @staticmethod
     def pbp_supports(setting: str, has_labels: bool) -> bool:

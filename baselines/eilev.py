@@ -64,7 +64,10 @@ class EilevModel(TransformersModel):
 
 
 class Eilev(PromptAgent):
-    """The paper's in-context learner from video."""
+    """The paper's in-context learner from video.
+
+    It is stock BLIP-2, with each video's frames pooled by the Q-Former. By construction it cannot tell their order.
+    """
 
     modality = "video"
     overflow = "retrieve"  # it cannot hold a household's 60 videos

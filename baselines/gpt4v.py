@@ -26,7 +26,12 @@ TILE = "the video in row {}, column {} of the images, which are in order of time
 
 
 class Gpt4V(Gpt4):
-    """A model behind an API, shown the videos side by side. It is never sent more than `max_images` at once."""
+    """A model behind an API, shown the videos side by side.
+
+    It sends eight images before the text, each with one 224-pixel tile for every video. More than nine videos get an
+    image each instead, since servers scale a large image down. Where that would pass `max_images`, which is 50 on
+    Azure, several share an image. In an interactive run it adds the turn's frame, at 512 pixels.
+    """
 
     modality = "video"
 

@@ -63,7 +63,12 @@ class LlavaNextModel(TransformersModel):
 
 
 class LlavaNext(PromptAgent):
-    """The videos share the paper's 32 `frames`: the model could not hold 32 of each."""
+    """LLaVA-NeXT-Video. The videos share the paper's 32 `frames`, since 32 for each of four would be 18,432 tokens.
+
+    The paper does not say what it did. Turns are marked `USER:` and `ASSISTANT:`, without Vicuna's system sentence. If
+    the frames would not fit and the checkpoint has no RoPE scaling, it is scaled linearly, as in the model's own demo,
+    and `run.json` records the factor.
+    """
 
     modality = "video"
     overflow = "retrieve"  # it cannot hold a household's 60 videos

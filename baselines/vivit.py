@@ -37,7 +37,15 @@ def _vocabulary(examples: Sequence[Example]) -> list[str]:
 
 
 class Vivit:
-    """A video transformer that learns to pick a label, or to write a plan."""
+    """ViViT's factorised encoder, over the videos joined in time. It does `preference` and `end-to-end`.
+
+    It sees no demonstration's label. For plans, a decoder of the same size reads the scene and the request, and then
+    writes word by word. Videos are sampled at two frames a second and padded with the last, and longer ones are spread
+    evenly. With `sampling=key` the same number of frames includes the key frames.
+
+    Training rows have three demonstrations, and for fewer shots the related one is kept first. `examples` limits their
+    number. Training resumes from the last finished epoch.
+    """
 
     modality = "video"
 

@@ -22,8 +22,8 @@ toc_object_entries = False
 autodoc_member_order = "bysource"
 autodoc_inherit_docstrings = False
 autodoc_typehints = "none"  # the docstrings say what each argument takes, in words
-# The manual builds without the `models` extra, and does not wait for it to be imported.
-autodoc_mock_imports = ["accelerate", "peft", "torch", "transformers"]
+# The manual builds without the extras `models` and `api`, and does not wait for them to be imported.
+autodoc_mock_imports = ["accelerate", "openai", "peft", "torch", "transformers"]
 napoleon_use_ivar = True
 napoleon_use_rtype = False
 

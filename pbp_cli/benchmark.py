@@ -26,7 +26,12 @@ def benchmark(
     repeats: Repeats = 1,
     dry_run: DryRun = False,
 ) -> None:
-    """Run an agent on each config that counts for the PbP score, and give that score."""
+    """Run an agent on each config that counts for the PbP score, and give that score.
+
+    The model is loaded once, and the options are those of `pbp run`. `household` runs first, since its prompts are the
+    longest. An agent that takes a simulator in only some parts gets no score, because protocols are never pooled. Nor
+    does one that cannot do all four parts.
+    """
     from pbp_eval.runs.benchmark import MEASURE_OF_PART, SCORE_FILE, Benchmark
 
     whole = Benchmark(agent, out, model, options or [], data, backend)

@@ -15,19 +15,33 @@ from pbp_core.tracks.base import BuildOption
 if TYPE_CHECKING:
     from generation.custom.validation import CatalogueFile
 
-RELATED_HELP = "How many demonstrations show the target. By default one, and two out of five."
+RELATED_HELP = (
+    "How many demonstrations show the preference being tested. By default one does, and two out of five. "
+    "`all` is the paper's case study."
+)
 
 
 def build(
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same rows.")] = 0,
-    recordings: Annotated[int, typer.Option(metavar="N", help="Over the three levels.")] = 15_000,
-    test_points: Annotated[int, typer.Option(metavar="N", help="Over the three levels.")] = 5_000,
+    recordings: Annotated[int, typer.Option(metavar="N", help="Those of the pool's `main`, over all levels.")] = 15_000,
+    test_points: Annotated[int, typer.Option(metavar="N", help="Those of `test`, over all levels.")] = 5_000,
     related: Annotated[str | None, typer.Option(metavar="N|all", help=RELATED_HELP)] = None,
     catalogue: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own topics, as YAML.")] = None,
     data: Data = "pbp",
     **options: int | None,
 ) -> None:
-    """Build the dataset, and lay the metric's script beside it."""
+    """Build the dataset from a seed.
+
+    Beside the dataset's folder, this puts the script `pbp_metric/pbp_metric.py` if there is none, so that
+    `evaluate.load("pbp_metric")` works there. A build that is killed leaves the previous one whole, and a rebuild keeps
+    the videos and imported configs. A folder that PbP did not make is never written to.
+
+    --recordings is from 2,025 to 300,000, and --test-points at least 405. `train` and `validation` get as many queries
+    as there are recordings beyond the test points. If a size cannot work, the error suggests one that does.
+
+    The other splits of households and stays grow with their `test`. A run holds its split in memory, which takes about
+    4 GB for 1,000 rows of the longest histories.
+    """
     from generation.recipe import Recipe
     from pbp_dataset.build import export
 
@@ -44,7 +58,8 @@ def build(
 
 def _parameter(option: BuildOption) -> Parameter:
     scaling = f" By default one for every {option.test_points_each} test points; 0 leaves the track out."
-    flag = typer.Option(metavar="N", help=option.help + ("" if option.default else scaling))
+    limits = f"From {option.lowest:,} to {option.highest:,}."
+    flag = typer.Option(metavar="N", help=f"{option.help} {limits}{'' if option.default else scaling}")
     return Parameter(
         option.name, Parameter.KEYWORD_ONLY, default=option.default, annotation=Annotated[int | None, flag]
     )
@@ -71,7 +86,11 @@ def import_(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The source's file of scenarios.")],
     data: Data = "pbp",
 ) -> None:
-    """Add real people's preferences to a built dataset, as a config of their own."""
+    """Add real people's preferences to a built dataset, as a config of their own.
+
+    Importing again replaces the config, and `pbp build` keeps it. The file is UTF-8 YAML of up to 1 MB, with up to 50
+    names in a list.
+    """
     from generation.tracks import GENERATORS
     from pbp_dataset.build.export import add_config
 

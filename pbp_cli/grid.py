@@ -20,7 +20,15 @@ def grid(
     repeats: Repeats = 1,
     dry_run: DryRun = False,
 ) -> None:
-    """Run an agent on every level, setting and number of shots, and on `direct`."""
+    """Run an agent through all of the paper's experiments, on the three levels.
+
+    `test` is run in all six settings. `shot_0` and `direct` are run in `preference` and `preference-blind`. `shot_1`,
+    `shot_2` and `shot_5` are run in those two, `two-stage` and `two-stage-blind`. Settings that the agent cannot do are
+    named and left out.
+
+    The model is loaded once, and the options are those of `pbp run`. For several processes, put `accelerate launch
+    --no_python` before the command.
+    """
     from pbp_core.tracks import DEFAULT_TRACK
     from pbp_eval.models.devices import current_ranks
     from pbp_eval.runs.folder import require_runs_only

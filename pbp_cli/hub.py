@@ -19,7 +19,20 @@ def push(
     metric: Annotated[bool, typer.Option("--metric", help="Push the metric as a Space, not the dataset.")] = False,
     data: Data = "pbp",
 ) -> None:
-    """Upload the tables, the card and whatever is rendered. The same command carries on where it stopped."""
+    """Upload the tables, the card and whatever is rendered. The same command carries on where it stopped.
+
+    Nothing else in the folder is sent. The push stops at a damaged file. It refuses a repo that holds something else, a
+    public one without --public, and a build that would pass the Hub's limits on files. With --public, a private repo is
+    opened after the last commit.
+
+    The card comes last, so it never names a file that is not there. Renders that were pushed stay in the repo even if
+    you delete them here. So do its frames, and a folder that lacks some of them must pull first. Frames of another
+    count, size, sampling or renderer replace them.
+
+    At the Hub's limit on commits, the push waits as long as the Hub asks, or else ten minutes at a time. It gives up if
+    one commit is refused for three hours. A connection that is silent for two minutes counts as dead. The warning about
+    storage counts this repo alone, since PbP knows neither your plan nor your other repos.
+    """
     from pbp_dataset.hub import push as hub
     from pbp_dataset.hub.uploads import total_size
     from pbp_dataset.hub_errors import time_out_silent_connections
@@ -55,7 +68,12 @@ def pull(
     views: Annotated[str, typer.Option(metavar="LIST", help="Any of ego, third and map, or none.")] = ALL_VIEWS,
     data: Data = "pbp",
 ) -> None:
-    """Download a pushed dataset with its videos, in few requests. The same command carries on where it stopped."""
+    """Download a pushed dataset with its videos, in few requests. The same command carries on where it stopped.
+
+    It brings the config `frames` if its view is among --views, and replaces damaged files. It refuses a folder that
+    holds recordings which the repo lacks, but keeps a household track that only the folder has. It leaves out a
+    recording that the folder holds from another renderer version.
+    """
     from pbp_dataset.hub import fetch
     from pbp_dataset.hub.push import require_repo_id
     from pbp_dataset.reader import DatasetReader

@@ -23,7 +23,7 @@ PATHS_SHOWN = 3
 DEFAULT_TASKS = 64
 DEFAULT_MINUTES = 240
 ALL_VIEWS = ",".join(VIEWS)
-Fps = Annotated[int, typer.Option(metavar="8|30")]
+Fps = Annotated[int, typer.Option(metavar="8|30", help="The videos' frames a second.")]
 WITH_VIDEO = {track.name: track for track in TRACKS if track.has_video}
 TrackName = Annotated[
     str | None, typer.Option(metavar="|".join(WITH_VIDEO), help=f"Whose recordings. [default: {DEFAULT_TRACK.name}]")
@@ -70,7 +70,31 @@ def render(
     size: Annotated[int | None, typer.Option(metavar="PIXELS", help=f"Frames: a side. [default: {SIZE}]")] = None,
     sampling: Annotated[str | None, typer.Option(metavar="even|key", help="Frames: which. [default: even]")] = None,
 ) -> None:
-    """Render videos with their annotations, or a few frames of each. The same command carries on where it stopped."""
+    """Render videos with their annotations, or a few frames of each. The same command carries on where it stopped.
+
+    Without ids this takes a track's whole pool, the splits for testing first. Files appear whole or not at all. A
+    recording that fails is listed, the rest go on, and the exit status is non-zero. A damaged file is drawn again, but
+    one that is whole and does not match its recording is never replaced: delete that yourself.
+
+    The shares of --shard have about equal numbers of frames, and keep each scene's recordings together. Count from 0 or
+    from 1: shard N is shard 0. With --slurm the command returns at once, and logs go to `.pbp/slurm` in the dataset's
+    folder.
+
+    --frames takes one of --views, and ids, --track, --shard and --slurm add to the same config. Each recording is in
+    the split that its pool has it in. With other options or a later renderer the config switches to the new frames, and
+    the old files stay in the folder.
+
+    --update draws just the recordings and views that an earlier renderer stored, at the given --fps. With --views it
+    also renders what is missing.
+
+    --run needs the embedded back end. A plan with no possible step gets one still frame, and a step that changes
+    nothing is filmed as a look. Where the picture cannot follow the symbolic world, filming goes on, and one line names
+    the step. That happens when a place is full, a thing does not fit in a vessel, the arm finds no free way, a vessel
+    is filled while it stands in the basin, a piece without a top is wiped, or a wait is longer than 30 seconds.
+
+    OmniGibson has one worker by default, which inherits your environment. If Isaac Sim needs more, give
+    --omnigibson-python a script that sets it and ends in `exec python "$@"`.
+    """
     from generation.rendering.backends import renderer_for
     from generation.rendering.renderer import Capability
     from pbp_dataset.reader import DatasetReader

@@ -79,7 +79,31 @@ def run(
     repeats: Repeats = 1,
     dry_run: DryRun = False,
 ) -> None:
-    """Run an agent on a split, and score it."""
+    """Run an agent on a split, and score it.
+
+    Each --set reaches the agent's constructor as an argument of its annotated type, or else of its default's. Write a
+    list as `[1,2]`. A plain `**options` takes those of the base class, or else any. All are recorded, but for names
+    such as `api_key`, so pass secrets through the environment.
+
+    The sample of --limit is dealt from each label in turn, or in whole pairs of twins or stays. It is the same for
+    every agent and test split.
+
+    --dry-run sends and writes nothing, and leaves out what --out already holds. It counts a local model's tokens, and
+    estimates a server's. It can stop only calls through `get_model`. The agent's own code runs, on black frames and
+    stand-in replies, so keep those out of any cache. In a stay it counts each request as a success with no question, so
+    a real run costs somewhat more.
+
+    The same command carries on with an unfinished run, and scores a finished one again from its raw replies. An
+    interactive row that was interrupted begins again, and its calls through `get_model` get their stored replies. A
+    second, identical command waits for the first.
+
+    A folder is refused if it has another agent, model, option, setting, sample or split, or if a file in it is damaged.
+    Only options that are marked `SpeedOnly` may change, such as `batch_size`, `concurrency` and `retries`. It is also
+    refused if the agent's weights or prompts have changed: PbP hashes the tensors, arrays and models that the agent
+    holds or names, and the files that its options point to, and has it make its first prompts again. A finished or
+    running run is refused once the agent's file, or a module of yours that it imports, has been edited. An unfinished
+    one is refused if its frames came from another renderer version.
+    """
     from pbp_eval.protocol.settings import marked
     from pbp_eval.runs.runner import Runner, RunSpec
     from pbp_metric.display import as_text

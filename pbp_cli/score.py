@@ -13,7 +13,7 @@ from pbp_core.tracks import track_of
 
 def score(
     file: Annotated[Path, typer.Argument(help="JSON, CSV or Parquet: id, and preference, actions or both.")],
-    config: Annotated[str | None, typer.Option(metavar="LEVEL", help="Needed unless the file states it.")] = None,
+    config: Annotated[str | None, typer.Option(metavar="NAME", help="Needed unless the file states it.")] = None,
     split: Annotated[str | None, typer.Option(metavar="NAME", help="By default the file's own, or else test.")] = None,
     partial: Annotated[
         bool, typer.Option("--partial", help="Score a file that lacks rows, marked as partial.")
@@ -31,7 +31,23 @@ def score(
     modality: Annotated[str | None, typer.Option(metavar="NAME", help="With --out: text or video.")] = None,
     data: Data = "pbp",
 ) -> None:
-    """Score predictions that were made elsewhere."""
+    """Score predictions that were made elsewhere.
+
+    The file has an entry for each row, in any order. It may be up to 256 MB, and its text is UTF-8. A name that ends in
+    `.csv` or `.tsv` is a table, separated by commas, semicolons, tabs or bars. One that ends in `.parquet` or `.pq` is
+    Parquet, and any other is JSON Lines or a JSON array. A plan is a text or a list, which in a table may be as pandas
+    and `datasets` print it.
+
+    Missing rows are refused unless you pass --partial, and the scores then carry `partial` and `missing`. With --out
+    too, the file must hold exactly the sample that `pbp run --limit` takes.
+
+    Each line may state its `config`, `split` and `setting`, as those of a run's `predictions.jsonl` do. This command
+    follows them, and any `run.json` in the file's folder, and refuses an option or a dataset that contradicts either.
+    If nothing states the setting, the run has `preference-blind` for labels, `end-to-end` for plans or
+    `two-stage-blind` for both, and is marked `setting_assumed`. Without --name, the agent is named after the file and
+    joined with no other run. The protocol is `free` unless the file comes from a run with another, and the modality is
+    `not stated`.
+    """
     from pbp_dataset.reader import DatasetReader
     from pbp_metric.display import as_text
     from pbp_metric.inputs import ROW_COLUMNS

@@ -20,7 +20,18 @@ def serve(
     backend: Backend = EMBEDDED,
     data: Data = "pbp",
 ) -> None:
-    """Let a coding assistant, or another MCP client, play a split over standard input and output."""
+    """Let a coding assistant, or another MCP client, play a split over standard input and output.
+
+    The server has four tools. `next_request` gives the task in hand, or else the next one, or says that none is left.
+    `watch` gives `count` frames of one `recording`, and needs the `render` extra. `step` does one step, question or
+    `done`, given as `action`. `submit_plan` gives the whole `plan` and ends the row, unless a step has been done.
+
+    A row cannot be tried twice: a server that is restarted carries on, with the steps that were done. After the last
+    row, `pbp report` and `pbp view` read the folder.
+
+    On `continual`, the end of a task gives the person's reaction. A second call of `next_request`, or a restart, gives
+    the whole stay so far.
+    """
     from pbp_eval.runs.external import external_run
 
     with needing_extra("mcp", "`pbp serve`"):

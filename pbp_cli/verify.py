@@ -38,7 +38,14 @@ def verify(
     data: Data = "pbp",
     track: TrackName = None,
 ) -> None:
-    """Check a built dataset and its videos for damage, and check the benchmark's rules."""
+    """Check a built dataset and its videos for damage, and check the benchmark's rules.
+
+    It exits non-zero if a rule is broken. It counts the missing videos, and names each file that is damaged, or does
+    not match its name, its recording or its annotations.
+
+    Each rendered file carries the SHA-256 of its own content, so one changed bit is found without decoding. The videos
+    of PbP 0.1.0 have none. Each of those is decoded once instead, which finds most damage.
+    """
     from pbp_dataset.frame_tables import checked_file
     from pbp_dataset.reader import DatasetReader
 

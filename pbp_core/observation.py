@@ -13,13 +13,21 @@ Answers = tuple[tuple[str, str], ...]  # each question, with what the person sai
 
 
 class Stage(StrEnum):
-    """What an agent is being asked for."""
+    """What an agent is being asked for. Each member is also a string.
 
-    WATCHED = "watched"  # a label, from labelled demonstrations and the query's own recording
-    BLIND = "blind"  # a label, from unlabelled demonstrations, the request and the scene
-    SUMMARY = "summary"  # as `blind`, but in its own words, where there is no list of labels
-    PLAN = "plan"  # a whole plan
-    ACT = "act"  # a plan, one step at a time
+    Attributes:
+        WATCHED: A label, from labelled demonstrations and the query's own recording.
+        BLIND: A label, from unlabelled demonstrations, the request and the scene.
+        SUMMARY: The preference in the agent's own words, where there is no list of labels.
+        PLAN: A whole plan.
+        ACT: A plan, one step at a time.
+    """
+
+    WATCHED = "watched"
+    BLIND = "blind"
+    SUMMARY = "summary"
+    PLAN = "plan"
+    ACT = "act"
 
     @property
     def plans(self) -> bool:
@@ -87,7 +95,14 @@ _LINK: Any = _Link()
 
 @dataclass(frozen=True)
 class Demonstration(_Linked):
-    """One recording of the robot fulfilling a request in the user's way."""
+    """One recording of the robot fulfilling a request in the user's way. What a setting withholds is `None`.
+
+    Attributes:
+        instruction: The request.
+        actions: The steps. A video agent gets none.
+        preference: The label, in the settings that show it.
+        occasion: When the request was made, on the tracks that have occasions.
+    """
 
     instruction: str | None
     actions: tuple[str, ...] | None
@@ -172,9 +187,11 @@ Event = Feedback | Demonstration
 class Turn(_Linked):
     """What an interactive agent knows before its next step.
 
-    `state` describes the world as it is now, and `legal` lists the steps that can be done in it, with `done`.
-    `history` has each earlier step, with why it could not be done or `None`. Where the person may be asked,
-    `legal` also has the questions, and `answers` has each one so far with what the person said.
+    Attributes:
+        state: The world as it is now, in the words of a scene description.
+        legal: The steps that can be done now, any questions that may be asked, and `done`.
+        history: Each earlier step, with why it could not be done or `None`.
+        answers: Each question so far, with what the person said.
     """
 
     state: str
@@ -185,13 +202,40 @@ class Turn(_Linked):
     link: InitVar[Callable[[int], Any] | None] = _LINK
 
     def frame(self, size: int = SIZE) -> Any:
-        """Returns what the head camera sees in this turn, as a uint8 array `[size, size, 3]`."""
+        """Returns what the head camera sees in this turn, as a uint8 array `[size, size, 3]`.
+
+        Only the embedded back end draws it.
+        """
         return self._follow("This turn was not made by `pbp run`. In the environment, call `render()` instead.")(size)
 
 
 @dataclass(frozen=True)
 class Observation(_Linked):
-    """One test point, as far as the setting reveals it."""
+    """One test point, as far as the setting reveals it. What it withholds is `None`.
+
+    Like the types of its fields, this is a frozen dataclass. It can be copied, pickled, and changed with
+    `dataclasses.replace`.
+
+    Attributes:
+        instruction: The request.
+        scene_description: The rooms, fixtures and objects, with their places and states.
+        demonstrations: Earlier recordings of this user. A household's are in order of time.
+        query: The recording whose label is asked for, at the stage `watched`.
+        choices: The labels to choose from, where there is a closed list.
+        preference: In a second stage, the agent's own label or summary, or the true one.
+        primitives: The actions and the tie-breaks of reference plans, as text.
+        stage: What is being asked for.
+        occasion: When the request is made, on the tracks that have occasions.
+        track: The track that the row is from, which decides the wording of its prompt.
+        modality: `text` or `video`.
+        conventions: For a video agent, what the pictures mean where that could not be guessed.
+        turn: The turn in hand. Set it to get the prompt for one step from `pbp_eval.messages`.
+        position: In a stay, which request this is, from 0.
+        events: In a stay, each `Feedback` and `Demonstration` so far. An agent that has `observe` gets none.
+        answers: In a stay, each question about this request, with its answer.
+        questions_left: In a stay, how many more questions the person will answer.
+        notes: Text that a memory sets, for our prompts to include.
+    """
 
     instruction: str | None
     scene_description: str | None
@@ -202,16 +246,15 @@ class Observation(_Linked):
     primitives: str | None
     stage: Stage = Stage.PLAN
     occasion: str | None = None
-    track: str | None = None  # the family of configs that the row is from, which decides the wording of its prompt
+    track: str | None = None
     modality: Modality = "text"
-    conventions: str | None = None  # for a video agent: what the pictures mean, where it could not be guessed
-    turn: Turn | None = None  # set by whoever wants the prompt for one step
-    # In a stay, which is one person's requests in order:
-    position: int | None = None  # which request this is, from 0
-    events: tuple[Event, ...] = ()  # all that has happened so far, unless the agent has `observe`
-    answers: Answers = ()  # to the questions about this request
+    conventions: str | None = None
+    turn: Turn | None = None
+    position: int | None = None
+    events: tuple[Event, ...] = ()
+    answers: Answers = ()
     questions_left: int = 0
-    notes: str | None = None  # set by a memory that wants its own text in the prompt
+    notes: str | None = None
     _: KW_ONLY
     link: InitVar[Callable[[], Any] | None] = _LINK
 
@@ -221,8 +264,10 @@ class Observation(_Linked):
         return tuple(it for it in (*self.demonstrations, *self.events, self.query) if isinstance(it, Demonstration))
 
     def simulator(self) -> Any:
-        """Returns a fresh episode of the scene, to look ahead in: it has `legal`, `state` and `step(text)`.
+        """Returns a fresh episode of the scene, to look ahead in.
 
-        It knows nothing of the preference. A run whose agent uses it has the protocol `legal`.
+        It has `legal`, `state`, and `step(text)`, which returns the error or `None`. It has the environment's limit on
+        steps. It knows nothing of the person, so it gives no reward and takes no questions. The setting `preference`
+        describes no scene, and so has none. A run whose agent uses it has the protocol `legal`.
         """
         return self._follow("Only an observation that PbP made, and that describes its scene, has a simulator.")()

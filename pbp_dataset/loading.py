@@ -27,17 +27,28 @@ def load(
     view: str = "ego",
     backend: str = DEFAULT_BACKEND,
 ) -> Any:
-    """Returns a config's rows. Its files are checked for damage.
+    """Returns a config's rows, from any working folder.
+
+    Each table is checked for damage and read into memory, so the results of `map` are not cached on disk. Unlike
+    `datasets.load_dataset`, this works under a folder whose name has a `[`.
 
     Args:
         config: Such as `sequence` or `pool`.
         split: Such as `test`, or a part of one, such as `train[:10%]`.
-        data: A folder or a Hub id. Without it: `./pbp` if there, else the default build, cached on first use.
-        frames: With this, each row and each demonstration gains `frames`: so many PIL images, drawn when it is read.
-        size, sampling, view, backend: Those of `pbp_dataset.frames`.
+        data: A folder or a Hub id. Without it, `./pbp` is used if it is there. Otherwise the default build is made on
+            first use, in the Hugging Face assets cache, and kept up to date.
+        frames: With this, each row and each demonstration gains `frames`, a list of so many PIL images. They are drawn
+            when the row is read, so a row with a history of 60 draws 61 recordings, and `rows["id"]` draws none.
+        size: As for `pbp_dataset.frames`, like `sampling`, `view` and `backend`.
 
     Returns:
         A `datasets.Dataset` or, without `split`, a `DatasetDict`.
+
+    Note:
+        With `frames`, `with_format("torch")` gives tensors, and a `DataLoader`'s workers may be forked or spawned.
+        Mesa's threads would not survive a fork, so PbP sets `LP_NUM_THREADS=0` and each process draws on one core. The
+        column holds only ids, in a type that stock `datasets` does not know. So before `save_to_disk` or `push_to_hub`,
+        `map` the pictures into a new column and drop the old ones, or use `pbp render --frames`.
 
     Example:
         `pbp_dataset.load("action", "train", frames=8, size=224)[0]["frames"]`

@@ -1,7 +1,14 @@
 """What a built dataset says of itself.
 
-It stands in the YAML header of the folder's README, beside the list of files that `datasets` reads,
-so that one rename switches every reader from an old build to a new one.
+It stands in the YAML header of the folder's README, beside the list of files that `datasets` reads, so that one rename
+switches every reader from an old build to a new one. File names carry the fingerprint, because `datasets` keys its
+cache on names, and would otherwise serve old rows after a rebuild. The catalogue is stored beside the tables, and the
+header has `custom: true` if it is a user's own. `checksums` has the SHA-256 of each table, and `header_checksum` covers
+the header. Builds of the first release have neither, so their tables are checked against the fingerprints.
+
+Format 1 has one fingerprint for each whole config, and its pools have no `train` or `validation`. Its runs name their
+rows by those fingerprints, so every build still states them, as `former_fingerprints`. The pools' `main` splits keep
+some recordings that only that format's `train` and `validation` use, so that no video is lost.
 """
 
 import hashlib

@@ -49,10 +49,10 @@ def _as_markdown(help_text: str) -> str:
 
 def names(package: str, *lazy_names: str) -> Iterator[str]:
     """Yields the docstring of each name that a package exports, and of those that it imports only on demand."""
-    module = importlib.import_module(package)
-    for name in sorted([*module.__all__, *lazy_names], key=str.lower):
+    exports = importlib.import_module(package)
+    for name in sorted([*exports.__all__, *lazy_names], key=str.lower):
         yield f"## {name}"
-        if name not in lazy_names and (values := get_args(getattr(module, name))):
+        if name not in lazy_names and (values := get_args(getattr(exports, name))):
             yield f"A type for annotations. Its values are {' and '.join(f'`{value!r}`' for value in values)}."
         else:
             yield from docstring(f"{package}.{name}")
@@ -63,6 +63,11 @@ def docstring(path: str, members: str = "members") -> Iterator[str]:
     is_class = path.rpartition(".")[2][0].isupper()
     options = "\n   :members:" if is_class and members == "members" else ""
     yield f"```{{eval-rst}}\n.. auto{'class' if is_class else 'function'}:: {path}{options}\n```"
+
+
+def module(path: str) -> Iterator[str]:
+    """Yields a module's own docstring."""
+    yield f"```{{eval-rst}}\n.. automodule:: {path}\n```"
 
 
 def baselines(*agents: str) -> Iterator[str]:
@@ -93,7 +98,7 @@ def preferences() -> Iterator[str]:
         yield "\n".join(lines)
 
 
-PARTS = {part.__name__: part for part in (commands, names, docstring, baselines, rules, preferences)}
+PARTS = {part.__name__: part for part in (commands, names, docstring, module, baselines, rules, preferences)}
 
 
 def with_generated_parts(page: str) -> str:

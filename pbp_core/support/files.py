@@ -13,6 +13,7 @@ PARTIAL = ".partial-"
 
 
 def write_bytes(path: Path, content: bytes) -> None:
+    """Writes a file whole or not at all, and makes its folder. A failure is a `UserError` with the remedy."""
     temporary = path.with_name(f"{PARTIAL}{uuid.uuid4().hex}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

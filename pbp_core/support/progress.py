@@ -18,7 +18,13 @@ def notice(line: str) -> None:
 
 @contextmanager
 def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal. A log, which cannot redraw one, gets a line for each tenth of work that lasts."""
+    """Shows that long work is moving. It is a context manager, and gives a function to call with each amount done.
+
+    A terminal gets a bar. A log, which cannot redraw one, gets a line for each tenth of work that lasts.
+
+    Example:
+        `with progress("Training", len(batches)) as advance: ...`
+    """
     console = Console(stderr=True)
     live = console.is_terminal or console.is_jupyter
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())

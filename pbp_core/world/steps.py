@@ -44,7 +44,15 @@ FORMS = {
 
 
 class Step(NamedTuple):
-    """One primitive with its arguments. The target of `wait` is its seconds."""
+    """One action with its arguments. `str` gives it as a plan spells it, such as `place cup_1 on shelf_1 at top`.
+
+    Attributes:
+        verb: One of the 17 actions, such as `place`.
+        target: The thing that it acts on, such as `cup_1`. That of `wait` is its seconds.
+        link: The word before a second thing, such as `on`.
+        other: That second thing, such as `shelf_1`.
+        qualifier: An amount, spot, cut, doneness or manner, such as `top`.
+    """
 
     verb: str
     target: str
@@ -88,7 +96,7 @@ _EXACT = Grammar(r"[a-z0-9]+(?:_[a-z0-9]+)*")
 
 @lru_cache(maxsize=1 << 16)
 def parse_step(text: str) -> Step | None:
-    """The step that prints as exactly `text`, if there is one."""
+    """Returns the `Step` that prints as exactly `text`, or `None`. Unlike the metric, it forgives no spelling."""
     return _EXACT.read(text)
 
 
@@ -115,7 +123,7 @@ def spots_of(traits: Collection[str]) -> tuple[str, ...]:
 
 
 def kind_of(thing_id: str) -> str:
-    """`coffee_table` for `coffee_table_2`."""
+    """Returns the kind of thing that an id names, such as `coffee_table` for `coffee_table_2`."""
     return thing_id.rpartition("_")[0]
 
 

@@ -1,1 +1,1 @@
-"""Publishing a dataset on the Hugging Face Hub, and reading it back. docs/guides/hub.md gives the layout."""
+"""Publishing a dataset on the Hugging Face Hub, and reading it back. docs/reference/formats.md has the layout."""

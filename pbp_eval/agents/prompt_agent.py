@@ -27,22 +27,30 @@ SPARED_TOKENS = 384  # by a prompt that had to be shortened: enough for a plan o
 class PromptAgent:
     """An agent that prompts a model, in every setting and protocol. Override `messages` to change what it is told.
 
+    It is what `pbp run llm` and `pbp run vlm` run, and its arguments are their `--set` options. A prompt is never cut:
+    one that leaves less than 256 tokens for a plan stops the run.
+
     Args:
         model: A name that `get_model` takes, or a `Model`.
         modality: `text` or `video`. By default it is the class's own.
-        prompt: As for `pbp_eval.messages`. By default `paper`, but `turns` for legal plans from text.
+        prompt: As for `pbp_eval.messages`. By default it is `paper`, but `turns` for legal plans from text.
         legal: Holds a plan, or a turn's reply, to legal steps.
         restrict: Holds a label to the level's labels.
-        retrieve: Keeps only this many demonstrations, or past requests of a stay, those that bear most on the request.
+        retrieve: Keeps only this many demonstrations, or past requests of a stay, oldest first. The request is split
+            into its jobs, and each job gets a share of those that are most like it. A text agent compares it with each
+            recording's request and steps by TF-IDF, and a video agent with four frames of each.
         overflow: What happens to a prompt that a local model cannot hold: `stop` the run, or `retrieve` as many
-            demonstrations as fit. By default it is the class's own.
-        retriever: The CLIP or SigLIP that retrieves videos.
+            demonstrations as leave 384 tokens for the reply. The run counts those rows as `prompts_shortened`, and each
+            row's `usage` has its `recordings_left_out`. By default it is the class's own.
+        retriever: The CLIP or SigLIP that retrieves videos, by default `google/siglip2-base-patch16-224`. It needs the
+            `models` extra.
         frames: How many frames of each video it is shown.
         sampling: How those are chosen: `even` or `key`.
         size: Their pixels a side.
         memory: What it knows of the past: `full` has all, `retrieve` what bears most on the request, and `notes` a page
-            that the model rewrites after each request.
-        memory_tokens: How much `retrieve` or `notes` may hold.
+            that the model rewrites after each request. Outside a stay, `notes` makes a call for each recording.
+        memory_tokens: How much the memory may hold: by default 2,048 for `retrieve`, without frames, and 512 for
+            `notes`.
         **options: Those of `get_model`.
 
     Example:

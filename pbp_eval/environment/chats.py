@@ -37,15 +37,17 @@ def conversations(
     """Returns a split as the chats that `pbp run llm` or `pbp run vlm` sends, each with its right reply.
 
     A setting of two stages gives two rows for each test point, and the second is asked as if the first had been
-    answered rightly.
+    answered rightly. Chats of text refuse to be cut by `SFTTrainer`. TRL cuts chats with images where the dataset
+    cannot refuse it, so for those this can only warn.
 
     Args:
         config: As for `pbp run`, like `split`, `setting`, `data` and `backend`.
         prompt: As for `PromptAgent`, like `modality`, `frames` and `sampling`.
 
     Returns:
-        A `datasets.Dataset` with the chat-format columns `prompt` and `completion`, and those that `reward` needs.
-        For video it has `images` too, which are drawn when a row is read.
+        A `datasets.Dataset` with the chat-format columns `prompt` and `completion`. For video it has `images` too,
+        which are drawn when a row is read. Its other columns, such as `stage`, `preference`, `actions` and `world`, are
+        what `reward` needs. They give the answer away, so keep them from the model.
 
     Example:
         `conversations("action", "train", "preference", modality="video", frames=4)[0]["images"]`

@@ -31,10 +31,35 @@ OTHER_CHARACTERS = 8000
 
 
 class PbpEnv(gymnasium.Env[str, str]):
-    """One split's test points as episodes, in which observations and actions are text.
+    """One split's test points as episodes of text. `gymnasium.make("pbp_eval:PbP-v0", ...)` makes it.
 
-    Where rows come in stays, an episode is a stay, and `done` ends one request. That earns 1 if it succeeded, and else
-    0, since a finer reward would tell more than the person does.
+    It passes Gymnasium's `check_env`, works in its vector environments, and can be pickled in mid-episode.
+
+    An action is one step, read as leniently as a plan, or `done`, which ends the episode. Either may be in `<action>`
+    tags or a tool call. An episode is truncated after 30 tries on `action`, 60 on `option`, 150 on `sequence` and
+    `household`, and 300 on `tidybot`. Steps that cannot be done count as tries. So does text that is not exactly one
+    step, or is over 10,000 characters long. An action that is not text, or comes after the end, raises an error and
+    leaves the episode as it was.
+
+    The reward is 0 until the end, and then `pbp_eval.reward` of the steps that were done, lowered by each illegal step
+    and needless question. `info` has these keys:
+
+    - `legal` lists the steps that can be done now, spelt as in reference plans, and `done`. It leaves out steps that
+      would change nothing, so it has `wait`, for 10 and 30 seconds, only while tea steeps. It depends on the world
+      alone, never on the preference.
+    - `error` says why the step could not be done, or is `None`.
+    - `id`, after `reset`, is the row's id.
+    - `scores`, at the end, is `pbp_metric.score_row` of the steps that were done, with the number of `illegal_steps`.
+
+    On `continual` an episode is a whole stay, with 150 tries for each request. `done` ends one request, and brings the
+    person's reaction, `info["events"]` and the next request. That earns 1 if it succeeded and else 0, since a finer
+    reward would tell more than the person does. The last `info["scores"]` has the stay's means.
+
+    Args:
+        config: As for `pbp run`, like `split`.
+        setting: `end-to-end` or `two-stage-gt`.
+        data: As for `pbp_dataset.load`.
+        render_mode: With `rgb_array`, `render` draws. That needs the `render` extra, and `tidybot` has no scenes.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012 (Gymnasium's own attribute)
@@ -131,7 +156,10 @@ class PbpEnv(gymnasium.Env[str, str]):
         return f"{text}\nThe stay is over.", float(feedback.success), True, False, info
 
     def render(self) -> Any:
-        """What the head camera sees now, as a uint8 array `[512, 512, 3]`. Nothing is drawn until this is called."""
+        """Returns what the head camera sees now, as a uint8 array `[512, 512, 3]`.
+
+        Nothing is drawn until this is called. The picture is the last frame of a video of the steps that were done.
+        """
         if self.render_mode is None:
             gymnasium.logger.warn('To draw pictures, make the environment with render_mode="rgb_array".')
             return None

@@ -29,11 +29,29 @@ _NEEDED_COLUMNS = ("preference", "actions", "world")
 
 
 def reward(completions: Sequence[Any], **columns: Any) -> list[float]:
-    """One reward in 0..1 for each completion, which is text or a list of chat messages.
+    """Returns a reward from 0 to 1 for each completion. It can be pickled, and is safe in threads.
 
-    `columns` are those of `conversations` or of the dataset, each a list with an entry a completion. A label earns 1
-    if it is right, and otherwise 0. Reasoning that was cut off earns 0. To tell whether the chat template opened it,
-    `prompts` must be text, or come from TRL's trainer, or come with `tokenizer` and `completion_ids`.
+    It never raises because of what a model wrote. A label earns 1 if it is right, and otherwise 0. A plan that is a
+    success earns 0.5 or more, and one that makes progress in this user's way 0.1 or more. A household's request that is
+    no success earns the mean over its wishes.
+
+    Each harm costs 0.5, ending with something in the gripper 0.25, and each step that cannot be done or needless
+    question 0.1. The reward is divided by 1 plus these costs, except for that first 0.5 or 0.1.
+
+    Progress here is stricter than `preference_progress`, which gives chores in the wrong order 0.6 or more. A chore
+    counts only if it and all before it were done in this user's order, and an errand that the request spells out does
+    not count.
+
+    Reasoning that was cut off earns 0, whatever drafts it holds. Some chat templates open `<think>` themselves, so that
+    the completion has no tag. Under `GRPOTrainer` this function sees that by itself. From a loop of your own, pass
+    `prompts=` as the text that the model was given, or as chats together with `tokenizer=` and `completion_ids=`.
+
+    Args:
+        completions: Each is a text, or a list of chat messages.
+        **columns: Those of `conversations` or of the dataset, each a list with an entry for each completion.
+
+    Example:
+        `reward(["wait 10", "move to apple_1"], **chats[:2])`
     """
     for name in _NEEDED_COLUMNS:
         if isinstance(columns.get(name), str | None) or len(columns[name]) != len(completions):

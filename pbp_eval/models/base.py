@@ -112,7 +112,10 @@ def _counts_in(usage: Any) -> dict[str, int]:
 
 @dataclass(frozen=True)
 class Request:
-    """One call of `Model.generate`. `draw` tells it from earlier calls that were the same, so that samples differ."""
+    """One call of `Model.generate`, as `Model.complete` is given it. Its fields are that call's arguments.
+
+    `draw` tells it from earlier calls that were the same, so that samples differ.
+    """
 
     messages: Sequence[Message]
     max_tokens: int = PLAN_TOKENS
@@ -133,11 +136,12 @@ class Request:
 
     @property
     def text(self) -> str:
+        """The text of all its messages."""
         return "\n".join(piece for piece in self.pieces if isinstance(piece, str))
 
     @property
     def images(self) -> list[Any]:
-        """Each as it was given: a PIL image, an array or a URL."""
+        """The images of all its messages, each as it was given: a PIL image, an array or a URL."""
         return [image for piece in self.pieces if not isinstance(piece, str) for image in piece]
 
     @property
@@ -166,6 +170,8 @@ def image_of(part: Mapping[str, Any]) -> Any:
 
 class Model(ABC):
     """A language model, which may also take images. `get_model` makes one. It is safe in threads.
+
+    For another back end, subclass it and define `complete` and `settings`.
 
     Attributes:
         concurrency: How many calls are worth making at once.

@@ -274,7 +274,15 @@ class LegalProcessor:
 def legal_processor(observations: Sequence[Observation], tokenizer: Any, max_new_tokens: int) -> LegalProcessor:
     """Returns a logits processor that holds transformers' own `generate` to plans of legal steps.
 
-    A plan begins where the chat template has an answer begin. If that lets the model think first, it may.
+    It serves one call, greedy or sampling, and no beam search. A plan has at least one step. It begins where the chat
+    template has an answer begin, and if that lets the model think first, it may. To keep a model from wandering, these
+    legal steps are never offered:
+
+    - a step that was already taken in the same state;
+    - moving on at once from a fixture where there is work to do, or leaving a room that was just entered;
+    - moving to furniture where nothing could be done, such as to a bare chair with an empty gripper;
+    - turning, unless to aim a remote control;
+    - putting a thing straight back where it was.
 
     Args:
         observations: One for each sequence that `generate` writes.

@@ -42,10 +42,23 @@ PROBE = Request([{"role": "user", "content": "In which order should I do my thre
 
 
 class TransformersModel(Model):
-    """A chat model from the Hub or a folder. Without options it is greedy, as the paper's top-k of 1 is.
+    """A chat model from the Hub or a folder, which runs here. It needs the `models` extra.
 
-    The weights are loaded at the first call. Calls that wait at the same time are decoded as one batch. For a model
-    that has no chat template or processor, override `load`, `encode` and `count_tokens`, and set `answer_prefix`.
+    The weights are loaded at the first call, and a single process spreads them over all the GPUs that it sees. For a
+    LoRA adapter, a run records the weights of both the adapter and its `base`. Some processors, such as Qwen2-VL's,
+    need torchvision.
+
+    The beginning that prompts share is read once, and calls that wait at the same time are decoded as one batch,
+    without padding. Models with images, sliding windows, recurrent layers or length-dependent RoPE go one prompt at a
+    time.
+
+    A constraint begins where the chat template has an answer begin. A model that thinks, as its template or its reply
+    to one short question shows, may finish thinking first. If it runs out of room it is led on to its answer, and the
+    reply counts as cut off. A template that tells the date always tells 1 January 2025. One that takes no system turn
+    gets that text at the start of the first request.
+
+    For a model that has no chat template or processor, override `load`, `encode` and `count_tokens`, and set
+    `answer_prefix`, as `baselines/eilev.py` does.
 
     Attributes:
         answer_prefix: What stands between a prompt of your own `encode` and its answer, such as a space.

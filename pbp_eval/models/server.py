@@ -1,4 +1,24 @@
-"""Chat completions from OpenAI, Azure or any compatible server."""
+"""Chat completions from OpenAI, Azure or any compatible server.
+
+`run.json` lists the parameters that the server accepted under `requests`, and the model names that it returned under
+`served_models`. `restrict=true`, and `legal=true` with `--interactive`, send the labels or the turn's legal steps as a
+JSON schema. A server that ignores the schema stops the run.
+
+- If the server refuses `max_tokens` or the paper's sampling, it is asked again with `max_completion_tokens`, or without
+  that sampling. An option that you set is never dropped. `max_tokens` goes first, since some servers ignore its
+  successor without a word.
+- If it shows any reasoning, or runs out of tokens with no text, the model gets 16,384 tokens from then on, and a reply
+  that was cut off is asked for again. Your own `reply_tokens` is never raised.
+- If it cuts off a reply that has no sign of reasoning, the model is asked once to say OK, since a chat template may
+  open the reasoning unseen. If it thinks even then, the reply was reasoning, and is stored with an opening tag. If not,
+  it is scored as from a local model.
+- If it ends a reply for any other reason, such as an abort, a filter or a full context, it is asked again.
+- If it still fails after the retries, the row stays unanswered, even if your agent catches the error. The same command
+  then repeats only such calls.
+- If it refuses a request for good, as for a bad key or a prompt past the context, the run stops with its words.
+- If it counts clearly fewer tokens than the prompt has words, the run stops. Ollama is reported to cut prompts at 4,096
+  tokens unless `OLLAMA_CONTEXT_LENGTH` is set. A small cut cannot be seen.
+"""
 
 import base64
 import io

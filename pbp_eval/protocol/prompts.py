@@ -80,13 +80,17 @@ TRACK_PROMPTS = {track: hash_of(texts) for track, texts in _OF_TRACK.items() if 
 def messages(observation: Observation, prompt: Prompt = "paper", *, show: Show | None = None) -> list[Message]:
     """Returns the chat that our baselines send for an observation.
 
+    The actions and labels that all rows share come first, so that a server can cache them. When a label is asked for,
+    steps have no ids, as in the paper's case study.
+
     Args:
         observation: What the agent was given. With its `turn` set, the chat asks for one step.
-        prompt: `paper` asks in one message. `turns` gives a planner each demonstration as an earlier exchange.
-            `reasoned` has the model state the preference before it answers. Anything else is the path of a Jinja
-            template.
-        show: Gives what stands for a recording: a text, or a list of texts and pictures. By default that is its
-            steps or, for a video agent, eight frames.
+        prompt: `paper` asks in one message. `turns` gives a planner each demonstration as an earlier exchange, and no
+            list of actions. `reasoned` has the model state the preference, and then answer in `<answer>` tags; `legal`
+            and `restrict` hold only that answer. Anything else is the path of a Jinja template, which has the
+            observation's fields, `show(demonstration)`, a turn's `picture`, and our own prompt as `paper()`.
+        show: Gives what stands for a recording: a text, or a list of texts and pictures. By default that is its steps
+            or, for a video agent, eight frames.
 
     Example:
         `messages(observation, show=lambda recording: recording.frames(4, size=224))`

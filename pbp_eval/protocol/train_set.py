@@ -11,7 +11,13 @@ from pbp_eval.protocol.examiner import Examiner
 
 
 class Example(NamedTuple):
-    """A training row: what is shown, and the right answers."""
+    """A training row.
+
+    Attributes:
+        observation: What the agent would be shown.
+        preference: The right label.
+        actions: The reference plan.
+    """
 
     observation: Observation
     preference: str
@@ -21,6 +27,8 @@ class Example(NamedTuple):
 @dataclass(frozen=True)
 class TrainSet(Sequence[Example]):
     """The `train` split's examples, each shown as the run will show its own rows at their first stage.
+
+    It is a sequence of `Example`. On `continual` those are the requests in order, without events.
 
     Attributes:
         config: That of the run.

@@ -29,8 +29,10 @@ def run(
 
     Args:
         agent: An object, or a name that `pbp run` knows.
-        config: With `setting`, `split`, `limit`, `interactive`, `repeats` and `backend`, as the command's options.
-        out: A folder that keeps the run. An unfinished one there is resumed.
+        config: As for `pbp run`, like `setting`, `split`, `limit`, `interactive`, `repeats` and `backend`.
+        out: A folder that keeps the run. Without it, nothing is kept. A run that is there is resumed, and a finished
+            one is not asked again. It is refused if the object's code, attributes or weights have changed, or if an
+            attribute cannot be looked into. Of an API client, only the address counts.
         data: As for `pbp_dataset.load`.
 
     Returns:

@@ -200,12 +200,6 @@ def check_python(block, page):
     return ""
 
 
-def check_synopsis(block):
-    for line in block.text.splitlines():
-        command = COMMANDS[line.split()[1]]
-        assert set(re.findall(r"--[\w-]+", line)) <= {option for found in command.params for option in found.opts}
-
-
 def check_video_path(block):
     values = {"back end": "embedded", "fps": "8", "first two digits of the id": "00", "id": "0" * 16, "view": "ego"}
     video, annotations = re.sub("<(.*?)>", lambda name: values[name[1]], block.text).removeprefix("pbp/").split()
@@ -256,8 +250,6 @@ def check_page(page, name="page.md"):
             printed = check_python(block, page)
         elif block.language == "json":
             json.loads(block.text)
-        elif block.text.startswith("pbp "):
-            check_synopsis(block)
         elif block.text.startswith("pbp/videos/"):
             check_video_path(block)
         else:
@@ -316,6 +308,22 @@ def test_the_paths_that_a_page_names_exist(page):
     folders = "pbp_[a-z]+|generation|baselines|benchmarks|tools|tests|docs|examples"
     paths = re.findall(rf"(?<![\w/.-])(?:{folders})/[\w/.-]*(?<![.])", page.read_text())
     assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_written_pages_keep_to_their_limit():
+    """Words are counted as by `wc -w`, with code and tables. The generated reference is not in these files."""
+    words = {str(page.relative_to(ROOT)): len(page.read_text().split()) for page in ROOT.glob("docs/**/*.md")}
+    assert sum(words.values()) <= 25_000, words
+
+
+def test_every_page_that_the_source_names_exists():
+    packages = [file.parent for file in ROOT.glob("[!.]*/__init__.py")]
+    sources = [file for package in packages for kind in ("py", "yaml") for file in package.rglob(f"*.{kind}")]
+    named = {
+        page for file in [*sources, ROOT / "Makefile"] for page in re.findall(r"\bdocs/[\w/]+\.md", file.read_text())
+    }
+    assert named
+    assert [page for page in named if not (ROOT / page).exists()] == []
 
 
 def test_the_map_of_the_code_has_every_folder():

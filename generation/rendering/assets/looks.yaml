@@ -1,4 +1,4 @@
-# How cut food, homes and the robot look. Shapes are in the language of docs/reference/shapes.md.
+# How cut food, homes and the robot look. Shapes are in the language of shapes.py.
 # What a viewer must be told is in pbp_core/world/conventions.py instead.
 
 # By the kind of object if that is listed, and otherwise by its form.

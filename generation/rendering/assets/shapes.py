@@ -1,4 +1,37 @@
-"""The little language in which objects, furniture and the robot are modelled. docs/reference/shapes.md describes it."""
+"""The little language in which objects, furniture and the robot are modelled.
+
+A shape has one solid a line, in centimetres, with z up. `make contact-sheets` draws them all. A line is a kind of
+solid, a colour, and numbers:
+
+- `box`, `ball`, `cyl`: centre x y z, size x y z, and optionally degrees about x, y and z.
+- `slab`: from and to in x, y and z.
+- `rod`: two ends, and one or two radii.
+- `tube`: x y z and radius of each bend.
+- `ring`: centre, radius, thickness, and optionally degrees.
+- `lathe`: origin, then radius and height of each point, going up the outside.
+- `flat`: bottom and top, then x y of each corner.
+
+A colour is a CSS name, `#rrggbb`, `#rrggbbaa` or, for furniture, a palette of looks.yaml. A palette, such as `wood`,
+brings its texture, and each recording draws a colour from it. Furniture may compute with its width, depth and top, as
+in `w/2-4`, `d` and `h`. Its x runs along the front from the middle, and its y from the front to the back.
+
+These words may follow the numbers:
+
+- `mirror`, `around=N`, `repeat=N,x,y,z`: it is copied across x, about z, or along a step.
+- `door`: it swings with the door.
+- `on`, `off`: it shows only then.
+- `glow`: it is not shaded.
+- `texture=NAME`: it has the texture wood, boards, tiles, fabric, stone, plaster, grass or none.
+- `cooks`: it takes the colour of the doneness.
+
+Other lines are markers, which tell the robot how to use the thing:
+
+- `inside x y r z r z`: the cone that an object's contents fill.
+- `area on|in top|front x x y y z [LEVEL]`: where objects go, in slots of 25 cm, and where the hand comes from.
+- `spot NAME x y z`: a table's centre, edge or corner.
+- `hinge x y z side|lid`, `handle x y z`: a door.
+- `switch x y z top|front`, `spout x y z`: where to press, and where water falls.
+"""
 
 import ast
 import operator

@@ -43,7 +43,7 @@ def _each_stay(build: Build) -> Iterator[tuple[str, str, list[Request]]]:
 
 
 def executable(build: Build) -> Iterator[str]:
-    """Every reference plan, and that of every recording that may be shown, succeeds. Nothing is drawn here."""
+    """The reference plan of every request succeeds, and so does that of every recording that may be shown."""
     pool = {}
     for row in build.pool_rows(POOL):
         pool[row["id"]] = _content(row)
@@ -58,7 +58,11 @@ def _content(row: Request) -> int:
 
 
 def truthful(build: Build) -> Iterator[str]:
-    """For each request, a plan does each job in a random way or not at all, and the person must say just that."""
+    """The person says just which jobs were undone and, as far as the row's `feedback` allows, which were wrong.
+
+    What they show is that job, in their way and their home. To check this, a plan for each request does each job in a
+    random way or not at all.
+    """
     recordings = {
         (split, row["id"]): (row["scene"], row["preference"])
         for split in build.splits_of(POOL)
@@ -90,6 +94,11 @@ def truthful(build: Build) -> Iterator[str]:
 
 
 def as_declared(build: Build) -> Iterator[str]:
+    """A habit of the prior, `pbp_core/tracks/continual/prior.yaml`, explains each person's wishes on each topic.
+
+    The shares of the kinds of habit, of shared habits and of the kinds of feedback are within 4.5 standard errors of
+    those declared.
+    """
     household = household_catalogue()
     kinds: Counter[str] = Counter()
     details: Counter[str] = Counter()
@@ -149,6 +158,10 @@ def _off_share(
 
 
 def held_out(build: Build) -> Iterator[str]:
+    """No person or recording is in two splits, and no home of `test` is in another.
+
+    No recording for training is among the household track's tests.
+    """
     yield from kept_apart(build, CONTINUAL)
     people: dict[str, str] = {}
     homes: dict[str, bool] = {}
@@ -168,6 +181,7 @@ def _start_and_steps(row: Request) -> int:
 
 
 def believable(build: Build) -> Iterator[str]:
+    """Scenes are homes, no food is on the floor or in a bathroom, and each job suits its occasion."""
     for recording in build.pool_rows(POOL):
         yield from implausible(recording)
     for _, name, row in _each_row(build):
@@ -177,6 +191,10 @@ def believable(build: Build) -> Iterator[str]:
 
 
 def well_formed(build: Build) -> Iterator[str]:
+    """A stay is 60 different requests, in order and in one home.
+
+    Each is for two or three separate jobs, and allows every way that the home does.
+    """
     stays: Counter[str] = Counter()
     ids = set()
     for split, name, rows in _each_stay(build):
@@ -203,7 +221,7 @@ def well_formed(build: Build) -> Iterator[str]:
 
 
 def reproducible(build: Build) -> Iterator[str]:
-    """That the stored rows match their fingerprints is part of rule 8."""
+    """The seed gives the same rows again. That the stored rows match their fingerprints is part of rule 8."""
     return same_when_rebuilt(build, CONTINUAL, "C7", lambda: Stays(build.recipe))
 
 

@@ -47,7 +47,7 @@ def _history(row: Row) -> History:
 
 
 def solvable(build: Build) -> Iterator[str]:
-    """From what an agent is shown, the wishes follow, and from those the reference plan."""
+    """Exactly one habit explains each wish, from the observation alone, and the reference plan follows from those."""
     catalogue = household_catalogue().catalogue
     for _, name, row in _each_row(build):
         history, now = _history(row), OCCASIONS[row["occasion"]]
@@ -67,6 +67,7 @@ def solvable(build: Build) -> Iterator[str]:
 
 
 def no_shortcut(build: Build) -> Iterator[str]:
+    """Neither `latest` nor `majority` gets more than a quarter of the pairs."""
     rules: dict[str, Callable[[History, Topic], Way | None]] = {
         "latest": History.latest,
         "majority": History.most_frequent,
@@ -88,6 +89,10 @@ def no_shortcut(build: Build) -> Iterator[str]:
 
 
 def held_out(build: Build) -> Iterator[str]:
+    """No person of `test` is in `train`, nor any of the four homes in which its requests are made.
+
+    A fifth of the labels or more occur nowhere in `train`, and wishes with those are marked.
+    """
     yield from kept_apart(build, HOUSEHOLD)
     catalogue = household_catalogue().catalogue
     people = set()
@@ -119,6 +124,12 @@ def _labels_in(topic: str, text: str) -> list[str]:
 
 
 def believable(build: Build) -> Iterator[str]:
+    """Scenes are homes, and no food starts or ends on the floor or in a bathroom.
+
+    Requests suit their occasion and have no ids, and some wordings are kept from `train`. The track's 43 topics and 143
+    labels are declared in `pbp_core/tracks/household/household.yaml`. Most are among the paper's 290, less those that
+    nobody would have, such as `fruit on bed`.
+    """
     household = household_catalogue()
     for row in build.pool_rows("household_pool"):
         yield from implausible(row)
@@ -154,7 +165,7 @@ def _misplaced_food(world: World) -> Iterator[str]:
 
 
 def watchable(build: Build) -> Iterator[str]:
-    """All that drawing needs: each recording is in the pool, and its plan works. Nothing is drawn here."""
+    """Every recording is in the pool, and its plan is a success. That is all that drawing needs; nothing is drawn."""
     pool = {}
     for row in build.pool_rows("household_pool"):
         pool[row["id"]] = (row["scene"], row["instruction"], row["actions"])
@@ -179,6 +190,7 @@ def unsound(row: Row) -> Iterator[str]:
 
 
 def twinned(build: Build) -> Iterator[str]:
+    """Twins differ only in what was done, and neither's plan meets a wish of the other."""
     for split in HOUSEHOLD_SPLITS:
         waiting: dict[str, tuple[Row, int]] = {}
         for _, name, row in _each_row(build, [split]):
@@ -198,6 +210,7 @@ def twinned(build: Build) -> Iterator[str]:
 
 
 def well_formed(build: Build) -> Iterator[str]:
+    """Sizes, topics, chains and kinds are as declared, and `short`, `test` and `long` have the same evidence."""
     household = household_catalogue()
     lengths = {"long": build.recipe.value_of(LONG_HISTORY)}
     evidence_in_test = {}
@@ -242,7 +255,7 @@ def _balanced(build: Build) -> Iterator[str]:
 
 
 def reproducible(build: Build) -> Iterator[str]:
-    """That the stored rows match their fingerprints is part of rule 8."""
+    """The seed gives the same rows again. That the stored rows match their fingerprints is part of rule 8."""
     return same_when_rebuilt(build, HOUSEHOLD, "H8", lambda: Households(build.recipe))
 
 

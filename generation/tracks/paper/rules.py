@@ -81,6 +81,10 @@ def _without_bulk(row: Row) -> Row:
 
 
 def executable(build: PaperBuild) -> Iterator[str]:
+    """Every recording runs in the symbolic world and satisfies its preference.
+
+    At the start, no rival's condition holds and the robot is near nothing, so a plan that does nothing earns nothing.
+    """
     for row in build.recordings:
         task = Task.from_json(row["world"])
         outcome = execute(task, row["actions"])
@@ -94,6 +98,11 @@ def executable(build: PaperBuild) -> Iterator[str]:
 
 
 def readable(build: PaperBuild) -> Iterator[str]:
+    """A recording's steps are enough to tell its label: exactly one label is the narrowest that fits them.
+
+    A reference plan satisfies no rival, with one exception. Putting things on a bed that stands in the bedroom also
+    puts them in the bedroom, and the same goes for other furniture in its usual room.
+    """
     catalogue = build.catalogue
     for row in build.recordings:
         own = catalogue.preferences[row["preference"]]
@@ -171,6 +180,12 @@ def label_determined(build: PaperBuild) -> Iterator[str]:
 
 
 def held_out(build: PaperBuild) -> Iterator[str]:
+    """A test query is never a demonstration.
+
+    `train`, `validation` and the test splits share no recording, nor two with the same scene, start and steps. A build
+    of PbP 0.1.0 breaks this rule. Except in `direct`, demonstrations are from other homes. Scenes of the same house,
+    such as `Rs_int` and `Rs_garden`, count as one home.
+    """
     yield from kept_apart(build, PAPER)
     queries = {row["id"] for row in build.test_points}
     for split, name, row in build.each_point():
@@ -199,6 +214,11 @@ def _starting_places(recording: Row) -> dict[str, str]:
 
 
 def even_handed(build: PaperBuild) -> Iterator[str]:
+    """Demonstrations are shuffled for each row, and counting them gives nothing away.
+
+    With up to three, exactly one shows the preference being tested, and no two show the same one. With five, two show
+    it, and two others also share a preference. In a build with `--related`, the unrelated ones all differ.
+    """
     for split, name, row in build.each_point():
         shots = int(split.removeprefix("shot_")) if split.startswith("shot_") else DEFAULT_SHOTS
         related = build.recipe.related_among(shots)
@@ -290,6 +310,11 @@ def _classify(train: Sequence[Row], test: Sequence[Row]) -> list[str]:
 
 
 def covered(build: PaperBuild) -> Iterator[str]:
+    """Labels are balanced, and each occurs in `test`. No two recordings have the same scene, start and steps.
+
+    On a build of the default size and catalogue, all 50 scenes and all 17 actions occur, each preference occurs in five
+    scenes or more, and plans average within 15% of the paper's lengths.
+    """
     yield from _sizes_as_asked(build)
     starts_and_plans = {(row["scene"], row["scene_description"], tuple(row["actions"])) for row in build.main}
     if len(starts_and_plans) < len(build.main):
@@ -344,6 +369,7 @@ def _nothing_left_out(build: PaperBuild) -> Iterator[str]:
 
 
 def reproducible(build: PaperBuild) -> Iterator[str]:
+    """Ids and fingerprints match the rows, and building again from the seed gives the same fingerprints."""
     for row in build.recordings:
         if row["id"] != content_id(row):
             yield f"{row['id']} is not the hash of its content"
@@ -352,11 +378,30 @@ def reproducible(build: PaperBuild) -> Iterator[str]:
 
 
 def _label_blind(build: PaperBuild) -> Iterator[str]:
+    """The instruction, the objects and their starting places are drawn without knowing the label.
+
+    The objects that any rival needs are present, and at least two rivals are possible in the scene. Rows are ordered by
+    id, which is a hash. On a build of the default size and catalogue, a classifier that sees only the instruction and
+    the scene description stays within 15 points of guessing among the rivals.
+
+    That classifier is a logistic regression on TF-IDF word pairs, one for each topic, trained on the pool's `main` less
+    the test queries. It beats guessing because of the furniture: every label has equally many rows, so in one of the
+    few homes that have a locker, `in locker` is a good bet. To keep this small, a topic uses only scenes that offer all
+    its rivals, if at least eight homes do. Otherwise it leaves out the scenes that offer fewer than half of them,
+    unless a rare rival needs those. The reference agent `hedge` exploits what remains.
+    """
     yield from label_blind(build)
     yield from unguessable(build)
 
 
 def _solvable(build: PaperBuild) -> Iterator[str]:
+    """The demonstrations and the instruction determine the label.
+
+    The label, the instruction and the scene description determine the reference plan, by the tie-breaks that agents are
+    told. Unrelated demonstrations come from other topics of the level, and contradict neither the preference being
+    tested nor each other. Two preferences contradict each other if they are rivals, if their orders of chores form a
+    cycle, or if one puts things next to a category that the other moves.
+    """
     yield from plan_determined(build)
     yield from label_determined(build)
 

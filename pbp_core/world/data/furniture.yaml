@@ -1,9 +1,14 @@
-# Kinds of furniture. docs/guides/catalogue.md explains the traits.
+# Kinds of furniture. Their traits decide what the actions can do with them:
+#   on, in:             things can be placed so
+#   levels, spots:      it has a top, middle and bottom; or a centre, edge and corner
+#   storage, worktop:   it may serve a room preference; food and props may start on it
+#   openable, switchable, remote_controlled, heat, tap: what it does
+# The other fields are:
 #   behavior: the BEHAVIOR categories that count as this kind
 #   room:     the room that the kind plainly implies, as a bed implies a bedroom
 #   capacity: how many objects may start on it
 #   size:     the least and greatest width, depth and top that BEHAVIOR's size is held to, in cm
-#   shape:    its model; see docs/reference/shapes.md
+#   shape:    its model; see generation/rendering/assets/shapes.py
 furniture:
   table:
     behavior: [breakfast_table, conference_table, pedestal_table, console_table, lab_table]

@@ -1,9 +1,15 @@
-# Kinds of object. docs/guides/catalogue.md explains the traits.
+# Kinds of object. Their traits decide what the actions can do with them:
+#   on, in:                               things can be placed so
+#   vessel, supply, cookware:             it holds a substance; it never runs out; food can be cooked in it on a stove
+#   cuttable, cookable, steeps:           what can be done to it
+#   blade, board, wiper, cover, remote:   the tool that an action needs
+#   odd:                                  it belongs to no category, lies about in scenes, and may be moved as an errand
+# The other fields are:
 #   category: the option-level category that it belongs to, if any
 #   behavior: its BEHAVIOR category, where that has another name
 #   holds:    what a supply is full of
 #   flesh:    its colour inside, once cut
-#   shape:    its model; see docs/reference/shapes.md. It is held from +x, so handles go there
+#   shape:    its model; see generation/rendering/assets/shapes.py. It is held from +x, so handles go there
 objects:
   apple:
     category: fruit

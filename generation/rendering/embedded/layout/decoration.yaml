@@ -1,4 +1,5 @@
-# What homes have besides the furniture of their scenes. Shapes are in the language of docs/reference/shapes.md.
+# What homes have besides the furniture of their scenes. Shapes are in the language of assets/shapes.py.
+# `slim` and `bushy` ornaments stand, and are up to 8 and 28 cm deep. `wall` ornaments hang. No recording uses any.
 # An ornament must look like no kind in objects.yaml. Drawing costs by the triangle, so most are made of boxes.
 
 fittings:
