@@ -14,10 +14,10 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "tools
 # The pages are plain Markdown, so that GitHub shows them too, with the same anchors.
 myst_heading_anchors = 3
 myst_enable_extensions = ["deflist"]  # for the generated lists of options
-smartquotes = False  # it would turn the hyphens of `--option` into a dash
 
 default_role = "code"  # docstrings mark code with single backticks
 add_module_names = False
+python_use_unqualified_type_names = True
 toc_object_entries = False
 autodoc_member_order = "bysource"
 autodoc_inherit_docstrings = False

@@ -19,7 +19,9 @@ Backend = Annotated[str, typer.Option(metavar="NAME", help="What draws the video
 Config = Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(POINT_CONFIGS)}.", show_default=False)]
 _SPLITS = dict.fromkeys(split for config in POINT_CONFIGS for split in splits_of(config))
 Split = Annotated[str, typer.Option(metavar="NAME", help=f"Each config has some of {', '.join(_SPLITS)}.")]
-Agent = Annotated[str, typer.Argument(help="llm, vlm, another installed agent's name, or file.py:Class.")]
+Agent = Annotated[
+    str, typer.Argument(metavar="AGENT", help="llm, vlm, another installed agent's name, or file.py:Class.")
+]
 Limit = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="A seeded sample, spread over the labels, or of whole groups of rows."),

@@ -12,7 +12,9 @@ from pbp_core.tracks import track_of
 
 
 def score(
-    file: Annotated[Path, typer.Argument(help="JSON, CSV or Parquet: id, and preference, actions or both.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="JSON, CSV or Parquet: id, and preference, actions or both.")
+    ],
     config: Annotated[str | None, typer.Option(metavar="NAME", help="Needed unless the file states it.")] = None,
     split: Annotated[str | None, typer.Option(metavar="NAME", help="By default the file's own, or else test.")] = None,
     partial: Annotated[

@@ -30,20 +30,22 @@ def commands() -> Iterator[str]:
     for name, command in typer.main.get_command(pbp).commands.items():
         context = typer.Context(command, info_name=name)
         required = [
-            " ".join(option.get_help_record(context)[:1])
+            option.get_help_record(context)[0]
             for option in command.params
             if option.required and option.param_type_name == "option"
         ]
         yield f"## pbp {name}"
         yield f"```text\n{' '.join(['pbp', name, *required, *command.collect_usage_pieces(context)])}\n```"
-        yield _as_markdown(inspect.cleandoc(command.help))
+        summary, _, details = inspect.cleandoc(command.help).partition("\n\n")
+        yield _as_markdown(summary)
         for parameter in command.params:
             term, meaning = parameter.get_help_record(context)
             yield f"`{term}`\n: {_as_markdown(meaning)}"
+        yield _as_markdown(details)
 
 
 def _as_markdown(help_text: str) -> str:
-    """Marks the options that a help text names as code."""
+    """Marks the options that a help text names as code, which also keeps their hyphens from becoming a dash."""
     return re.sub(r"`[^`]*`|(--[a-z][a-z-]*)", lambda found: f"`{found[1]}`" if found[1] else found[0], help_text)
 
 
@@ -58,10 +60,10 @@ def names(package: str, *lazy_names: str) -> Iterator[str]:
             yield from docstring(f"{package}.{name}")
 
 
-def docstring(path: str, members: str = "members") -> Iterator[str]:
+def docstring(path: str, *, members: bool = True) -> Iterator[str]:
     """Yields the signature and docstring of a function, or of a class with the members that have one."""
     is_class = path.rpartition(".")[2][0].isupper()
-    options = "\n   :members:" if is_class and members == "members" else ""
+    options = "\n   :members:" if is_class and members else ""
     yield f"```{{eval-rst}}\n.. auto{'class' if is_class else 'function'}:: {path}{options}\n```"
 
 
@@ -75,7 +77,7 @@ def baselines(*agents: str) -> Iterator[str]:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     for agent in agents:
         yield f"### {agent}"
-        yield from docstring(project["entry-points"]["pbp.agents"][agent].replace(":", "."), "no members")
+        yield from docstring(project["entry-points"]["pbp.agents"][agent].replace(":", "."), members=False)
 
 
 def rules(track: str) -> Iterator[str]:
@@ -127,5 +129,18 @@ def _on_source_read(sphinx: Any, name: str, source: list[str]) -> None:
     source[0] = page + navigation(page) if name == sphinx.config.root_doc else page
 
 
+def _on_docstring(sphinx: Any, kind: str, name: str, value: Any, options: Any, lines: list[str]) -> None:
+    """Shows an example, which a docstring gives as one line of code, as a highlighted block."""
+    block = r"\1.. code-block:: python\n\n   \2"
+    lines[:] = re.sub(r"(\.\. rubric:: Example\n\n)`(.+)`", block, "\n".join(lines)).split("\n")
+
+
+def _on_member(sphinx: Any, kind: str, name: str, value: Any, skip: bool, options: Any) -> bool | None:
+    """Skips a named tuple's fields, which its own docstring describes."""
+    return str(value.__doc__).startswith("Alias for field number") or None
+
+
 def setup(sphinx: Any) -> None:
+    sphinx.connect("autodoc-process-docstring", _on_docstring)
+    sphinx.connect("autodoc-skip-member", _on_member)
     sphinx.connect("source-read", _on_source_read)
