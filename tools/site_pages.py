@@ -136,8 +136,8 @@ def _on_docstring(sphinx: Any, kind: str, name: str, value: Any, options: Any, l
 
 
 def _on_member(sphinx: Any, kind: str, name: str, value: Any, skip: bool, options: Any) -> bool | None:
-    """Skips a named tuple's fields, which its own docstring describes."""
-    return str(value.__doc__).startswith("Alias for field number") or None
+    """Skips a named tuple's fields and a function that is held under another name, which are described elsewhere."""
+    return str(value.__doc__).startswith("Alias for field number") or getattr(value, "__name__", name) != name or None
 
 
 def setup(sphinx: Any) -> None:
