@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import pyarrow.compute as pc
@@ -18,6 +18,8 @@ from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.tracks import EvalTrack, eval_track
 from pbp_eval.viewer.review import Review
+from pbp_eval.viewer.search import folded
+from pbp_eval.viewer.track_viewer import viewer_of
 
 # A list does without these, which are most of a split's size.
 LARGE_COLUMNS = ("demonstrations", "related", "world", "scene_description")
@@ -49,6 +51,19 @@ class Listing:
     @property
     def split_ref(self) -> SplitRef:
         return SplitRef(self.level, self.split)
+
+    @cached_property
+    def folded_texts(self) -> dict[str, str]:
+        """What a search looks in, by id. It holds all that the list shows of a row."""
+        viewer = viewer_of(self.track)
+        by_id = {}
+        for row in self.rows:
+            texts = [row["id"], str(len(row["actions"])), *viewer.search_texts(row)]
+            texts += [value for facet in viewer.facets(row) for value in facet.values()]
+            if review := self.reviews.get(row["id"]):
+                texts += [review.verdict, *review.reasons, *review.score.missed, *review.score.harms]
+            by_id[row["id"]] = folded(" ".join(texts))
+        return by_id
 
 
 class ViewerIndex:
@@ -82,6 +97,17 @@ class ViewerIndex:
         return next(
             (split_ref for split_ref in (preferred, *self.all_splits()) if row_id in self._ids_in(split_ref)), None
         )
+
+    def split_of_run(self, address: str) -> SplitRef:
+        return SplitRef(self.runs[address].config, self.runs[address].split)
+
+    def runs_like(self, address: str) -> list[str]:
+        """Returns the addresses of all runs by the agent of this one: itself first, and then those in its setting."""
+        if not address:
+            return []
+        run = self.runs[address]
+        of_agent = [other for other in self.runs if self.runs[other].name == run.name]
+        return sorted(of_agent, key=lambda other: (other != address, self.runs[other].setting != run.setting))
 
     def runs_with(self, row_id: str) -> list[str]:
         """Returns the addresses of the runs that answered this row."""

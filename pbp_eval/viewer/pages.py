@@ -1,11 +1,9 @@
 """The viewer's routes. No path in a request ever names a file: videos are looked up by id and view."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from time import time
 from typing import Any
-from urllib.parse import urlencode
 
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, PrefixLoader, StrictUndefined, Template
 from starlette.requests import Request
@@ -16,15 +14,11 @@ from pbp_core.support.errors import UserError
 from pbp_core.support.media import VIEWS
 from pbp_dataset.videos.video_store import VideoStore
 from pbp_eval.tracks import EVAL_TRACKS
-from pbp_eval.viewer.index import ViewerIndex
-from pbp_eval.viewer.selection import Selection, read_selection, search_elsewhere
+from pbp_eval.viewer.address import Place, query_string, read_place
+from pbp_eval.viewer.index import Listing, SplitRef, ViewerIndex
+from pbp_eval.viewer.selection import Selection, search_elsewhere
 from pbp_eval.viewer.track_viewer import viewer_of
 from pbp_eval.viewer.videos import Videos
-
-
-def _query_string(parameters: Mapping[str, Any]) -> str:
-    return urlencode({name: value for name, value in parameters.items() if value}, doseq=True)
-
 
 _OF_TRACKS = PrefixLoader({track.core.name: FileSystemLoader(track.folder / "templates") for track in EVAL_TRACKS})
 _TEMPLATES = Environment(
@@ -33,7 +27,7 @@ _TEMPLATES = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
 )
-_TEMPLATES.filters["query"] = _query_string
+_TEMPLATES.filters["query"] = query_string
 _TEMPLATES.globals.update(VIEWS=VIEWS)
 
 
@@ -58,23 +52,30 @@ class Pages:
         ]
 
     def home(self, request: Request) -> Response:
-        return self._page("home.html", track_viewers={track.core.name: viewer_of(track) for track in EVAL_TRACKS})
+        place, _ = read_place(self.index, request.query_params)
+        return self._page(
+            "home.html", place, track_viewers={track.core.name: viewer_of(track) for track in EVAL_TRACKS}
+        )
 
     def search(self, request: Request) -> Response:
-        """From any page. It leads to the first level that has a match."""
-        selection, _ = read_selection(self.index, request.query_params)
+        """From any page. It leads to the first list that has a match and keeps the run, or else to the user's own."""
+        place, _ = read_place(self.index, request.query_params)
+        selection = place.selection
         if self._is_recording(selection.searched_id):
-            return RedirectResponse(f"/points/{selection.searched_id}")
-        found = next(iter(search_elsewhere(self.index, selection)), selection)
-        return RedirectResponse(f"/points?{_query_string(found.parameters)}")
+            return RedirectResponse(f"/points/{selection.searched_id}?{query_string(place.source)}")
+        if not selection.rows:
+            elsewhere = [other for other in search_elsewhere(self.index, selection) if other.run or not selection.run]
+            selection = min(elsewhere, key=lambda other: not other.listing.run, default=selection)
+        return RedirectResponse(Place(selection).list_address)
 
     def points(self, request: Request) -> Response:
-        selection, remarks = read_selection(self.index, request.query_params)
+        place, remarks = read_place(self.index, request.query_params)
+        selection = place.selection
         return self._track_page(
             "points",
-            selection,
+            place,
+            selection.listing,
             remarks=remarks,
-            page=_page_number(request.query_params.get("page", ""), selection.page_count),
             elsewhere=search_elsewhere(self.index, selection) if selection.search else [],
             is_recording=self._is_recording(selection.searched_id),
         )
@@ -82,19 +83,19 @@ class Pages:
     def point(self, request: Request) -> Response:
         """The id alone is enough. The rest of the address says which list the user came from."""
         row_id = request.path_params["id"].strip().lower()
-        selection, remarks = read_selection(self.index, request.query_params)
-        listing = selection.listing
-        if row_id not in listing.reviews:
-            if listing.run:
-                remarks.append(f"{self.index.runs[listing.run].name} did not answer this test point.")
-            split_ref = self.index.split_of(row_id, listing.split_ref)
-            if split_ref is None:
-                return self._page("recording.html", row=self.index.dataset.recording(row_id[:40]))
-            if split_ref == listing.split_ref:
-                selection = replace(selection, listing=self.index.of_split(split_ref), failures_only=False)
-            else:
-                selection = Selection(self.index.of_split(split_ref))
-        return self._point_page(row_id, selection, remarks)
+        place, remarks = read_place(self.index, request.query_params)
+        split_ref = self.index.split_of(row_id, place.selection.listing.split_ref)
+        if split_ref is None:
+            return self._page("recording.html", place, row=self.index.dataset.recording(row_id[:40]))
+        listing = self._listing_with(row_id, split_ref, place)
+        if place.run and not listing.run:
+            remarks.append(f"{self.index.runs[place.run].name} did not answer this test point.")
+        if not place.row_id:
+            if split_ref != place.selection.listing.split_ref:
+                place = replace(place, selection=Selection(listing, waiting_run="" if listing.run else place.run))
+            place = place.at(row_id)
+        row = self.index.whole_row(listing.split_ref, row_id)
+        return self._track_page("point", place, listing, row=row, review=listing.reviews.get(row_id), remarks=remarks)
 
     def recording_progress(self, request: Request) -> Response:
         path = request.path_params
@@ -125,26 +126,38 @@ class Pages:
     def refusal(self, request: Request, error: Exception) -> Response:
         if request.method == "POST":
             return JSONResponse({"error": str(error)}, 404)
-        return self._page("refusal.html", 404, message=str(error))
+        try:
+            place, _ = read_place(self.index, request.query_params)
+        except UserError:
+            place = None
+        return self._page("refusal.html", place, 404, message=str(error))
 
-    def _point_page(self, row_id: str, selection: Selection, remarks: list[str]) -> Response:
-        row = self.index.whole_row(selection.listing.split_ref, row_id)
-        return self._track_page(
-            "point", selection, row=row, review=selection.listing.reviews.get(row_id), remarks=remarks
-        )
+    def _listing_with(self, row_id: str, split_ref: SplitRef, place: Place) -> Listing:
+        """Returns the run whose answer to a row of this split is to be shown, or else the bare split."""
+        own = place.selection.listing
+        if place.answer or split_ref == own.split_ref:
+            runs = [place.answer or own.run]
+        else:
+            runs = self.index.runs_like(place.run)
+        answered = self.index.runs_with(row_id)
+        run = next((run for run in runs if run in answered), None)
+        return self.index.of_run(run) if run else self.index.of_split(split_ref)
 
     def _is_recording(self, recording_id: str) -> bool:
         return bool(recording_id) and recording_id in self.index.dataset.recording_ids()
 
-    def _track_page(self, template: str, selection: Selection, **values: Any) -> Response:
-        """Renders the template of the selection's track, if it has one of that name, and otherwise the viewer's."""
-        track = selection.listing.track
+    def _track_page(self, template: str, place: Place, listing: Listing, **values: Any) -> Response:
+        """Renders the template of the listing's track, if it has one of that name, and otherwise the viewer's."""
+        track = listing.track
         names: list[str | Template] = [f"{track.core.name}/{template}.html", f"{template}.html"]
-        return self._page(names, selection=selection, track_viewer=viewer_of(track), **values)
+        return self._page(names, place, listing=listing, track_viewer=viewer_of(track), **values)
 
-    def _page(self, template: str | list[str | Template], status: int = 200, **values: Any) -> Response:
+    def _page(
+        self, template: str | list[str | Template], place: Place | None, status: int = 200, **values: Any
+    ) -> Response:
         shared = {
             "index": self.index,
+            "place": place,
             "backend": self.videos.store.backend,
             "plan_backend": self.videos.plan_renderer.name,
         }
@@ -162,11 +175,3 @@ def _seen(request: Request) -> int:
         return int(request.query_params.get("seen", ""))
     except ValueError:
         raise UserError("`seen` must be a whole number.") from None
-
-
-def _page_number(asked: str, pages: int) -> int:
-    """The nearest page that there is."""
-    try:
-        return min(max(1, int(asked)), pages)
-    except ValueError:
-        return 1

@@ -55,6 +55,11 @@ class WishReview:
         return closest[0] if len(closest) == 1 and closest[0] not in self.wish.met_by else None
 
     @property
+    def reason(self) -> str:
+        """One line that names a missed wish, with what was done in its place or else the first thing that it lacks."""
+        return f"“{self.wish.label}”: {_follows(self.followed) if self.followed else self.missed[0]}"
+
+    @property
     def _own_way(self) -> str:
         return self.outcome.nearest_way(self.wish)
 
@@ -119,28 +124,41 @@ class Review:
 
     @property
     def verdict(self) -> str:
-        """A few words on the plan, and on the label if it is wrong."""
-        parts = []
-        if self.has_plan:
-            parts.append(self._verdict_on_plan)
+        """A few words on each kind of fault in the plan, and on the label if it is wrong."""
+        parts = list(self._faults_of_plan()) or ["success"] if self.has_plan else []
         if self.score.values.get(ACCURACY) == 0:
             label = self.prediction["preference"]
             parts.append(f"wrong label “{label}”" if label else "no readable label")
         return "; ".join(parts) or "right"
 
-    @property
-    def _verdict_on_plan(self) -> str:
-        followed = [f"“{label}”" for wish in self.wishes for label in wish.followed]
-        if followed and not self.score.failure:
-            return f"follows {' and '.join(followed)} instead"
-        return self.score.shortfall or "success"
+    def _faults_of_plan(self) -> Iterator[str]:
+        if not self.score.missed:
+            yield from filter(None, [self.score.shortfall])
+        elif not self.score.values["executable"]:
+            yield self.score.shortfall
+        elif not self.missed_wishes:
+            followed = self.wishes[0].followed
+            yield _follows(followed) if followed else self.score.shortfall
+        if self.missed_wishes:
+            yield f"misses {len(self.missed_wishes)} of {len(self.score.wishes)} wishes"
+        if self.score.harms and not self.score.values["preference_satisfied"]:  # or else the shortfall says so
+            yield "does harm"
 
     @property
-    def first_reason(self) -> str:
-        """The one line that says most about a failure."""
-        if self.score.failure:
-            return f"{self.score.failure.step}: {self.score.failure.reason}"
-        return next(iter([*self.score.missed, *self.score.harms]), "")
+    def missed_wishes(self) -> list[str]:
+        """The labels of the wishes that do not hold, if the request has several."""
+        return [wish.label for wish, holds in self.score.wishes if not holds and len(self.score.wishes) > 1]
+
+    @property
+    def reasons(self) -> list[str]:
+        """A line for the step that failed, for each wish that was missed, and for the first harm."""
+        failure = self.score.failure
+        lines = [f"{failure.step}: {failure.reason}"] if failure else []
+        if self.missed_wishes:
+            lines += [wish.reason for wish in self.wishes if not wish.holds]
+        elif not failure:
+            lines += self.score.missed[:1]
+        return [*lines, *self.score.harms[:1]]
 
     @property
     def wishes(self) -> list[WishReview]:
@@ -183,6 +201,10 @@ class Review:
     @cached_property
     def _outcome(self) -> Outcome:
         return self._task.execute(self.score.plan)
+
+
+def _follows(labels: Sequence[str]) -> str:
+    return f"follows {' and '.join(f'“{label}”' for label in labels)} instead"
 
 
 def _as_text(reply: str | Sequence[str] | None) -> str:

@@ -5,15 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import ceil
-from string import punctuation
 from typing import Any, NamedTuple
 
-from starlette.datastructures import QueryParams
-
 from pbp_core.rows import Row
-from pbp_core.support.errors import require_choice
 from pbp_eval.tracks import EVAL_TRACKS
-from pbp_eval.viewer.index import Listing, SplitRef, ViewerIndex, no_such_run
+from pbp_eval.viewer.index import Listing, SplitRef, ViewerIndex
+from pbp_eval.viewer.search import folded, matching
 from pbp_eval.viewer.track_viewer import TrackViewer, viewer_of
 
 ROWS_PER_PAGE = 50
@@ -21,7 +18,6 @@ TRACK_FILTERS = tuple(dict.fromkeys(name for track in EVAL_TRACKS for name in vi
 FILTERS = ("topic", "label", *TRACK_FILTERS, "scene")
 # Shorter than six digits, it could be a word such as `bed` or `face`.
 _ID_START = re.compile(r"[0-9a-f]{6,}")
-_PUNCTUATION_TO_SPACES = str.maketrans(dict.fromkeys(punctuation, " "))
 
 
 class Option(NamedTuple):
@@ -37,26 +33,37 @@ class Selection:
     """The rows of a listing that the user asked for.
 
     `filters` has the values that each filter lets through, and none means all. A value that no row has stays in force.
+    `waiting_run` is a chosen run whose agent has no run on this split. It stays chosen, for the next split that has.
     """
 
     listing: Listing
     filters: Mapping[str, Sequence[str]] = field(default_factory=dict)
     search: str = ""
     failures_only: bool = False
+    waiting_run: str = ""
 
     @cached_property
     def rows(self) -> list[Row]:
         rows = [
             row for row in self.listing.rows if any(_passes(facet, self.filters) for facet in self._viewer.facets(row))
         ]
-        if self.failures_only:
+        if self.failures_only and self.listing.run:
             rows = [row for row in rows if self.listing.reviews[row["id"]].is_failure]
-        return list(filter(self._matches_search, rows)) if self.search else rows
+        if self.search:
+            found = matching(self.search, self.listing.folded_texts.items())
+            rows = [row for row in rows if row["id"] in found]
+        return rows
+
+    @property
+    def run(self) -> str:
+        """The address of the chosen run, whether or not it has answers here."""
+        return self.listing.run or self.waiting_run
 
     @property
     def searched_id(self) -> str:
         """The search, if it is an id or the start of one."""
-        return self.search.lower() if _ID_START.fullmatch(self.search.lower()) else ""
+        word = folded(self.search).strip()
+        return word if _ID_START.fullmatch(word) else ""
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -64,7 +71,7 @@ class Selection:
         return {
             "level": self.listing.level,
             "split": self.listing.split,
-            "run": self.listing.run,
+            "run": self.run,
             **self.filters,
             "q": self.search,
             "failures": "on" if self.failures_only else "",
@@ -78,19 +85,34 @@ class Selection:
         return self.rows[(page - 1) * ROWS_PER_PAGE : page * ROWS_PER_PAGE]
 
     def page_of(self, row_id: str) -> int:
-        return self._ids.index(row_id) // ROWS_PER_PAGE + 1 if row_id in self._ids else 1
+        return max(1, ceil(self.number_of(row_id) / ROWS_PER_PAGE))
+
+    def number_of(self, row_id: str) -> int:
+        """Returns the row's place in the list, counted from 1, or 0 if it is not there."""
+        return self._ids.index(row_id) + 1 if row_id in self._ids else 0
 
     def neighbours(self, row_id: str) -> dict[str, str]:
         """The ids before and after a row, under the texts of their links."""
-        if row_id not in self._ids:
-            return {}
-        position = self._ids.index(row_id)
+        number = self.number_of(row_id)
         neighbours = {}
-        if position > 0:
-            neighbours["Previous"] = self._ids[position - 1]
-        if position + 1 < len(self._ids):
-            neighbours["Next"] = self._ids[position + 1]
+        if number > 1:
+            neighbours["Previous"] = self._ids[number - 2]
+        if 0 < number < len(self._ids):
+            neighbours["Next"] = self._ids[number]
         return neighbours
+
+    def without(self, name: str) -> "Selection":
+        """Returns this selection with one filter cleared."""
+        return replace(self, filters={**self.filters, name: []})
+
+    def loosened(self) -> dict[str, "Selection"]:
+        """Returns the selections that lack one of this one's conditions and have rows, by the condition's name."""
+        wider = {f"the {name} filter": self.without(name) for name, values in self.filters.items() if values}
+        if self.failures_only:
+            wider["“failures only”"] = replace(self, failures_only=False)
+        if self.search:
+            wider["the search"] = replace(self, search="")
+        return {condition: selection for condition, selection in wider.items() if selection.rows}
 
     def offered(self, name: str) -> set[str]:
         """The values of a filter that the listing has. Of labels, only those of the chosen topics."""
@@ -117,82 +139,39 @@ class Selection:
     def _ids(self) -> list[str]:
         return [row["id"] for row in self.rows]
 
-    def _matches_search(self, row: Row) -> bool:
-        """Each word must begin the id, or a word of the row's texts."""
-        texts = self._viewer.search_texts(row)
-        for facet in self._viewer.facets(row):
-            texts += facet.values()
-        if review := self.listing.reviews.get(row["id"]):
-            texts += [review.first_reason, *review.score.missed, *review.score.harms]
-        words_of_row = _spaced(" ".join([row["id"], *texts]))
-        return all(_spaced(word) in words_of_row for word in self.search.split())
-
 
 def _passes(facet: Mapping[str, str], filters: Mapping[str, Sequence[str]]) -> bool:
     return all(facet.get(name) in values for name, values in filters.items() if values)
 
 
-def _spaced(text: str) -> str:
-    """Lower case, with one space before each word and no punctuation. `Coffee_table` is two words."""
-    return " " + " ".join(text.lower().translate(_PUNCTUATION_TO_SPACES).split())
+def select(index: ViewerIndex, split_ref: SplitRef, run: str, any_split: bool = False) -> Selection:
+    """Returns a whole split, with the answers that the agent of `run` gave there, if it gave any.
 
-
-# The filters whose values make sense only under one level or topic.
-DEPENDENT_FILTERS = {"level": ("topic", "label", *TRACK_FILTERS), "topic": ("label",)}
-
-
-class ParsedSelection(NamedTuple):
-    """The selection that an address asks for, with a sentence for each part of it that had to give way."""
-
-    selection: Selection
-    remarks: list[str]
-
-
-def read_selection(index: ViewerIndex, asked: QueryParams) -> ParsedSelection:
-    """The form adds `changed`: the menus that were just used. What contradicts those choices gives way."""
-    remarks: list[str] = []
-    listing = _listing(index, asked, remarks)
-    filters = {name: _values(asked, name) for name in FILTERS}
-    failures_only = bool(listing.run and asked.get("failures"))
-    selection = Selection(listing, filters, asked.get("q", "").strip(), failures_only)
-    for changed in asked.getlist("changed"):
-        for name in DEPENDENT_FILTERS.get(changed, ()):
-            if selection.filters[name] and selection.offered(name).isdisjoint(selection.filters[name]):
-                remarks.append(f"The {name} filter was cleared, since this {changed} has no such {name}.")
-                selection = replace(selection, filters={**selection.filters, name: []})
-    return ParsedSelection(selection, remarks)
+    With `any_split`, the agent's run on another split of the level is better than none.
+    """
+    on_level = [other for other in index.runs_like(run) if index.split_of_run(other).level == split_ref.level]
+    on_split = [other for other in on_level if index.split_of_run(other) == split_ref]
+    if on_split or (on_level and any_split):
+        return Selection(index.of_run((on_split or on_level)[0]))
+    return Selection(index.of_split(split_ref), waiting_run=run)
 
 
 def search_elsewhere(index: ViewerIndex, selection: Selection) -> list[Selection]:
-    """The same search without any filter, in each level's first split that has a match."""
+    """Returns the same search without any filter, in each level's first list that has a match.
+
+    The selection's own list is tried first, and a level's answers by the same agent before its bare rows.
+    """
     split_refs = [split_ref for split_ref in index.all_splits() if split_ref.split == "test"]
     if selection.searched_id:
         split_refs += index.splits_with(selection.searched_id)
-    found: dict[str, Selection] = {}
+    whole_lists = [Selection(selection.listing, waiting_run=selection.waiting_run)]
     for split_ref in split_refs:
-        other = Selection(index.of_split(split_ref), search=selection.search)
-        if split_ref.level not in found and other.rows:
-            found[split_ref.level] = other
+        whole_lists += [select(index, split_ref, selection.run, any_split) for any_split in (True, False)]
+    # A run with `--limit` lacks some rows of its split.
+    whole_lists += [Selection(index.of_split(split_ref)) for split_ref in split_refs if selection.run]
+    found: dict[str, Selection] = {}
+    for whole in whole_lists:
+        other = replace(whole, search=selection.search)
+        if other.listing.level not in found and other.rows:
+            found[other.listing.level] = other
     return list(found.values())
-
-
-def _listing(index: ViewerIndex, asked: QueryParams, remarks: list[str]) -> Listing:
-    """A run decides the level and the split, unless the user has just chosen another of those."""
-    run = asked.get("run")
-    if run and run not in index.runs:
-        remarks.append(no_such_run(run))
-    elif run:
-        if {"level", "split"}.isdisjoint(asked.getlist("changed")):
-            return index.of_run(run)
-        remarks.append("The run is no longer shown, since it is of another split.")
-    level = asked.get("level") or index.dataset.point_configs[0]
-    require_choice("level", level, index.dataset.point_configs)
-    split = asked.get("split") or "test"
-    if split not in index.splits_of(level):
-        remarks.append(f"{level} has no split {split}, so this is test.")
-        split = "test"
-    return index.of_split(SplitRef(level, split))
-
-
-def _values(asked: QueryParams, name: str) -> list[str]:
-    return sorted({value for lines in asked.getlist(name) for value in lines.splitlines() if value})

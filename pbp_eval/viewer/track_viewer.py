@@ -8,6 +8,7 @@ Its folder `templates/` may hold a `point.html` or a `points.html`, which extend
 from collections.abc import Sequence
 from typing import ClassVar
 
+from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.rows import Row
 from pbp_eval.tracks import EvalTrack
 
@@ -23,8 +24,13 @@ class TrackViewer:
         return [{"topic": row["topic"], "label": row["preference"], "scene": row["scene"]}]
 
     def search_texts(self, row: Row) -> list[str]:
-        """Returns the texts in which a search looks, beside the id and the facets."""
-        return [row["instruction"], *row["actions"]]
+        """Returns the texts in which a search looks, beside the id, the facets and a run's verdict."""
+        return [row["instruction"], row["topic"], *row["actions"]]
+
+    def rule(self, catalogue: Catalogue, label: str) -> str:
+        """Returns what a label asks for, if that is known. `catalogue` is the dataset's."""
+        preference = catalogue.preferences.get(label)
+        return preference.description if preference else ""
 
 
 def viewer_of(track: EvalTrack) -> TrackViewer:

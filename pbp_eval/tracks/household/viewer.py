@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from pbp_core.preferences.catalogue import Catalogue
 from pbp_core.rows import DemonstrationRow, Row, WishRow
 from pbp_core.tracks.household.catalogue import household_catalogue
 from pbp_core.tracks.household.habits import Kind
@@ -86,6 +87,10 @@ class HouseholdViewer(TrackViewer):
 
     def search_texts(self, row: Row) -> list[str]:
         return [*super().search_texts(row), row["occasion"], row["person"]]
+
+    def rule(self, catalogue: Catalogue, label: str) -> str:
+        """Households have topics of their own, and none from a user's catalogue."""
+        return super().rule(household_catalogue().catalogue, label)
 
     def household(self, index: ViewerIndex, split_ref: SplitRef, row: Row) -> Household:
         return Household(row, index.whole_row(split_ref, row["twin"]))

@@ -51,20 +51,24 @@ class Sector(NamedTuple):
 
 
 class Wedge(NamedTuple):
-    """A sector that stands for one preference or a group of them, whose `labels` it links to."""
+    """A sector that stands for one preference or a group of them, whose `labels` it links to.
+
+    Its `parts` are the wedges of the next ring. A single preference has none, and its `tooltip` is its rule.
+    """
 
     text: str
     tooltip: str
     labels: Sequence[str]
     sector: Sector
     colour: str
+    parts: Sequence["Wedge"]
 
 
 class PaperViewer(TrackViewer):
     """The part of the viewer that shows the catalogue on the first page."""
 
     def sunbursts(self, catalogue: Catalogue) -> Iterator[tuple[str, int, list[Wedge]]]:
-        """Yields each level that has preferences, with their number and the wedges."""
+        """Yields each level that has preferences, with their number and the wedges of the innermost ring."""
         for level in LEVELS:
             if preferences := catalogue.preferences_of(level):
                 wedges = _wedges(preferences, ring=0, start=0.0, angle_each=tau / len(preferences), parent_hue=None)
@@ -77,7 +81,7 @@ PART = PaperViewer()
 def _wedges(
     preferences: Sequence[Preference], ring: int, start: float, angle_each: float, parent_hue: int | None
 ) -> Iterator[Wedge]:
-    """Those of `preferences` in this ring and all rings outside it."""
+    """Yields the wedges of `preferences` in this ring."""
     groups = defaultdict(list)
     for preference in preferences:
         groups[_texts_outwards(preference)[ring]].append(preference)
@@ -91,9 +95,8 @@ def _wedges(
             labels=[member.label for member in members],
             sector=Sector(start, end, *RINGS[ring]),
             colour=f"hsl({hue} 55% {68 + 10 * ring}%)",
+            parts=[] if is_outermost else list(_wedges(members, ring + 1, start, angle_each, hue)),
         )
-        if not is_outermost:
-            yield from _wedges(members, ring + 1, start, angle_each, hue)
         start = end
 
 

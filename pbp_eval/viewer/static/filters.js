@@ -14,6 +14,7 @@ export class Filters {
     form.oninput = (event) => this.noteChange(event.target.name);
     form.onsubmit = (event) => event.preventDefault();
     window.onpopstate = () => this.load(location.href);
+    document.addEventListener("submit", (event) => event.target.closest(".pager") && jumpToPage(event));
     // The user may have been quicker than this script.
     for (const control of form.elements) {
       if (wasChanged(control)) this.noteChange(control.name);
@@ -22,6 +23,7 @@ export class Filters {
 
   noteChange(name) {
     this.cancel();
+    this.changed.delete(name); // so that the latest comes last
     this.changed.add(name);
     this.timer = setTimeout(() => this.submit(name), this.usesKeys ? KEY_PAUSE_MILLISECONDS : 0);
   }
@@ -29,6 +31,7 @@ export class Filters {
   async submit(name) {
     const parameters = new URLSearchParams(new FormData(this.form));
     for (const changed of this.changed) parameters.append("changed", changed);
+    parameters.append("page", document.querySelector("#results").dataset.page);
     const address = await this.load(`/points?${parameters}`);
     if (!address) return;
     // Back undoes a search or a walk through one menu at once, not key by key.
@@ -53,6 +56,8 @@ export class Filters {
       for (const control of this.form.elements) copyControl(page.forms.filters.elements[control.name], control);
       const results = page.querySelector("#results");
       document.querySelector("#results").replaceWith(results);
+      // The header's links lead back to this list.
+      document.querySelector("header").replaceWith(page.querySelector("header"));
       this.changed.clear();
       return results.dataset.address;
     } catch (error) {
@@ -70,6 +75,13 @@ export class Filters {
     results.replaceChildren(text, retry);
     results.ariaBusy = "false";
   }
+}
+
+function jumpToPage(event) {
+  event.preventDefault();
+  const address = new URL(event.target.dataset.address, location);
+  address.searchParams.set("page", event.target.elements.page.valueAsNumber);
+  location.assign(address);
 }
 
 function wasChanged(control) {

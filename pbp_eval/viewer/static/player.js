@@ -34,8 +34,7 @@ export class Player {
     this.fps = render.fps;
     this.stepOfFrame = render.steps;
     this.slider.max = this.stepOfFrame.length - 1;
-    this.button.disabled = false;
-    this.slider.disabled = false;
+    this.button.disabled = this.slider.disabled = this.stepOfFrame.length < 2;
     if (render.notes?.length) {
       const notes = this.element.querySelector(".notes");
       notes.textContent = `The picture cannot follow the plan: ${render.notes.join("; ")}`;

@@ -7,7 +7,8 @@ export class Replay {
     this.items = [...element.querySelectorAll(".steps li")];
     this.articles = [...element.querySelectorAll("article")];
     this.items.forEach((item, turn) => (item.onclick = () => this.goTo(turn)));
-    for (const button of element.querySelectorAll("[data-move]")) {
+    this.buttons = [...element.querySelectorAll("[data-move]")];
+    for (const button of this.buttons) {
       button.onclick = () => this.goTo(this.turn + Number(button.dataset.move));
     }
     if (player) player.onstep = (step) => this.show(this.items.findIndex((item) => stepsDone(item) === step + 1));
@@ -24,6 +25,7 @@ export class Replay {
     this.turn = turn;
     markCurrent(this.items[turn]);
     this.articles.forEach((article, index) => (article.hidden = index !== turn));
+    for (const button of this.buttons) button.disabled = !this.items[turn + Number(button.dataset.move)];
   }
 }
 

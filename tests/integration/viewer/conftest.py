@@ -65,7 +65,7 @@ def serving():
                 with urlopen(f"http://{host}/points") as response:
                     menu = re.search(r'(?s)<select name="run">.*?</select>|$', response.read().decode())[0]
                 addresses = re.findall(r'value="([^"]+)"', menu)
-                runs = SimpleNamespace(**{address.split("-")[0].lower(): address for address in addresses})
+                runs = SimpleNamespace(**{address.split("-")[0].lower(): address for address in reversed(addresses)})
                 yield SimpleNamespace(host=host, url=f"http://{host}", process=process, runs=runs)
             finally:
                 process.terminate()
@@ -75,13 +75,15 @@ def serving():
 
 @pytest.fixture(scope="session")
 def served(serving, rendered, rows, tmp_path_factory):
-    """`runs` has each run's address, under its agent's name."""
+    """`runs` has the address of each agent's first run, under the agent's name. Only `slips` has two."""
     folder = tmp_path_factory.mktemp("viewer")
     data = shutil.copytree(rendered, folder / "pbp")
     (folder / "agents.py").write_text(AGENTS)
     job = ["--config", "action", "--split", "shot_1", "--setting", "end-to-end", "--data", data]
     pbp("run", f"{folder}/agents.py:Slips", *job, "--out", folder / "runs/2")
     pbp("run", f"{folder}/agents.py:Stumbles", *job, "--interactive", "--limit", 3, "--out", folder / "runs/3")
+    other_job = ["--config", "sequence", "--setting", "end-to-end", "--limit", 5, "--data", data]
+    pbp("run", f"{folder}/agents.py:Slips", *other_job, "--out", folder / "runs/5")
     for number, level, answer in (1, "action", contrary), (4, "option", careless):
         file = folder / f"{answer.__name__}.json"
         file.write_text(json.dumps([answer(row) for row in rows[level]]))

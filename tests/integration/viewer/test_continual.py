@@ -37,6 +37,8 @@ def test_a_stay_is_a_timeline_of_questions_reactions_and_changes(serving, open_p
         requests.first.click()
         expect(page.locator("h1")).to_have_text(changed[0]["instruction"])
         expect(requests).to_have_text([row["instruction"] for row in changed])
+        page.get_by_role("link", name="Back to the list").click()
+        expect(page.locator(f"#row-{stay[50]['id']}:target")).to_be_in_viewport()
 
         page.set_viewport_size({"width": 390, "height": 800})
         page.goto(f"/points/{stay[0]['id']}")

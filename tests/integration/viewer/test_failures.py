@@ -63,6 +63,7 @@ def test_an_interactive_run_replays_turn_by_turn(open_page, served):
     turn = page.locator("#turns article:visible")
     expect(turn.locator("pre").first).to_have_text(f"1. {first}")
     expect(turn.locator(".changes")).to_contain_text("The robot is near")
+    expect(page.get_by_role("button", name="Previous turn")).to_be_disabled()
     page.get_by_role("button", name="Next turn").click()
     expect(turn.locator(".outcome")).to_contain_text("Not done: there is no unicorn_1")
 
@@ -74,3 +75,4 @@ def test_an_interactive_run_replays_turn_by_turn(open_page, served):
     expect(turn.locator("h3")).to_contain_text("Turn 1 of")
     page.locator("#turns .steps button").last.click()
     expect(turn.locator(".outcome")).to_have_text("The agent ends the episode.")
+    expect(page.get_by_role("button", name="Next turn")).to_be_disabled()

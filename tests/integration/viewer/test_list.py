@@ -1,4 +1,4 @@
-"""The list's filters and search."""
+"""The catalogue, and the list's filters, search and pages."""
 
 import shutil
 
@@ -23,6 +23,21 @@ def menu(page, name):
     return page.locator(f"[name={name}]")
 
 
+def link(page, name):
+    return page.get_by_role("link", name=name, exact=True)
+
+
+def expect_run(page, address):
+    expect(menu(page, "run")).to_have_value(address)
+    expect(page.locator("#headline")).to_be_visible()
+
+
+def search_from_header(page, words):
+    type_into(page.get_by_role("searchbox"), words)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
 def test_the_sunbursts_lead_to_filtered_test_points(page, catalogue, rows):
     page.goto("/")
     for level in rows:
@@ -34,6 +49,27 @@ def test_the_sunbursts_lead_to_filtered_test_points(page, catalogue, rows):
     choose(menu(page, "level"), "option")
     expect_rows(page, rows["option"])
     expect(page.locator(".remark")).to_contain_text("The label filter was cleared")
+
+
+def test_the_catalogue_can_be_read_on_a_phone_and_without_hovering(open_page, served, catalogue, rows):
+    page = open_page(served, has_touch=True)
+    page.goto("/")
+    smallest = """Math.min(...[...document.querySelectorAll('svg text')].filter(text => text.checkVisibility())
+        .map(text => text.getAttribute('font-size') * text.ownerSVGElement.getScreenCTM().a))"""
+    for width in 1280, 870, 700, 390:
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate(smallest) >= 8, width
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+    listed = zip(*(page.locator(f".outline {tag}").all_text_contents() for tag in ("dt", "dd")), strict=True)
+    assert dict(listed) == {one.label: one.description for level in rows for one in catalogue.preferences_of(level)}
+    rule = catalogue.preferences["fruit on bed"].description
+    page.locator("summary", has_text="fruit").tap()
+    expect(page.locator("dd", has_text=rule)).to_be_visible()
+    link(page, "fruit on bed").tap()
+    expect_rows(page, where(rows["option"], preference="fruit on bed"))
+    expect(page.locator("#rule")).to_contain_text(rule)
+    page.locator("td a").first.tap()
+    expect(page.locator("h1 + p")).to_contain_text(rule)
 
 
 def test_a_wedges_labels_outlast_other_choices_and_the_browsers_back(page, rows):
@@ -72,6 +108,99 @@ def test_back_to_the_list_returns_to_the_page_of_the_row(page, rows):
     page.get_by_role("link", name="Back to the list").click()
     expect(page.get_by_role("status")).to_contain_text("page 3 of 3")
     expect(page.locator("tr:target a")).to_have_text(rows["option"][100]["instruction"])
+
+
+def test_the_pager_below_the_rows_turns_and_jumps_and_another_run_keeps_the_page(page, served, rows):
+    page.goto("/points")
+    below = page.locator("table + .pager")
+    below.get_by_role("link", name="Next page").click()
+    expect(page.get_by_role("status")).to_contain_text("page 2 of 3")
+    choose(menu(page, "run"), served.runs.contrary)
+    expect_run(page, served.runs.contrary)
+    expect(page.get_by_role("status")).to_contain_text("page 2 of 3")
+    type_into(below.get_by_role("spinbutton"), "3")
+    page.keyboard.press("Enter")
+    expect(page.locator("td a")).to_have_text([row["instruction"] for row in rows["action"][100:]])
+    expect_run(page, served.runs.contrary)
+    choose(menu(page, "run"), served.runs.careless)
+    expect_rows(page, rows["option"])
+
+
+def test_the_place_outlasts_another_runs_answer_a_demonstration_and_the_catalogue(page, served, rows):
+    passed = [row for row in rows["action"][50:100] if not any("carefully" in step for step in row["actions"])]
+    failed = next(row for row in passed if "Please" in row["instruction"])
+    page.goto(f"/points?run={served.runs.slips}&failures=on")
+    page.locator(f"#row-{failed['id']} a").click()
+    page.locator("#answers li", has_text="contrary").get_by_role("link").click()
+    expect(page.locator(".verdict h2")).to_have_text("Success")
+    link(page, "Next").click()
+    expect(page.locator(".verdict")).to_contain_text("contrary")
+    link(page, "Previous").click()
+    page.locator(".demonstration p a").first.click()
+    expect(page.locator("nav")).to_contain_text("You left it at row")
+    link(page, "Back to the list").click()
+    expect_run(page, served.runs.slips)
+    expect(menu(page, "failures")).to_be_checked()
+    expect(page.locator(f"#row-{failed['id']}:target")).to_be_in_viewport()
+
+    choose(menu(page, "topic"), failed["topic"])
+    expected = [row for row in where(rows["action"], topic=failed["topic"]) if "Please" in row["instruction"]]
+    expect_rows(page, expected)
+    link(page, "Catalogue").click()
+    link(page, "Test points").click()
+    expect_rows(page, expected)
+    page.go_back()
+    link(page, "The action level").click()
+    expect_run(page, served.runs.slips)
+
+
+def test_a_run_of_another_level_clears_the_filters_that_cannot_occur_there(page, served, rows):
+    page.goto(f"/points?run={served.runs.careless}&topic=fruit&label=fruit+on+bed")
+    choose(menu(page, "run"), served.runs.contrary)
+    expect_rows(page, rows["action"])
+    expect(page.locator(".remark")).to_contain_text(["The topic filter was cleared", "The label filter was cleared"])
+
+
+def test_an_empty_list_says_which_condition_to_drop(page, rows):
+    page.goto("/points?level=option&topic=fruit")
+    type_into(menu(page, "q"), "unicorn")
+    fruit = where(rows["option"], topic="fruit")
+    expect(page.locator("#nothing a")).to_have_text([f"{len(fruit)} without the search"])
+    page.locator("#nothing a").click()
+    expect_rows(page, fruit)
+
+
+def test_a_run_follows_the_level_and_the_split_and_waits_where_its_agent_has_none(page, served, rows):
+    page.goto(f"/points?run={served.runs.slips}&failures=on")
+    choose(menu(page, "level"), "option")
+    expect_rows(page, rows["option"])
+    expect(page.locator(".remark")).to_contain_text("has no run on option/shot_1")
+    page.reload()
+    choose(menu(page, "level"), "sequence")
+    expect(menu(page, "run").locator(":checked")).to_contain_text("sequence/test")
+    expect(page.locator(".remark").first).to_have_text("The agent has no run on sequence/shot_1, so this is test.")
+    choose(menu(page, "level"), "action")
+    expect_run(page, served.runs.slips)
+    choose(menu(page, "split"), "shot_2")
+    expect_rows(page, rows["action"])
+    choose(menu(page, "split"), "shot_1")
+    expect_rows(page, [row for row in rows["action"] if "Please" in row["instruction"]])
+
+
+def test_the_headers_search_keeps_the_run(page, served, rows):
+    row = rows["option"][0]
+    address = f"/points/{row['id']}?run={served.runs.careless}"
+    for words, count in ("iced tea", len(rows["option"])), ("unicorn", 0):
+        page.goto(address)
+        search_from_header(page, words)
+        expect_run(page, served.runs.careless)
+        expect(page.locator("#count")).to_have_text(str(count))
+    page.goto(f"/?run={served.runs.slips}")
+    search_from_header(page, "then")  # as in the labels of the sequence level
+    expect(menu(page, "run").locator(":checked")).to_contain_text("sequence/test")
+    page.locator("td a").first.click()
+    search_from_header(page, rows["action"][0]["id"])
+    expect(page.locator(".verdict")).to_contain_text("Slips")
 
 
 @pytest.mark.parametrize("name", ["label", "topic", "scene"])
@@ -116,6 +245,23 @@ def test_search_by_words_and_by_the_start_of_an_id(page, rows):
     expect_rows(page, [elsewhere])
 
 
+def test_search_finds_what_the_list_shows_however_it_is_typed(page, served, rows):
+    page.goto(f"/points?run={served.runs.contrary}&failures=on")
+    results = page.locator(".result span")
+    following = results.all_text_contents().count("follows “rinse fruit” instead")
+    assert following
+    shown, row_id = page.locator("tbody tr").last.evaluate("row => [row.innerText, row.id]")
+    type_into(menu(page, "q"), "follows “rinse fruit”")
+    expect(results).to_have_text(["follows “rinse fruit” instead"] * following)
+    type_into(menu(page, "q"), " ")
+    page.keyboard.insert_text(" ".join(shown.split()))
+    expect(page.locator(f"#results:not([aria-busy]) #{row_id}")).to_be_visible()
+
+    page.goto("/points")
+    type_into(menu(page, "q"), "I\u2019D LIKE")
+    expect_rows(page, [row for row in rows["action"] if "I'd like" in row["instruction"]])
+
+
 def test_an_id_alone_finds_any_test_point_or_recording(page, served, rows):
     validation = next(DatasetReader.open(served.data).rows("option", "validation"))
     for row in rows["sequence"][0], validation, validation["demonstrations"][0]:
@@ -129,7 +275,7 @@ def test_an_id_alone_finds_any_test_point_or_recording(page, served, rows):
 def test_an_unfinished_run_is_named_and_the_rest_are_shown(page, served):
     page.goto(f"/points?run={served.runs.contrary}")
     expect(page.locator(".remark")).to_contain_text("runs/crashed")
-    expect(menu(page, "run").locator("option")).to_have_count(5)
+    expect(menu(page, "run").locator("option")).to_have_count(6)
 
 
 def test_no_page_is_wider_than_a_phone(page, served, rows):
