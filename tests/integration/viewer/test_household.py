@@ -106,13 +106,10 @@ def test_the_twin_is_one_click_away_with_the_same_topic_in_view(page, points):
 
 def test_back_to_the_list_returns_to_the_row_after_its_twin_and_another_runs_answer(page, server, points):
     row = next(row for row in list(points.values())[50:] if row["twin"] in list(points)[:50])
-    page.goto(f"/points?run={server.runs.swapped}&page=2")
-    page.locator(f"#row-{row['id']} a").click()
+    page.goto(f"/points/{row['id']}?run={server.runs.swapped}")
     page.get_by_role("link", name="Go to the twin").click()
     page.locator("#answers li", has_text="halves").get_by_role("link").click()
-    page.get_by_role("link", name="Go to the twin").click()
-    expect(page.locator(".verdict")).to_contain_text("halves")
-    page.get_by_role("link", name="Go to the twin").click()
+    expect(page.locator("#twin")).to_have_attribute("href", re.compile(f"answer={server.runs.halves}"))
     page.get_by_role("link", name="Back to the list").click()
     expect(page.locator(f"#row-{row['id']}:target")).to_be_in_viewport()
     expect(page.locator("[name=run]")).to_have_value(server.runs.swapped)

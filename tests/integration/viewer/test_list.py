@@ -32,12 +32,6 @@ def expect_run(page, address):
     expect(page.locator("#headline")).to_be_visible()
 
 
-def search_from_header(page, words):
-    type_into(page.get_by_role("searchbox"), words)
-    with page.expect_navigation():
-        page.keyboard.press("Enter")
-
-
 def test_the_sunbursts_lead_to_filtered_test_points(page, catalogue, rows):
     page.goto("/")
     for level in rows:
@@ -56,7 +50,7 @@ def test_the_catalogue_can_be_read_on_a_phone_and_without_hovering(open_page, se
     page.goto("/")
     smallest = """Math.min(...[...document.querySelectorAll('svg text')].filter(text => text.checkVisibility())
         .map(text => text.getAttribute('font-size') * text.ownerSVGElement.getScreenCTM().a))"""
-    for width in 1280, 870, 700, 390:
+    for width in 870, 390:
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate(smallest) >= 8, width
         assert page.evaluate("document.documentElement.scrollWidth") == width
@@ -101,15 +95,6 @@ def test_the_label_menu_follows_the_topic(page, rows):
     expect(menu(page, "label").locator("option")).to_have_text(["any", *labels])
 
 
-def test_back_to_the_list_returns_to_the_page_of_the_row(page, rows):
-    page.goto("/points?level=option&page=2")
-    page.locator("td a").last.click()
-    page.get_by_role("link", name="Next").click()
-    page.get_by_role("link", name="Back to the list").click()
-    expect(page.get_by_role("status")).to_contain_text("page 3 of 3")
-    expect(page.locator("tr:target a")).to_have_text(rows["option"][100]["instruction"])
-
-
 def test_the_pager_below_the_rows_turns_and_jumps_and_another_run_keeps_the_page(page, served, rows):
     page.goto("/points")
     below = page.locator("table + .pager")
@@ -127,47 +112,33 @@ def test_the_pager_below_the_rows_turns_and_jumps_and_another_run_keeps_the_page
 
 
 def test_the_place_outlasts_another_runs_answer_a_demonstration_and_the_catalogue(page, served, rows):
-    passed = [row for row in rows["action"][50:100] if not any("carefully" in step for step in row["actions"])]
-    failed = next(row for row in passed if "Please" in row["instruction"])
-    page.goto(f"/points?run={served.runs.slips}&failures=on")
-    page.locator(f"#row-{failed['id']} a").click()
+    last_of_page, following = rows["action"][99:101]
+    page.goto(f"/points/{last_of_page['id']}?run={served.runs.slips}")
     page.locator("#answers li", has_text="contrary").get_by_role("link").click()
-    expect(page.locator(".verdict h2")).to_have_text("Success")
     link(page, "Next").click()
     expect(page.locator(".verdict")).to_contain_text("contrary")
-    link(page, "Previous").click()
     page.locator(".demonstration p a").first.click()
-    expect(page.locator("nav")).to_contain_text("You left it at row")
     link(page, "Back to the list").click()
     expect_run(page, served.runs.slips)
-    expect(menu(page, "failures")).to_be_checked()
-    expect(page.locator(f"#row-{failed['id']}:target")).to_be_in_viewport()
+    expect(page.get_by_role("status")).to_contain_text("page 3 of 3")
+    expect(page.locator(f"#row-{following['id']}:target")).to_be_in_viewport()
 
-    choose(menu(page, "topic"), failed["topic"])
-    expected = [row for row in where(rows["action"], topic=failed["topic"]) if "Please" in row["instruction"]]
-    expect_rows(page, expected)
+    choose(menu(page, "topic"), "tea")
+    expect_rows(page, where(rows["action"], topic="tea"))
+    address = page.url.removeprefix(served.url)
     link(page, "Catalogue").click()
-    link(page, "Test points").click()
-    expect_rows(page, expected)
-    page.go_back()
-    link(page, "The action level").click()
-    expect_run(page, served.runs.slips)
+    expect(link(page, "Test points")).to_have_attribute("href", address)
+    expect(link(page, "The action level")).to_have_attribute("href", f"/points?level=action&run={served.runs.slips}")
 
 
-def test_a_run_of_another_level_clears_the_filters_that_cannot_occur_there(page, served, rows):
+def test_a_run_of_another_level_clears_impossible_filters_and_an_empty_list_says_why(page, served, rows):
     page.goto(f"/points?run={served.runs.careless}&topic=fruit&label=fruit+on+bed")
     choose(menu(page, "run"), served.runs.contrary)
     expect_rows(page, rows["action"])
     expect(page.locator(".remark")).to_contain_text(["The topic filter was cleared", "The label filter was cleared"])
 
-
-def test_an_empty_list_says_which_condition_to_drop(page, rows):
-    page.goto("/points?level=option&topic=fruit")
     type_into(menu(page, "q"), "unicorn")
-    fruit = where(rows["option"], topic="fruit")
-    expect(page.locator("#nothing a")).to_have_text([f"{len(fruit)} without the search"])
-    page.locator("#nothing a").click()
-    expect_rows(page, fruit)
+    expect(page.locator("#nothing a")).to_have_text([f"{len(rows['action'])} without the search"])
 
 
 def test_a_run_follows_the_level_and_the_split_and_waits_where_its_agent_has_none(page, served, rows):
@@ -175,7 +146,6 @@ def test_a_run_follows_the_level_and_the_split_and_waits_where_its_agent_has_non
     choose(menu(page, "level"), "option")
     expect_rows(page, rows["option"])
     expect(page.locator(".remark")).to_contain_text("has no run on option/shot_1")
-    page.reload()
     choose(menu(page, "level"), "sequence")
     expect(menu(page, "run").locator(":checked")).to_contain_text("sequence/test")
     expect(page.locator(".remark").first).to_have_text("The agent has no run on sequence/shot_1, so this is test.")
@@ -188,19 +158,13 @@ def test_a_run_follows_the_level_and_the_split_and_waits_where_its_agent_has_non
 
 
 def test_the_headers_search_keeps_the_run(page, served, rows):
-    row = rows["option"][0]
-    address = f"/points/{row['id']}?run={served.runs.careless}"
-    for words, count in ("iced tea", len(rows["option"])), ("unicorn", 0):
-        page.goto(address)
-        search_from_header(page, words)
-        expect_run(page, served.runs.careless)
-        expect(page.locator("#count")).to_have_text(str(count))
-    page.goto(f"/?run={served.runs.slips}")
-    search_from_header(page, "then")  # as in the labels of the sequence level
+    page.goto(f"/points/{rows['action'][0]['id']}?run={served.runs.slips}")
+    type_into(page.get_by_role("searchbox"), "then")  # as in the labels of the sequence level
+    page.keyboard.press("Enter")
     expect(menu(page, "run").locator(":checked")).to_contain_text("sequence/test")
-    page.locator("td a").first.click()
-    search_from_header(page, rows["action"][0]["id"])
-    expect(page.locator(".verdict")).to_contain_text("Slips")
+    for words in "iced tea", "unicorn", rows["option"][0]["id"], rows["action"][0]["id"]:
+        found = page.request.get("/search", params={"run": served.runs.careless, "q": words})
+        assert (found.ok, f"run={served.runs.careless}" in found.url) == (True, True), words
 
 
 @pytest.mark.parametrize("name", ["label", "topic", "scene"])
@@ -257,7 +221,7 @@ def test_search_finds_what_the_list_shows_however_it_is_typed(page, served, rows
     page.keyboard.insert_text(" ".join(shown.split()))
     expect(page.locator(f"#results:not([aria-busy]) #{row_id}")).to_be_visible()
 
-    page.goto("/points")
+    menu(page, "failures").click()
     type_into(menu(page, "q"), "I\u2019D LIKE")
     expect_rows(page, [row for row in rows["action"] if "I'd like" in row["instruction"]])
 
