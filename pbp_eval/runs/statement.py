@@ -41,7 +41,9 @@ class StatedRun(NamedTuple):
 
 
 def statement(runs: Sequence[StatedRun]) -> str:
-    """Returns one sentence that holds for all these runs, once today's metric has scored them."""
+    """Returns one sentence that holds for all these runs, once today's metric has scored them. No runs need none."""
+    if not runs:
+        return ""
     runs = sorted(runs, key=lambda run: POINT_CONFIGS.index(run.record.config))
     records = [run.record for run in runs]
     splits = list(dict.fromkeys(run.split for run in runs))
