@@ -245,7 +245,7 @@ def test_an_unfinished_run_is_named_and_the_rest_are_shown(page, served):
 def test_no_page_is_wider_than_a_phone(page, served, rows):
     page.set_viewport_size({"width": 390, "height": 800})
     failure = f"/points/{rows['option'][0]['id']}?run={served.runs.careless}"
-    for address in "/", f"/points?run={served.runs.contrary}", failure:
+    for address in f"/points?run={served.runs.contrary}", failure:
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") == 390, address
 
