@@ -23,8 +23,10 @@ RELATED_HELP = (
 
 def build(
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same rows.")] = 0,
-    recordings: Annotated[int, typer.Option(metavar="N", help="Those of the pool's `main`, over all levels.")] = 15_000,
-    test_points: Annotated[int, typer.Option(metavar="N", help="Those of `test`, over all levels.")] = 5_000,
+    recordings: Annotated[
+        int, typer.Option(metavar="N", help="The size of the pool's `main`, over all levels.")
+    ] = 15_000,
+    test_points: Annotated[int, typer.Option(metavar="N", help="The size of `test`, over all levels.")] = 5_000,
     related: Annotated[str | None, typer.Option(metavar="N|all", help=RELATED_HELP)] = None,
     catalogue: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own topics, as YAML.")] = None,
     data: Data = "pbp",

@@ -27,7 +27,9 @@ Limit = Annotated[
     typer.Option(min=1, metavar="N", help="A seeded sample, spread over the labels, or of whole groups of rows."),
 ]
 Model = Annotated[str | None, typer.Option(metavar="ID", help="Passed to the agent as `model=`.")]
-Options = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Passed to the agent too.")]
+Options = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Passed to the agent. Repeat it for more.")
+]
 Interactive = Annotated[bool, typer.Option("--interactive", help="The agent plays a step at a time, through `act`.")]
 Repeats = Annotated[int, typer.Option(min=1, metavar="K", help="Asks each row K times.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only counts the calls, prompt tokens and images to send.")]

@@ -29,18 +29,18 @@ def commands() -> Iterator[str]:
     """Yields what `--help` says of each command."""
     for name, command in typer.main.get_command(pbp).commands.items():
         context = typer.Context(command, info_name=name)
-        required = [
-            option.get_help_record(context)[0]
-            for option in command.params
-            if option.required and option.param_type_name == "option"
-        ]
-        yield f"## pbp {name}"
-        yield f"```text\n{' '.join(['pbp', name, *required, *command.collect_usage_pieces(context)])}\n```"
-        summary, _, details = inspect.cleandoc(command.help).partition("\n\n")
-        yield _as_markdown(summary)
+        meanings, usage = {}, ["pbp", name]
         for parameter in command.params:
             term, meaning = parameter.get_help_record(context)
-            yield f"`{term}`\n: {_as_markdown(meaning)}"
+            is_argument = parameter.param_type_name == "argument"
+            term = parameter.metavar if is_argument else term
+            meanings[term] = meaning
+            usage += [term] if is_argument or parameter.required else []
+        summary, _, details = inspect.cleandoc(command.help).partition("\n\n")
+        yield f"## pbp {name}"
+        yield f"```text\n{' '.join(usage)} [OPTIONS]\n```"
+        yield _as_markdown(summary)
+        yield from (f"`{term}`\n: {_as_markdown(meaning)}" for term, meaning in meanings.items())
         yield _as_markdown(details)
 
 
