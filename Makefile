@@ -65,7 +65,7 @@ contact-sheets: .venv/render
 
 # Debian and Ubuntu. Elsewhere OpenGL comes with the system, or `pbp render` says what is missing.
 gl: PACKAGES := $(GL_PACKAGES)
-test-tools: PACKAGES := $(GL_PACKAGES) slurmctld slurmd slurm-client $(if $(shell command -v $${CHROMIUM:-chromium}),,chromium)
+test-tools: PACKAGES := $(GL_PACKAGES) slurmctld slurmd slurm-client texlive-latex-recommended $(if $(shell command -v $${CHROMIUM:-chromium}),,chromium)
 gl test-tools:
 	@if command -v dpkg-query >/dev/null && \
 	    [ "$$(dpkg-query -W -f='$${db:Status-Abbrev}\n' $(PACKAGES) 2>/dev/null | grep -c '^ii')" -lt $(words $(PACKAGES)) ]; then \

@@ -14,7 +14,7 @@ from pbp_eval.protocol.examiner import Examiner
 from pbp_eval.protocol.sampling import sample
 from pbp_eval.protocol.settings import PLAYED, SETTINGS, AnswerProtocol
 from pbp_eval.report.measures import merit
-from pbp_eval.report.naming import agent_name, distinguishing_folders, one_line
+from pbp_eval.report.naming import agent_name, distinguishing_folders, one_line, short_names, without_folders
 from pbp_eval.report.notices import notices
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.runs.folder import RunFolder
@@ -30,7 +30,6 @@ class RunCollection:
     """Finished runs on one dataset, and the reference agents' runs on the very same rows. It only ever reads.
 
     `unfinished` has the folders of the runs that were left out, and `notices` names them too.
-    `statement` is the sentence for a paper.
     Runs may also be on `other_builds`, to be averaged over their seeds.
     """
 
@@ -49,11 +48,21 @@ class RunCollection:
         # With nothing else to show, the first unfinished run is refused by name.
         runs = [self._read(folder) for folder in finished or folders]
         records = {folder.path: folder.require_record() for folder in finished}
+        names = short_names(records)
+        runs = [replace(run, short_name=names[run.path]) for run in runs]
         unnamed = {path for path, record in records.items() if record.scored_file and not record.agent_named}
         self.runs = sorted(_with_distinct_names(runs, unnamed), key=_report_order)
         self.notices = notices(finished, self.unfinished, self.runs)
-        self.statement = statement(
-            [StatedRun(run.name, records[run.path], run.dataset, len(run.rows), run.split_size) for run in self.runs]
+        self._records = records
+
+    @property
+    def statement(self) -> str:
+        """The sentence for a paper."""
+        return statement(
+            [
+                StatedRun(run.name, self._records[run.path], run.dataset, len(run.rows), run.split_size)
+                for run in self.runs
+            ]
         )
 
     def reference_runs(self, agent: str, runs: Iterable[ScoredRun]) -> list[ScoredRun]:
@@ -89,9 +98,8 @@ class RunCollection:
         predictions = [inference.predictions[row_id] for row_id in like.row_ids]
         name = f"{agent} (reference)"
         protocol = AnswerProtocol.INTERACTIVE if interactive else AnswerProtocol.FREE
-        return replace(
-            like, own_name=name, folder_label="", agent=agent, protocol=protocol, saved_predictions=predictions
-        )
+        named = replace(like, own_name=name, short_name="", folder_label="", agent=agent)
+        return replace(named, protocol=protocol, saved_predictions=predictions)
 
     def _read(self, folder: RunFolder) -> ScoredRun:
         folder.scores()  # refuses a folder that holds no finished run
@@ -152,7 +160,9 @@ def _with_distinct_names(runs: Sequence[ScoredRun], unnamed_files: set[Path]) ->
         jobs_by_name[run.name][run.path] = job
     folder_of: dict[Path, str] = {}
     for jobs in jobs_by_name.values():
-        folder_of |= distinguishing_folders(jobs)
+        folders = distinguishing_folders(jobs)
+        words = without_folders(folders.values())
+        folder_of |= {path: words[folder] for path, folder in folders.items()}
     return [replace(run, folder_label=one_line(folder_of[run.path])) if run.path in folder_of else run for run in runs]
 
 

@@ -1,13 +1,18 @@
 """What a report calls each run's agent. Runs of one name are joined in means, curves and the PbP score."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping
-from os.path import commonpath, relpath
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from os.path import commonpath, exists, relpath
 from pathlib import Path
 
 from pbp_core.support.media import BACKENDS, DEFAULT_BACKEND, KEY
 from pbp_eval.protocol.settings import marked
 from pbp_eval.runs.record import RunRecord
+
+LONGEST_SLUG = 80
+# What begins as a path does, or names an agent's file. Any other path could be a model's id, unless it exists.
+_PATH = re.compile(r"(~|\.{0,2}|[A-Za-z]:)[/\\].+|.+\.py:\w+")
 
 
 def one_line(text: str) -> str:
@@ -16,12 +21,32 @@ def one_line(text: str) -> str:
     return "".join(letter if letter.isprintable() else letter.encode("unicode_escape").decode() for letter in spaced)
 
 
-def agent_name(record: RunRecord) -> str:
-    """Returns the agent's name, with all that was chosen for it."""
-    parts = [record.agent]
+def code_point(letter: str) -> str:
+    """Returns what stands for a letter that a font lacks."""
+    return f"[U+{ord(letter):04X}]"
+
+
+def slug(text: str) -> str:
+    """Returns the text's plain words, fit for a file's name and for a label in LaTeX."""
+    return "-".join(re.findall("[a-z0-9]+", text.lower()))[:LONGEST_SLUG]
+
+
+def wrapped(text: str, width: int) -> str:
+    """All of `text`, in lines that end at a space or slash. Only a word that is longer than a line is broken."""
+    lines = [""]
+    for piece in re.findall(rf"[^ /]{{0,{width}}}[ /]?", text):
+        if lines[-1] and len(lines[-1] + piece.rstrip()) > width:
+            lines.append("")
+        lines[-1] += piece
+    return "\n".join(line.rstrip() for line in lines if line)
+
+
+def agent_name(record: RunRecord, shown: Callable[[str], str] = str) -> str:
+    """Returns the agent's name, with all that was chosen for it. Each of the user's texts is `shown` in some way."""
+    parts = [record.agent if record.agent_named else shown(record.agent)]
     if record.model:
-        parts.append(record.model)
-    parts += [f"{option}={value}" for option, value in record.options.items()]
+        parts.append(shown(record.model))
+    parts += [f"{option}={shown(str(value))}" for option, value in record.options.items()]
     if record.repeats > 1:
         parts.append(f"repeats={record.repeats}")
     if KEY in record.sampling and f"sampling={KEY}" not in parts:
@@ -39,6 +64,27 @@ def agent_name(record: RunRecord) -> str:
     if record.trained_on_overlap:
         parts.append("trained on overlapping data")
     return marked(one_line(" ".join(parts)), record.protocol)
+
+
+def short_names(records: Mapping[Path, RunRecord]) -> dict[Path, str]:
+    """Returns each run's agent's name, without the folders in its paths. Names that differ still do."""
+    texts = {str(text) for run in records.values() for text in (run.agent, run.model, *run.options.values())}
+    words = without_folders(text for text in texts if _PATH.fullmatch(text) or exists(text))  # noqa: PTH110
+    short = {agent_name(run): agent_name(run, lambda text: words.get(text, text)) for run in records.values()}
+    counts = Counter(short.values())
+    if max(counts.values(), default=0) > 1:
+        short = {name: cut if counts[cut] == 1 and cut not in short else name for name, cut in short.items()}
+    return {path: short[agent_name(record)] for path, record in records.items()}
+
+
+def without_folders(paths: Iterable[str]) -> dict[str, str]:
+    """Returns each path's last part, after any folders that tell it from other paths that end alike."""
+    parts_of = {path: re.findall(r"[^/\\]+", path) or [path] for path in paths}
+    words = {}
+    for path, (*folders, last) in parts_of.items():
+        alike = [parts for parts in parts_of.values() if parts[-1] == last]
+        words[path] = " ".join([*(name for name in folders if not all(name in parts for parts in alike)), last])
+    return words if len(set(words.values())) == len(words) else {path: path for path in words}
 
 
 def distinguishing_folders(experiments: Mapping[Path, Hashable]) -> dict[Path, str]:

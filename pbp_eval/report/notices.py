@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from pbp_eval.report.measures import estimate_text
-from pbp_eval.report.naming import agent_name, one_line
+from pbp_eval.report.naming import one_line
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.runs.folder import RunFolder
 from pbp_eval.runs.incidents import summaries_of
@@ -51,8 +51,9 @@ def _on_joining(records: Mapping[Path, RunRecord], runs: Sequence[ScoredRun]) ->
     for run in runs:
         records_by_name[run.name].append(records[run.path])
     set_apart = []
+    labelled = {run.name for run in runs if run.folder_label}
     for name, of_agent in records_by_name.items():
-        if len(of_agent) == 1 and name != agent_name(of_agent[0]):
+        if len(of_agent) == 1 and name in labelled:
             set_apart.append(name)
         own_code = [record for record in of_agent if not record.scored_file]
         if len({version for record in own_code for version in record.agent_sources}) > 1:

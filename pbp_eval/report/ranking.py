@@ -37,12 +37,6 @@ class RankingKey(NamedTuple):
     def is_pbp_score(self) -> bool:
         return self == self.pbp_score(self.protocol)
 
-    @property
-    def title(self) -> str:
-        if self.is_pbp_score:
-            return "PbP score"
-        return f"{self.measures[0]} on {' + '.join(self.configs)}, {self.split}, {self.setting}"
-
     def measure_of(self, run: ScoredRun) -> str:
         return self.measures[self.configs.index(run.config)]
 
@@ -62,14 +56,6 @@ class LeaderboardEntry:
 
     key: RankingKey
     runs: Sequence[ScoredRun]
-
-    @property
-    def name(self) -> str:
-        return self.runs[0].name
-
-    @property
-    def modality(self) -> str:
-        return " and ".join(dict.fromkeys(run.modality for run in self.runs))
 
     @cached_property
     def estimate(self) -> Estimate:

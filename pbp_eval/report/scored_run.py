@@ -24,8 +24,9 @@ from pbp_metric.row_score import RowScore
 class ScoredRun:
     """An agent's replies to some rows, read and scored by today's metric.
 
-    `agent` is what `pbp run` was given. `own_name` adds its model and options, and `folder_label` tells it from
-    any other agent of that name in the report. `split_size` counts the rows that a run without `--limit` has.
+    `agent` is what `pbp run` was given. `own_name` adds its model and options, `short_name` is that with its paths
+    cut short, and `folder_label` tells it from any other agent of that name in the report. `split_size` counts the
+    rows that a run without `--limit` has.
     """
 
     path: Path
@@ -41,11 +42,13 @@ class ScoredRun:
     rows: Sequence[Row]
     saved_predictions: Sequence[Prediction]
     examiner: Examiner
+    short_name: str = ""
     folder_label: str = ""
 
     @property
     def name(self) -> str:
-        return f"{self.own_name} [{self.folder_label}]" if self.folder_label else self.own_name
+        name = self.short_name or self.own_name
+        return f"{name} [{self.folder_label}]" if self.folder_label else name
 
     @cached_property
     def _rescored(self) -> tuple[list[Prediction], list[RowScore]]:
@@ -132,3 +135,8 @@ def grouped(runs: Iterable[ScoredRun], key: Callable[[ScoredRun], Hashable]) -> 
     for run in runs:
         groups[key(run)].append(run)
     return list(groups.values())
+
+
+def role_label(role: str, references: Sequence[ScoredRun]) -> str:
+    """Returns a name such as `floor (hedge or guess)`, since the best floor may differ from run to run."""
+    return f"{role} ({' or '.join(dict.fromkeys(run.agent for run in references))})"

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from rich import box
 from rich.table import Table
@@ -10,11 +11,11 @@ from rich.text import Text
 from pbp_eval.protocol.settings import marked
 from pbp_eval.report.measures import ACCURACY, DISTANCE, SUCCESS
 from pbp_eval.report.scored_run import ScoredRun
-from pbp_eval.report.tables.table import Table as ReportTable
+from pbp_eval.report.tables.table import ReportTables
 
 HEADINGS = {SUCCESS: "success", ACCURACY: "accuracy", DISTANCE: "distance"}
 MOST_MEASURES = 3  # that fit in 80 columns
-RANKING_COLUMNS = ("rank", "agent", "score (95%)", "mean", "standard deviation", "floor", "really ahead of")
+RANKING_COLUMNS = ("rank", "agent", "score", "mean", "standard deviation", "really ahead of")
 
 
 def terminal_tables(runs: Sequence[ScoredRun]) -> Iterator[Table]:
@@ -34,19 +35,18 @@ def terminal_tables(runs: Sequence[ScoredRun]) -> Iterator[Table]:
         yield table
 
 
-def terminal_ranking(ranking: ReportTable) -> Iterator[Table]:
-    """One table for each score. A terminal is narrow, so each agent's details stand under its name."""
-    position_of = {column.title: column.position for column in ranking.page_columns}
-    shown = [title for title in position_of if title in RANKING_COLUMNS]
-    for heading, rows in ranking.groups:
-        title = f"Ranked by {heading}, in percent"
-        table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, min_width=len(title))
-        for column in shown:
-            table.add_column(column, overflow="fold", no_wrap=column == "score (95%)")
-        for row in rows:
-            cells = {title: row[position] for title, position in position_of.items()}
-            cells["agent"] += f"\n{cells['modality']}, {cells['rows']} rows"
-            table.add_row(*(Text(cells[column]) for column in shown))
+def terminal_ranking(ranking: ReportTables) -> Iterator[Text | Table]:
+    """One table for each score, under its terms."""
+    [whole] = ranking.tables
+    columns = [column for column in whole.columns if column.key in RANKING_COLUMNS]
+    for terms, lines in groupby(whole.lines, lambda line: line.terms):
+        yield Text(f"Ranked by {'; '.join(terms)}, in percent")
+        table = Table(box=box.SIMPLE_HEAD)
+        for column in columns:
+            title = f"{column.key} (95%)" if column.has_intervals else column.key
+            table.add_column(title, overflow="fold", no_wrap=column.has_intervals)
+        for line in lines:
+            table.add_row(*(Text(str(line.cells.get(column.key, ""))) for column in columns))
         yield table
 
 

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import matplotlib
@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 
 from pbp_core.support.errors import UserError
 from pbp_core.support.files import write_bytes, write_text
+from pbp_eval.report import latex
 from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.figures.bars import bar_figures
 from pbp_eval.report.figures.cost import cost_figure
@@ -18,22 +19,16 @@ from pbp_eval.report.naming import one_line
 from pbp_eval.report.scored_run import ScoredRun
 from pbp_eval.report.tables.details import detail_tables
 from pbp_eval.report.tables.scores import plan_tables
-from pbp_eval.report.tables.table import Table
+from pbp_eval.report.tables.table import ReportTables
 from pbp_eval.report.track_report import TrackReport, report_of
 from pbp_eval.tracks import EVAL_TRACKS
 
+# It lists the files that the last report wrote.
 MARKER = ".pbp-report"
-FILE_OF_TEMPLATE = {"page.html": "index.html", "tables.md": "tables.md", "tables.tex": "tables.tex"}
-LATEX_ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "[": "{[}",
-    "]": "{]}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-}
+FILE_OF_TEMPLATE = {"page.html": "index.html", **{name: name for name in ("tables.md", "tables.tex", "figures.tex")}}
+# On the page, a part with more lines is folded, but for the first table of its scores.
+MOST_LINES_SHOWN = 16
+Part = ReportTables | ReportFigure
 
 
 def require_report_folder(out: Path) -> None:
@@ -44,7 +39,7 @@ def require_report_folder(out: Path) -> None:
         raise UserError(f"{out} exists and is not a PbP report. Choose another --out.")
 
 
-def report_parts(collection: RunCollection) -> list[Table | ReportFigure]:
+def report_parts(collection: RunCollection) -> list[Part]:
     """All that follows the ranking, in order. Those for which there are no runs are empty."""
     return [
         *plan_tables(collection),
@@ -64,15 +59,22 @@ def _by_track(runs: Sequence[ScoredRun]) -> list[tuple[TrackReport, list[ScoredR
     return [(report_of(track), [run for run in runs if run.eval_track is track]) for track in EVAL_TRACKS]
 
 
-def write_report(collection: RunCollection, parts: Sequence[Table | ReportFigure], out: Path) -> Path:
+def write_report(collection: RunCollection, parts: Sequence[Part], out: Path) -> Path:
     """Returns the path of its page."""
-    tables = [part for part in parts if isinstance(part, Table) and part.rows]
-    figures = [part for part in parts if isinstance(part, ReportFigure) and part.panels]
-    write_text(out / MARKER, "")
-    _write_figures(collection, figures, out)
+    templates = _templates()
+    table_parts = [part for part in parts if part and isinstance(part, ReportTables)]
+    figures = [part for part in parts if part and isinstance(part, ReportFigure)]
+    latex_tables = {
+        f"tables/{table.name}.tex": templates.get_template("table.tex").render(part=part, table=table)
+        for part in table_parts
+        for table in part.tables
+    }
     contents = {
-        "parts": [part for part in parts if part in tables or part in figures],
-        "tables": tables,
+        "parts": [part for part in parts if part],
+        "left_out": [part for part in parts if not part],
+        "table_parts": table_parts,
+        "latex_tables": latex_tables,
+        "figures": figures,
         "builds": [
             (dataset.manifest, sorted({run.fingerprint for run in collection.runs if run.dataset == dataset}))
             for dataset in dict.fromkeys(run.dataset for run in collection.runs)
@@ -80,20 +82,30 @@ def write_report(collection: RunCollection, parts: Sequence[Table | ReportFigure
         "unfinished": collection.unfinished,
         "notices": collection.notices,
         "statement": collection.statement,
+        "most_lines_shown": MOST_LINES_SHOWN,
     }
-    templates = _templates()
-    for template, file in FILE_OF_TEMPLATE.items():
-        write_text(out / file, templates.get_template(template).render(contents))
+    texts = latex_tables | {
+        file: templates.get_template(name).render(contents) for name, file in FILE_OF_TEMPLATE.items()
+    }
+    files = {file: text.encode() for file, text in texts.items()}
+    for figure in figures:
+        files[f"{figure.name}.png"] = figure.as_one_png()
+        files |= {f"figures/{name}.pdf": panel.pdf for name, panel in figure.files.items()}
+    _replace_files(collection, out, files)
     return out / "index.html"
 
 
-def _write_figures(collection: RunCollection, figures: Sequence[ReportFigure], out: Path) -> None:
-    """An earlier report's figure would pass for one of this report, so it is removed."""
-    for figure in _figures(collection, runs=[]):
-        (out / f"{figure.name}.png").unlink(missing_ok=True)
-    with matplotlib.rc_context(STYLE):
-        for figure in figures:
-            write_bytes(out / f"{figure.name}.png", figure.as_one_png())
+def _replace_files(collection: RunCollection, out: Path, files: Mapping[str, bytes]) -> None:
+    """An earlier report's table or figure would pass for one of this report, so it is removed. A user's files stay."""
+    earlier = {f"{figure.name}.png" for figure in _figures(collection, runs=[])}
+    if (out / MARKER).exists():
+        earlier |= set((out / MARKER).read_text().splitlines())
+    for path in [*out.glob("*.png"), *out.glob("*/*")]:
+        if path.relative_to(out).as_posix() in earlier:
+            path.unlink()
+    write_text(out / MARKER, "".join(f"{file}\n" for file in files))
+    for file, content in files.items():
+        write_bytes(out / file, content)
 
 
 def _templates() -> Environment:
@@ -106,5 +118,8 @@ def _templates() -> Environment:
     )
     templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
     templates.filters["markdown"] = lambda text: re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", one_line(text))
-    templates.filters["latex"] = lambda text: one_line(text).translate(str.maketrans(LATEX_ESCAPES))
+    templates.filters["latex"] = latex.escaped
+    templates.filters["layout"] = latex.Layout.of
+    # LaTeX numbers tables and figures itself.
+    templates.filters["unnumbered"] = lambda title: re.sub(r"^(Table|Figure) \d\. ", "", title)
     return templates

@@ -127,8 +127,8 @@ def _remarks(run: StatedRun) -> Iterator[str]:
         yield "the agent was trained on data that overlaps the tests"
     versions = [record.pbp_version, *record.resumed_with]
     if record.scored_file:
-        assumed = "the setting only assumed" if record.setting_assumed else "no check of how they were made"
-        yield f"the answers were scored from a file, with {assumed}"
+        assumed = ", and the setting is only assumed" if record.setting_assumed else ""
+        yield f"the answers were scored from a file, with no check of how they were made{assumed}"
     elif set(versions) != {__version__}:
         # The first release recorded no version.
         collectors = listed(f"PbP {version}" if version else "an earlier version of PbP" for version in versions)

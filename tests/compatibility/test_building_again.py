@@ -9,6 +9,7 @@ from pathlib import Path
 
 import gymnasium
 import pytest
+from report_tables import cell, table
 from support import pbp, read_json, refusal
 
 import pbp_dataset
@@ -118,8 +119,7 @@ def test_a_released_run_on_test_is_resumed_and_reported_beside_a_new_one():
     assert pbp("run", "majority", *HOUSEHOLD_RUN[2:], "new").exit_code == 0
     for data in "pbp", "old":
         assert pbp("report", "unfinished/household", "new", "--data", data).exit_code == 0
-        tables = Path("report/tables.md").read_text()
-        assert all(f"| {agent} | household | test |" in tables for agent in ("latest", "majority"))
+        assert all(cell(Path("report"), "Success", agent, "household", "test set") for agent in ("latest", "majority"))
 
 
 @pytest.mark.parametrize("split", TRAINING_SPLITS)
@@ -138,7 +138,10 @@ def test_a_run_that_was_trained_on_the_overlap_is_not_resumed_and_is_marked():
     assert "overlapping `train`" in refusal(*LEARNER, "--out", "learners/then")
     assert pbp(*LEARNER, "--out", "learners/then", "--data", "old").exit_code == 0
     assert pbp("report", "learners", "runs/apprentice-end-to-end").exit_code == 0
-    tables = Path("report/tables.md").read_text()
-    for name in r"dag\_opt iterations=1 traits=5", r"dag\_opt iterations=1 traits=5 trained on overlapping data":
-        assert f"| {name} | action |" in tables
-    assert "apprentice trained on overlapping data (legal) | action |" in tables
+    names = {line["agent"] for title in ("Success", "Table 2") for line in table(Path("report"), title)}
+    learner = "dag_opt iterations=1 traits=5"
+    assert names == {
+        learner,
+        f"{learner} trained on overlapping data",
+        "apprentice apprentice trained on overlapping data (legal)",
+    }

@@ -8,6 +8,7 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
+from report_tables import table
 from support import SMOL, pbp, read_json, read_lines
 
 import pbp_dataset
@@ -159,9 +160,14 @@ def test_the_apprentices_weights_give_the_answers_that_they_gave(setting):
 @pytest.mark.slow
 def test_the_runs_are_reported():
     succeeds("report runs")
-    tables = Path("report/tables.md").read_text()
+    lines = table(Path("report"), "Success")
+
+    def scores(name, config, *terms):
+        fitting = [line for line in lines if name in line["agent"] and set(terms) <= set(line["terms"])]
+        return [line[config].split()[0] for line in fitting if line.get(config)]
+
     for name in "agent.py:Copier steps=3", "elsewhere":
-        assert rf"| {name} | action | shot\_1 | two-stage-blind | 6 | 16.7 " in tables
-    assert "| latest | household | test | two-stage-blind | 6 | 33.3 " in tables
-    assert "| asker (interactive) | household | ask | end-to-end | 4 | 100.0 " in tables
-    assert "(legal) | action | test | two-stage-blind | 8 | 87.5 " in tables
+        assert scores(name, "action", "one demonstration", "blind two-stage") == ["16.7"]
+    assert scores("latest", "household", "test set", "blind two-stage") == ["33.3"]
+    assert scores("asker (interactive)", "household", "incomplete history", "end-to-end") == ["100.0"]
+    assert scores("(legal)", "action", "three demonstrations from other homes", "blind two-stage") == ["87.5"]

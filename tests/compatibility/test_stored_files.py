@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from report_tables import cell
 from support import pbp, python, read_json, read_lines
 
 import pbp_dataset
@@ -85,6 +86,5 @@ def test_the_finished_run_keeps_its_answers_and_scores(stored, monkeypatch):
 
 def test_the_runs_are_reported(stored):
     assert pbp("report", "runs").exit_code == 0
-    tables = Path("report/tables.md").read_text()
-    assert "| agent.py:Copier | action | test | two-stage-blind | 30 | 26.7 (14.2 to 44.4) |" in tables
-    assert "| guess | tidybot | test | end-to-end | 2 |" in tables
+    assert cell(Path("report"), "Success", "agent.py:Copier", "action", "blind two-stage") == "26.7 (14.2 to 44.4)"
+    assert cell(Path("report"), "Success", "guess", "tidybot", "end-to-end", "all 2 rows")

@@ -40,20 +40,22 @@ def unfolded(report):
     with sync_playwright() as playwright:
         page = launch_chromium(playwright).new_page()
         page.goto(report.as_uri())
-        page.locator("summary").evaluate_all("summaries => summaries.forEach(summary => summary.click())")
+        page.locator("summary").evaluate_all(
+            "all => all.forEach(summary => summary.parentNode.open || summary.click())"
+        )
         assert page.locator("details[open]").count() == page.locator("details").count() > 0
         yield page
 
 
-@pytest.fixture(scope="module", params=[1280, 1200, 390])
+@pytest.fixture(scope="module", params=[1280, 1101, 1000, 390])
 def page(request, unfolded):
     unfolded.set_viewport_size({"width": request.param, "height": 800})
     return unfolded
 
 
 def test_the_first_screen_has_the_ranking(page):
-    assert page.locator("h2").first.text_content() == "Ranking"
-    score = page.locator('td[data-title="score (95%)"]').first.bounding_box()
+    assert page.locator("h2").first.text_content() == "Ranking (%)"
+    score = page.locator("td:has(small)").first.bounding_box()
     assert score["y"] + score["height"] < 800
     assert page.locator("b").count() == 0
 
@@ -67,16 +69,24 @@ def test_nothing_scrolls_but_the_page_and_that_only_downwards(page):
     assert page.locator("body *").evaluate_all(overflowing) == []
 
 
-def test_every_cell_shows_its_title_in_type_that_can_be_read(page):
-    unreadable = """(cells, smallest) => cells.filter(cell => {
-        const own = getComputedStyle(cell, "::before");
-        const titled = cell.closest("table").tHead.offsetHeight || own.content.includes(cell.dataset.title);
-        const sizes = [own, getComputedStyle(cell)].map(style => parseFloat(style.fontSize));
-        return !titled || !cell.offsetHeight || Math.min(...sizes) < smallest;
+def test_tables_stay_tables_in_type_that_can_be_read(page):
+    faulty = """(cells, smallest) => cells.filter(cell => {
+        const title = cell.closest("table").tHead.rows[0].cells[cell.cellIndex];
+        const sizes = [cell, ...cell.children].map(part => parseFloat(getComputedStyle(part).fontSize));
+        return !title.offsetHeight || title.offsetLeft != cell.offsetLeft || Math.min(...sizes) < smallest;
     }).map(cell => cell.outerHTML)"""
     cells = page.locator("td:not(:empty)")
     assert cells.count() > 500
-    assert cells.evaluate_all(unreadable, SMALLEST_PIXELS) == []
+    assert cells.evaluate_all(faulty, SMALLEST_PIXELS) == []
+
+
+def test_a_phone_opens_long_parts_only_on_request(report, unfolded):
+    unfolded.set_viewport_size({"width": 390, "height": 800})
+    unfolded_height = unfolded.evaluate("document.documentElement.scrollHeight")
+    page = unfolded.context.browser.new_page(viewport={"width": 390, "height": 800})
+    page.goto(report.as_uri())
+    assert page.evaluate("document.documentElement.scrollHeight") < unfolded_height / 2
+    assert "needs a run with --config continual." in page.locator("li", has_text="Learning curves").inner_text()
 
 
 def test_no_figure_shrinks_until_its_labels_cannot_be_read(page):

@@ -66,14 +66,15 @@ def test_the_score_is_the_mean_of_its_parts_and_the_report_ranks_by_it(command, 
     of_all = guess["statement"].replace("text input", "text or unstated input").removesuffix(".")
     assert f"{of_all}; in some runs the answers were scored from a file" in printed
     lines = table(Path("report"), "Ranking")
-    ranked_by = "PbP score (free), on 11 + 11 + 11 + 12 rows"
-    assert [(line["ranked by"], line["agent"], line["really ahead of"]) for line in lines] == [
-        (ranked_by, "induction", "2, floor"),
-        (ranked_by, "files", "none"),
-        (ranked_by, "guess", "none"),
+    assert [(line["agent"], line["really ahead of"]) for line in lines] == [
+        ("induction (text input)", "2, floor"),
+        ("files (unstated input)", "none"),
+        ("guess (text input)", "none"),
     ]
+    sample = "a sample of 11 action, 11 option, 11 sequence and 12 household rows"
+    assert lines[0]["terms"] == ["PbP score", "end-to-end", "free protocol", sample]
     mean, low, high = (f"{100 * value:.1f}" for value in (guess["pbp_score"], *guess["pbp_score_ci95"]))
-    assert {line["score (95%)"] for line in lines[1:]} == {f"{mean} ({low} to {high})"}
+    assert {line["score"] for line in lines[1:]} == {f"{mean} ({low} to {high})"}
 
 
 def test_it_loads_the_agent_once_and_resumes(command, monkeypatch):

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from matplotlib.lines import Line2D
 
 from pbp_eval.report.collection import RunCollection
-from pbp_eval.report.figures.plotting import GREY, Panel, finish_panel, new_axis, role_label, whiskers
+from pbp_eval.report.figures.plotting import GREY, Panel, finish_panel, new_axis, whiskers
 from pbp_eval.report.measures import DISTANCE, as_shown, axis_label
-from pbp_eval.report.scored_run import ScoredRun
+from pbp_eval.report.scored_run import ScoredRun, role_label
+from pbp_eval.report.track_report import in_words, legend_name
 
 # Their numbers share no factor, so 42 curves pass before a colour and a marker meet again.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -39,7 +40,7 @@ def style_of(number: int) -> dict[str, Any]:
 def curves_panel(
     collection: RunCollection, curves: Sequence[Curve], measure: str, x_label: str, ticks: Mapping[int, str]
 ) -> Panel:
-    axis = new_axis(3.0, 2.0)
+    axis = new_axis()
     step = min(SHIFT_STEP, WIDEST_SHIFT / len(curves))
     legend = []
     for index, curve in enumerate(curves):
@@ -58,7 +59,7 @@ def curves_panel(
     axis.set(xlabel=x_label, ylabel=axis_label(measure), xlim=(min(ticks) - 0.4, max(ticks) + 0.4))
     if measure != DISTANCE:
         axis.set_ylim(-4, 104)
-    return finish_panel(axis, first.config, legend)
+    return finish_panel(axis, f"{in_words(first, measure)} on {first.config}", legend)
 
 
 def _means(runs: Sequence[ScoredRun], measure: str) -> tuple[float, ...]:
@@ -73,7 +74,7 @@ def _draw_curve(axis: Any, curve: Curve, measure: str, shift: float) -> Line2D:
     reach = whiskers(measure, [run.estimate(measure) for run in curve.runs])
     axis.errorbar(places, _means(curve.runs, measure), reach, elinewidth=0.7, linewidth=1.2, **style)
     sizes = sorted({len(run.rows) for run in curve.runs})
-    return Line2D([], [], label=f"{first.name}, {first.setting}, n={' or '.join(map(str, sizes))}", **style)
+    return Line2D([], [], label=f"{legend_name(first)}, n={' or '.join(map(str, sizes))}", **style)
 
 
 def _draw_references(

@@ -1,16 +1,20 @@
-"""What all figures share. A figure is made of panels that each fit a phone, and that each explain themselves."""
+"""What all figures share. A figure is made of panels that each fit a phone, or a column of a paper."""
 
 import io
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from typing import Any
 
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Bbox
 from PIL import Image
 
 from pbp_eval.report.measures import as_shown
-from pbp_eval.report.scored_run import ScoredRun
+from pbp_eval.report.naming import code_point, slug, wrapped
 from pbp_eval.runs.estimates import Estimate
 
 # Told apart with any colour vision.
@@ -20,20 +24,24 @@ BLUE = "#56b4e9"
 GREEN = "#0b7a5b"
 GREY = "#555555"
 
-SMALLEST_FONT = 8  # points
+SMALLEST_FONT = 8.5  # points
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # an agent's name may hold dollar signs
-    "font.size": 8.5,
-    "axes.titlesize": 9.5,
-    "axes.titleweight": "bold",
+    "font.family": "STIXGeneral",  # like the Times of most papers, with Greek and maths, and quick to embed
+    "font.size": 9.5,
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "legend.borderaxespad": 0.2,
     "legend.columnspacing": 1,
     "legend.frameon": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
 }
-LINE_INCHES = 0.145
-LETTERS_PER_LINE = 46
+# A column of a two-column paper is 3 to 3.5 inches wide.
+COLUMN_INCHES = 3.15
+MARGIN_INCHES = 0.04
+LEGEND_MARK_INCHES = 0.5
+LINE_INCHES = 0.16
+LETTERS_PER_LINE = 58
 PAGE_PIXELS_PER_INCH = 96
 DPI = 2 * PAGE_PIXELS_PER_INCH
 MOST_COLUMNS = 3
@@ -42,10 +50,14 @@ GAP_PIXELS = 40
 
 @dataclass(frozen=True)
 class Panel:
-    """One finished plot, with its title and legend."""
+    """One finished plot with its legend. The PNG shows the title, and the PDF leaves it to a paper's caption.
+
+    The title's first phrase, up to a semicolon, names the PDF.
+    """
 
     title: str
     png: bytes
+    pdf: bytes
 
     @property
     def image(self) -> Image.Image:
@@ -58,22 +70,38 @@ class Panel:
 
 @dataclass(frozen=True)
 class ReportFigure:
-    """A figure of the report. `name` is its anchor in the page, and its file's stem."""
+    """A figure of the report. `name` is its anchor in the page, and begins its files' names.
+
+    Without panels it is left out, and the page says what it `needs`.
+    """
 
     name: str
     title: str
     note: str
+    needs: str
     panels: Sequence[Panel]
 
+    def __bool__(self) -> bool:
+        return bool(self.panels)
+
+    @property
+    def files(self) -> dict[str, Panel]:
+        """Each panel, by the stem of its PDF."""
+        files: dict[str, Panel] = {}
+        for panel in self.panels:
+            stem = slug(f"{self.name} {panel.title.partition(';')[0]}")
+            numbered = (f"{stem}-{number}" for number in count(2))
+            files[next(name for name in chain([stem], numbered) if name not in files)] = panel
+        return files
+
     def as_one_png(self) -> bytes:
-        """The panels in rows, under the title and the note."""
+        """The panels in rows."""
         images = [panel.image for panel in self.panels]
         columns = min(MOST_COLUMNS, len(images))
-        rows = [[_caption(self.title, self.note, columns).image]]
-        rows += [images[start : start + columns] for start in range(0, len(images), columns)]
+        rows = [images[start : start + columns] for start in range(0, len(images), columns)]
         column_width = max(image.width for image in images) + GAP_PIXELS
         heights = [max(image.height for image in row) + GAP_PIXELS for row in rows]
-        sheet = Image.new("RGB", (max(columns * column_width, rows[0][0].width), sum(heights)), "white")
+        sheet = Image.new("RGB", (columns * column_width, sum(heights)), "white")
         for number, row in enumerate(rows):
             for column, image in enumerate(row):
                 sheet.paste(image, (column * column_width, sum(heights[:number])))
@@ -82,48 +110,48 @@ class ReportFigure:
         return file.getvalue()
 
 
-def new_axis(width_inches: float, height_inches: float) -> Any:
-    """The plotting area has this size. Titles, labels and the legend are added around it, and so never cover it."""
-    return Figure((width_inches, height_inches)).add_axes((0, 0, 1, 1))
+def new_axis(height_inches: float = 2.0) -> Any:
+    """The plotting area has this height. The title and the legend are added around it, and so never cover it."""
+    figure = Figure((COLUMN_INCHES, height_inches), dpi=DPI)
+    FigureCanvasAgg(figure)
+    return figure.add_axes((0, 0, 1, 1))
 
 
 def finish_panel(axis: Any, title: str, legend: Sequence[Any], legend_columns: int = 1) -> Panel:
-    """`legend` has the artists whose labels it shows."""
-    # The title starts where the labels of the y axis do, since these may take half of the panel.
-    with_labels = axis.get_tightbbox().transformed(axis.transAxes.inverted())
-    axis.set_title(wrapped(title, LETTERS_PER_LINE - 8), loc="left", x=with_labels.x0)
-    below_axis_label = (with_labels.x0, with_labels.y0)
-    labels = [wrapped(artist.get_label()) for artist in legend]
-    axis.legend(legend, labels, loc="upper left", bbox_to_anchor=below_axis_label, ncols=legend_columns)
-    return _panel_of(axis.figure, title)
+    """Narrows the plot until it fits a column with its labels. `legend` has the artists whose labels it shows."""
+    figure = axis.figure
+    with_labels = axis.get_tightbbox().transformed(figure.transFigure.inverted())
+    margin = MARGIN_INCHES / COLUMN_INCHES
+    left, right = margin - with_labels.x0, 2 - margin - with_labels.x1
+    axis.set_position((left, 0, right - left, 1))
+    labels = [fitted(artist.get_label(), COLUMN_INCHES / legend_columns - LEGEND_MARK_INCHES) for artist in legend]
+    place = {"loc": "upper left", "bbox_to_anchor": (0, with_labels.y0), "bbox_transform": figure.transFigure}
+    bottom = axis.legend(legend, labels, ncols=legend_columns, **place).get_window_extent().y0 / DPI
+    top = with_labels.y1 * figure.get_figheight() + MARGIN_INCHES
+    pdf = _saved(figure, bottom, top, format="pdf", metadata={"CreationDate": None})
+    heading = fitted(title, COLUMN_INCHES - 2 * MARGIN_INCHES, "bold")
+    shown = figure.text(margin, top / figure.get_figheight(), heading, weight="bold", va="bottom")
+    return Panel(title, _saved(figure, bottom, shown.get_window_extent().y1 / DPI + MARGIN_INCHES, format="png"), pdf)
 
 
-def _caption(title: str, note: str, columns: int) -> Panel:
-    figure = Figure((1, 1))
-    figure.text(0, 0.08, wrapped(title, (LETTERS_PER_LINE - 8) * columns), va="bottom", weight="bold", size=10)
-    figure.text(0, 0, wrapped(note, (LETTERS_PER_LINE + 8) * columns), va="top")
-    return _panel_of(figure, title)
-
-
-def _panel_of(figure: Figure, title: str) -> Panel:
+def _saved(figure: Figure, bottom: float, top: float, **options: Any) -> bytes:
+    """Returns the file of what lies between two heights, in inches."""
     file = io.BytesIO()
-    figure.savefig(file, format="png", dpi=DPI, bbox_inches="tight", pad_inches=0.04)
-    return Panel(title, file.getvalue())
+    figure.savefig(file, dpi=DPI, bbox_inches=Bbox([[0, bottom], [COLUMN_INCHES, top]]), **options)
+    return file.getvalue()
 
 
-def wrapped(text: str, width: int = LETTERS_PER_LINE) -> str:
-    """All of `text`, in lines that end at a space or slash. Only a word that is longer than a line is broken."""
-    lines = [""]
-    for piece in re.findall(rf"[^ /]{{0,{width}}}[ /]?", text):
-        if lines[-1] and len(lines[-1] + piece.rstrip()) > width:
-            lines.append("")
-        lines[-1] += piece
-    return "\n".join(line.rstrip() for line in lines if line)
-
-
-def role_label(role: str, references: Sequence[ScoredRun]) -> str:
-    """Returns a legend's entry such as `floor (hedge or guess)`, since the best floor may differ from run to run."""
-    return f"{role} ({' or '.join(dict.fromkeys(run.agent for run in references))})"
+def fitted(text: str, inches: float, weight: str = "normal") -> str:
+    """Returns the text in lines of this width at most. A letter that the font lacks is given by its number."""
+    style = FontProperties(weight=weight)
+    font = get_font(findfont(style))
+    text = "".join(letter if font.get_char_index(ord(letter)) else code_point(letter) for letter in text)
+    for letters in range(LETTERS_PER_LINE, 0, -3):
+        lines = wrapped(text, letters)
+        points = [text_to_path.get_text_width_height_descent(line, style, False)[0] for line in lines.splitlines()]
+        if max(points) <= 72 * inches:
+            break
+    return lines
 
 
 def whiskers(measure: str, estimates: Sequence[Estimate]) -> list[list[float]]:

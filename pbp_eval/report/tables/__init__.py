@@ -1,1 +1,1 @@
-"""The report's tables, as plain text cells."""
+"""The report's tables. One model of a table feeds the page, the Markdown and the LaTeX."""

@@ -9,49 +9,55 @@ from statistics import fmean
 from pbp_core.rows import Row
 from pbp_core.tasks.task import Task
 from pbp_eval.report.collection import RunCollection
-from pbp_eval.report.measures import ACCURACY, DISTANCE, SATISFIED, SUCCESS, estimate_text, value_text
+from pbp_eval.report.measures import ACCURACY, DISTANCE, SATISFIED, SUCCESS, merit, value_text
 from pbp_eval.report.ranking import paired_lead, ranking_keys
 from pbp_eval.report.scored_run import ScoredRun, grouped
-from pbp_eval.report.tables.table import Table
-from pbp_eval.report.track_report import report_of
+from pbp_eval.report.tables.scores import rows_in_words
+from pbp_eval.report.tables.table import Cell, Line, Number, ReportTables, score_cell
+from pbp_eval.report.track_report import in_words, report_of
 from pbp_eval.runs.estimates import Estimate
 from pbp_metric.intervals import interval
 
-TOPICS_HEADER = ("agent", "level", "run", "measure", "topic", "count", "score (95%)", "floor")
-TOPICS_NOTE = "In percent, for the runs that are ranked or on test, with each run's weakest topic first."
+TOPICS_NOTE = "For the runs that are ranked or on the test set, with each run's weakest topic first."
 PAIRED_MEASURES = (SUCCESS, ACCURACY, DISTANCE, SATISFIED)
-PAIRED_HEADER = ("level", "A", "B", "measure", "rows", "B - A (95%)", "really better")
 PAIRED_NOTE = (
-    f"B less A, row by row; rates in points. For {DISTANCE}, lower is better. One is really better if the interval "
-    "leaves out 0. Rows that depend on each other count as one. Only runs on the same rows are paired. "
-    "Give two runs to pair any two."
+    "The first less the second, row by row; rates in points. For edit distance, lower is better. One is really better "
+    "if the interval leaves out 0. Rows that depend on each other count as one."
 )
+PAIRED_NEEDS = "two runs on the same rows. Among more than two, a pair may differ only in its agent, setting or split"
 MISTAKES_PER_RUN = 5
-RUN_COLUMNS = ("agent", "level", "run")
 # The cells that say what went wrong in one row.
 Mistake = tuple[str, ...]
 MistakeFinder = Callable[[ScoredRun], Iterable[Mistake]]
 
 
-def detail_tables(collection: RunCollection) -> list[Table]:
+def detail_tables(collection: RunCollection) -> list[ReportTables]:
     labelling = [run for run in collection.runs if ACCURACY in run.scores]
     planning = [run for run in collection.runs if run.plans]
-    return [
-        _by_topic(collection),
-        _differences(collection),
-        _commonest("confusions", "Most confused labels", ["true", "given"], labelling, _wrong_labels),
-        _commonest("failures", "Why plans failed", ["cause"], planning, _causes_of_failure),
-        _commonest("harms", "Commonest harms, where each plan ended or failed", ["harm"], planning, _harms_done),
+    confusions = _commonest(["true", "given"], labelling, _wrong_labels)
+    failures = _commonest(["cause"], planning, _causes_of_failure)
+    harms = _commonest(["harm"], planning, _harms_done)
+    parts = [
+        ("topics", "Scores by topic (%)", TOPICS_NOTE, "a finished run", _by_topic(collection)),
+        ("differences", "Paired differences", PAIRED_NOTE, PAIRED_NEEDS, _differences(collection)),
+        ("confusions", "Most confused labels", "", "a run that predicts labels, and gets one wrong", confusions),
+        ("failures", "Why plans failed", "X is any thing.", "a run in which a plan failed", failures),
+        ("harms", "Commonest harms", "X is any thing.", "a run in which a plan did harm", harms),
     ]
+    return [ReportTables(*part, is_detail=True) for part in parts]
 
 
-def _commonest(name: str, title: str, columns: list[str], runs: list[ScoredRun], mistakes_of: MistakeFinder) -> Table:
-    lines = [
-        [run.name, run.config, f"{run.split}, {run.setting}", *mistake, f"{count} of {len(run.rows)}"]
-        for run in runs
-        for mistake, count in Counter(mistakes_of(run)).most_common(MISTAKES_PER_RUN)
-    ]
-    return Table(name, title, "", (*RUN_COLUMNS, *columns, "rows"), lines, RUN_COLUMNS, is_detail=True)
+def _terms(run: ScoredRun) -> list[str]:
+    return [run.config, run.name, in_words(run, run.split), in_words(run, run.setting)]
+
+
+def _commonest(columns: list[str], runs: list[ScoredRun], mistakes_of: MistakeFinder) -> list[Line]:
+    lines = []
+    for run in runs:
+        for mistake, count in Counter(mistakes_of(run)).most_common(MISTAKES_PER_RUN):
+            cells: dict[str, Cell] = dict(zip(columns, mistake, strict=True))
+            lines.append(Line(cells | {"rows": Number(f"{count} of {len(run.rows)}")}, _terms(run), run.config))
+    return lines
 
 
 def _wrong_labels(run: ScoredRun) -> Iterator[Mistake]:
@@ -84,7 +90,7 @@ def _without_names(reason: str, row: Row) -> str:
     return re.sub(rf"{invented_thing}|\b({real_thing})\b", "X", reason)
 
 
-def _by_topic(collection: RunCollection) -> Table:
+def _by_topic(collection: RunCollection) -> list[Line]:
     ranked = {
         run
         for key in ranking_keys(collection.runs)
@@ -92,19 +98,22 @@ def _by_topic(collection: RunCollection) -> Table:
         for run in key.runs_among(own)
     }
     runs = [run for run in collection.runs if run in ranked or run.split == "test"]
-    lines = [line for run in runs for line in _topic_lines(collection, run)]
-    return Table("topics", "Scores by topic", TOPICS_NOTE, TOPICS_HEADER, lines, TOPICS_HEADER[:4], is_detail=True)
+    return [line for run in runs for line in _topic_lines(collection, run)]
 
 
-def _topic_lines(collection: RunCollection, run: ScoredRun) -> Iterator[list[str]]:
+def _topic_lines(collection: RunCollection, run: ScoredRun) -> Iterator[Line]:
     measure = report_of(run.eval_track).topic_measure(run)
     floors = list(map(_values_by_topic, collection.floors(run)))
     by_topic = _values_by_topic(run)
     for topic in sorted(by_topic, key=lambda topic: (fmean(by_topic[topic][0]), topic)):
         values, units = by_topic[topic]
-        score = estimate_text(measure, Estimate(fmean(values), *interval(values, units, 0, 1)))
-        floor = value_text(measure, max(fmean(floor[topic][0]) for floor in floors))
-        yield [run.name, run.config, f"{run.split}, {run.setting}", measure, topic, str(len(values)), score, floor]
+        cells: dict[str, Cell] = {
+            "topic": topic,
+            "count": Number(str(len(values))),
+            "score": score_cell(measure, Estimate(fmean(values), *interval(values, units, 0, 1))),
+            "floor": Number(value_text(measure, max(fmean(floor[topic][0]) for floor in floors))),
+        }
+        yield Line(cells, [*_terms(run), in_words(run, measure)], run.config)
 
 
 def _values_by_topic(run: ScoredRun) -> dict[str, tuple[list[float], list[str | None]]]:
@@ -117,15 +126,13 @@ def _values_by_topic(run: ScoredRun) -> dict[str, tuple[list[float], list[str | 
     return by_topic
 
 
-def _differences(collection: RunCollection) -> Table:
-    only_two = len(collection.runs) == 2
-    lines = []
-    for first, second in combinations(collection.runs, 2):
-        if first.row_ids == second.row_ids and (only_two or _differ_in_one_way(first, second)):
-            lines += [_paired_line(first, second, measure) for measure in _shared_measures(first, second)]
-    return Table(
-        "differences", "Paired differences", PAIRED_NOTE, PAIRED_HEADER, lines, ["level", "A", "B"], is_detail=True
-    )
+def _differences(collection: RunCollection) -> list[Line]:
+    return [
+        line
+        for first, second in combinations(collection.runs, 2)
+        if first.row_ids == second.row_ids and (len(collection.runs) == 2 or _differ_in_one_way(first, second))
+        for line in _paired_lines(first, second)
+    ]
 
 
 def _differ_in_one_way(first: ScoredRun, second: ScoredRun) -> bool:
@@ -140,13 +147,20 @@ def _shared_measures(first: ScoredRun, second: ScoredRun) -> list[str]:
     return [measure for measure in measures if measure in first.scores and measure in second.scores]
 
 
-def _paired_line(first: ScoredRun, second: ScoredRun, measure: str) -> list[str]:
-    names = [f"{run.name}, {run.split}, {run.setting}" for run in (first, second)]
-    lead = paired_lead(second, first, measure)
-    better = "neither"
-    if measure in report_of(first.eval_track).partial_credit:
-        better = f"see {first.main_measure}"
-    elif lead.low > 0 or lead.high < 0:
-        second_is_better = lead.mean < 0 if measure == DISTANCE else lead.mean > 0
-        better = "B" if second_is_better else "A"
-    return [first.config, *names, measure, str(len(first.rows)), estimate_text(measure, lead), better]
+def _paired_lines(first: ScoredRun, second: ScoredRun) -> Iterator[Line]:
+    """The run that is ahead on the first measure comes first. Each is called by what tells it from the other."""
+    measures = _shared_measures(first, second)
+    if measures and merit(measures[0], first.scores[measures[0]]) < merit(measures[0], second.scores[measures[0]]):
+        first, second = second, first
+    aspects = list(zip(_terms(first), _terms(second), strict=True))
+    names = [", ".join(aspect[side] for aspect in aspects if aspect[0] != aspect[1]) for side in (0, 1)]
+    terms = [" against ".join(names), *(own for own, other in aspects if own == other), rows_in_words([first])]
+    for measure in measures:
+        lead = paired_lead(first, second, measure)
+        better = "neither"
+        if measure in report_of(first.eval_track).partial_credit:
+            better = f"see {in_words(first, first.main_measure)}"
+        elif lead.low > 0 or lead.high < 0:
+            better = names[merit(measure, lead.mean) < 0]
+        cells: dict[str, Cell] = {"measure": in_words(first, measure), "difference": score_cell(measure, lead)}
+        yield Line(cells | {"really better": better}, terms, first.config)

@@ -1,7 +1,7 @@
 """The table and the figure that only stays have: all their scores side by side, and learning curves."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, ClassVar
 
@@ -10,10 +10,12 @@ from pbp_eval.protocol.settings import marked
 from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.figures.cost import TOKENS
 from pbp_eval.report.figures.curves import style_of
-from pbp_eval.report.figures.plotting import GREY, Panel, ReportFigure, finish_panel, new_axis, role_label
-from pbp_eval.report.measures import DISTANCE, SATISFIED, SUCCESS, as_shown, axis_label, estimate_text
-from pbp_eval.report.scored_run import ScoredRun, grouped
-from pbp_eval.report.tables.table import Table
+from pbp_eval.report.figures.plotting import GREY, Panel, ReportFigure, finish_panel, new_axis
+from pbp_eval.report.measures import DISTANCE, SATISFIED, SUCCESS, as_shown, axis_label
+from pbp_eval.report.scored_run import ScoredRun, grouped, role_label
+from pbp_eval.report.tables.scores import section_lines
+from pbp_eval.report.tables.table import Cell, Line, Number, ReportTables, score_cell
+from pbp_eval.report.track_report import in_words
 from pbp_eval.runs.estimates import Estimate
 from pbp_eval.tracks.household.report import WISHES_MET, HouseholdReport
 from pbp_metric.intervals import interval
@@ -24,7 +26,8 @@ REQUESTS_PER_POINT = 5
 WIDEST_SHIFT = 3  # in requests. Curves are shifted sideways, so that equal ones all show.
 # The role of each reference agent that is shown, and its line in a figure.
 REFERENCES = {"guess": ("floor", "--"), "bayes": ("reference", ":")}
-REFERENCES_NOTE = "guess is the floor. bayes knows the declared prior: it is a reference, and no proven ceiling."
+REFERENCES_NOTE = "The floor is guess. The agent bayes knows the declared prior, but is no proven ceiling."
+NEEDS = "a run with --config continual"
 
 
 class ContinualReport(HouseholdReport):
@@ -34,18 +37,24 @@ class ContinualReport(HouseholdReport):
         "guess": "learns nothing, but asks its questions",
         "bayes": "follows the likeliest way under the declared prior, and is no proven ceiling",
     }
+    words: ClassVar = {**HouseholdReport.words, SUCCESS_LATE: "late success"}
     # An agent that learns nothing can raise `success_late` by saving its questions for the end.
     partial_credit = (SUCCESS_LATE, SATISFIED, DISTANCE, WISHES_MET)
 
-    def tables(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> list[Table]:
-        header = ("run", "agent", *(f"{measure} (95%)" for measure in MEASURES), "questions", TOKENS)
+    def tables(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> list[ReportTables]:
         note = (
-            f"Scores are in percent, and success_late is success on the last {prior().late_requests} requests. "
+            f"Scores are in percent, and late success is that on the last {prior().late_requests} requests. "
             f"Questions are per request, so {prior().questions / prior().requests:.2f} means that all "
             f"{prior().questions} were asked. {REFERENCES_NOTE}"
         )
-        lines = [line for group in _comparable(runs) for line in _lines(collection, group)]
-        return [Table("stays", "Learning in a stay", note, header, lines, grouped_by=["run"])]
+        lines = []
+        for own in _comparable(runs):
+            references = [
+                Line({"agent": role_label(REFERENCES[run.agent][0], [run]), **_cells(run)}, is_reference=True)
+                for run in _references(collection, own[0])
+            ]
+            lines += section_lines([([run], _cells(run)) for run in own], references, _terms(own[0]))
+        return [ReportTables("stays", "Learning in a stay", note, NEEDS, lines)]
 
     def figures(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> list[ReportFigure]:
         note = (
@@ -53,7 +62,7 @@ class ContinualReport(HouseholdReport):
             f"Bands are 95% intervals. A curve may start high, while questions are left. {REFERENCES_NOTE}"
         )
         panels = [_learning_panel(collection, group) for group in _comparable(runs)]
-        return [ReportFigure("figure_learning", "Learning curves", note, panels)]
+        return [ReportFigure("figure_learning", "Learning curves", note, NEEDS, panels)]
 
 
 PART = ContinualReport()
@@ -76,25 +85,25 @@ def _comparable(runs: Sequence[ScoredRun]) -> list[list[ScoredRun]]:
     return grouped(runs, lambda run: (run.row_ids, run.protocol))
 
 
-def _heading(run: ScoredRun) -> str:
+def _terms(run: ScoredRun) -> list[str]:
     stays = len({row["person"] for row in run.rows})
-    return marked(f"{run.config}, {run.split}, {stays} {'stay' if stays == 1 else 'stays'}", run.protocol)
+    return [in_words(run, run.split), f"{stays} {'stay' if stays == 1 else 'stays'}"]
 
 
 def _references(collection: RunCollection, run: ScoredRun) -> list[ScoredRun]:
     return [reference for agent in REFERENCES for reference in collection.reference_runs(agent, [run])]
 
 
-def _lines(collection: RunCollection, runs: Sequence[ScoredRun]) -> Iterator[list[str]]:
-    for run in *runs, *_references(collection, runs[0]):
-        scores = [estimate_text(measure, run.estimate(measure)) for measure in MEASURES]
-        questions = f"{run.scores['questions']:.2f}" if "questions" in run.scores else "not recorded"
-        tokens = f"{run.scores[TOKENS]:,.0f}" if TOKENS in run.scores else "none counted"
-        yield [_heading(runs[0]), run.name, *scores, questions, tokens]
+def _cells(run: ScoredRun) -> dict[str, Cell]:
+    return {
+        **{in_words(run, measure): score_cell(measure, run.estimate(measure)) for measure in MEASURES},
+        "questions": Number(f"{run.scores['questions']:.2f}") if "questions" in run.scores else "not recorded",
+        "tokens a row": Number(f"{run.scores[TOKENS]:,.0f}") if TOKENS in run.scores else "",
+    }
 
 
 def _learning_panel(collection: RunCollection, runs: Sequence[ScoredRun]) -> Panel:
-    axis = new_axis(3.0, 2.0)
+    axis = new_axis()
     legend = []
     for number, run in enumerate(runs):
         style = style_of(number) | {"markersize": 3.5, "linewidth": 1.2}
@@ -108,7 +117,7 @@ def _learning_panel(collection: RunCollection, runs: Sequence[ScoredRun]) -> Pan
         legend += axis.plot(requests, means, dashes, color=GREY, linewidth=1.2, label=role_label(role, [reference]))
     legend.append(axis.axvspan(*prior().change, color="#f0f0f0", zorder=0, label="where habits may change"))
     axis.set(xlabel="request", ylabel=axis_label(SUCCESS), xlim=(0, prior().requests), ylim=(-4, 104))
-    return finish_panel(axis, _heading(runs[0]), legend)
+    return finish_panel(axis, marked("; ".join(_terms(runs[0])), runs[0].protocol), legend)
 
 
 def _in_percent(curve: dict[float, Estimate]) -> list[Any]:

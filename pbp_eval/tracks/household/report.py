@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 from typing import Any, ClassVar
 
@@ -13,10 +14,11 @@ from pbp_eval.protocol.settings import PLAYED, AnswerProtocol
 from pbp_eval.report.collection import RunCollection
 from pbp_eval.report.figures.curves import WHISKERS_NOTE, Curve, curves_panel, style_of
 from pbp_eval.report.figures.plotting import Panel, ReportFigure, finish_panel, new_axis, whiskers
-from pbp_eval.report.measures import DISTANCE, SATISFIED, SUCCESS, as_shown, axis_label, estimate_text, value_text
+from pbp_eval.report.measures import DISTANCE, SATISFIED, SUCCESS, as_shown, axis_label
 from pbp_eval.report.scored_run import ScoredRun, grouped
-from pbp_eval.report.tables.table import Table
-from pbp_eval.report.track_report import TrackReport
+from pbp_eval.report.tables.scores import by_split, compared, section_lines, split_ending
+from pbp_eval.report.tables.table import Cell, Line, Number, ReportTables, score_cell
+from pbp_eval.report.track_report import TrackReport, in_words, legend_name
 from pbp_eval.tracks.household import TRACK
 
 PAIR_SUCCESS = "pair_success"
@@ -24,6 +26,13 @@ WISHES_MET = "wishes_met"
 MEASURES = (PAIR_SUCCESS, SUCCESS, WISHES_MET)
 QUESTION_COUNTS = ("questions", "needless_questions")
 HELD_OUT = "held_out"
+# A page is too narrow for all kinds of wish, so they get two tables.
+KINDS = {
+    "": (Kind.PLAIN, Kind.OCCASION, Kind.EXCEPTION, Kind.CHANGE),
+    "continued": (Kind.SLIP, Kind.ANALOGY, Kind.UNKNOWN, HELD_OUT),
+}
+NEEDS_HISTORIES = "runs of one agent and setting with --config household, on two of the splits short, test and long"
+NEEDS_ASK = "a run with --config household --split ask"
 # The same rows, from the shortest history to the longest.
 HISTORY_SPLITS = ("short", "test", "long")
 HOLLOW_MARK: dict[str, Any] = {"markersize": 8, "fillstyle": "none", "linestyle": ""}
@@ -38,10 +47,16 @@ class HouseholdReport(TrackReport):
         "majority": "follows the most frequent way",
         "heuristic": "stacks cheap rules, but never reads an occasion",
     }
+    words: ClassVar = {
+        **TrackReport.words,
+        "short": "short history",
+        "long": "long history",
+        "ask": "incomplete history",
+    }
     partial_credit = (SUCCESS, SATISFIED, DISTANCE, WISHES_MET)
 
-    def tables(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> list[Table]:
-        return [_kinds_table(collection, runs), _history_table(runs), _asking_table(_asking_runs(collection, runs))]
+    def tables(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> list[ReportTables]:
+        return [_kinds_table(collection, runs), _history_table(collection, runs), _asking_table(collection, runs)]
 
     def figures(self, collection: RunCollection, runs: Sequence[ScoredRun]) -> list[ReportFigure]:
         return [_history_figure(collection, runs), _asking_figure(_asking_runs(collection, runs))]
@@ -58,27 +73,24 @@ class HouseholdReport(TrackReport):
 PART = HouseholdReport()
 
 
-def _kinds_table(collection: RunCollection, runs: Sequence[ScoredRun]) -> Table:
-    header = ("agent", "run", "kind", "wishes", "score (95%)", *TRACK.shown_agents)
-    note = (
-        f"A wish's kind says how the history shows it. {HELD_OUT} gathers the wishes of any kind whose label occurs "
-        "nowhere in train."
-    )
-    lines = [line for run in runs for line in _kind_lines(collection, run)]
-    return Table("kinds", "Wishes met, by kind (%)", note, header, lines, grouped_by=["agent", "run"])
+def _kinds_table(collection: RunCollection, runs: Sequence[ScoredRun]) -> ReportTables:
+    note = "A wish's kind says how the history shows it. Held out are the wishes whose label the training set lacks."
+    lines = []
+    for own in by_split(runs):
+        for ending, kinds in KINDS.items():
+            measures = {"all kinds": WISHES_MET} | {in_words(own[0], kind): f"{WISHES_MET}_{kind}" for kind in kinds}
+            columns = {title: {own[0].config: measure} for title, measure in measures.items()}
+            table = f"{split_ending(own[0])} {ending}"
+            lines += compared(collection, own, columns, table, partial(_wish_counts, kinds))
+    return ReportTables("kinds", "Wishes met, by kind (%)", note, "a run with --config household", lines)
 
 
-def _kind_lines(collection: RunCollection, run: ScoredRun) -> Iterator[list[str]]:
+def _wish_counts(kinds: Sequence[str], run: ScoredRun) -> str:
     wishes = [wish for row in run.rows for wish in row["wishes"]]
     counts = Counter(wish["kind"] for wish in wishes)
     counts[HELD_OUT] = sum(wish["held_out"] for wish in wishes)
-    references = [reference for agent in TRACK.shown_agents for reference in collection.reference_runs(agent, [run])]
-    for kind in *Kind, HELD_OUT:
-        if counts[kind]:
-            measure = f"{WISHES_MET}_{kind}"
-            score = estimate_text(measure, run.estimate(measure))
-            of_references = [value_text(measure, reference.scores[measure]) for reference in references]
-            yield [run.name, f"{run.split}, {run.setting}", str(kind), str(counts[kind]), score, *of_references]
+    shown = [f"{counts[kind]} {in_words(run, kind)}" for kind in kinds if counts[kind]]
+    return ", ".join([f"{len(wishes)} wishes", *shown])
 
 
 def _history_series(runs: Sequence[ScoredRun]) -> list[list[ScoredRun]]:
@@ -92,15 +104,13 @@ def _history_length(run: ScoredRun) -> int:
     return round(fmean(len(row["demonstrations"]) for row in run.rows))
 
 
-def _history_table(runs: Sequence[ScoredRun]) -> Table:
-    header = ("agent", "setting", "split", "recordings", "rows", *(f"{measure} (95%)" for measure in MEASURES))
-    note = "The requests and right answers are the same in each split. short has only the recordings that bear on them."
-    lines = []
-    for series in _history_series(runs):
-        for run in series:
-            scores = [estimate_text(measure, run.estimate(measure)) for measure in MEASURES]
-            lines.append([run.name, run.setting, run.split, str(_history_length(run)), str(len(run.rows)), *scores])
-    return Table("history", "Scores by length of history (%)", note, header, lines, grouped_by=["agent", "setting"])
+def _history_table(collection: RunCollection, runs: Sequence[ScoredRun]) -> ReportTables:
+    note = "The requests are the same at each length. A short history has only the recordings that bear on them."
+    shown = [run for series in _history_series(runs) for run in series]
+    shown.sort(key=lambda run: HISTORY_SPLITS.index(run.split))
+    columns = {in_words(run, measure): {run.config: measure} for run in shown for measure in MEASURES}
+    lines = compared(collection, shown, columns, own_term=lambda run: f"{_history_length(run)} recordings")
+    return ReportTables("history", "Scores by length of history (%)", note, NEEDS_HISTORIES, lines)
 
 
 def _history_figure(collection: RunCollection, runs: Sequence[ScoredRun]) -> ReportFigure:
@@ -109,9 +119,9 @@ def _history_figure(collection: RunCollection, runs: Sequence[ScoredRun]) -> Rep
     for number, series in enumerate(_history_series(runs)):
         places = [HISTORY_SPLITS.index(run.split) for run in series]
         curves.append(Curve(series, places, number))
-        ticks |= {place: f"{run.split} ({_history_length(run)})" for place, run in zip(places, series, strict=True)}
-    panels = [curves_panel(collection, curves, measure, "split (recordings)", ticks) for measure in MEASURES if curves]
-    return ReportFigure("figure_history", "Length of history", WHISKERS_NOTE, panels)
+        ticks |= {place: str(_history_length(run)) for place, run in zip(places, series, strict=True)}
+    panels = [curves_panel(collection, curves, measure, "recordings", ticks) for measure in MEASURES if curves]
+    return ReportFigure("figure_history", "Length of history", WHISKERS_NOTE, NEEDS_HISTORIES, panels)
 
 
 def _asking_runs(collection: RunCollection, runs: Sequence[ScoredRun]) -> list[ScoredRun]:
@@ -127,38 +137,49 @@ def _mean_questions(run: ScoredRun, measure: str = "questions") -> float | None:
     return run.scores.get(measure) if run.protocol in PLAYED else 0.0
 
 
-def _asking_table(runs: Sequence[ScoredRun]) -> Table:
-    header = ("agent", "setting", "rows", "pair_success (95%)", "success (95%)", *QUESTION_COUNTS)
+def _asking_table(collection: RunCollection, runs: Sequence[ScoredRun]) -> ReportTables:
     note = (
-        "On the split ask. Scores are in percent. Questions are per row, and fewer are better; only an interactive "
-        "agent can ask. Of the reference agents, asker asks about everything, and induction only what it must."
+        "Scores are in percent. Questions are per row, and fewer are better; only an interactive agent can ask. Of the "
+        "reference agents, asker asks about everything, and induction only what it must."
     )
     lines = []
-    for run in runs:
-        counts = [_mean_questions(run, measure) for measure in QUESTION_COUNTS]
-        questions = ["not recorded" if count is None else f"{count:.2f}" for count in counts]
-        scores = [estimate_text(measure, run.estimate(measure)) for measure in (PAIR_SUCCESS, SUCCESS)]
-        lines.append([run.name, run.setting, str(len(run.rows)), *scores, *questions])
-    return Table("asking", "Asking", note, header, lines)
+    for own in grouped(
+        (run for run in runs if run.split == "ask"), lambda run: (run.setting, run.protocol, run.row_ids)
+    ):
+        references = [
+            Line({"agent": run.name, **_asking_cells(run)}, is_reference=True)
+            for run in _asking_runs(collection, own[:1])[1:]
+        ]
+        terms = [in_words(own[0], "ask"), in_words(own[0], own[0].setting)]
+        lines += section_lines([([run], _asking_cells(run)) for run in own], references, terms)
+    return ReportTables("asking", "Asking", note, NEEDS_ASK, lines)
+
+
+def _asking_cells(run: ScoredRun) -> dict[str, Cell]:
+    cells: dict[str, Cell] = {in_words(run, key): score_cell(key, run.estimate(key)) for key in (PAIR_SUCCESS, SUCCESS)}
+    for key in QUESTION_COUNTS:
+        count = _mean_questions(run, key)
+        cells[in_words(run, key)] = "not recorded" if count is None else Number(f"{count:.2f}")
+    return cells
 
 
 def _asking_figure(runs: Sequence[ScoredRun]) -> ReportFigure:
     questions_of = {run: count for run in runs if (count := _mean_questions(run)) is not None}
     note = "Up and to the left is better. Whiskers are 95% intervals. Marks are hollow, so that equal ones all show."
     panels = [_questions_panel(questions_of)] if questions_of else []
-    return ReportFigure("figure_questions", "Questions asked, and pair success", note, panels)
+    return ReportFigure("figure_questions", "Questions asked, and pair success", note, NEEDS_ASK, panels)
 
 
 def _questions_panel(questions_of: dict[ScoredRun, float]) -> Panel:
-    axis = new_axis(3.0, 2.0)
+    axis = new_axis()
     legend = []
     for number, (run, questions) in enumerate(questions_of.items()):
         style = style_of(number) | HOLLOW_MARK
         reach = whiskers(PAIR_SUCCESS, [run.estimate(PAIR_SUCCESS)])
         axis.errorbar(questions, as_shown(PAIR_SUCCESS, run.scores[PAIR_SUCCESS]), reach, elinewidth=0.7, **style)
-        legend.append(Line2D([], [], label=f"{run.name}, {run.setting}, n={len(run.rows)}", **style))
+        legend.append(Line2D([], [], label=f"{legend_name(run)}, n={len(run.rows)}", **style))
     most = max(1, *questions_of.values())
     axis.set(
         xlabel="questions per row", ylabel=axis_label(PAIR_SUCCESS), xlim=(-0.05 * most, 1.05 * most), ylim=(-5, 105)
     )
-    return finish_panel(axis, "household, ask", legend)
+    return finish_panel(axis, "household; incomplete history", legend)

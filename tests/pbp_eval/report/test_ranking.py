@@ -2,7 +2,7 @@ import json
 from statistics import fmean, stdev
 
 import pytest
-from report_tables import table
+from report_tables import cell, table
 from support import TINY_BUILD, pbp, read_json, refusal
 
 from pbp_eval.protocol.sampling import sample
@@ -43,18 +43,35 @@ def test_agents_are_ranked_within_their_protocol_with_the_leads_that_are_real(sc
     for name, right in ("poor", 3), ("best", 30), ("near", 29), ("twin", 29):
         scored(name, right, "--name", name, "--modality", "text")
     scored("helped", 30, "--name", "helped", "--protocol", "legal")
-    lines = table(report(), "Ranking")
-    assert columns(lines, "rank", "agent", "protocol", "modality", "really ahead of") == [
-        ("1", "best", "free", "text", "4, floor"),
-        ("2", "near", "free", "text", "4, floor"),
-        ("2", "twin", "free", "text", "4, floor"),
-        ("4", "poor", "free", "text", "none"),
-        ("1", "helped (legal)", "legal", "not stated", "floor"),
+    folder = report()
+    lines = table(folder, "Ranking")
+    assert columns(lines, "rank", "agent", "really ahead of", "bold") == [
+        ("1", "best", "4, floor", ["score"]),
+        ("2", "near", "4, floor", []),
+        ("2", "twin", "4, floor", []),
+        ("4", "poor", "none", []),
+        ("1", "helped (legal)", "floor", []),
     ]
-    assert columns(lines[:1], "score (95%)", "ceiling", "rows") == [
-        ("100.0 (88.6 to 100.0)", "100.0", "limited: 30 of 135")
+    assert {"free protocol", "text input", "30 of 135 rows"} <= set(lines[0]["terms"])
+    assert {"legal protocol", "unstated input"} <= set(lines[-1]["terms"])
+    assert lines[0]["score"] == "100.0 (88.6 to 100.0)"
+    assert cell(folder, "Ranking", "ceiling (induction)", "score", "free protocol") == "100.0"
+    assert lines[0]["lead over next"].startswith("3.3 (-")
+
+
+def test_agents_are_rows_and_levels_columns_with_the_best_first_and_marked(scored, report):
+    for name, rights in ("even", (2, 2)), ("uneven", (1, 4)), ("partial", (4,)):
+        for config, right in zip(("action", "option"), rights, strict=False):
+            scored(name + config, right, "--name", name, config=config, limit=4)
+    folder = report()
+    lines = table(folder, "Success")
+    assert [(line["agent"], line["mean"][:4], line["bold"]) for line in lines] == [
+        ("partial", "", ["action"]),  # the only level that all three have decides
+        ("even", "50.0", []),
+        ("uneven", "62.5", ["mean", "option"]),
     ]
-    assert lines[0]["lead over next (95%)"].startswith("3.3 (-")
+    assert "| Agent | Mean | Action | Option |" in (folder / "tables.md").read_text()
+    assert [line["agent"] for line in table(folder, "Table 1")] == ["partial", "even", "uneven"]  # lower is better
 
 
 def test_a_mean_over_levels_is_never_ranked_against_one_level(scored, report):
@@ -62,21 +79,24 @@ def test_a_mean_over_levels_is_never_ranked_against_one_level(scored, report):
     scored("a2", 8, "--name", "both", limit=8, config="option")
     scored("b", 2, "--name", "one", limit=4)
     lines = table(report(), "Ranking")
-    assert [(line["ranked by"].split(",")[0], line["agent"], line["score (95%)"].split()[0]) for line in lines] == [
-        ("success on action + option", "both", "62.5"),
+    assert [(line["terms"][-2], line["agent"], line["score"].split()[0]) for line in lines] == [
+        ("success on action and option", "both", "62.5"),
         ("success on action", "both", "25.0"),
         ("success on action", "both", "50.0"),
         ("success on action", "one", "50.0"),
     ]
-    assert [line["ranked by"].split(", on ")[1] for line in lines] == ["8 + 8 rows", "8 rows", "4 rows", "4 rows"]
+    assert [line["terms"][-1] for line in lines] == [
+        "a sample of 8 rows of each level",
+        *(f"{count} of 135 rows" for count in (8, 4, 4)),
+    ]
 
 
 def test_samples_that_cross_are_also_ranked_on_the_rows_that_they_share(scored, report):
     for name, limits in ("a", (2, 4)), ("b", (4, 2)):
         for config, limit in zip(("action", "option"), limits, strict=True):
             scored(name + config, 2, "--name", name, config=config, limit=limit)
-    assert columns(table(report(), "Ranking")[2:], "rank", "agent", "rows") == [
-        ("1", name, "limited: 4 of 270") for name in "ab"
+    assert [(line["rank"], line["agent"], line["terms"][-1]) for line in table(report(), "Ranking")[2:]] == [
+        ("1", name, "a sample of 2 rows of each level") for name in "ab"
     ]
 
 
@@ -87,16 +107,17 @@ def test_the_pbp_score_is_ranked_on_the_same_rows_above_each_parts_best_floor(sm
     pbp("benchmark", "hedge", "--limit", 4, "--data", small, "--out", tmp_path / "few")
     folder = report()
     alone, *together = table(folder, "Ranking")
-    assert (alone["agent"], alone["ranked by"]) == ("hedge", "PbP score (free), on 12 + 12 + 12 + 12 rows")
-    scores = {line["agent"]: line["score (95%)"].split()[0] for line in together}
+    twelve = "a sample of 12 rows of each level"
+    assert (alone["agent"], alone["terms"][0], alone["terms"][-1]) == ("hedge", "PbP score", twelve)
+    scores = {line["agent"]: line["score"].split()[0] for line in together}
     folders = {"hedge": "few", "guess": "runs/guess"}
     assert scores == {
         agent: f"{100 * read_json(tmp_path / path / 'score.json')['pbp_score']:.1f}" for agent, path in folders.items()
     }
-    levels = [line for line in table(folder, "Success") if line["rows"] == "12" and line["level"] != "household"]
-    best = [max(float(line[agent]) for agent in ("hedge", "guess", "copy", "nearest")) for line in levels]
-    best += [float(line["latest"]) for line in table(folder, "Households. Pairs") if line["rows"] == "12"]
-    assert float(alone["floor"]) == pytest.approx(fmean(best), abs=0.1)
+    best = [float(cell(folder, "Success", "floor", level, twelve)) for level in ("action", "option", "sequence")]
+    best.append(float(cell(folder, "Households. Pairs", "floor", "household", "12 of 80 rows")))
+    assert float(cell(folder, "Ranking", "floor", "score", twelve)) == pytest.approx(fmean(best), abs=0.1)
+    assert table(folder, "The PbP score")[0]["pbp score"] == alone["score"]
 
 
 def test_households_are_ranked_and_compared_by_pairs_above_the_best_floor(small, report, tmp_path):
@@ -104,24 +125,27 @@ def test_households_are_ranked_and_compared_by_pairs_above_the_best_floor(small,
     for agent in "heuristic", "latest", "majority":
         pbp("run", agent, *job, tmp_path / "runs" / agent)
     folder = report()
-    assert columns(table(folder, "Ranking"), "rank", "agent", "floor", "heuristic", "really ahead of") == [
-        ("1", "heuristic", "10.0", "50.0", "2, floor"),
-        ("2", "latest", "10.0", "50.0", "none"),
-        ("2", "majority", "10.0", "50.0", "none"),
+    assert columns(table(folder, "Ranking"), "rank", "agent", "really ahead of") == [
+        ("1", "heuristic", "2, floor"),
+        ("2", "latest", "none"),
+        ("2", "majority", "none"),
     ]
-    floors = [line for line in table(folder, "Paired") if line["A"].startswith("latest")]
-    assert columns(floors[:1], "measure", "really better") == [("pair_success", "neither")]
-    assert {line["really better"] for line in floors[1:]} == {"see pair_success"}
+    assert [cell(folder, "Ranking", name, "score") for name in ("floor", "reference (heuristic)")] == ["10.0", "50.0"]
+    paired = table(folder, "Paired")
+    assert columns(paired[:1], "measure", "really better") == [("pair success", "heuristic")]
+    floors = [line for line in paired if "latest against majority" in line["terms"]]
+    assert columns(floors[:1], "measure", "really better") == [("pair success", "neither")]
+    assert {line["really better"] for line in floors[1:]} == {"see pair success"}
 
 
 def test_files_that_only_share_their_name_are_not_taken_for_one_agent(scored, report):
     scored("first", 1, config="option", limit=2)
     scored("second", 2, config="sequence", limit=2)
     folder = report()
-    assert columns(table(folder, "Success"), "agent", "level") == [
-        ("answers.json [first]", "option"),
-        ("answers.json [second]", "sequence"),
-    ]
+    assert {(line["agent"], line["option"][:4], line["sequence"][:5]) for line in table(folder, "Success")} == {
+        ("answers.json [first]", "50.0", ""),
+        ("answers.json [second]", "", "100.0"),
+    }
     assert "give scored files a --name" in (folder / "index.html").read_text()
 
 
@@ -131,7 +155,7 @@ def test_scores_by_topic(scored, report, rows):
     for row in sample(rows["action"], 20):
         hits.setdefault(row["topic"], []).append(row in sample(rows["action"], 10))
     lines = table(report(), "Scores by topic")
-    found = {line["topic"]: (int(line["count"]), float(line["score (95%)"].split()[0])) for line in lines}
+    found = {line["topic"]: (int(line["count"]), float(line["score"].split()[0])) for line in lines}
     assert found == {topic: (len(own), round(100 * fmean(own), 1)) for topic, own in hits.items()}
     assert list(found.values()) == sorted(found.values(), key=lambda pair: pair[1])
 
@@ -156,10 +180,10 @@ def test_runs_on_builds_with_other_seeds_are_averaged_on_request(tiny, small, tm
     assert pbp(*command, tmp_path / "few", "--average-seeds").exit_code == 0
     for title in "Ranking", "Each run":
         lines = table(tmp_path / "report", title)[:3]
-        assert sorted((line["score"].split(", on ")[1], line["agent"]) for line in lines) == [
-            ("10 rows, seeds 0", "guess"),
-            ("10 rows, seeds 0", "hedge"),
-            ("80 rows, seeds 0, 1", "guess"),
+        assert sorted((*line["terms"][-2:], line["agent"]) for line in lines) == [
+            ("builds with seed 0", "10 of 45 rows", "guess"),
+            ("builds with seed 0", "10 of 45 rows", "hedge"),
+            ("builds with seed 0 and 1", "40 of 45 rows", "guess"),
         ]
     assert "differ in" in refusal(*command, tmp_path / "larger", "--average-seeds")
     assert "one seed" in refusal("report", tmp_path / "runs/0", "--average-seeds", "--out", tmp_path / "report")

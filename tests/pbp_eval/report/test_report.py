@@ -1,9 +1,11 @@
+import io
 import json
 import re
 import shutil
 
 import pytest
-from report_tables import table
+from PIL import Image
+from report_tables import cell, table
 from support import pbp, read_json, read_lines, refusal
 
 from pbp_metric.scoring import METRIC_VERSION
@@ -24,6 +26,13 @@ def no_figures(monkeypatch):
     monkeypatch.setattr("pbp_eval.report.writing._figures", lambda collection, runs: [])
 
 
+@pytest.fixture
+def blank_panels(monkeypatch):
+    """For tests of which figures there are. Their plots are laid out, but not drawn."""
+    Image.new("RGB", (8, 8)).save(blank := io.BytesIO(), "png")
+    monkeypatch.setattr("pbp_eval.report.figures.plotting._saved", lambda *_, **__: blank.getvalue())
+
+
 def edited(source, target, **changes):
     shutil.copytree(source, target)
     (target / "run.json").write_text(json.dumps(read_json(target / "run.json") | changes))
@@ -31,6 +40,7 @@ def edited(source, target, **changes):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_panels")
 def test_two_grids_cover_the_paper_and_give_every_table_and_figure(small, tmp_path, tmp_path_factory):
     grid = tmp_path_factory.mktemp("runs") / "before"
     assert pbp("grid", "nearest", "--limit", 4, "--data", small, "--out", grid).exit_code == 0
@@ -47,13 +57,15 @@ def test_two_grids_cover_the_paper_and_give_every_table_and_figure(small, tmp_pa
     assert all(address.startswith(("data:", "#")) for address in re.findall(r'(?:src|href)="(.{0,5})', page))
     assert {path.stem for path in tmp_path.glob("*.png")} == {"figure_success", "figure5", "figure6", "figure7"}
     assert len(re.findall(r'alt="Figure 6', page)) == 2 * 3 * 2  # grids, levels and label settings
-    first_lines = [(row["agent"], row["level"]) for row in table(tmp_path, "Table 1")[:2]]
-    assert first_lines == [(f"nearest [{folder}]", "mean of option, sequence") for folder in ("before", "after")]
+    assert [row["agent"] for row in table(tmp_path, "Table 1")[:2]] == ["nearest [before]", "nearest [after]"]
     assert "reference plan, lower is better</h2>" in page
-    assert {row["induction"] for row in table(tmp_path, "Success")} == {"100.0"}
-    for row in table(tmp_path, "Table 2"):
-        assert row["score (95%)"].split()[0] == row["nearest"]  # the floors are measured on the run's own rows
-    assert {row["induction"] for row in table(tmp_path, "Table 1")} == {"0.00"}
+    assert "The ceiling (induction) is 100.0 throughout." in (tmp_path / "tables/success.tex").read_text()
+    assert "The ceiling (induction) is 0.00 throughout." in (tmp_path / "tables/table1.tex").read_text()
+    assert (tmp_path / "tables/table2.tex").read_text().count("caption") == 1  # it is one float
+    for row in table(tmp_path, "Table 3"):  # the floors are measured on the run's own rows
+        floor = cell(tmp_path, "Table 3", "floor", "option", *row["terms"])
+        assert float(row["option"].split()[0]) <= float(floor)
+    assert "Length of history <span>needs runs of one agent and setting with --config household" in page
 
 
 def test_a_grid_names_what_an_agent_cannot_do_and_resumes(small, tmp_path):
@@ -69,11 +81,25 @@ def test_a_paired_difference_and_the_papers_column(run, small, tmp_path):
     pbp("run", "empty", *LABELLING, "--limit", 12, "--data", small, "--out", tmp_path / "second")
     pbp("report", first, tmp_path / "second", "--data", small, "--out", tmp_path / "report")
     accuracy = read_json(first / "scores.json")["accuracy"]
-    assert table(tmp_path / "report", "Paired")[0]["B - A (95%)"].startswith(f"{-100 * accuracy:.1f} (")
-    assert [row["paper (other data)"] for row in table(tmp_path / "report", "Table 2")] == ["86.27 (GPT-4)", ""]
+    [gap] = table(tmp_path / "report", "Paired")
+    assert gap["terms"][0] == "gpt4 <b>50%_off</b> against empty"
+    assert (gap["difference"].split()[0], gap["really better"]) == (f"{100 * accuracy:.1f}", "gpt4 <b>50%_off</b>")
+    assert cell(tmp_path / "report", "Table 2", "GPT-4 in the paper", "option") == "86.3"
+    assert [line["bold"] for line in table(tmp_path / "report", "Table 2")] == [["option"], []]
     assert table(tmp_path / "report", "Most confused")[-1]["rows"] == "12 of 12"
     assert "<b>" not in (tmp_path / "report/index.html").read_text()
-    assert r"50\%\_off" in (tmp_path / "report/tables.tex").read_text()
+    assert r"50\%\_off" in (tmp_path / "report/tables.tex").read_text().replace(r"\allowbreak{}", "")
+
+
+def test_a_new_report_removes_the_last_ones_files_and_no_others(run, small, tmp_path):
+    options = ["--data", small, "--out", tmp_path / "report"]
+    pbp("run", "empty", *LABELLING[:3], "end-to-end", "--limit", 1, "--data", small, "--out", tmp_path / "plans")
+    pbp("report", tmp_path / "plans", *options)
+    stale = [tmp_path / "report" / name for name in ("tables/success.tex", "figures/figure5-option.pdf", "figure5.png")]
+    assert all(file.exists() for file in stale)
+    (mine := tmp_path / "report/tables/mine.tex").touch()
+    pbp("report", run, *options)
+    assert [file for file in (*stale, mine) if file.exists()] == [mine]
 
 
 @pytest.mark.usefixtures("no_figures")
@@ -95,7 +121,9 @@ def test_other_samples_are_not_paired_and_other_datasets_are_refused(run, small,
     options = ["--data", small, "--out", tmp_path / "report"]
     pbp("run", "nearest", *LABELLING, "--limit", 5, "--data", small, "--out", tmp_path / "few")
     pbp("report", run, tmp_path / "few", *options)
-    assert [row["rows"] for row in table(tmp_path / "report", "Table 2")] == ["12", "5"]
+    assert [(row["terms"][-1], row["bold"]) for row in table(tmp_path / "report", "Table 2")] == [
+        (f"{count} of 135 rows", []) for count in (12, 5)
+    ]
     assert "Paired" not in (tmp_path / "report/tables.md").read_text()
     assert "another dataset" in refusal("report", run, edited(run, tmp_path / "other", fingerprint="0"), *options)
     assert "not a PbP report" in refusal("report", run, "--data", small, "--out", tmp_path)
@@ -123,11 +151,13 @@ def test_success_is_the_headline_and_hedge_the_floor(small, rows, tmp_path):
     floor = read_json(tmp_path / "hedge/scores.json")["success"]
     assert re.search(rf"agent +success .*careless.json +{success:.2f} ", printed.stdout, re.DOTALL)
     assert f"only assumed: {tmp_path / 'careless'}." in printed.stdout
-    careless, _ = table(tmp_path / "report", "Success")
-    assert (careless["score (95%)"].split()[0], careless["hedge"]) == (f"{100 * success:.1f}", f"{100 * floor:.1f}")
-    assert table(tmp_path / "report", "Plans that satisfy")[0]["score (95%)"].startswith("100.0")
-    gap = table(tmp_path / "report", "Paired")[0]
-    assert (gap["measure"], gap["B - A (95%)"].split()[0]) == ("success", f"{100 * (floor - success):.1f}")
+    report = tmp_path / "report"
+    assert cell(report, "Success", "careless.json (unstated input)", "option").startswith(f"{100 * success:.1f} (")
+    assert cell(report, "Success", "floor (hedge)", "option") == f"{100 * floor:.1f}"
+    assert table(report, "Plans that satisfy")[0]["option"].startswith("100.0")
+    gap = table(report, "Paired")[0]
+    assert (gap["measure"], gap["difference"].split()[0]) == ("success", f"{100 * abs(floor - success):.1f}")
+    assert gap["terms"][0] == ("careless.json against hedge" if success > floor else "hedge against careless.json")
     [harm] = table(tmp_path / "report", "Commonest harms")
     assert (harm["harm"], harm["rows"]) == ("X was left open", f"{harmful} of {len(answers)}")
 
@@ -167,7 +197,7 @@ def test_an_older_run_is_scored_from_its_raw_replies_and_left_as_it_is(small, tm
 
     printed = pbp("report", tmp_path / "runs", "--data", small, "--out", tmp_path / "report").stdout
     for title in "Success", "Table 2":
-        assert [row["score (95%)"].split()[0] for row in table(tmp_path / "report", title)] == ["100.0", "100.0"]
+        assert [row["option"].split()[0] for row in table(tmp_path / "report", title)] == ["100.0", "100.0"]
     assert "Most confused" not in (tmp_path / "report/tables.md").read_text()
     assert f"version 1, so their own scores.json may differ: {old}." in printed
     for document in "index.html", "tables.md", "tables.tex":
@@ -185,7 +215,8 @@ def test_a_scored_file_of_some_rows_is_reported_on_those_rows(run, small, tmp_pa
     pbp("score", tmp_path / "some.json", *LABELLING, "--partial", "--data", small, "--out", tmp_path / "some")
     pbp("report", tmp_path / "some", "--data", small, "--out", tmp_path / "report")
     [line] = table(tmp_path / "report", "Table 2")
-    assert (line["agent"], line["rows"], line["score (95%)"].split()[0]) == ("some.json", "12", line["nearest"])
+    assert (line["agent"], line["terms"][-1]) == ("some.json", "12 of 135 rows")
+    assert line["option"].split()[0] == cell(tmp_path / "report", "Table 2", "floor (nearest)", "option")
 
 
 def test_an_unfinished_run_is_named_and_the_rest_are_shown(run, small, tmp_path):

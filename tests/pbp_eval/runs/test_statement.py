@@ -41,7 +41,7 @@ def test_a_plain_run(run):
         ),
         (
             {"scored_file": "a.json", "setting_assumed": True, "pbp_version": None},
-            "the answers were scored from a file, with the setting only assumed",
+            "the answers were scored from a file, with no check of how they were made, and the setting is only assumed",
         ),
         ({"trained_on": "overlapping"}, "the agent was trained on data that overlaps the tests"),
     ],

@@ -111,15 +111,14 @@ def test_a_report_has_the_runs_scores_beside_the_references(runs, small, tmp_pat
     folders = runs, tmp_path / "copied", tmp_path / "parrot"
     assert pbp("report", *folders, "--data", small, "--out", tmp_path / "report").exit_code == 0
 
-    listed = table(tmp_path / "report", "Learning in a stay")
-    on_one_stay = [line["tokens_per_row"] for line in listed if line["run"].endswith("1 stay")]
-    assert on_one_stay == ["12", "none counted", "none counted"]
-    shown = {line.pop("agent"): line for line in listed if line["run"].endswith("3 stays")}
-    for agent in "guess", "bayes":
-        assert shown[f"{agent} (reference)"] == shown[agent]
+    listed = table(tmp_path / "report", "Learning in a stay", references=True)
+    assert [line["tokens a row"] for line in listed if "1 stay" in line["terms"]] == ["12", "", ""]
+    shown = {line["agent"].removesuffix(" (text input)"): line for line in listed if "3 stays" in line["terms"]}
     scores = read_json(runs / "latest/scores.json")
-    for measure in "success", "success_late", "wishes_met":
-        assert shown["latest"][f"{measure} (95%)"].startswith(f"{100 * scores[measure]:.1f} (")
+    for measure, title in ("success", "success"), ("success_late", "late success"), ("wishes_met", "wishes met"):
+        assert shown["latest"][title].startswith(f"{100 * scores[measure]:.1f} (")
+        assert shown["floor (guess)"][title] == shown["guess"][title]
+        assert shown["reference (bayes)"][title] == shown["bayes"][title]
     assert shown["latest"]["questions"] == f"{scores['questions']:.2f}"
     assert [line["questions"] for agent, line in shown.items() if "copied" in agent] == ["not recorded"]
     assert (tmp_path / "report/figure_learning.png").exists()

@@ -3,7 +3,7 @@ from functools import partial
 from types import SimpleNamespace
 
 import pytest
-from report_tables import table
+from report_tables import cell, table
 from support import pbp, read_json
 
 from pbp_core.tracks import HOUSEHOLD
@@ -51,35 +51,39 @@ def test_scores_by_kind_topic_history_and_questions(small, tmp_path):
         wish for row in sample(list(DatasetReader.open(small).rows("household", "test")), 12) for wish in row["wishes"]
     ]
 
-    [pairs] = [line for line in table(report, "Households. Pairs") if line["split"] == "test"]
-    assert (pairs["hedge"], pairs["latest"], pairs["induction"]) == (
+    references = "floor (hedge)", "floor (latest)", "ceiling (induction)"
+    assert [cell(report, "Households. Pairs", name, "household", "test set") for name in references] == [
         "0.0",
         f"{100 * scores['pair_success']:.1f}",
         "100.0",
-    )
+    ]
 
-    kinds = {line["kind"]: line for line in table(report, "Wishes met, by kind") if line["run"].startswith("test")}
-    assert kinds.keys() == {wish["kind"] for wish in wishes} | {"held_out"}
-    assert kinds["held_out"]["wishes"] == str(sum(wish["held_out"] for wish in wishes))
-    assert kinds["change"]["score (95%)"].startswith("100.0")
-    for kind, line in kinds.items():
+    for kind in {wish["kind"] for wish in wishes} | {"held_out"}:
         mean, low, high = (100 * value for value in (scores[f"wishes_met_{kind}"], *scores[f"wishes_met_{kind}_ci95"]))
-        assert (line["score (95%)"], line["induction"]) == (f"{mean:.1f} ({low:.1f} to {high:.1f})", "100.0")
+        shown = [
+            cell(report, "Wishes met, by kind", name, kind.replace("_", " "), "test set")
+            for name in ("latest", "ceiling (induction)")
+        ]
+        assert shown == [f"{mean:.1f} ({low:.1f} to {high:.1f})", "100.0"]
+    assert cell(report, "Wishes met, by kind", "latest", "change", "test set").startswith("100.0")
+    assert f"{sum(wish['held_out'] for wish in wishes)} held out" in (report / "tables/kinds-continued.tex").read_text()
 
     topics = {
-        line["topic"]: int(line["count"]) for line in table(report, "Scores by topic") if line["agent"] == "latest"
+        line["topic"]: int(line["count"]) for line in table(report, "Scores by topic") if "latest" in line["terms"]
     }
     assert topics == Counter(wish["topic"] for wish in wishes)
 
     short, *longer = table(report, "Scores by length")
-    assert int(short["recordings"]) < 60
-    assert [(line["recordings"], line["rows"]) for line in longer] == [("60", "12"), ("240", "4")]
+    assert int(short["terms"][-2].removesuffix(" recordings")) < 60
+    assert [line["terms"][-2:] for line in longer] == [
+        ["60 recordings", "12 of 80 rows"],
+        ["240 recordings", "4 of 80 rows"],
+    ]
 
-    asking = {line["agent"]: line for line in table(report, "Asking")}
+    asking = {line["agent"]: line for line in table(report, "Asking", references=True)}
     questions = {agent: float(line["questions"]) for agent, line in asking.items()}
     assert questions["asker (interactive)"] == round(read_json(runs / "asker/scores.json")["questions"], 2)
     assert 0 == questions["induction"] < questions["induction (reference)"] < questions["asker (reference)"]
-    assert asking["induction (reference)"]["success (95%)"].startswith("100.0")
-    [played] = [line for line in table(report, "Ranking") if line["protocol"] == "interactive"]
-    assert played["ceiling"] == "100.0"
+    assert asking["induction (reference)"]["success"].startswith("100.0")
+    assert cell(report, "Ranking", "ceiling (induction)", "score", "interactive protocol") == "100.0"
     assert {"figure_history", "figure_questions"} <= {path.stem for path in report.glob("*.png")}
