@@ -95,3 +95,5 @@ tidybot:
     - {heading: "`preference_progress` (95%)", key: preference_progress, interval: true}
   rows:
     - ["`guess`", tidybot-guess]
+    - ["`copy`", tidybot-copy]
+    - ["`nearest`", tidybot-nearest]
