@@ -89,6 +89,10 @@ class Checkpoint:
         ]
         return hashlib.sha256("".join(checksums).encode()).hexdigest()[:16]
 
+    def config_with(self, part: type[Network]) -> str | None:
+        """Returns a config for which it has this network."""
+        return min((path.parent.name for path in self.folder.glob(f"*/{part.stored_name}.safetensors")), default=None)
+
     def load(self, config: str, part: type[Part]) -> Part:
         path = self._path(config, part)
         if not path.is_file():

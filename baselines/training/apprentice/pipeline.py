@@ -13,10 +13,18 @@ from huggingface_hub import cached_assets_path
 
 from baselines.training.apprentice.checkpoint import FORMAT, ApprenticeConfig, Part
 from baselines.training.apprentice.features import StepEncoder, demonstrations_of
+from baselines.training.apprentice.habits import inferrer as habit_inferrer
+from baselines.training.apprentice.habits import requests
+from baselines.training.apprentice.habits.inferrer import HabitInferrer
+from baselines.training.apprentice.habits.planner import JobPlanner
+from baselines.training.apprentice.habits.requests import RequestReader
+from baselines.training.apprentice.habits.watcher import WayWatcher
+from baselines.training.apprentice.habits.wishes import beliefs_about, stated_wishes, training_cases
 from baselines.training.apprentice.imitator import Imitator
 from baselines.training.apprentice.inferrer import Inferrer
 from baselines.training.apprentice.layers import Network
 from baselines.training.apprentice.planner import Planner
+from baselines.training.apprentice.symbols import Vocabulary
 from baselines.training.apprentice.trainer import Trainer
 from baselines.training.apprentice.watcher import Watcher
 from baselines.training.states import TrainingStates
@@ -32,6 +40,10 @@ DECISIVE: Mapping[type[Network], tuple[str, ...]] = {
     Inferrer: (*_ALWAYS, *_SENSING, "watching_epochs"),
     Planner: (*_ALWAYS, "planning_epochs"),
     Imitator: (*_ALWAYS, *_SENSING, "watching_epochs", "planning_epochs"),
+    RequestReader: _ALWAYS,
+    WayWatcher: (*_ALWAYS, *_SENSING, "watching_epochs"),
+    HabitInferrer: (*_ALWAYS, *_SENSING, "watching_epochs"),
+    JobPlanner: (*_ALWAYS, "planning_epochs"),
 }
 
 
@@ -52,6 +64,10 @@ class Pipeline:
             Inferrer: self._inferrer,
             Planner: self._planner,
             Imitator: self._imitator,
+            RequestReader: self._request_reader,
+            WayWatcher: self._way_watcher,
+            HabitInferrer: self._habit_inferrer,
+            JobPlanner: self._job_planner,
         }
         return makers[part]()
 
@@ -77,6 +93,38 @@ class Pipeline:
             return Imitator.trained_on(self.rows, self.plans, self.encoder, self.design.watching_epochs, trainer)
 
         return self._obtain(Imitator, self.design.planning_epochs, self._demonstrations(), train)
+
+    def _request_reader(self) -> RequestReader:
+        return self._obtain(RequestReader, requests.EPOCHS, [], lambda it: RequestReader.trained(self.rows, it))
+
+    def _way_watcher(self) -> WayWatcher:
+        topics, shown = self._request_reader().topics, self._demonstrations()
+        epochs = self.design.watching_epochs
+        return self._obtain(WayWatcher, epochs, shown, lambda it: WayWatcher.trained(shown, topics, self.encoder, it))
+
+    def _habit_inferrer(self) -> HabitInferrer:
+        reader, watcher = self._request_reader(), self._way_watcher() if self.design.modality == "video" else None
+
+        def train(trainer: Trainer) -> HabitInferrer:
+            shown, vocabulary = demonstrations_of(self.rows), Vocabulary()
+            beliefs = beliefs_about(list(shown.values()), reader, watcher, self.encoder, trained_on=True)
+            by_id = dict(zip(shown, beliefs, strict=True))
+            cases = []
+            for row, plan in zip(self.rows, self.plans, strict=True):
+                history = [(it.occasion or "", by_id[it.id]) for it in row.demonstrations]
+                cases += training_cases(row, history, stated_wishes(row, plan, reader)[0], reader, vocabulary)
+            return HabitInferrer.trained(cases, reader.topics, vocabulary, trainer)
+
+        return self._obtain(HabitInferrer, habit_inferrer.EPOCHS, [], train)
+
+    def _job_planner(self) -> JobPlanner:
+        reader = self._request_reader()
+
+        def train(trainer: Trainer) -> JobPlanner:
+            stated = [stated_wishes(row, plan, reader) for row, plan in zip(self.rows, self.plans, strict=True)]
+            return JobPlanner.trained_on(self.rows, stated, trainer)
+
+        return self._obtain(JobPlanner, self.design.planning_epochs, [], train)
 
     def _demonstrations(self) -> list[Demonstration]:
         return list(demonstrations_of(self.rows).values())

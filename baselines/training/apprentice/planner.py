@@ -49,12 +49,15 @@ class Planner(Network):
         return self.policy.embed(Bags.joined(wishes))
 
     def play(self, row: Observation, wish: Any) -> list[str]:
-        """It takes the best step that it has not yet taken in the same state, until that is `done`."""
         simulator = row.simulator()
         reader = SceneReader(self.vocabulary, simulator.state, row.instruction, self.told(row))
+        return self.carry_out(simulator, reader, wish, may_be_empty=False)
+
+    def carry_out(self, simulator: Any, reader: SceneReader, wish: Any, *, may_be_empty: bool = True) -> list[str]:
+        """It takes the best step that it has not yet taken in the same state, until that is `done`."""
         wish_vector = self.wish_vectors([wish])
         plan: list[str] = []
-        tried = {(simulator.state, DONE)}  # a plan has at least one step
+        tried = set() if may_be_empty else {(simulator.state, DONE)}
         while legal := simulator.legal:
             state = simulator.state
             scores = self.policy([reader.choice(state, legal, plan)], wish_vector)[0]
@@ -89,26 +92,24 @@ class Planner(Network):
     def trajectories(
         cls, rows: Sequence[Observation], plans: Sequence[Sequence[str]], wishes: Sequence[Any], vocabulary: Vocabulary
     ) -> list[Trajectory]:
-        """Each plan's states are dealt among several trajectories, so that a batch draws on many rows."""
         trajectories = []
         with progress("Replaying the plans", len(rows)) as advance:
             for row, plan, wish in zip(rows, plans, wishes, strict=True):
                 simulator = row.simulator()
                 reader = SceneReader(vocabulary, simulator.state, row.instruction, cls.told(row))
-                choices, answers = _replay(simulator, reader, plan)
-                count = math.ceil(len(choices) / STATES_A_LESSON)
-                trajectories += [
-                    Trajectory(wish, choices[first::count], answers[first::count]) for first in range(count)
-                ]
+                trajectories += trajectories_of(simulator, reader, wish, plan)
                 advance(1)
         return trajectories
 
 
-def _replay(simulator: Any, reader: SceneReader, plan: Sequence[str]) -> tuple[list[Choice], list[int]]:
+def trajectories_of(simulator: Any, reader: SceneReader, wish: Any, plan: Sequence[str]) -> list[Trajectory]:
+    """Plays the plan. Its states are dealt among several trajectories, so that a batch draws on many rows."""
     choices, answers = [], []
     for number, step in enumerate([*plan, DONE]):
         legal = simulator.legal
         choices.append(reader.choice(simulator.state, legal, plan[:number]))
         answers.append(legal.index(step))
-        simulator.step(step)
-    return choices, answers
+        if step != DONE:
+            simulator.step(step)
+    count = math.ceil(len(choices) / STATES_A_LESSON)
+    return [Trajectory(wish, choices[first::count], answers[first::count]) for first in range(count)]

@@ -171,8 +171,7 @@ class SceneReader:
             note(step.other, f"just served {step.verb}")
         return symbols
 
-    @staticmethod
-    def _situation(things: dict[str, Described], robot: Sequence[str], done: Sequence[Step]) -> list[str]:
+    def _situation(self, things: dict[str, Described], robot: Sequence[str], done: Sequence[Step]) -> list[str]:
         station, _, _, held = robot
         symbols = [f"stands at {_kind(station)}", f"holds {_kind(held)}"]
         for name, role in ((station, "station"), (held, "load")):

@@ -80,8 +80,11 @@ class BagEmbedding(nn.Module):  # type: ignore[misc]
         super().__init__()
         self.vectors = nn.Parameter(torch.randn(symbols, width) * spread)
 
-    def forward(self, bags: Bags) -> Any:
+    def forward(self, bags: Bags, dropout: float = 0.0) -> Any:
+        """In training, that share of the symbols is taken as unknown."""
         numbers = torch.as_tensor(bags.numbers, dtype=torch.long, device=self.vectors.device)
+        if dropout and self.training:
+            numbers = numbers.masked_fill(torch.rand(len(numbers), device=numbers.device) < dropout, UNKNOWN)
         sizes = torch.as_tensor(bags.sizes, dtype=torch.long, device=self.vectors.device)
         starts = sizes.cumsum(0) - sizes
         return nn.functional.embedding_bag(numbers, self.vectors, starts, mode="sum", padding_idx=UNKNOWN)
