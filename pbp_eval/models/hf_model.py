@@ -1,5 +1,6 @@
 """A model that runs here, through transformers."""
 
+import time
 import zlib
 from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -37,6 +38,7 @@ from pbp_eval.models.packed_attention import can_pack
 from pbp_metric.parsing.replies import without_reasoning
 
 DEFAULT_BATCH_SIZE = 8
+GATHERING_SECONDS = 0.5
 # A model whose template shows no reasoning is asked this once, to see whether its reply begins with some.
 PROBE = Request([{"role": "user", "content": "In which order should I do my three chores today, and why?"}], 8)
 
@@ -85,6 +87,7 @@ class TransformersModel(Model):
         self._batch_size = 1 if self.takes_images else self.options.get("batch_size", DEFAULT_BATCH_SIZE)
         self.concurrency = 1 if self.takes_images else 2 * self._batch_size  # the next batch gathers meanwhile
         self._waiting: deque[tuple[Request, Future[Reply]]] = deque()
+        self._callers = 0  # in the last batch, or waiting for it to end
         self._image_tokens: dict[tuple[int, int], int] = {}  # by size, beyond those of its placeholder
         self._worker = ThreadPoolExecutor(1)  # neither the network nor the tokenizer is safe in threads
 
@@ -226,7 +229,13 @@ class TransformersModel(Model):
         return reply.result()
 
     def _complete_next_batch(self) -> None:
+        # The callers of the last batch may be about to ask again. Without them, two stays would take turns for ever.
+        deadline = time.monotonic() + GATHERING_SECONDS
+        while 0 < len(self._waiting) < min(self._callers, self._batch_size) and time.monotonic() < deadline:
+            time.sleep(0.005)
         batch = [self._waiting.popleft() for _ in range(min(self._batch_size, len(self._waiting)))]
+        if not batch:
+            return
         try:
             with torch.inference_mode():
                 self._write(batch)
@@ -247,6 +256,7 @@ class TransformersModel(Model):
         if begun and not self.takes_images and can_pack(self.network):
             prompts = [inputs["input_ids"][0].tolist() for *_, inputs, _ in begun]
             self._decoder.decode(prompts, [draft for *_, draft in begun])
+            self._callers = len(batch) + len(self._waiting)
         for request, future, inputs, draft in begun:
             if not draft.is_finished:
                 with draft.keeping_errors():
