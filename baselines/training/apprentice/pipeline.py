@@ -1,6 +1,7 @@
 """Training those of the apprentice's networks that the cache lacks."""
 
 import hashlib
+import math
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -99,7 +100,7 @@ class Pipeline:
 
     def _way_watcher(self) -> WayWatcher:
         topics, shown = self._request_reader().topics, self._demonstrations()
-        epochs = self.design.watching_epochs
+        epochs = math.ceil(self.design.watching_epochs / 2)  # in each, two of its heads watch a video
         return self._obtain(WayWatcher, epochs, shown, lambda it: WayWatcher.trained(shown, topics, self.encoder, it))
 
     def _habit_inferrer(self) -> HabitInferrer:

@@ -1,18 +1,22 @@
 """Planning several wishes: the policy does one job at a time, and its `done` moves on to the next."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from random import Random
 from typing import Any, NamedTuple
 
 from baselines.training.apprentice.habits.notes import manner_of, steps_in
 from baselines.training.apprentice.habits.requests import Job
 from baselines.training.apprentice.planner import Planner, Trajectory, trajectories_of
 from baselines.training.apprentice.scene import Choice, Described, SceneReader
-from baselines.training.apprentice.symbols import Bags, Vocabulary, preference_symbols, words_of
+from baselines.training.apprentice.symbols import Bags, Vocabulary, words_of
 from baselines.training.apprentice.trainer import Trainer
 from pbp_core import Observation, Step, kind_of, progress
 
-WISH_DROPOUT = 0.2  # so that it learns to follow what a way points at, and not only ways that it knows by name
+# In this share of the training jobs it is not told which kinds of thing the way names. So it learns to follow what is
+# pointed at, and can follow a way that is new.
+NAMES_HIDDEN = 0.5
 NO_THING = ""
 
 
@@ -23,6 +27,17 @@ class Wish(NamedTuple):
     ways: dict[str, str]
 
 
+class _Hiding(Vocabulary):
+    """Another vocabulary, less the symbols that name one of `kinds`."""
+
+    def __init__(self, whole: Vocabulary, kinds: set[str]) -> None:
+        self._whole = whole
+        self._is_shown = cache(lambda symbol: kinds.isdisjoint(symbol.split()))
+
+    def bags(self, bags: Iterable[Sequence[str]]) -> Bags:
+        return self._whole.bags(list(filter(self._is_shown, bag)) for bag in bags)
+
+
 class JobReader(SceneReader):
     """A reader that notes which things and steps the wish in hand points at."""
 
@@ -31,6 +46,7 @@ class JobReader(SceneReader):
     ) -> None:
         super().__init__(vocabulary, start, None, None)
         self._wish = wishes[number]
+        self.hide(self._wish.ways)  # a thing is put away alike, whatever it is
         self._pending: list[tuple[str, str]] = []
         named_earlier = {word for wish in wishes[:number] for word in wish.ways.get(NO_THING, "").split()}
         handled_earlier = {step.target for step in steps_in(plan)}
@@ -46,6 +62,10 @@ class JobReader(SceneReader):
                 "handled earlier": name in handled_earlier,
             }
             symbols += [fact for fact, holds in facts.items() if holds]
+
+    def hide(self, words: Iterable[str]) -> None:
+        """From now on, those of the words that are kinds of thing are left out of what it reads."""
+        self._vocabulary = _Hiding(self._vocabulary, set(words).intersection(self._first_of_kind))
 
     def choice(self, state: str, legal: Sequence[str], history: Sequence[str]) -> Choice:
         placed = {kind_of(step.target) for step in steps_in(history) if step.verb == "place"}
@@ -88,9 +108,6 @@ class JobPlanner(Planner):
 
     stored_name = "job_planner"
 
-    def wish_vectors(self, wishes: Sequence[Any]) -> Any:
-        return self.policy.embed(Bags.joined(wishes), WISH_DROPOUT)
-
     def fulfil(self, row: Observation, wishes: Sequence[Wish]) -> list[str]:
         simulator = row.simulator()
         plan: list[str] = []
@@ -103,13 +120,16 @@ class JobPlanner(Planner):
         cls, rows: Sequence[Observation], stated: Sequence[tuple[list[Wish], list[tuple[str, ...]]]], trainer: Trainer
     ) -> "JobPlanner":
         """`stated` has each row's wishes, and the steps that fulfil each."""
-        vocabulary = Vocabulary()
+        vocabulary, rng = Vocabulary(), Random(trainer.seed)
         trajectories: list[Trajectory] = []
         with progress("Replaying the plans", len(rows)) as advance:
             for row, (wishes, parts) in zip(rows, stated, strict=True):
                 simulator = row.simulator()
                 plan: list[str] = []
-                for (reader, wish), part in zip(_in_turn(simulator, wishes, plan, vocabulary), parts, strict=True):
+                in_turn = _in_turn(simulator, wishes, plan, vocabulary)
+                for (reader, wish), (_, ways), part in zip(in_turn, wishes, parts, strict=True):
+                    if rng.random() < NAMES_HIDDEN:
+                        reader.hide(word for way in ways.values() for word in way.split())
                     trajectories += trajectories_of(simulator, reader, wish, part)
                     plan += part
                 advance(1)
@@ -123,9 +143,7 @@ def _in_turn(
 ) -> Iterator[tuple[JobReader, Bags]]:
     """Yields a reader and the symbols of each wish. The caller does the job, and adds its steps to `plan`."""
     for number, (job, ways) in enumerate(wishes):
-        symbols = [f"job {job.topic.name}", *(f"job word {word}" for word in words_of(job.topic.name))]
-        symbols += [f"way in {job.topic.note}", f"puts things away: {NO_THING not in ways}"]
-        symbols += preference_symbols(ways.get(NO_THING))
+        symbols = [f"job {job.topic.name}", f"way in {job.topic.note}"] if NO_THING in ways else ["job of putting away"]
         following = [later.job for later in wishes[number + 1 : number + 2]]
         symbols += [f"then it, in {later.topic.name}" for later in following if "it" in words_of(later.words)]
         symbols += ["then it" for later in following if "it" in words_of(later.words)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 import torch
 from torch import nn
 from torch.nn.functional import cross_entropy
@@ -24,9 +25,12 @@ from pbp_core import Demonstration
 FOLDS = 3
 BATCH = 192
 SIDE_NOTES = 0.3  # the weight of the notes in which a topic's ways do not differ. They teach it to see other ways
-# A value that a topic never had in training loses this much of its score. In training it loses more, so that the head
-# need not learn to rule it out, and can see it when it comes.
-NEW_VALUE, NEW_VALUE_IN_TRAINING = 3.0, 8.0
+# A value that a topic never had in training loses this much of its score. It does so in training too, so that the
+# head need not learn to rule it out, and can see it when it comes.
+NEW_VALUE = 2.0
+# What all frames of a clip share is mostly the look of the home, and `train` has few homes. So this share of a clip's
+# mean is taken away, and in training it gets a random multiple of how another clip differs from those of its label.
+CENTRING, SHIFTING = 0.7, 1.5
 UNLIKELY = 0.02
 
 
@@ -67,6 +71,7 @@ class WayWatcher(Network):
         votes = torch.ones(FOLDS, len(clips), 1, device=self.device) / FOLDS
         if trained_on:
             votes = nn.functional.one_hot(torch.tensor(list(map(_fold, clips))), FOLDS).T[..., None].to(votes)
+        clips = list(map(_centred, clips))
         each = zip(*(head(clips, self._values) for head in self.heads), strict=True)
         topics, *notes = ((torch.stack(scores) * votes).sum(0) for scores in each)
         return [self._belief(chances, scores) for chances, *scores in zip(topics.softmax(1), *notes, strict=True)]
@@ -89,7 +94,8 @@ class WayWatcher(Network):
     ) -> "WayWatcher":
         vocabulary = Vocabulary()
         _value_bags(topics, vocabulary)
-        clips = [encoder.clip(recording, vocabulary) for recording in recordings]
+        clips = [_centred(encoder.clip(recording, vocabulary)) for recording in recordings]
+        shifts = _differences_from_their_labels(clips, [recording.preference for recording in recordings])
         answers, weights = map(torch.tensor, zip(*(_answers(it, topics) for it in recordings), strict=True))
         watcher = cls(vocabulary.symbols, asdict(topics), features_of(clips[0]))
         for place, is_new in enumerate(watcher.is_new, start=1):
@@ -97,8 +103,10 @@ class WayWatcher(Network):
 
         def loss_of_head(head: _Head, numbers: list[int]) -> Any:
             truths, weight = answers[numbers].to(watcher.device), weights[numbers].to(watcher.device)
-            topic, *notes = head([clips[number] for number in numbers], watcher._values)
-            offsets = (NEW_VALUE_IN_TRAINING * is_new[truths[:, 0]] for is_new in watcher.is_new)
+            moves = SHIFTING * torch.randn(len(numbers), 1) * shifts[torch.randint(len(clips), (len(numbers),))]
+            shifted = [Clip(clips[it].moments + move, None) for it, move in zip(numbers, moves.numpy(), strict=True)]
+            topic, *notes = head(shifted, watcher._values)
+            offsets = (NEW_VALUE * is_new[truths[:, 0]] for is_new in watcher.is_new)
             scores = [topic, *(note - offset for note, offset in zip(notes, offsets, strict=True))]
             losses = [cross_entropy(it, truth, reduction="none") for it, truth in zip(scores, truths.T, strict=True)]
             return (torch.stack(losses, dim=1) * weight).sum(1).mean()
@@ -113,6 +121,20 @@ class WayWatcher(Network):
 
 def _value_bags(topics: Topics, vocabulary: Vocabulary) -> list[Bags]:
     return [vocabulary.bags([f"all of {value}", *value.split()] for value in topics.values[note]) for note in NOTES]
+
+
+def _centred(clip: Clip) -> Clip:
+    moments = clip.moments.astype(np.float32)
+    return clip._replace(moments=moments - CENTRING * moments.mean(0))
+
+
+def _differences_from_their_labels(clips: Sequence[Clip], labels: Sequence[str | None]) -> Any:
+    """Returns, for each clip, its mean less that of all clips with its label."""
+    means = np.stack([clip.moments.mean(0) for clip in clips])
+    for label in set(labels):
+        has_it = np.array(labels) == label
+        means[has_it] -= means[has_it].mean(0)
+    return torch.from_numpy(means)
 
 
 def _fold(clip: Clip) -> int:
