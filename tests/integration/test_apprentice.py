@@ -21,6 +21,7 @@ pytestmark = pytest.mark.slow
 
 TINY = {"modality": "text", "watching_epochs": 30, "planning_epochs": 12}
 BARELY = {"modality": "text", "watching_epochs": 2, "planning_epochs": 2, "examples": 6}
+IMITATE = {"imitate": True}
 GLIMPSE = BARELY | {"modality": "video", "examples": 2, "frames": 2, "size": 64, "encoder": "microsoft/resnet-50"}
 
 
@@ -58,6 +59,44 @@ def trained(tiny, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def housetrained(small, tmp_path_factory):
+    """As `trained`, for households."""
+    folder = tmp_path_factory.mktemp("housetrained")
+    options = {"modality": "text", "planning_epochs": 6, "save": folder / "model"}
+    result = pbp(*job(small, folder / "run", "end-to-end", options, "household"), "--limit", 40)
+    assert result.exit_code == 0, result.output
+    return folder
+
+
+def test_it_learns_households_and_follows_ways_that_it_never_met(small, housetrained):
+    floor = pbp_eval.run("latest", config="household", setting="end-to-end", data=small, limit=40)
+    scores = read_json(housetrained / "run/scores.json")
+    assert scores["wishes_met"] > floor["wishes_met"]
+    assert scores["wishes_met_held_out"] > 0.15  # a fixed list of labels gets none
+    assert scores["pair_success"] > 0
+
+
+def test_it_asks_and_learns_in_a_stay_with_the_weights_for_households(small, housetrained, tmp_path):
+    assert "Run it on household" in refusal(*job(small, tmp_path / "none", "end-to-end", BARELY, "continual"))
+    pbp(
+        *job(small, tmp_path / "run", "end-to-end", config="continual"), "--model", housetrained / "model", "--limit", 1
+    )
+    floor = pbp_eval.run("guess", config="continual", setting="end-to-end", data=small, limit=1)
+    scores = read_json(tmp_path / "run/scores.json")
+    assert scores["questions"] > 0
+    assert scores["wishes_met"] > floor["wishes_met"]
+
+
+def test_it_watches_a_households_videos(small, tmp_path):
+    options = GLIMPSE | {"examples": 1, "save": tmp_path / "model"}
+    pbp(*job(small, tmp_path / "run", "end-to-end", options, "household", "short"), "--limit", 2)
+    scores = read_json(tmp_path / "run/scores.json")
+    assert scores["count"] == 2
+    assert scores["frames_per_row"] > 0
+    assert "way_watcher.safetensors" in weights(tmp_path / "model")
+
+
 def test_it_learns_to_name_the_preference_and_to_plan(tiny, trained, tmp_path):
     floor = pbp_eval.run("hedge", config="action", setting="two-stage-blind", data=tiny)
     scores = read_json(trained / "run/scores.json")
@@ -70,9 +109,16 @@ def test_it_learns_to_name_the_preference_and_to_plan(tiny, trained, tmp_path):
     assert read_json(tmp_path / "alone/run.json")["protocol"] == "free"
 
 
-def test_end_to_end_learns_to_follow_a_demonstration(tiny, tmp_path):
+def test_end_to_end_is_its_two_stages(tiny, trained, tmp_path):
+    pbp(*job(tiny, tmp_path / "run", "end-to-end"), "--model", trained / "model")
+    assert [reply["actions"] for reply in answers(tmp_path / "run")] == [
+        it["actions"] for it in answers(trained / "run")
+    ]
+
+
+def test_the_imitator_learns_to_follow_a_demonstration(tiny, tmp_path):
     def success(split):
-        pbp(*job(tiny, tmp_path / split, "end-to-end", TINY | {"planning_epochs": 15}, split=split))
+        pbp(*job(tiny, tmp_path / split, "end-to-end", TINY | IMITATE | {"planning_epochs": 15}, split=split))
         return read_json(tmp_path / split / "scores.json")["success"]
 
     assert success("shot_1") > success("shot_0") + 0.2
@@ -104,7 +150,7 @@ def test_weights_that_do_not_fit_are_refused(tiny, trained, tmp_path):
         shutil.rmtree(tmp_path / "run", ignore_errors=True)
         return refusal(*job(tiny, tmp_path / "run", setting, options, config), "--model", folder)
 
-    assert "has no imitator for action" in refused("end-to-end")
+    assert "has no imitator for action" in refused("end-to-end", IMITATE)
     assert "has no planner for option" in refused(config="option")
     assert "was trained with modality=text" in refused(options={"modality": "video"})
     assert "has no config.json of an apprentice" in refused(folder=tiny)
@@ -147,7 +193,13 @@ def untraced(work):
         sys.setprofile(tracer)
 
 
-def test_it_answers_with_nothing_but_the_observation_the_legal_steps_and_its_weights(tiny, trained):
+@pytest.mark.parametrize(
+    ("weights", "data", "config", "setting"),
+    [("trained", "tiny", "action", "two-stage-blind"), ("housetrained", "small", "household", "end-to-end")],
+)
+def test_it_answers_with_nothing_but_the_observation_the_legal_steps_and_its_weights(
+    request, weights, data, config, setting
+):
     from baselines.apprentice import Apprentice
 
     files = set()
@@ -167,18 +219,19 @@ def test_it_answers_with_nothing_but_the_observation_the_legal_steps_and_its_wei
             finally:
                 sys.setprofile(None)
 
-    agent = Traced(str(trained / "model"))
-    assert pbp_eval.run(agent, config="action", setting="two-stage-blind", data=tiny, limit=10)["success"] > 0
+    agent = Traced(str(request.getfixturevalue(weights) / "model"))
+    data = request.getfixturevalue(data)
+    assert pbp_eval.run(agent, config=config, setting=setting, data=data, limit=6)["preference_progress"] > 0
     ours = {Path(file).relative_to(ROOT).as_posix() for file in files if file.startswith(str(ROOT))}
     borrowed = {file for file in ours if not file.startswith((".venv/", "tests/", "baselines/"))}
     assert "baselines/training/apprentice/policy.py" in ours
     assert borrowed <= {"pbp_core/observation.py", "pbp_core/world/steps.py"}
 
 
-def test_end_to_end_never_learns_from_a_label(tiny, tmp_path, monkeypatch):
+def test_the_imitator_never_learns_from_a_label(tiny, tmp_path, monkeypatch):
     from pbp_eval.protocol.observer import Observer
 
-    pbp(*job(tiny, tmp_path / "run", "end-to-end", BARELY | {"save": tmp_path / "told"}), "--limit", 1)
+    pbp(*job(tiny, tmp_path / "run", "end-to-end", BARELY | IMITATE | {"save": tmp_path / "told"}), "--limit", 1)
     forget()
     reveal = Observer.reveal
 
@@ -187,7 +240,7 @@ def test_end_to_end_never_learns_from_a_label(tiny, tmp_path, monkeypatch):
         return reveal(observer, row | {"preference": None, "demonstrations": shown})
 
     monkeypatch.setattr(Observer, "reveal", without_labels)
-    pbp(*job(tiny, tmp_path / "other", "end-to-end", BARELY | {"save": tmp_path / "untold"}), "--limit", 1)
+    pbp(*job(tiny, tmp_path / "other", "end-to-end", BARELY | IMITATE | {"save": tmp_path / "untold"}), "--limit", 1)
     assert weights(tmp_path / "untold") == weights(tmp_path / "told")
 
 
@@ -198,7 +251,7 @@ def test_training_resumes_and_repeats_from_its_seed(tiny, tmp_path, monkeypatch,
     from baselines.training.states import TrainingStates
 
     def train(name, **options):
-        options = BARELY | {"save": tmp_path / name} | options
+        options = BARELY | IMITATE | {"save": tmp_path / name} | options
         return pbp(*job(tiny, tmp_path / f"{name}-run", setting, options), "--limit", 1)
 
     train("unbroken")
@@ -239,7 +292,7 @@ def test_two_processes_watch_real_videos_and_a_later_run_trains_nothing(tiny, tm
 @pytest.mark.parametrize("setting", ["end-to-end", "preference-blind"])
 def test_it_takes_any_number_of_demonstrations(tiny, tmp_path, setting, options, splits):
     for split in splits:
-        pbp(*job(tiny, tmp_path / split, setting, options, split=split), "--limit", 2)
+        pbp(*job(tiny, tmp_path / split, setting, options | IMITATE, split=split), "--limit", 2)
         scores = read_json(tmp_path / split / "scores.json")
         assert (scores["count"], scores.get("executable", 1)) == (2, 1)
 

@@ -52,6 +52,20 @@ def test_calls_at_once_are_batched_and_give_what_stock_generate_does(model):
     assert len(passes) < sum(reply.usage["completion_tokens"] for reply in replies)
 
 
+def test_two_callers_that_ask_again_and_again_come_to_share_their_batches(model, monkeypatch):
+    sizes, decode = [], model._decoder.decode
+    monkeypatch.setattr(model._decoder, "decode", lambda *batch: (sizes.append(len(batch[0])), decode(*batch)))
+    monkeypatch.setattr("pbp_eval.models.hf_model.GATHERING_SECONDS", 2)
+
+    def ask(_):
+        for _ in range(4):
+            model.generate([{"role": "user", "content": "Hello."}], max_tokens=2)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(ask, range(2)))
+    assert sizes.count(2) >= 3
+
+
 def test_restricted_replies_are_labels(model):
     assert all(Llama3(model, restrict=True).predict_preference(query).text in CHOICES for query in QUERIES[:2])
 

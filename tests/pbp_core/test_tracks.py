@@ -43,7 +43,9 @@ def test_outside_the_tracks_folders_only_a_handful_of_source_files_know_of_a_tra
     words = re.compile(rf'{named}|{read}|\bPAPER\b|tracks\.paper|pair_of|"twin"')
     packages = ("pbp_core", "generation", "pbp_dataset", "pbp_metric", "pbp_eval", "pbp_cli")
     sources = [path.relative_to(ROOT) for package in packages for path in (ROOT / package).rglob("*.py")]
-    knowing = {str(path) for path in sources if "tracks" not in path.parts and words.search((ROOT / path).read_text())}
+    # Docstrings are the manual's reference, so they may speak of any track.
+    code = {path: re.sub(r'(?ms)^ *""".*?"""', "", (ROOT / path).read_text()) for path in sources}
+    knowing = {str(path) for path in sources if "tracks" not in path.parts and words.search(code[path])}
     assert knowing == {
         "pbp_core/rows.py",  # the types of all columns
         "generation/custom/validation.py",  # a user's catalogue is for the paper's levels

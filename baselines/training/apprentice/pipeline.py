@@ -16,7 +16,7 @@ from baselines.training.apprentice.checkpoint import FORMAT, ApprenticeConfig, P
 from baselines.training.apprentice.features import StepEncoder, demonstrations_of
 from baselines.training.apprentice.habits import inferrer as habit_inferrer
 from baselines.training.apprentice.habits import requests
-from baselines.training.apprentice.habits.inferrer import HabitInferrer
+from baselines.training.apprentice.habits.inferrer import Case, HabitInferrer
 from baselines.training.apprentice.habits.planner import JobPlanner
 from baselines.training.apprentice.habits.requests import RequestReader
 from baselines.training.apprentice.habits.watcher import WayWatcher
@@ -110,7 +110,7 @@ class Pipeline:
             shown, vocabulary = demonstrations_of(self.rows), Vocabulary()
             beliefs = beliefs_about(list(shown.values()), reader, watcher, self.encoder, trained_on=True)
             by_id = dict(zip(shown, beliefs, strict=True))
-            cases = []
+            cases: list[tuple[Case, str]] = []
             for row, plan in zip(self.rows, self.plans, strict=True):
                 history = [(it.occasion or "", by_id[it.id]) for it in row.demonstrations]
                 cases += training_cases(row, history, stated_wishes(row, plan, reader)[0], reader, vocabulary)

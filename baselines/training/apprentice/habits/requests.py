@@ -111,7 +111,7 @@ class RequestReader(Network):
 
 
 def _possible_clauses(clauses: int, asked: Sequence[int], topics: int) -> Any:
-    """Returns `[clauses, topics]`: which clauses may ask for each topic, given that they are asked for in this order."""
+    """Returns `[clauses, topics]`: which clauses may ask for each topic, if they are asked in this order."""
     may_ask = torch.zeros(clauses, topics, dtype=torch.bool)
     for place, topic in enumerate(asked):
         may_ask[min(place, clauses - 1) : place + max(clauses - len(asked), 0) + 1, topic] = True

@@ -27,7 +27,8 @@ def beliefs_about(
     if not recordings:
         return []
     if watcher:
-        return watcher.beliefs([encoder.clip(it, watcher.vocabulary) for it in recordings], trained_on=trained_on)
+        clips = [encoder.clip(it, watcher.vocabulary) for it in recordings]
+        return list(watcher.beliefs(clips, trained_on=trained_on))
     topics = reader.topics_of([it.instruction or "" for it in recordings])
     return [read_from(it.actions or (), topic) for it, topic in zip(recordings, topics, strict=True)]
 
