@@ -4,6 +4,7 @@ The shared beginning is read once. Each prompt's own part is then read alone, an
 A token that a constraint forces is read along with the one before it.
 """
 
+from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from pbp_eval.models.constraints import ConstrainedReply
 from pbp_eval.models.packed_attention import KVCache, packing, read_on
 
 Tokens = Sequence[int]
+TEXTS_KEPT = 4  # so that a few stays, or a plan and a page of notes, can take turns without being read afresh
 
 
 def likeliest(logits: Any) -> int:
@@ -131,7 +133,7 @@ class Decoder:
 
     def __init__(self, model: Any) -> None:
         self.model = model
-        self._last_read = KVCache()
+        self._last_read = deque([KVCache()], maxlen=TEXTS_KEPT)
 
     def decode(self, prompts: Sequence[Tokens], drafts: Sequence[Draft]) -> None:
         """Writes each prompt's reply into its draft."""
@@ -147,13 +149,14 @@ class Decoder:
                         draft.choose(own_logits)
 
     def _begin(self, prompt: Tokens, draft: Draft) -> KVCache:
-        """Reads what the prompt does not share with the one before it, and makes the reply's first choice."""
+        """Reads what the prompt does not share with a recent text, and makes the reply's first choice."""
         draft.write_forced()
         begun = [*prompt, *draft.take_unread()]
-        shared = len(commonprefix([self._last_read.tokens, begun[:-1]]))  # noqa: RUF071 - not paths
-        cache = self._last_read.of_first(shared)
+        lengths = [len(commonprefix([it.tokens, begun[:-1]])) for it in self._last_read]  # noqa: RUF071 - not paths
+        shared = max(lengths)
+        cache = self._last_read[lengths.index(shared)].of_first(shared)
         [logits] = read_on(self.model, [(cache, begun[shared:])])
-        self._last_read = cache
+        self._last_read.append(cache)
         if not draft.is_finished:
             draft.choose(logits)
         return cache

@@ -106,6 +106,20 @@ def wishing(model, chat=HELLO, reply=""):
         yield read
 
 
+def test_two_histories_that_take_turns_are_each_read_once(checkpoint):
+    def reply(model, story, times):
+        return model.generate([{"role": "user", "content": story * times}], max_tokens=4).text
+
+    model, read = pbp_eval.get_model(checkpoint), []
+    stories = "I like tea. ", "Open the window. "
+    for story in stories:
+        reply(model, story, 100)
+    with model.network.register_forward_pre_hook(lambda _, args: read.append(args[0].numel())):
+        replies = [reply(model, story, 101) for story in stories]
+    assert sum(read) < 50
+    assert replies == [reply(pbp_eval.get_model(checkpoint), story, 101) for story in stories]
+
+
 @pytest.mark.parametrize("name", sorted(TEMPLATES))
 def test_every_template_goes_through_free_legal_and_restricted_decoding(with_template, row, name):
     model = with_template(name, reply_tokens=32)
