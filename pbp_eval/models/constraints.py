@@ -19,7 +19,9 @@ CONTEXT_CHARACTERS = 64  # of the text before a word: enough to decide how the w
 
 
 class Answer(Protocol):
-    """One constrained answer in the making."""
+    """One constrained answer in the making. It `was_cut` if its token limit took away something that it could say."""
+
+    was_cut: bool
 
     def allowed(self) -> list[int]:
         """Returns the tokens that may come next. There are none once the answer has ended."""
@@ -29,6 +31,8 @@ class Answer(Protocol):
 
 class OneOf:
     """An answer that must be one of some runs of tokens. None may be the beginning of another."""
+
+    was_cut = False
 
     def __init__(self, replies: Iterable[Tokens]) -> None:
         self._open = list(replies)
@@ -82,6 +86,7 @@ class LegalPlan:
     def __init__(self, simulator: Any, speller: Speller, context: str, stops: Sequence[int], max_tokens: int) -> None:
         self._simulator, self._speller, self._stops, self._tokens_left = simulator, speller, stops, max_tokens
         self._taken: set[tuple[str, str]] = set()
+        self.was_cut = False
         self._begin_line(context)
 
     def allowed(self) -> list[int]:
@@ -109,6 +114,8 @@ class LegalPlan:
             if len(spelling + line_break) < self._tokens_left:
                 lines.append(spelling + line_break)
                 self._step_of_line[lines[-1]] = step
+            else:
+                self.was_cut = True
         if not lines:
             raise UserError(f"No step fits into {self._tokens_left} tokens. Raise --set reply_tokens.")
         self._line = OneOf(lines)
@@ -164,6 +171,7 @@ class ConstrainedReply:
             self.tokens.append((yield allowed) if first_token is None else first_token)
             answer.advance(self.tokens[-1])
             first_token = None
+        self.was_cut |= answer.was_cut
         self.text += self._decode(self.tokens[begun:-1]).strip() + (f"</{self._tag}>" if self._tag else "")
         yield []
 

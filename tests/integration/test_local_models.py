@@ -106,6 +106,14 @@ def wishing(model, chat=HELLO, reply=""):
         yield read
 
 
+def test_a_legal_plan_that_its_limit_ends_counts_as_cut_off(checkpoint, row):
+    model, plan = pbp_eval.get_model(checkpoint), "\n".join(row["actions"])
+    with wishing(model, reply=f"{plan}<|im_end|>"):
+        whole, cut = (model.generate(HELLO, max_tokens=it, simulator=asked(row).simulator()) for it in (200, 12))
+    assert (whole.text, whole.usage["replies_cut_off"]) == (plan, 0)
+    assert (executes(cut.text, row), cut.usage["replies_cut_off"]) == (True, 1)
+
+
 def test_two_histories_that_take_turns_are_each_read_once(checkpoint):
     def reply(model, story, times):
         return model.generate([{"role": "user", "content": story * times}], max_tokens=4).text
