@@ -23,6 +23,8 @@ readme:
     - {heading: household, run: "{run}/household", key: pair_success}
   rows:
     - ["`induction`, the ceiling: reads the demonstrations by rule", induction]
+    - ["[The apprentice](docs/apprentice.md), our small model, from text", apprentice-text]
+    - ["The apprentice, from video", apprentice-video]
     - ["`hedge`, a floor: plans perfectly, but looks at no demonstration", hedge]
     - ["`nearest`: repeats the most similar demonstration", nearest]
 
@@ -31,6 +33,8 @@ pbp-score:
   columns: *pbp-score
   rows:
     - ["`induction`", induction]
+    - ["`apprentice`, text, `legal`", apprentice-text]
+    - ["`apprentice`, video, `legal`", apprentice-video]
     - ["`hedge`", hedge]
     - ["`guess`", guess]
     - ["`nearest`", nearest]
@@ -44,6 +48,7 @@ levels:
     - {heading: "`success` (95%)", run: *levels, key: success, interval: true}
     - {heading: "`levenshtein`", run: *levels, key: levenshtein, decimals: 1}
   rows:
+    - ["`apprentice`, video, `legal`", apprentice-video]
     - ["`hedge`", hedge]
     - ["`nearest`", nearest]
 
@@ -64,6 +69,8 @@ households:
     - ["`latest`", household-latest]
     - ["`heuristic`", household-heuristic]
     - ["`induction`", induction/household]
+    - ["`apprentice`, text, `legal`", apprentice-text/household]
+    - ["`apprentice`, video, `legal`", apprentice-video/household]
 
 ask:
   heading: agent
@@ -87,6 +94,44 @@ continual:
     - ["`guess`, the floor", continual-guess]
     - ["`latest`", continual-latest]
     - ["`bayes`", continual-bayes]
+    - ["`apprentice`, text, `legal`", apprentice-text-continual]
+    - ["`apprentice`, video, `legal`", apprentice-video-continual]
+
+memories:
+  heading: "`memory`"
+  columns:
+    - {heading: "`memory_tokens`", text: "{tokens}"}
+    - {heading: "`success` (95%)", key: success, interval: true}
+    - {heading: "`wishes_met`", key: wishes_met}
+    - {heading: "`tokens_per_row`", key: tokens_per_row, decimals: 0}
+  rows:
+    - ["`retrieve`", {run: smollm2-retrieve, tokens: 512}]
+    - ["`notes`", {run: smollm2-notes, tokens: 64}]
+
+apprentice:
+  heading: input and split
+  columns:
+    - {heading: "`pair_success` (95%)", key: pair_success, interval: true}
+    - {heading: "`wishes_met`", key: wishes_met}
+    - {heading: "`wishes_met_held_out` (95%)", key: wishes_met_held_out, interval: true}
+  rows:
+    - ["Text, `short`", apprentice-text-short]
+    - ["Text, `test`", apprentice-text/household]
+    - ["Text, `long`", apprentice-text-long]
+    - ["Video, `short`", apprentice-video-short]
+    - ["Video, `test`", apprentice-video/household]
+
+claims:
+  heading: what to do about the preference
+  columns:
+    - {heading: the apprentice, run: "apprentice-{ours}", interval: true}
+    - {heading: SmolLM2-360M, run: "smollm2-{smol}", interval: true}
+  rows:
+    - ["Name it, with no demonstration (`shot_0`)", {ours: no-demonstrations, smol: no-demonstrations, key: accuracy}]
+    - ["Name it from three demonstrations", {ours: two-stage-blind, smol: two-stage-blind, key: accuracy}]
+    - ["Plan without naming it (`end-to-end`)", {ours: imitator, smol: end-to-end, key: success}]
+    - ["Name it, and then plan (`two-stage-blind`)", {ours: two-stage-blind, smol: two-stage-blind, key: success}]
+    - ["Plan when told it (`two-stage-gt`)", {ours: two-stage-gt, smol: two-stage-gt, key: success}]
 
 tidybot:
   heading: agent
