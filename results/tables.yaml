@@ -105,6 +105,7 @@ memories:
     - {heading: "`wishes_met`", key: wishes_met}
     - {heading: "`tokens_per_row`", key: tokens_per_row, decimals: 0}
   rows:
+    - ["`full`, on one stay", {run: smollm2-full, tokens: null}]
     - ["`retrieve`", {run: smollm2-retrieve, tokens: 512}]
     - ["`notes`", {run: smollm2-notes, tokens: 64}]
 
